@@ -1,0 +1,61 @@
+"""A dialogue as plain objects: goal, turns and outcome."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from dialogue_gym.acts.act import Act
+
+NBest = list[tuple[Act, float]]
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Two weeks from `start`. `free` names the free half days, as in "2010-01-18 pm"."""
+
+    start: date
+    free: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What the user wants. The order of constraints and of requests is the order in which it has them in mind."""
+
+    constraints: dict[str, str] = field(default_factory=dict)
+    requests: tuple[str, ...] = ()
+    calendar: Calendar | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A system act and the reply. `user` is None where the system had the last word.
+
+    `label` is a corpus's own class for the system turn, where it has one.
+    """
+
+    system: Act
+    user: Act | None = None
+    nbest: NBest = field(default_factory=list)
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The verdict on a finished dialogue. `reason` says why it failed."""
+
+    success: bool
+    score: float | None = None
+    turns: int | None = None
+    reason: str | None = None
+
+
+@dataclass
+class Transcript:
+    """A dialogue from the greeting on. `goal` is the latest goal, and `first_goal` the one the user began with."""
+
+    turns: list[Turn] = field(default_factory=list)
+    goal: Goal | None = None
+    first_goal: Goal | None = None
+    outcome: Outcome | None = None
+    system_calendar: Calendar | None = None
+    id: str | None = None
+    notes: dict[str, str | float | bool] = field(default_factory=dict)

@@ -1,0 +1,22 @@
+"""The `dialogue-gym` command. Commands import what they need when they run, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from dialogue_gym.errors import InputError
+
+app = typer.Typer(
+    help="Train and compare dialogue policies against simulated users.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,72 @@
+"""A domain in memory: its ontology, database and task settings."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SLOTS = 64
+MAX_VALUES = 10_000
+MAX_ENTITIES = 1_000_000
+EMPTY_CELL = -1
+
+TaskKind = Literal["search", "schedule", "query"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    values: tuple[str, ...] = ()
+    constraint: bool = False  # the user may want a value, and the system may ask for it
+    requestable: bool = False  # the user may ask for it
+    required: bool = False  # every goal constrains it, and never relaxes it
+    default: str | None = None  # what the system assumes until it hears otherwise
+    weight: float = 1.0  # how often, relative to other slots, a goal draws it
+    only_with: tuple[str, tuple[str, ...]] | None = None  # applies only where that slot has one of those values
+
+
+@dataclass(frozen=True)
+class GoalSettings:
+    constraints: tuple[int, int] = (1, 3)  # fewest and most, beyond the required ones
+    requests: tuple[int, int] = (1, 3)
+    no_match: float = 0.2  # share of first goals that are made to match nothing
+    relax: float = 0.5  # chance that a revised constraint becomes dontcare rather than another value
+    changes: int = 2  # most changes of mind in a dialogue
+    default_holds: float = 0.6  # chance that a slot's default is what the caller wants
+    user_free: float = 0.4  # schedule: share of free half days in the user's calendar
+    system_free: float = 0.6  # schedule: the same for the system
+
+
+@dataclass(frozen=True)
+class Patience:
+    """The user hangs up when its points run out."""
+
+    points: int = 6
+    repeat: int = 1  # cost of saying the same thing twice in a row
+    wrong_offer: int = 2  # cost of an offer, or a "nothing matches", that goes against the goal
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """Slot 0 is always `name`, and entity i has the name `slots[0].values[i]`.
+
+    `cells[entity, slot]` indexes the slot's values, or is EMPTY_CELL. Where a cell of a constraint slot holds several
+    values, the others are rows (entity, slot, value) of `more_cells`. A domain without a database, as a corpus may
+    have, has no rows. A schedule domain has none either: its entities are the half days of each dialogue's calendar,
+    and its slots are name, week, day of week, day of month, month, time and booking, in that order.
+    """
+
+    name: str
+    task: TaskKind
+    slots: tuple[Slot, ...]
+    cells: NDArray[np.int32]
+    more_cells: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 3), np.int32))
+    goals: GoalSettings = GoalSettings()
+    patience: Patience = Patience()
+    max_turns: int = 25
+    templates: dict[str, str] = field(default_factory=dict)  # sentences for system acts, by act
+
+    @property
+    def slot_names(self) -> list[str]:
+        return [slot.name for slot in self.slots]

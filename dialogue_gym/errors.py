@@ -1,0 +1,22 @@
+"""The error that marks a caller's mistake."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_MAX_LISTED = 12
+_MAX_COMPARED = 10_000
+
+
+class InputError(ValueError):
+    """Bad input from the caller. The command line prints it as one line and exits with status 2."""
+
+
+def unknown(kind: str, given: object, known: Iterable[str]) -> InputError:
+    """An error for a name that is not among the known ones, with the likely fix."""
+    names = list(islice(known, _MAX_COMPARED))
+    if close := get_close_matches(str(given)[:200], names, n=1):
+        hint = f"did you mean {close[0]!r}?"
+    else:
+        hint = "choose from " + ", ".join(names[:_MAX_LISTED]) + (", ..." if len(names) > _MAX_LISTED else "")
+    return InputError(f"unknown {kind} {given!r}; {hint}")
