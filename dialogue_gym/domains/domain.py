@@ -10,6 +10,7 @@ MAX_SLOTS = 64
 MAX_VALUES = 10_000
 MAX_ENTITIES = 1_000_000
 EMPTY_CELL = -1
+NAME_SLOT = "name"
 
 TaskKind = Literal["search", "schedule", "query"]
 

@@ -1,0 +1,133 @@
+"""From a domain file's fields and a table of text to a `Domain`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.domains.checks import check_domain, check_slot_count, check_value_count
+from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
+from dialogue_gym.domains.spec import DomainSpec, SlotSpec
+from dialogue_gym.domains.tables import Cell, Table, cell_values, tidy
+from dialogue_gym.errors import InputError, unknown
+
+Column = list[tuple[int, ...]]  # for each entity, the indices of its values
+
+
+def build_domain(spec: DomainSpec, table: Table | None, source: str, fallback_name: str) -> Domain:
+    specs = {NAME_SLOT: SlotSpec()} | spec.slots
+    check_slot_count(len(specs), source)
+    rows = 0 if table is None else len(table)
+    slots: list[Slot] = []
+    columns: list[Column] = []
+    for name, slot_spec in specs.items():
+        place = f"{source}: slots.{name}"
+        cells = () if table is None else _cells_of(name, slot_spec, table, place)
+        if name == NAME_SLOT and rows:
+            values, column = _unique_names(cells), [(row,) for row in range(rows)]
+        else:
+            values, column = _encode(cells, slot_spec, place)
+        if name != NAME_SLOT and not (slot_spec.constraint or slot_spec.requestable or spec.task == "schedule"):
+            raise InputError(f"{place}: has no role; add 'constraint: true' or 'requestable: true', or remove it")
+        roles = slot_spec.model_dump(include={"constraint", "requestable", "required", "weight"})
+        slots.append(Slot(name, values, default=_spelt(slot_spec.default, values), **roles))
+        columns.append(column)
+    slots = [_with_dependency(slot, specs[slot.name], slots) for slot in slots]
+    cells_array, more_cells = _arrays(columns, rows)
+    domain = Domain(slots=tuple(slots), cells=cells_array, more_cells=more_cells, **spec.domain_fields(fallback_name))
+    check_domain(domain, source)
+    return _without_inapplicable_cells(domain)
+
+
+def _cells_of(name: str, spec: SlotSpec, table: Table, place: str) -> Sequence[Cell]:
+    header = table.find(spec.column or name)
+    if header is not None:
+        return table.columns[header]
+    if name == NAME_SLOT and spec.column is None:
+        return [""] * len(table)
+    raise InputError(f"{place}: {table.source} has an {unknown('column', spec.column or name, table.columns)}")
+
+
+def _unique_names(cells: Sequence[Cell]) -> tuple[str, ...]:
+    typed = [", ".join(cell_values(cell)) or f"entity {row}" for row, cell in enumerate(cells, 1)]
+    reserved = {name.casefold() for name in typed}
+    copies = Counter({NONE_TEXT: 1, DONTCARE_TEXT: 1})
+    names = []
+    for name in typed:
+        key = name.casefold()
+        copies[key] += 1
+        while copies[key] > 1 and f"{key} ({copies[key]})" in reserved:
+            copies[key] += 1
+        names.append(name if copies[key] == 1 else f"{name} ({copies[key]})")
+    return tuple(names)
+
+
+def _encode(cells: Sequence[Cell], spec: SlotSpec, place: str) -> tuple[tuple[str, ...], Column]:
+    """A slot's values, and each entity's. The work on text is done once per distinct cell."""
+    counts = Counter(cells)
+    parts = {cell: cell_values(cell, spec.separator) for cell in counts}
+    if not spec.constraint:
+        parts = {cell: [", ".join(values)] if values else [] for cell, values in parts.items()}
+    key = str.casefold if spec.constraint or spec.values else str
+    spellings: Counter[str] = Counter()
+    for cell, values in parts.items():
+        for value in values:
+            spellings[value] += counts[cell]
+    if spec.values:
+        known = [tidy(value) for value in spec.values]
+    else:
+        commonest = {key(value): value for value, _ in reversed(spellings.most_common())}
+        known = [commonest[folded] for folded in dict.fromkeys(map(key, spellings))]
+    if spec.constraint:
+        check_value_count(len(known), place)
+    index = {key(value): position for position, value in enumerate(known)}
+    for value in spellings:
+        if key(value) not in index:
+            row = next(row for row, cell in enumerate(cells, 1) if value in parts[cell])
+            raise InputError(f"{place}.values: entity {row} has an {unknown('value', value, known)}")
+    codes = {cell: tuple(dict.fromkeys(index[key(value)] for value in values)) for cell, values in parts.items()}
+    return tuple(known), [codes[cell] for cell in cells]
+
+
+def _spelt(text: str | None, values: Iterable[str]) -> str | None:
+    """`text` as the slot spells it. What is unknown stays, for the checks to report."""
+    if text is None:
+        return None
+    folded = tidy(text).casefold()
+    return next((value for value in values if value.casefold() == folded), text)
+
+
+def _with_dependency(slot: Slot, spec: SlotSpec, slots: list[Slot]) -> Slot:
+    if not spec.only_with:
+        return slot
+    ((parent, wanted),) = spec.only_with.items()
+    known = next((other.values for other in slots if other.name == parent), ())
+    return replace(slot, only_with=(parent, tuple(_spelt(value, known) or value for value in wanted)))
+
+
+def _arrays(columns: list[Column], rows: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    cells = np.empty((rows, len(columns)), np.int32)
+    more: list[tuple[int, int, int]] = []
+    for slot, column in enumerate(columns):
+        cells[:, slot] = [codes[0] if codes else EMPTY_CELL for codes in column]
+        more += [(row, slot, code) for row, codes in enumerate(column) if len(codes) > 1 for code in codes[1:]]
+    return cells, np.array(sorted(more), np.int32).reshape(-1, 3)
+
+
+def _without_inapplicable_cells(domain: Domain) -> Domain:
+    """Empty the cells of slots that do not apply to an entity, parents before the slots that depend on them."""
+    cells, more = domain.cells, domain.more_cells
+    waiting = {slot.name: slot.only_with for slot in domain.slots if slot.only_with}
+    while waiting:
+        name = next(name for name, (parent, _) in waiting.items() if parent not in waiting)
+        parent_name, wanted = waiting.pop(name)
+        child, parent = domain.slot_names.index(name), domain.slot_names.index(parent_name)
+        codes = [domain.slots[parent].values.index(value) for value in wanted]
+        applies = np.isin(cells[:, parent], codes)
+        applies[more[(more[:, 1] == parent) & np.isin(more[:, 2], codes), 0]] = True
+        cells[~applies, child] = EMPTY_CELL
+        more = more[(more[:, 1] != child) | applies[more[:, 0]]]
+    return replace(domain, cells=cells, more_cells=more)

@@ -1,0 +1,107 @@
+"""What must hold of any `Domain`, however it was made. Compiled code relies on it, as it checks no bounds."""
+
+from collections import Counter
+
+import numpy as np
+
+from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain, Slot
+from dialogue_gym.errors import InputError, unknown
+
+_SCHEDULE_SLOTS = {"week": 3, "day of week": 7, "day of month": 31, "month": 12, "half of the day": 2, "booking": 2}
+
+
+def check_slot_count(count: int, source: str) -> None:
+    if count > MAX_SLOTS:
+        raise InputError(f"{source}: slots: {count} slots with the name, but the limit is {MAX_SLOTS}; remove some")
+
+
+def check_value_count(count: int, place: str) -> None:
+    if count > MAX_VALUES:
+        raise InputError(
+            f"{place}: {count:,} values, but a constraint may have {MAX_VALUES:,}; group them, or make the slot "
+            "requestable only"
+        )
+
+
+def check_domain(domain: Domain, source: str) -> None:
+    check_slot_count(len(domain.slots), source)
+    if not domain.slots or domain.slots[0].name != NAME_SLOT:
+        raise InputError(f"{source}: slots: the first slot must be called {NAME_SLOT!r}")
+    slots = {slot.name: slot for slot in domain.slots}
+    if len(slots) < len(domain.slots) or not all(map(str.strip, slots)):
+        raise InputError(f"{source}: slots: every slot needs a name of its own")
+    for slot in domain.slots:
+        _check_slot(slot, f"{source}: slots.{slot.name}")
+        _check_dependency(slot, slots, f"{source}: slots.{slot.name}.only_with")
+    names = domain.slots[0]
+    if names.constraint or names.requestable or names.only_with:
+        raise InputError(f"{source}: slots.{NAME_SLOT}: every offer gives the name, so it takes no role; remove it")
+    _check_cells(domain, source)
+    if domain.task == "schedule":
+        _check_schedule(domain, source)
+
+
+def _check_slot(slot: Slot, place: str) -> None:
+    if slot.constraint:
+        check_value_count(len(slot.values), place)
+    distinct = set(slot.values)
+    if len(distinct) < len(slot.values):
+        raise InputError(f"{place}.values: {Counter(slot.values).most_common(1)[0][0]!r} appears twice; remove one")
+    if reserved := distinct & ({DONTCARE_TEXT, NONE_TEXT} if slot.name == NAME_SLOT else {DONTCARE_TEXT}):
+        raise InputError(f"{place}.values: {min(reserved)!r} has its own meaning in acts; remove it")
+    if (slot.required or slot.default is not None) and not slot.constraint:
+        raise InputError(f"{place}: only a constraint can be required or have a default; add 'constraint: true'")
+    if slot.default is not None and slot.default not in distinct:
+        raise InputError(f"{place}.default: {unknown('value', slot.default, slot.values)}")
+
+
+def _check_dependency(slot: Slot, slots: dict[str, Slot], place: str) -> None:
+    if slot.only_with is None:
+        return
+    parent, wanted = slot.only_with
+    if parent not in slots:
+        raise InputError(f"{place}: {unknown('slot', parent, slots)}")
+    if not slots[parent].constraint:
+        raise InputError(f"{place}: {parent!r} must be a constraint; add 'constraint: true' to it")
+    if not wanted:
+        raise InputError(f"{place}: list at least one value of {parent!r}")
+    if missing := set(wanted).difference(slots[parent].values):
+        raise InputError(f"{place}.{parent}: {unknown('value', min(missing), slots[parent].values)}")
+    ancestor = slot
+    for _ in slots:
+        if ancestor.only_with is None or ancestor.only_with[0] not in slots:
+            return
+        ancestor = slots[ancestor.only_with[0]]
+    raise InputError(f"{place}: slots depend on each other in a circle; remove one only_with")
+
+
+def _check_cells(domain: Domain, source: str) -> None:
+    cells, more = domain.cells, domain.more_cells
+    for field, array, width in (("cells", cells, len(domain.slots)), ("more_cells", more, 3)):
+        if not (isinstance(array, np.ndarray) and array.dtype == np.int32 and array.shape[1:] == (width,)):
+            raise InputError(f"{source}: {field} must be an int32 array with {width} columns")
+    if len(cells) > MAX_ENTITIES:
+        raise InputError(f"{source}: {len(cells):,} entities, but the limit is {MAX_ENTITIES:,}")
+    sizes = np.array([len(slot.values) for slot in domain.slots])
+    if (outside := ((cells < EMPTY_CELL) | (cells >= sizes)).any(axis=0)).any():
+        raise InputError(f"{source}: cells: an index is outside the values of {domain.slots[outside.argmax()].name!r}")
+    if not np.array_equal(cells[:, 0], np.arange(len(cells))):
+        raise InputError(f"{source}: cells: entity i must have name i")
+    entity, slot, value = more.T
+    if (more < 0).any() or (entity >= len(cells)).any() or (slot >= len(sizes)).any() or (value >= sizes[slot]).any():
+        raise InputError(f"{source}: more_cells: an entity, slot or value is out of range")
+
+
+def _check_schedule(domain: Domain, source: str) -> None:
+    if len(domain.cells) or domain.slots[0].values:
+        raise InputError(f"{source}: entities: a schedule has none, as each dialogue draws calendars; remove them")
+    if len(domain.slots) != len(_SCHEDULE_SLOTS) + 1:
+        raise InputError(f"{source}: slots: a schedule needs one each for {', '.join(_SCHEDULE_SLOTS)}, in that order")
+    for slot, (meaning, count) in zip(domain.slots[1:], _SCHEDULE_SLOTS.items(), strict=True):
+        place = f"{source}: slots.{slot.name}"
+        if len(slot.values) != count:
+            raise InputError(f"{place}.values: the {meaning} needs {count} values, not {len(slot.values)}")
+        is_date = slot is not domain.slots[-1]
+        if slot.constraint != is_date or slot.requestable != is_date:
+            raise InputError(f"{place}: the {meaning} needs constraint and requestable both {str(is_date).lower()}")

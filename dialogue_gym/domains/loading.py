@@ -1,0 +1,73 @@
+"""Finding and reading a domain, whichever way it is given."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from dialogue_gym.domains.building import build_domain
+from dialogue_gym.domains.checks import check_domain
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.pydial import load_pydial
+from dialogue_gym.domains.spec import DomainSpec, Settings, SlotSettings
+from dialogue_gym.domains.storing import STORED_FORMAT, domain_from_data, settings_to_data, slot_to_data
+from dialogue_gym.domains.tables import Table, read_table, table_from_records
+from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.safe_yaml import read_json, read_yaml, validate
+
+BUILT_IN_DOMAINS = ("towninfo", "appointment", "railway")
+_BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
+
+
+def load_domain(source: str | os.PathLike[str] | Domain) -> Domain:
+    """A built-in name, a domain file, a saved domain, PyDial's `X-rules.json`, or a `Domain`, which is checked."""
+    if isinstance(source, Domain):
+        return _checked(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a domain must be a name, a path or a Domain, not {type(source).__name__}")
+    if isinstance(source, str) and source.lower() in BUILT_IN_DOMAINS:
+        return _built_in(source.lower())
+    path = Path(source).expanduser()
+    if not path.suffix and not path.exists() and len(path.parts) <= 1:
+        raise unknown("domain", str(source), BUILT_IN_DOMAINS)
+    return _read(path)
+
+
+@cache
+def _built_in(name: str) -> Domain:
+    return _read(_BUILT_IN_FOLDER / f"{name}.yaml")
+
+
+def _checked(domain: Domain) -> Domain:
+    source = f"domain {domain.name!r}"
+    validate(Settings, {"version": 1, **settings_to_data(domain)}, source)
+    for slot in domain.slots:
+        validate(SlotSettings, slot_to_data(slot), f"{source}: slots.{slot.name}")
+    check_domain(domain, source)
+    return domain
+
+
+def _read(path: Path) -> Domain:
+    suffix = path.suffix.lower()
+    is_table = suffix in (".csv", ".tsv", ".db", ".sqlite", ".sqlite3", ".xlsx") and path.exists()
+    data = [] if is_table else read_json(path) if suffix == ".json" else read_yaml(path)
+    if isinstance(data, list):
+        raise InputError(f"{path}: a table, not a domain; make one with: dialogue-gym domain init {path} --out FILE")
+    if isinstance(data, dict) and "informable" in data:
+        return load_pydial(data, path)
+    if isinstance(data, dict) and data.get("format") == STORED_FORMAT:
+        return domain_from_data(data, str(path))
+    spec = validate(DomainSpec, data, path)
+    return build_domain(spec, _entities(spec, path), str(path), path.stem)
+
+
+def _entities(spec: DomainSpec, path: Path) -> Table | None:
+    if spec.task == "schedule" and spec.entities is None:
+        return None
+    if isinstance(spec.entities, str):
+        file = path.parent / Path(spec.entities).expanduser()
+        if not file.exists():
+            raise InputError(f"{path}: entities: there is no file {file}; give its path from the domain file's folder")
+        return read_table(file, spec.table)
+    if isinstance(spec.entities, list) and len(table := table_from_records(spec.entities, str(path))):
+        return table
+    raise InputError(f"{path}: entities: give the name of a CSV, JSON or SQLite file, or a list of rows")

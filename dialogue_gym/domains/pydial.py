@@ -1,0 +1,40 @@
+"""PyDial's domains: an ontology `X-rules.json` with its database `X-dbase.db` beside it."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from dialogue_gym.domains.building import build_domain
+from dialogue_gym.domains.domain import NAME_SLOT, Domain
+from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec
+from dialogue_gym.domains.tables import cell_values, read_table
+from dialogue_gym.errors import InputError
+from dialogue_gym.safe_yaml import validate
+
+
+class _Ontology(BaseModel):
+    informable: dict[str, list[str]]
+    requestable: list[str]
+    system_requestable: list[str]
+
+
+def load_pydial(data: object, path: Path) -> Domain:
+    ontology = validate(_Ontology, data, path)
+    name = path.stem.removesuffix("-rules")
+    database = path.with_name(f"{name}-dbase.db")
+    if not database.is_file():
+        raise InputError(f"{path}: a PyDial ontology needs its database {database.name} beside it")
+    table = read_table(database)
+    slots: dict[str, dict[str, object]] = {}
+    for slot in dict.fromkeys(ontology.system_requestable + ontology.requestable):
+        if slot == NAME_SLOT:
+            continue
+        slots[slot] = {"requestable": slot in ontology.requestable}
+        if slot in ontology.system_requestable:
+            values: dict[str, str] = {}
+            for cell in dict.fromkeys([*ontology.informable.get(slot, ()), *table.columns.get(slot, ())]):
+                for value in cell_values(cell):
+                    values.setdefault(value.casefold(), value)
+            slots[slot] |= {"constraint": True, "values": list(values.values())}
+    fields = {"version": FORMAT_VERSION, "slots": slots, "goals": {"constraints": (2, 3), "requests": (0, 2)}}
+    return build_domain(validate(DomainSpec, fields, path), table, str(path), name)

@@ -1,0 +1,105 @@
+"""The fields of a domain file."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot, TaskKind
+
+FORMAT_VERSION = 1
+
+
+def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
+    if not 0 <= bounds[0] <= bounds[1] <= 1000:
+        raise ValueError(f"write [fewest, most], such as [1, 3], not {list(bounds)}")
+    return bounds
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _paired(value: object) -> object:
+    return [value, value] if isinstance(value, str | int) else value
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, le=1000)]
+Bounds = Annotated[tuple[int, int], BeforeValidator(_paired), AfterValidator(_ordered)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_defaults(cls, data: object) -> object:
+        return {} if data is None else data
+
+
+class SlotSettings(Section):
+    values: Texts = ()
+    constraint: bool = Slot.constraint
+    requestable: bool = Slot.requestable
+    required: bool = Slot.required
+    default: str | None = Slot.default
+    weight: float = Field(Slot.weight, ge=0, le=1e6)
+    only_with: dict[str, Texts] | None = Field(None, min_length=1, max_length=1)
+
+
+class SlotSpec(SlotSettings):
+    column: str | None = None
+    separator: str | None = Field(None, min_length=1)
+
+
+class GoalSpec(Section):
+    constraints: Bounds = GoalSettings.constraints
+    requests: Bounds = GoalSettings.requests
+    no_match: Share = GoalSettings.no_match
+    relax: Share = GoalSettings.relax
+    changes: Count = GoalSettings.changes
+    default_holds: Share = GoalSettings.default_holds
+    user_free: Share = GoalSettings.user_free
+    system_free: Share = GoalSettings.system_free
+
+
+class PatienceSpec(Section):
+    points: int = Field(Patience.points, ge=1, le=10_000)
+    repeat: Count = Patience.repeat
+    wrong_offer: Count = Patience.wrong_offer
+
+
+class Settings(Section):
+    """What a domain file and a stored domain have in common."""
+
+    version: int
+    name: str | None = None
+    task: TaskKind = "search"
+    goals: GoalSpec = Field(default_factory=GoalSpec.model_construct)
+    patience: PatienceSpec = Field(default_factory=PatienceSpec.model_construct)
+    max_turns: int = Field(Domain.max_turns, ge=1, le=1000)
+    templates: dict[str, str] = {}
+
+    @field_validator("version")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        if version != FORMAT_VERSION:
+            raise ValueError(f"this release reads version {FORMAT_VERSION}, not {version}; upgrade dialogue-gym")
+        return version
+
+    def domain_fields(self, fallback_name: str) -> dict[str, Any]:
+        return {
+            "name": fallback_name if self.name is None else self.name,
+            "task": self.task,
+            "goals": GoalSettings(**dict(self.goals)),
+            "patience": Patience(**dict(self.patience)),
+            "max_turns": self.max_turns,
+            "templates": self.templates,
+        }
+
+
+class DomainSpec(Settings):
+    slots: dict[str, SlotSpec]
+    entities: Any = None  # a file name, or the rows themselves
+    table: str | None = None  # which table of that file, where it has several

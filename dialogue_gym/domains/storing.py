@@ -1,0 +1,89 @@
+"""A domain as self-contained plain data, for corpora and saved runs. The round trip is exact."""
+
+import json
+import os
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from dialogue_gym.domains.checks import check_domain
+from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, Domain, Slot
+from dialogue_gym.domains.spec import FORMAT_VERSION, Settings, SlotSettings
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import write_text
+from dialogue_gym.safe_yaml import validate
+
+STORED_FORMAT = "dialogue-gym domain"
+
+_Index = Annotated[int, Field(ge=EMPTY_CELL, le=MAX_ENTITIES)]
+
+
+class _StoredSlot(SlotSettings):
+    name: str
+    cells: list[_Index] = Field([], fail_fast=True)
+
+
+class _StoredDomain(Settings):
+    format: Literal["dialogue-gym domain"]
+    slots: list[_StoredSlot] = Field(min_length=1)
+    more_cells: list[tuple[_Index, _Index, _Index]] = Field([], fail_fast=True)
+
+
+def domain_to_data(domain: Domain) -> dict[str, Any]:
+    return {
+        "format": STORED_FORMAT,
+        "version": FORMAT_VERSION,
+        **settings_to_data(domain),
+        "slots": [
+            {"name": slot.name, **slot_to_data(slot), "cells": domain.cells[:, index].tolist()}
+            for index, slot in enumerate(domain.slots)
+        ],
+        "more_cells": domain.more_cells.tolist(),
+    }
+
+
+def settings_to_data(domain: Domain) -> dict[str, Any]:
+    goals = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(domain.goals).items()}
+    return {
+        "name": domain.name,
+        "task": domain.task,
+        "goals": goals,
+        "patience": asdict(domain.patience),
+        "max_turns": domain.max_turns,
+        "templates": dict(domain.templates),
+    }
+
+
+def slot_to_data(slot: Slot) -> dict[str, Any]:
+    data = {field: getattr(slot, field) for field in SlotSettings.model_fields}
+    only_with = {slot.only_with[0]: list(slot.only_with[1])} if slot.only_with else None
+    return data | {"values": list(slot.values), "only_with": only_with}
+
+
+def domain_from_data(data: object, source: str) -> Domain:
+    """The inverse of `domain_to_data`. `source` names the data in errors; no file is opened."""
+    stored = validate(_StoredDomain, data, source)
+    if len({len(slot.cells) for slot in stored.slots}) > 1:
+        raise InputError(f"{source}: slots: every slot needs one cell per entity, but their numbers differ")
+    domain = Domain(
+        slots=tuple(map(_slot, stored.slots)),
+        cells=np.array([slot.cells for slot in stored.slots], np.int32).T.copy(),
+        more_cells=np.array(stored.more_cells, np.int32).reshape(-1, 3),
+        **stored.domain_fields("domain"),
+    )
+    check_domain(domain, source)
+    return domain
+
+
+def _slot(stored: _StoredSlot) -> Slot:
+    only_with = next(iter(stored.only_with.items())) if stored.only_with else None
+    return Slot(**stored.model_dump(exclude={"cells", "only_with"}), only_with=only_with)
+
+
+def save_domain(domain: Domain, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    """Write one JSON file, which `load_domain` reads back exactly."""
+    if not os.fspath(path).lower().endswith(".json"):
+        raise InputError(f"{path}: a saved domain is JSON, so its name must end in .json")
+    write_text(path, json.dumps(domain_to_data(domain), ensure_ascii=False, separators=(",", ":")) + "\n", overwrite)
