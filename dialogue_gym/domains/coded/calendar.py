@@ -1,0 +1,60 @@
+"""The entities of a schedule domain: the 28 half days from a start date."""
+
+from datetime import date, timedelta
+
+from dialogue_gym.acts.transcript import Calendar
+from dialogue_gym.compiled.bits import mask_of, members_of
+from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.errors import InputError
+
+DAYS = 14
+HALF_DAYS = 2 * DAYS
+WEEK, DAY_OF_WEEK, DAY_OF_MONTH, MONTH, TIME, BOOKING = range(1, 7)
+OPTION, FINAL = range(2)
+
+# `start` is a date's ordinal, `free` a set of half days, and `cells[half day, slot]` a value.
+CALENDAR = record(start="i8", free="i8", cells=("i1", (HALF_DAYS, BOOKING + 1)))
+
+
+@kernel
+def month_and_day(ordinal: int) -> tuple[int, int]:
+    """Both counted from 0. In a year that begins in March the leap day comes last, so month lengths follow a line."""
+    day_of_era = (ordinal + 305) % 146_097
+    year = (day_of_era - day_of_era // 1_460 + day_of_era // 36_524 - day_of_era // 146_096) // 365
+    day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
+    month = (5 * day_of_year + 2) // 153
+    return (month + 2) % 12, day_of_year - (153 * month + 2) // 5
+
+
+@kernel
+def fill_dates(calendar: Record) -> None:
+    """Weeks run from Monday, and the first is the one that holds the start date."""
+    first_weekday = (calendar.start - 1) % 7
+    for day in range(DAYS):
+        month, day_of_month = month_and_day(calendar.start + day)
+        for time in range(2):
+            cells = calendar.cells[2 * day + time]
+            cells[WEEK], cells[DAY_OF_WEEK] = (first_weekday + day) // 7, (first_weekday + day) % 7
+            cells[DAY_OF_MONTH], cells[MONTH], cells[TIME] = day_of_month, month, time
+
+
+def half_day_name(start: int, half_day: int) -> str:
+    return f"{date.fromordinal(start) + timedelta(half_day // 2)} {('am', 'pm')[half_day % 2]}"
+
+
+def half_day_of(start: int, name: str) -> int:
+    names = [half_day_name(start, half_day) for half_day in range(HALF_DAYS)]
+    if (spelling := " ".join(str(name).lower().split())) not in names:
+        raise InputError(f"{name!r} is not a half day of this calendar, which runs from {names[0]!r} to {names[-1]!r}")
+    return names.index(spelling)
+
+
+def decode_calendar(start: int, free: int) -> Calendar:
+    return Calendar(date.fromordinal(start), tuple(half_day_name(start, half_day) for half_day in members_of(free)))
+
+
+def encode_calendar(calendar: Calendar) -> tuple[int, int]:
+    if not isinstance(calendar, Calendar) or not isinstance(calendar.start, date):
+        raise InputError('a calendar is written as Calendar(datetime.date(2027, 1, 4), ("2027-01-05 am", ...))')
+    start = calendar.start.toordinal()
+    return start, mask_of(half_day_of(start, name) for name in calendar.free)

@@ -1,0 +1,175 @@
+"""Between acts as text and acts as integers, for one domain."""
+
+from collections.abc import Iterable
+from math import isfinite
+from numbers import Real
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, TYPE_NAMES, UNKNOWN
+from dialogue_gym.acts.transcript import NBest
+from dialogue_gym.compiled.jit import Array, Record
+from dialogue_gym.domains.coded.calendar import half_day_name, half_day_of
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError, unknown
+
+Items = tuple[tuple[int, int, int], ...]  # (type, slot, value)
+
+_SPECIAL_TEXT = {UNKNOWN: MISSING_TEXT, NO_VALUE: None, DONTCARE: DONTCARE_TEXT, NONE: NONE_TEXT}
+_CARRIERS = (coded.DENY, coded.NEGATE, coded.AFFIRM, coded.REQALTS, coded.HELLO)
+_MAX_REMEMBERED = 50_000
+_SCORE_SLACK = 1.02  # scores printed to two places can add up to a little over one
+
+
+class Codec:
+    """Where `strict` is off, as for a corpus, unknown values become UNKNOWN and items of unknown slots are left out.
+
+    `start` is the ordinal of the calendar's first day, which the names of a schedule domain depend on.
+    """
+
+    def __init__(self, domain: Domain, strict: bool = True) -> None:
+        self.domain, self.strict = domain, strict
+        self._slots = _numbered(domain.slot_names)
+        self._values: dict[int, dict[str, int]] = {}
+        self._encoded: dict[tuple[str | Act, bool, int], Items] = {}
+        self._decoded: dict[tuple[bytes, bool, int], Act] = {}
+
+    def slot_number(self, name: str) -> int:
+        number = self._slots.get(name, self._slots.get(name.casefold(), NO_SLOT))
+        if number == NO_SLOT and self.strict:
+            raise unknown("slot", name, self.domain.slot_names)
+        return number
+
+    def value_number(self, slot: int, text: str | None, start: int = 0) -> int:
+        if text is None:
+            return NO_VALUE
+        folded = text.casefold()
+        if folded == DONTCARE_TEXT:
+            return DONTCARE
+        if slot == NAME and folded == NONE_TEXT:
+            return NONE
+        if slot == NAME and start:
+            return half_day_of(start, text)
+        values = self._values_of(slot)
+        number = values.get(text, values.get(folded, UNKNOWN))
+        if number == UNKNOWN and self.strict and (folded != MISSING_TEXT or slot == NAME):
+            raise unknown(f"value for {self.domain.slots[slot].name}:", text, self.domain.slots[slot].values)
+        return number
+
+    def value_text(self, slot: int, value: int, start: int = 0) -> str | None:
+        if value < 0:
+            return _SPECIAL_TEXT[value]
+        return half_day_name(start, value) if slot == NAME and start else self.domain.slots[slot].values[value]
+
+    def encode(self, act: str | Act, by_user: bool, start: int = 0) -> Items:
+        """A user's items are sorted, as the error model's are, so that their order says nothing."""
+        key = (act if isinstance(act, str) else Act.parse(act), by_user, start)
+        if (items := self._encoded.get(key)) is None:
+            parts = dict.fromkeys(part for item in Act.parse(act) for part in self._split(item, start))
+            limit = coded.MAX_USER_ITEMS if by_user else coded.MAX_SYSTEM_ITEMS
+            if len(parts) > limit and self.strict:
+                raise InputError(f"an act may have at most {limit} items, and this one has {len(parts)}")
+            items = tuple(sorted(parts) if by_user else parts)[:limit]
+            if len(self._encoded) < _MAX_REMEMBERED:
+                self._encoded[key] = items
+        return items
+
+    def encode_nbest(self, nbest: Iterable[tuple[str | Act, float]], start: int = 0) -> list[tuple[Items, float]]:
+        """Best first, without the hypotheses that score zero."""
+        try:
+            pairs = [(act, score) for act, score in nbest]
+        except (TypeError, ValueError):
+            raise InputError('an n-best list is a list of (act, score) pairs, as in [("affirm()", 0.8)]') from None
+        if not all(isinstance(score, Real) and isfinite(score) and score >= 0 for _, score in pairs):
+            raise InputError("the scores of an n-best list must be probabilities, from 0 to 1")
+        if (total := sum(score for _, score in pairs)) > _SCORE_SLACK and self.strict:
+            raise InputError(f"the scores of an n-best list must add up to at most 1, and these add up to {total:g}")
+        scale = 1.0 if total <= 1 + 1e-9 else 1 / total
+        hypotheses = [(self.encode(act, True, start), float(score) * scale) for act, score in pairs if score > 0]
+        return sorted(hypotheses, key=lambda hypothesis: -hypothesis[1])
+
+    def decode(self, act: Record, by_user: bool, start: int = 0) -> Act:
+        items = act["items"][: act["count"]]
+        key = (items.tobytes(), by_user, start)
+        if (decoded := self._decoded.get(key)) is None:
+            decoded = Act(self._join(items.tolist(), by_user, start))
+            if len(self._decoded) < _MAX_REMEMBERED:
+                self._decoded[key] = decoded
+        return decoded
+
+    def decode_nbest(self, nbest: Array, start: int = 0) -> NBest:
+        scores = nbest["score"].tolist()
+        return [(self.decode(nbest[rank], True, start), score) for rank, score in enumerate(scores) if score > 0]
+
+    def _values_of(self, slot: int) -> dict[str, int]:
+        if slot not in self._values:
+            self._values[slot] = _numbered(self.domain.slots[slot].values)
+        return self._values[slot]
+
+    def _split(self, item: Item, start: int) -> list[tuple[int, int, int]]:
+        kind = TYPE_NAMES.index(item.type)
+        if item.slot is None and item.value is None:
+            return [(kind, NO_SLOT, NO_VALUE)]
+        parts = [(kind, NO_SLOT, NO_VALUE)] if kind >= coded.HELLO else []
+        if item.slot is None and (item.value or "").casefold() == DONTCARE_TEXT:
+            return [*parts, (coded.INFORM, NO_SLOT, DONTCARE)]
+        slot = self._slot_with(item.value or "") if item.slot is None else self.slot_number(item.slot)
+        if slot == NO_SLOT:
+            return parts
+        value = self.value_number(slot, item.value, start)
+        if value == NO_VALUE:
+            kind = coded.REQUEST if kind in (coded.CONFREQ, coded.SELECT) or parts else kind
+        elif not item.equal:
+            kind = coded.DENY
+        elif kind not in (coded.CONFIRM, coded.SELECT, coded.CONFREQ):
+            kind = coded.INFORM
+        return [*parts, (kind, slot, value)]
+
+    def _slot_with(self, value: str) -> int:
+        """The slot meant by a bare value, as in `hello(=bar)`."""
+        slots = self.domain.slots
+        found = [n for n, slot in enumerate(slots) if slot.constraint and value.casefold() in self._values_of(n)]
+        if len(found) != 1 and self.strict:
+            owners = " and ".join(slots[number].name for number in found) or "no slot"
+            raise InputError(f"{value!r} is a value of {owners}; write it as slot=value")
+        return found[0] if len(found) == 1 else NO_SLOT
+
+    def _join(self, items: list[tuple[int, int, int]], by_user: bool, start: int) -> Iterable[Item]:
+        kinds = {kind for kind, _, _ in items}
+        renamed = {}
+        if by_user and any(kind == coded.INFORM and slot != NO_SLOT for kind, slot, _ in items):
+            renamed[coded.INFORM] = next((kind for kind in _CARRIERS if kind in kinds), coded.INFORM)
+        elif not by_user:
+            renamed = {coded.DENY: coded.INFORM, coded.REQUEST: coded.CONFREQ if coded.CONFREQ in kinds else coded.REQUEST}
+        # Markers lead and a goodbye comes last, as people say them.
+        for kind, slot, value in sorted(items, key=_spoken_order) if by_user else items:
+            if slot == NO_SLOT and value == NO_VALUE:
+                if kind != renamed.get(coded.INFORM):
+                    yield Item(TYPE_NAMES[kind])
+            else:
+                name = None if slot == NO_SLOT else self.domain.slots[slot].name
+                text = self.value_text(slot, value, start)
+                yield Item(TYPE_NAMES[renamed.get(kind, kind)], name, text, kind != coded.DENY or text is None)
+
+
+def store(items: Items, act: Record) -> None:
+    """Put encoded items into an act record."""
+    act["count"] = len(items)
+    act["items"][: len(items)] = list(items)
+
+
+def store_nbest(hypotheses: list[tuple[Items, float]], nbest: Array) -> None:
+    """Put an encoded n-best list into an array of act records; what does not fit is cut off."""
+    nbest["score"], nbest["count"] = 0, 0
+    for (items, score), act in zip(hypotheses, nbest, strict=False):
+        store(items, act)
+        act["score"] = score
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    exact = {name: number for number, name in enumerate(names)}
+    return {name.casefold(): number for name, number in exact.items()} | exact
+
+
+def _spoken_order(item: tuple[int, int, int]) -> int:
+    return 3 if item[0] == coded.BYE else 0 if item[0] >= coded.HELLO else 1 if item[0] == coded.DENY else 2

@@ -1,0 +1,201 @@
+"""A domain as arrays, and finding the entities that meet some constraints."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dialogue_gym.acts.coded import NO_VALUE
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
+from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record
+from dialogue_gym.domains.coded.calendar import HALF_DAYS
+from dialogue_gym.domains.domain import MAX_SLOTS, Domain
+
+SEARCH, SCHEDULE, QUERY = range(3)
+NO_ENTITY = -1
+_BITSET_SHARE = 256  # a value gets a bitset if one entity in this many has it, which bounds their memory
+
+ONTOLOGY = record(
+    task="i8",
+    slot_count="i8",
+    entity_count="i8",
+    max_turns="i8",
+    # Sets of slots
+    constraints="i8",
+    requestable="i8",
+    required="i8",
+    defaulted="i8",
+    parents="i8",  # others depend on their values
+    multivalued="i8",
+    # Per slot
+    value_count=("i8", MAX_SLOTS),
+    first_row=("i8", MAX_SLOTS),  # of its values in `Database.rows`
+    default=("i8", MAX_SLOTS),
+    weight=("f8", MAX_SLOTS),
+)
+# One value of a constraint slot: the range of `postings` that lists its entities, and the slots that it rules out.
+_INDEX_ROW = record(start="i8", end="i8", bitset="i8", rules_out="i8")
+# Wanted values, for the set `slots`. `bitsets` is scratch space for `find`.
+WANTED = record(slots="i8", value=("i4", MAX_SLOTS), bitsets=("i4", MAX_SLOTS))
+
+
+class Database(NamedTuple):
+    ontology: Record
+    cells: Array  # (entities, slots)
+    rows: Array  # row 0 lists every entity
+    postings: Array
+    bitsets: Array  # (common values, words)
+
+
+@lru_cache(maxsize=8)
+def encode_domain(domain: Domain) -> Database:
+    ontology = _encode_ontology(domain)
+    entities, names = int(ontology["entity_count"]), domain.slot_names
+    index = allocate(_INDEX_ROW, 1 + sum(len(slot.values) for slot in domain.slots if slot.constraint))
+    rows, holders = [np.zeros(entities, np.int64)], [np.arange(entities)]
+    for number, slot in enumerate(domain.slots):
+        if slot.constraint:
+            filled = np.flatnonzero(domain.cells[:, number] >= 0)
+            more = domain.more_cells[domain.more_cells[:, 1] == number]
+            rows.append(ontology["first_row"][number] + np.concatenate([domain.cells[filled, number], more[:, 2]]))
+            holders.append(np.concatenate([filled, more[:, 0]]))
+        if slot.only_with and domain.slots[parent := names.index(slot.only_with[0])].constraint:
+            others = np.flatnonzero([value not in slot.only_with[1] for value in domain.slots[parent].values])
+            index["rules_out"][ontology["first_row"][parent] + others] |= bit(number)
+            ontology["parents"] |= bit(parent)
+    row, holder = np.concatenate(rows), np.concatenate(holders)
+    counts = np.bincount(row, minlength=len(index))
+    index["end"] = np.cumsum(counts)
+    index["start"] = index["end"] - counts
+    common = (counts * _BITSET_SHARE >= max(entities, 1)) & (domain.task != "schedule")
+    common[0] = False
+    index["bitset"] = np.where(common, np.cumsum(common) - 1, -1)
+    bitsets = np.zeros((common.sum(), (entities + 63) // 64), np.int64)
+    dense = common[row]
+    np.bitwise_or.at(bitsets, (index["bitset"][row[dense]], holder[dense] // 64), 1 << (holder[dense] % 64))
+    postings = (np.sort(row << 32 | holder) & 0xFFFFFFFF).astype(np.int32)
+    return Database(ontology, np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
+
+
+def _encode_ontology(domain: Domain) -> Record:
+    ontology, slots = allocate(ONTOLOGY), domain.slots
+    ontology["task"] = ("search", "schedule", "query").index(domain.task)
+    ontology["slot_count"], ontology["max_turns"] = len(slots), domain.max_turns
+    ontology["entity_count"] = HALF_DAYS if domain.task == "schedule" else len(domain.cells)
+    ontology["constraints"] = mask_of(number for number, slot in enumerate(slots) if slot.constraint)
+    ontology["requestable"] = mask_of(number for number, slot in enumerate(slots) if slot.requestable)
+    ontology["required"] = mask_of(number for number, slot in enumerate(slots) if slot.required)
+    ontology["defaulted"] = mask_of(number for number, slot in enumerate(slots) if slot.default is not None)
+    ontology["multivalued"] = mask_of(np.unique(domain.more_cells[:, 1]))
+    row = 1
+    for number, slot in enumerate(slots):
+        ontology["value_count"][number], ontology["weight"][number] = len(slot.values), slot.weight
+        ontology["default"][number] = NO_VALUE if slot.default is None else slot.values.index(slot.default)
+        ontology["first_row"][number] = row
+        row += len(slot.values) * slot.constraint
+    ontology["value_count"][0] = max(len(slots[0].values), ontology["entity_count"])
+    return ontology
+
+
+@kernel
+def cell(db: Database, calendar: Record, entity: int, slot: int) -> int:
+    """The entity's value, or its first where it has several."""
+    if db.ontology.task == SCHEDULE:
+        return int(calendar.cells[entity, slot])
+    return int(db.cells[entity, slot])
+
+
+@kernel
+def holds(db: Database, calendar: Record, entity: int, slot: int, value: int) -> bool:
+    if cell(db, calendar, entity, slot) == value:
+        return True
+    if value < 0 or not has(db.ontology.multivalued, slot):
+        return False
+    row = db.rows[db.ontology.first_row[slot] + value]
+    if row.bitset >= 0:
+        return has(db.bitsets[row.bitset, entity >> 6], entity & 63)
+    at = _first_posting(db.postings, row, entity)
+    return at < row.end and db.postings[at] == entity
+
+
+@kernel
+def unmet(db: Database, calendar: Record, entity: int, wanted: Record) -> int:
+    """The set of wanted slots whose value the entity lacks."""
+    missed, rest = 0, wanted.slots
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        if not holds(db, calendar, entity, slot, wanted.value[slot]):
+            missed |= bit(slot)
+    return missed
+
+
+@kernel
+def ruled_out(db: Database, wanted: Record) -> int:
+    """The slots that do not apply to what is wanted, as stars do not to a bar."""
+    slots, rest = 0, wanted.slots & db.ontology.parents
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        if wanted.value[slot] >= 0:
+            slots |= db.rows[db.ontology.first_row[slot] + wanted.value[slot]].rules_out
+    return slots
+
+
+@kernel
+def find(db: Database, calendar: Record, wanted: Record, start: int, found: Array) -> int:
+    """Fill `found` with the available entities from `start` on that meet `wanted`, and return how many there are."""
+    rarest, constraints, rest = db.rows[0], 0, wanted.slots
+    while rest and db.ontology.task != SCHEDULE:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        row = db.rows[db.ontology.first_row[slot] + wanted.value[slot]]
+        if row.end - row.start <= rarest.end - rarest.start:
+            rarest = row
+        wanted.bitsets[constraints] = row.bitset
+        constraints += 1
+    count = 0
+    if rarest.bitset < 0:
+        for at in range(_first_posting(db.postings, rarest, start), rarest.end):
+            entity = db.postings[at]
+            available = db.ontology.task != SCHEDULE or has(calendar.free, entity)
+            if available and not unmet(db, calendar, entity, wanted):
+                found[count] = entity
+                count += 1
+                if count == len(found):
+                    break
+        return count
+    # The rarest value has a bitset, so all of them have.
+    for word in range(start >> 6, db.bitsets.shape[1]):
+        entities = db.bitsets[rarest.bitset, word]
+        for constraint in range(constraints):
+            entities &= db.bitsets[wanted.bitsets[constraint], word]
+        while entities:
+            entity = 64 * word + lowest(entities)
+            entities ^= bit(lowest(entities))
+            if entity >= start:
+                found[count] = entity
+                count += 1
+                if count == len(found):
+                    return count
+    return count
+
+
+@kernel
+def next_match(db: Database, calendar: Record, wanted: Record, start: int, found: Array) -> int:
+    """The first match from `start` on, going round to the beginning, or NO_ENTITY. `found` is scratch for one."""
+    if find(db, calendar, wanted, start, found) or (start > 0 and find(db, calendar, wanted, 0, found)):
+        return int(found[0])
+    return NO_ENTITY
+
+
+@kernel
+def _first_posting(postings: Array, row: Record, entity: int) -> int:
+    low, high = row.start, row.end
+    while entity > 0 and low < high:
+        middle = (low + high) >> 1
+        if postings[middle] < entity:
+            low = middle + 1
+        else:
+            high = middle
+    return low
