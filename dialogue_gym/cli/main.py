@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from dialogue_gym.cli import domain
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(domain.app, name="domain")
 
 
 def main() -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
-from dialogue_gym.domains.checks import check_domain, check_slot_count, check_value_count
+from dialogue_gym.domains.checks import check_domain, check_goals_possible, check_slot_count, check_value_count
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import DomainSpec, SlotSpec
-from dialogue_gym.domains.tables import Cell, Table, cell_values, tidy
+from dialogue_gym.domains.table import Cell, Table, cell_values, tidy, value_key
 from dialogue_gym.errors import InputError, unknown
 
 Column = list[tuple[int, ...]]  # for each entity, the indices of its values
@@ -26,6 +26,7 @@ def build_domain(spec: DomainSpec, table: Table | None, source: str, fallback_na
     for name, slot_spec in specs.items():
         place = f"{source}: slots.{name}"
         cells = () if table is None else _cells_of(name, slot_spec, table, place)
+        column: Column
         if name == NAME_SLOT and rows:
             values, column = _unique_names(cells), [(row,) for row in range(rows)]
         else:
@@ -33,22 +34,26 @@ def build_domain(spec: DomainSpec, table: Table | None, source: str, fallback_na
         if name != NAME_SLOT and not (slot_spec.constraint or slot_spec.requestable or spec.task == "schedule"):
             raise InputError(f"{place}: has no role; add 'constraint: true' or 'requestable: true', or remove it")
         roles = slot_spec.model_dump(include={"constraint", "requestable", "required", "weight"})
-        slots.append(Slot(name, values, default=_spelt(slot_spec.default, values), **roles))
+        default = None if slot_spec.default is None else _spelt([slot_spec.default], values)[0]
+        slots.append(Slot(name, values, default=default, **roles))
         columns.append(column)
     slots = [_with_dependency(slot, specs[slot.name], slots) for slot in slots]
     cells_array, more_cells = _arrays(columns, rows)
     domain = Domain(slots=tuple(slots), cells=cells_array, more_cells=more_cells, **spec.domain_fields(fallback_name))
     check_domain(domain, source)
-    return _without_inapplicable_cells(domain)
+    domain = _without_inapplicable_cells(domain)
+    if rows:
+        check_goals_possible(domain, source)
+    return domain
 
 
 def _cells_of(name: str, spec: SlotSpec, table: Table, place: str) -> Sequence[Cell]:
-    header = table.find(spec.column or name)
+    header = table.find(name if spec.column is None else spec.column)
     if header is not None:
         return table.columns[header]
     if name == NAME_SLOT and spec.column is None:
         return [""] * len(table)
-    raise InputError(f"{place}: {table.source} has an {unknown('column', spec.column or name, table.columns)}")
+    raise InputError(f"{place}: in {table.source}, {unknown('column', spec.column or name, table.columns)}")
 
 
 def _unique_names(cells: Sequence[Cell]) -> tuple[str, ...]:
@@ -71,13 +76,16 @@ def _encode(cells: Sequence[Cell], spec: SlotSpec, place: str) -> tuple[tuple[st
     parts = {cell: cell_values(cell, spec.separator) for cell in counts}
     if not spec.constraint:
         parts = {cell: [", ".join(values)] if values else [] for cell, values in parts.items()}
-    key = str.casefold if spec.constraint or spec.values else str
+    key = value_key if spec.constraint or spec.values else str
     spellings: Counter[str] = Counter()
     for cell, values in parts.items():
         for value in values:
             spellings[value] += counts[cell]
     if spec.values:
         known = [tidy(value) for value in spec.values]
+        if len(set(map(key, known)) - {""}) < len(known):
+            repeated = Counter(map(key, known)).most_common(1)[0][0] if all(known) else ""
+            raise InputError(f"{place}.values: {repeated!r} is empty or appears twice; remove it")
     else:
         commonest = {key(value): value for value, _ in reversed(spellings.most_common())}
         known = [commonest[folded] for folded in dict.fromkeys(map(key, spellings))]
@@ -87,17 +95,15 @@ def _encode(cells: Sequence[Cell], spec: SlotSpec, place: str) -> tuple[tuple[st
     for value in spellings:
         if key(value) not in index:
             row = next(row for row, cell in enumerate(cells, 1) if value in parts[cell])
-            raise InputError(f"{place}.values: entity {row} has an {unknown('value', value, known)}")
+            raise InputError(f"{place}.values: in entity {row}, {unknown('value', value, known)}")
     codes = {cell: tuple(dict.fromkeys(index[key(value)] for value in values)) for cell, values in parts.items()}
     return tuple(known), [codes[cell] for cell in cells]
 
 
-def _spelt(text: str | None, values: Iterable[str]) -> str | None:
-    """`text` as the slot spells it. What is unknown stays, for the checks to report."""
-    if text is None:
-        return None
-    folded = tidy(text).casefold()
-    return next((value for value in values if value.casefold() == folded), text)
+def _spelt(texts: Iterable[str], values: Iterable[str]) -> tuple[str, ...]:
+    """The texts as the slot spells them. What is unknown stays, for the checks to report."""
+    spelling = {value_key(value): value for value in values}
+    return tuple(spelling.get(value_key(tidy(text)), text) for text in texts)
 
 
 def _with_dependency(slot: Slot, spec: SlotSpec, slots: list[Slot]) -> Slot:
@@ -105,7 +111,7 @@ def _with_dependency(slot: Slot, spec: SlotSpec, slots: list[Slot]) -> Slot:
         return slot
     ((parent, wanted),) = spec.only_with.items()
     known = next((other.values for other in slots if other.name == parent), ())
-    return replace(slot, only_with=(parent, tuple(_spelt(value, known) or value for value in wanted)))
+    return replace(slot, only_with=(parent, _spelt(wanted, known)))
 
 
 def _arrays(columns: list[Column], rows: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -125,7 +131,7 @@ def _without_inapplicable_cells(domain: Domain) -> Domain:
         name = next(name for name, (parent, _) in waiting.items() if parent not in waiting)
         parent_name, wanted = waiting.pop(name)
         child, parent = domain.slot_names.index(name), domain.slot_names.index(parent_name)
-        codes = [domain.slots[parent].values.index(value) for value in wanted]
+        codes = np.flatnonzero(np.isin(domain.slots[parent].values, wanted))
         applies = np.isin(cells[:, parent], codes)
         applies[more[(more[:, 1] == parent) & np.isin(more[:, 2], codes), 0]] = True
         cells[~applies, child] = EMPTY_CELL

@@ -42,6 +42,23 @@ def check_domain(domain: Domain, source: str) -> None:
         _check_schedule(domain, source)
 
 
+def check_goals_possible(domain: Domain, source: str) -> None:
+    """Goals are drawn from entities, so a domain with a table must have something to want and someone to have it."""
+    filled = domain.cells != EMPTY_CELL
+    for slot, used in zip(domain.slots, filled.any(axis=0), strict=True):
+        if slot.constraint and not used:
+            raise InputError(f"{source}: slots.{slot.name}: no entity has a value; fill its column, or remove the slot")
+    if not any(slot.constraint for slot in domain.slots):
+        raise InputError(f"{source}: slots: the user has nothing to want; add 'constraint: true' to a slot")
+    if domain.task == "query" and not any(slot.requestable for slot in domain.slots):
+        raise InputError(f"{source}: slots: a query needs something to ask for; add 'requestable: true' to a slot")
+    if domain.task == "query" and domain.goals.requests[0] < 1:
+        raise InputError(f"{source}: goals.requests: a query asks for at least one thing; write [1, 2], for example")
+    required = [slot.required and not slot.only_with for slot in domain.slots]
+    if not filled[:, required].all(axis=1).any():
+        raise InputError(f"{source}: slots: no entity has a value in every required slot; require fewer")
+
+
 def _check_slot(slot: Slot, place: str) -> None:
     if slot.constraint:
         check_value_count(len(slot.values), place)

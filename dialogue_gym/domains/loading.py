@@ -8,9 +8,10 @@ from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.pydial import load_pydial
-from dialogue_gym.domains.spec import DomainSpec, Settings, SlotSettings
+from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, Settings, SlotSettings
 from dialogue_gym.domains.storing import STORED_FORMAT, domain_from_data, settings_to_data, slot_to_data
-from dialogue_gym.domains.tables import Table, read_table, table_from_records
+from dialogue_gym.domains.table import Table
+from dialogue_gym.domains.table_files import read_table, table_from_records
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.safe_yaml import read_json, read_yaml, validate
 
@@ -39,7 +40,7 @@ def _built_in(name: str) -> Domain:
 
 def _checked(domain: Domain) -> Domain:
     source = f"domain {domain.name!r}"
-    validate(Settings, {"version": 1, **settings_to_data(domain)}, source)
+    validate(Settings, {"version": FORMAT_VERSION, **settings_to_data(domain)}, source)
     for slot in domain.slots:
         validate(SlotSettings, slot_to_data(slot), f"{source}: slots.{slot.name}")
     check_domain(domain, source)

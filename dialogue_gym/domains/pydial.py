@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec
-from dialogue_gym.domains.tables import cell_values, read_table
+from dialogue_gym.domains.table import cell_values, value_key
+from dialogue_gym.domains.table_files import read_table
 from dialogue_gym.errors import InputError
 from dialogue_gym.safe_yaml import validate
 
@@ -34,7 +35,7 @@ def load_pydial(data: object, path: Path) -> Domain:
             values: dict[str, str] = {}
             for cell in dict.fromkeys([*ontology.informable.get(slot, ()), *table.columns.get(slot, ())]):
                 for value in cell_values(cell):
-                    values.setdefault(value.casefold(), value)
+                    values.setdefault(value_key(value), value)
             slots[slot] |= {"constraint": True, "values": list(values.values())}
     fields = {"version": FORMAT_VERSION, "slots": slots, "goals": {"constraints": (2, 3), "requests": (0, 2)}}
     return build_domain(validate(DomainSpec, fields, path), table, str(path), name)

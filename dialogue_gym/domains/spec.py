@@ -44,13 +44,13 @@ class SlotSettings(Section):
     requestable: bool = Slot.requestable
     required: bool = Slot.required
     default: str | None = Slot.default
-    weight: float = Field(Slot.weight, ge=0, le=1e6)
-    only_with: dict[str, Texts] | None = Field(None, min_length=1, max_length=1)
+    weight: float = Field(default=Slot.weight, ge=0, le=1e6)
+    only_with: dict[str, Texts] | None = Field(default=None, min_length=1, max_length=1)
 
 
 class SlotSpec(SlotSettings):
     column: str | None = None
-    separator: str | None = Field(None, min_length=1)
+    separator: str | None = Field(default=None, min_length=1)
 
 
 class GoalSpec(Section):
@@ -65,7 +65,7 @@ class GoalSpec(Section):
 
 
 class PatienceSpec(Section):
-    points: int = Field(Patience.points, ge=1, le=10_000)
+    points: int = Field(default=Patience.points, ge=1, le=10_000)
     repeat: Count = Patience.repeat
     wrong_offer: Count = Patience.wrong_offer
 
@@ -78,7 +78,7 @@ class Settings(Section):
     task: TaskKind = "search"
     goals: GoalSpec = Field(default_factory=GoalSpec.model_construct)
     patience: PatienceSpec = Field(default_factory=PatienceSpec.model_construct)
-    max_turns: int = Field(Domain.max_turns, ge=1, le=1000)
+    max_turns: int = Field(default=Domain.max_turns, ge=1, le=1000)
     templates: dict[str, str] = {}
 
     @field_validator("version")

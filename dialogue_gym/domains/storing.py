@@ -22,13 +22,13 @@ _Index = Annotated[int, Field(ge=EMPTY_CELL, le=MAX_ENTITIES)]
 
 class _StoredSlot(SlotSettings):
     name: str
-    cells: list[_Index] = Field([], fail_fast=True)
+    cells: list[_Index] = []
 
 
 class _StoredDomain(Settings):
     format: Literal["dialogue-gym domain"]
     slots: list[_StoredSlot] = Field(min_length=1)
-    more_cells: list[tuple[_Index, _Index, _Index]] = Field([], fail_fast=True)
+    more_cells: list[tuple[_Index, _Index, _Index]] = []
 
 
 def domain_to_data(domain: Domain) -> dict[str, Any]:
@@ -86,4 +86,4 @@ def save_domain(domain: Domain, path: str | os.PathLike[str], overwrite: bool = 
     """Write one JSON file, which `load_domain` reads back exactly."""
     if not os.fspath(path).lower().endswith(".json"):
         raise InputError(f"{path}: a saved domain is JSON, so its name must end in .json")
-    write_text(path, json.dumps(domain_to_data(domain), ensure_ascii=False, separators=(",", ":")) + "\n", overwrite)
+    write_text(path, json.dumps(domain_to_data(domain), separators=(",", ":")) + "\n", overwrite)

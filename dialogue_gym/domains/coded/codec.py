@@ -140,7 +140,10 @@ class Codec:
         if by_user and any(kind == coded.INFORM and slot != NO_SLOT for kind, slot, _ in items):
             renamed[coded.INFORM] = next((kind for kind in _CARRIERS if kind in kinds), coded.INFORM)
         elif not by_user:
-            renamed = {coded.DENY: coded.INFORM, coded.REQUEST: coded.CONFREQ if coded.CONFREQ in kinds else coded.REQUEST}
+            renamed = {
+                coded.DENY: coded.INFORM,
+                coded.REQUEST: coded.CONFREQ if coded.CONFREQ in kinds else coded.REQUEST,
+            }
         # Markers lead and a goodbye comes last, as people say them.
         for kind, slot, value in sorted(items, key=_spoken_order) if by_user else items:
             if slot == NO_SLOT and value == NO_VALUE:

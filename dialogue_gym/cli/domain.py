@@ -1,0 +1,91 @@
+"""`domain init` and `domain check`."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import refuse_existing, write_text
+
+app = typer.Typer(help="Make and check a domain.", no_args_is_help=True)
+
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
+
+
+@app.command()
+def init(
+    source: Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV, JSON or SQLite file, one row per entity.")],
+    out: Annotated[Path, typer.Option(help="The YAML domain file to write.")],
+    table: Annotated[str | None, typer.Option(help="Which table, where the file holds several.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    as_json: _Json = False,
+) -> None:
+    """Draft a domain file from a table."""
+    from dialogue_gym.domains.drafting import draft_domain
+    from dialogue_gym.domains.summary import summarise
+
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"--out {out}: a domain file is YAML, so its name must end in .yaml")
+    if out.resolve() == source.resolve():
+        raise InputError(f"--out {out} is the table itself; choose another name")
+    refuse_existing(out, overwrite)
+    draft = draft_domain(source, out, table)
+    write_text(out, draft.text, overwrite)
+    summary = summarise(draft.domain)
+    if as_json:
+        print(json.dumps(summary | {"file": str(out), "name_column": draft.name_column, "left_out": draft.left_out}))
+        return
+    _show(summary)
+    print("Name: " + (f"the column {draft.name_column!r}" if draft.name_column else "none found, so rows are numbered"))
+    print(f"Constraints: {', '.join(summary['constraints'])}\nRequestable: {', '.join(summary['requestable'])}")
+    if draft.left_out:
+        print("Left out: " + ", ".join(f"{column!r} ({reason})" for column, reason in draft.left_out.items()))
+    print(f"Wrote {out}. Next: dialogue-gym train --domain {shlex.quote(str(out))}")
+
+
+@app.command()
+def check(
+    path: Annotated[str, typer.Argument(help="A domain file, PyDial's X-rules.json, or a built-in name.")],
+    as_json: _Json = False,
+) -> None:
+    """Validate a domain and summarise it."""
+    from dialogue_gym.domains.loading import load_domain
+    from dialogue_gym.domains.summary import summarise
+
+    summary = summarise(load_domain(path))
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        _show(summary)
+
+
+def _show(summary: dict[str, Any]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    from dialogue_gym.domains.table import tidy
+
+    table = Table("slot", "role", "values", "empty", "examples", box=None, pad_edge=False, expand=True)
+    for column in table.columns[2:4]:
+        column.justify = "right"
+    table.columns[1].max_width = 30
+    table.columns[-1].no_wrap, table.columns[-1].ratio = True, 1
+    for name, slot in summary["slots"].items():
+        examples = ", ".join(slot["examples"])[:200]
+        cells = name, _role(name, summary), f"{slot['values']:,}", f"{slot['empty_cells']:,}", examples
+        table.add_row(*map(tidy, cells))
+    entities = "calendars drawn per dialogue" if summary["task"] == "schedule" else f"{summary['entities']:,} entities"
+    print(f"{tidy(summary['name'])}: a valid {summary['task']} domain, {entities}")
+    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def _role(name: str, summary: dict[str, Any]) -> str:
+    slot = summary["slots"][name]
+    roles = ["required" if slot["required"] else "constraint"] * (name in summary["constraints"])
+    roles += ["requestable"] * (name in summary["requestable"])
+    roles += [f"default {slot['default']}"] * (slot["default"] is not None)
+    roles += [f"only with {parent}={'/'.join(values)}" for parent, values in (slot["only_with"] or {}).items()]
+    return ", ".join(roles)

@@ -1,0 +1,30 @@
+"""A domain in figures, for someone checking that it was read as they meant."""
+
+from typing import Any
+
+from dialogue_gym.domains.domain import EMPTY_CELL, Domain
+
+_EXAMPLES = 4
+
+
+def summarise(domain: Domain) -> dict[str, Any]:
+    missing = (domain.cells == EMPTY_CELL).sum(axis=0).tolist()
+    return {
+        "name": domain.name,
+        "task": domain.task,
+        "entities": len(domain.cells),
+        "max_turns": domain.max_turns,
+        "constraints": [slot.name for slot in domain.slots if slot.constraint],
+        "requestable": [slot.name for slot in domain.slots if slot.requestable],
+        "slots": {
+            slot.name: {
+                "values": len(slot.values),
+                "empty_cells": empty,
+                "required": slot.required,
+                "default": slot.default,
+                "only_with": {slot.only_with[0]: list(slot.only_with[1])} if slot.only_with else None,
+                "examples": list(slot.values[:_EXAMPLES]),
+            }
+            for slot, empty in zip(domain.slots, missing, strict=True)
+        },
+    }
