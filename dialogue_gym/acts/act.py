@@ -38,7 +38,7 @@ class Act:
     __slots__ = ("items",)
 
     def __init__(self, items: Iterable[Item] = ()) -> None:
-        self.items = tuple(dict.fromkeys(item for item in items if item.type != "null"))
+        self.items = tuple(dict.fromkeys(_printable([item for item in items if item.type != "null"])))
         for item in self.items:
             if item.type not in ACT_TYPES:
                 raise unknown("act type", item.type, ACT_TYPES)
@@ -83,6 +83,21 @@ class Act:
 
     def __repr__(self) -> str:
         return f"Act.parse({str(self)!r})"
+
+
+def _printable(items: list[Item]) -> Iterator[Item]:
+    """Give the items that the notation cannot write the form that it can, so that every act reads back equal."""
+    for item in items:
+        if item.value is None:
+            yield item if item.equal else item._replace(equal=True)
+        elif item.type == "deny" and item.equal and not any(map(_is_denial, items)):
+            yield item._replace(type="inform")  # deny(a=y) would reject the value that it states
+        else:
+            yield item
+
+
+def _is_denial(item: Item) -> bool:
+    return item.type == "deny" and item.value is not None and not item.equal
 
 
 def _parse_group(text: str, position: int, items: list[Item]) -> int:

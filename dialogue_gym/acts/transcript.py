@@ -29,13 +29,15 @@ class Goal:
 class Turn:
     """A system act and the reply. `user` is None where the system had the last word.
 
-    `label` is a corpus's own class for the system turn, where it has one.
+    `label` is a corpus's own class for the system turn, where it has one. `goal_label` holds the constraints that the
+    user has voiced up to and including the reply, where a corpus labels them.
     """
 
     system: Act
     user: Act | None = None
     nbest: NBest = field(default_factory=list)
     label: str | None = None
+    goal_label: dict[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import domain
+from dialogue_gym.cli import corpus, domain
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(domain.app, name="domain")
+app.add_typer(corpus.app, name="corpus")
 
 
 def main() -> None:

@@ -1,0 +1,9 @@
+"""Corpora of dialogues: the file format, importers for DSTC2 and DIHANA, and statistics."""
+
+from dialogue_gym.corpus.dihana.importer import read_dihana
+from dialogue_gym.corpus.dstc2.importer import read_dstc2
+from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.corpus.stats import corpus_stats
+from dialogue_gym.corpus.writing import append_dialogue, write_corpus
+
+__all__ = ["Corpus", "append_dialogue", "corpus_stats", "read_dihana", "read_dstc2", "write_corpus"]

@@ -1,0 +1,145 @@
+"""`corpus import` and `corpus stats`."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import refuse_existing
+
+if TYPE_CHECKING:
+    from dialogue_gym.acts.transcript import Transcript
+    from dialogue_gym.domains.domain import Domain
+
+app = typer.Typer(help="Import and describe corpora of dialogues.", no_args_is_help=True)
+importers = typer.Typer(help="Turn a public corpus into a corpus file.", no_args_is_help=True)
+app.add_typer(importers, name="import")
+
+_Download = Annotated[Path, typer.Argument(help="The archive, or the folder it unpacks to.")]
+_Out = Annotated[Path, typer.Option(help="The corpus file to write (.jsonl).")]
+_Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+_Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
+
+_FIGURES = {
+    "dialogues": ("dialogues", ","),
+    "user_turns": ("user turns", ","),
+    "turns_per_dialogue": ("user turns per dialogue", ".2f"),
+    "several_act_types": ("turns with several act types", ".1%"),
+    "no_act": ("turns with no act", ".1%"),
+    "top_accuracy": ("top hypothesis exactly right", ".1%"),
+    "oracle_accuracy": ("truth anywhere in the list", ".1%"),
+    "mean_list_length": ("mean list length", ".2f"),
+    "mean_top_score": ("mean top score", ".3f"),
+    "calibration_error": ("calibration error of the top score", ".3f"),
+    "goal_change": ("dialogues with a goal change", ".1%"),
+    "success": ("dialogues that succeeded", ".1%"),
+    "reply_classes": ("classes of system reply", ","),
+}
+_PLACES = {"system": "system acts", "user": "user acts", "nbest": "n-best lists", "goals": "goals"}
+_MAX_SHOWN = 8
+
+
+@importers.command()
+def dstc2(
+    path: _Download,
+    out: _Out,
+    split: Annotated[str, typer.Option(help="train, dev or test.")] = "train",
+    database: Annotated[Path | None, typer.Option(help="A table of the restaurants: SQLite, CSV or JSON.")] = None,
+    overwrite: _Overwrite = False,
+    as_json: _Json = False,
+) -> None:
+    """Import DSTC2: calls to a restaurant system, with goals and n-best lists."""
+    from dialogue_gym.corpus.dstc2.importer import SOURCE, read_dstc2
+
+    _begin_import(path, out, overwrite, database)
+    _finish_import(*read_dstc2(path, split, database), split, SOURCE, out, overwrite, as_json)
+
+
+@importers.command()
+def dihana(
+    path: _Download,
+    out: _Out,
+    split: Annotated[str, typer.Option(help="all, a fold (fold1 to fold5) or the other four (not1 to not5).")] = "all",
+    overwrite: _Overwrite = False,
+    as_json: _Json = False,
+) -> None:
+    """Import DIHANA: Wizard-of-Oz dialogues about Spanish trains."""
+    from dialogue_gym.corpus.dihana.importer import SOURCE, read_dihana
+
+    _begin_import(path, out, overwrite)
+    _finish_import(*read_dihana(path, split), split, SOURCE, out, overwrite, as_json)
+
+
+@app.command()
+def stats(file: Annotated[Path, typer.Argument(help="A corpus file.")], as_json: _Json = False) -> None:
+    """Check a corpus and describe it."""
+    from dialogue_gym.corpus import Corpus, corpus_stats
+
+    corpus = Corpus(file)
+    _report({"name": corpus.name, **corpus_stats(corpus.domain, with_progress(corpus))}, as_json)
+
+
+def with_progress(transcripts: Iterable["Transcript"]) -> Iterator["Transcript"]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    yield from track(transcripts, "Reading", console=console, transient=True, disable=not console.is_terminal)
+
+
+def _begin_import(path: Path, out: Path, overwrite: bool, database: Path | None = None) -> None:
+    if out.resolve() in [source.resolve() for source in (path, database) if source]:
+        raise InputError(f"--out {out} is a file that the import reads; choose another name")
+    refuse_existing(out, overwrite)
+    if sys.stderr.isatty():
+        print(f"Reading {path}", file=sys.stderr)
+
+
+def _finish_import(
+    domain: "Domain",
+    transcripts: list["Transcript"],
+    split: str,
+    source: str,
+    out: Path,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    from dialogue_gym.corpus import corpus_stats, write_corpus
+
+    name = f"{domain.name}-{split.lower()}"
+    write_corpus(out, domain, transcripts, name, overwrite, source)
+    _report({"name": name, "file": str(out), **corpus_stats(domain, transcripts)}, as_json)
+    if not as_json:
+        print(f"Wrote {out}")
+
+
+def _report(figures: dict[str, Any], as_json: bool) -> None:
+    from dialogue_gym.domains.table import tidy
+
+    if as_json:
+        print(json.dumps(figures))
+        return
+    print(tidy(figures["name"]))
+    for key, (title, style) in _FIGURES.items():
+        if figures[key] is not None:
+            print(f"  {title:<36}{figures[key]:>9{style}}")
+    for side, counts in figures["acts"].items():
+        rare = figures["rare_acts"][side]
+        print(f"{side.capitalize()} acts: {_listed({kind: n for kind, n in counts.items() if kind not in rare})}")
+        if rare:
+            print(f"  rare: {_listed(rare)}")
+    outside = {place: found["slots"] | found["values"] for place, found in figures["outside_ontology"].items()}
+    print("Outside the ontology:" + ("" if any(outside.values()) else " nothing"))
+    for place, counts in outside.items():
+        if counts:
+            print("  " + tidy(f"{sum(counts.values()):,} in {_PLACES[place]}: {_listed(counts, _MAX_SHOWN)}"))
+
+
+def _listed(counts: dict[str, int], most: int | None = None) -> str:
+    shown = [f"{name[:60]} ({n:,})" for name, n in sorted(counts.items(), key=lambda pair: -pair[1])[:most]]
+    more = f", and {len(counts) - len(shown):,} more (see --json)" if len(counts) > len(shown) else ""
+    return ", ".join(shown) + more or "none"

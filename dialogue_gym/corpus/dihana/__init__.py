@@ -1,0 +1,1 @@
+"""The importer of DIHANA (Benedí et al. 2006)."""

@@ -1,0 +1,96 @@
+"""The parts of DSTC2's files that the importer uses."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, TypeAdapter
+
+from dialogue_gym.corpus.archives import read_files
+from dialogue_gym.corpus.validation import parse_json
+from dialogue_gym.errors import InputError
+
+_WANTED = re.compile(
+    r"/(?:(?P<call>[^/]+/[^/]+)/(?P<part>log|label)\.json|dstc2_(?P<split>\w+)\.flist|ontology_dstc2\.json)$"
+)
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"), coerce_numbers_to_str=True)
+
+
+@dataclass(frozen=True, slots=True)
+class OwnAct:
+    """An act as the corpus writes it. A request is ("slot", name)."""
+
+    act: str
+    slots: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    acts: Annotated[tuple[OwnAct, ...], Field(alias="slu-hyp")]
+    score: float
+
+
+def _at(*keys: str, **options: Any) -> Any:
+    return Field(validation_alias=AliasPath(*keys), **options)
+
+
+class LogTurn(_Part):
+    system: tuple[OwnAct, ...] = _at("output", "dialog-acts")
+    hypotheses: list[Hypothesis] = _at("input", "live", "slu-hyps")
+
+
+class Log(_Part):
+    session_id: str
+    caller_id: str | None = None
+    turns: list[LogTurn]
+    system_specific: dict[str, Any] = {}
+
+
+class LabelTurn(_Part):
+    user: tuple[OwnAct, ...] = _at("semantics", "json")
+    goal_labels: dict[str, str]
+
+
+class Label(_Part):
+    turns: list[LabelTurn]
+    constraints: list[tuple[str, str]] = _at("task-information", "goal", "constraints")
+    requests: tuple[str, ...] = _at("task-information", "goal", "request-slots")
+    success: bool | None = _at("task-information", "feedback", "success", default=None)
+
+
+class Ontology(_Part):
+    informable: dict[str, tuple[str, ...]]
+    requestable: tuple[str, ...]
+
+
+_LOG, _LABEL, _ONTOLOGY = TypeAdapter(Log), TypeAdapter(Label), TypeAdapter(Ontology)
+
+
+@dataclass
+class Download:
+    ontology: Ontology | None = None
+    splits: dict[str, list[str]] = field(default_factory=dict)  # the calls of each, as "set/call"
+    logs: dict[str, Log] = field(default_factory=dict)
+    labels: dict[str, Label] = field(default_factory=dict)
+
+
+def read_download(path: str | os.PathLike[str]) -> Download:
+    """One pass, since an archive may hold its lists after the calls. Recogniser output is let go file by file."""
+    download = Download()
+    for match, content in read_files(path, _WANTED):
+        try:
+            if match["part"] == "log":
+                download.logs[match["call"]] = parse_json(_LOG, content)
+            elif match["part"] == "label":
+                download.labels[match["call"]] = parse_json(_LABEL, content)
+            elif match["split"]:
+                download.splits[match["split"]] = content.decode("utf-8-sig", "replace").split()
+            else:
+                download.ontology = parse_json(_ONTOLOGY, content)
+        except InputError as error:
+            raise InputError(f"{match[0][1:]} in {path}: {error}") from None
+    return download

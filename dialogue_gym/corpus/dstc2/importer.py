@@ -1,0 +1,127 @@
+"""DSTC2's calls as transcripts, in a restaurant domain with or without a database."""
+
+import os
+from dataclasses import replace
+
+from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.transcript import Goal, Outcome, Transcript, Turn
+from dialogue_gym.corpus.dstc2 import acts
+from dialogue_gym.corpus.dstc2.files import Label, Log, Ontology, read_download
+from dialogue_gym.corpus.ontology import gather_values, no_rows
+from dialogue_gym.domains.building import build_domain
+from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
+from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, SlotSpec
+from dialogue_gym.domains.table import Table, value_key
+from dialogue_gym.domains.table_files import read_table
+from dialogue_gym.errors import InputError, unknown
+
+SOURCE = "DSTC2 (Henderson, Thomson and Williams 2014), github.com/matthen/dstc"
+SPLITS = ("train", "dev", "test")
+_NAME = "dstc2"
+
+
+def read_dstc2(
+    path: str | os.PathLike[str], split: str, database: str | os.PathLike[str] | None = None
+) -> tuple[Domain, list[Transcript]]:
+    """Read one split from the archive or its folder. `database` is a table of the restaurants."""
+    split = split.lower()
+    if split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    table = None if database is None else read_table(database)
+    download = read_download(path)
+    if not download.logs:
+        raise InputError(f"{path} has no data/*/*/log.json; give DSTC2's archive, or the folder it unpacks to")
+    if split not in download.splits:
+        found = f"; it has {' and '.join(sorted(download.splits))}" if download.splits else ""
+        raise InputError(f"{path} has no dstc2_{split}.flist, so no {split} set{found}")
+    if download.ontology is None:
+        raise InputError(f"{path} has no ontology_dstc2.json; unpack DSTC2's scripts beside it, and give that folder")
+    transcripts = []
+    for call in download.splits[split]:
+        if call not in download.logs or call not in download.labels:
+            raise InputError(f"{path} lacks the log.json or label.json of {call}, which is in the {split} set")
+        try:
+            transcripts.append(_transcript(download.logs[call], download.labels[call]))
+        except InputError as error:
+            raise InputError(f"call {call} in {path}: {error}") from None
+    slots = _slots(download.ontology)
+    if table is None:
+        return _without_rows(slots, transcripts), transcripts
+    domain = _with_rows(slots, table)
+    _complete_answers(domain, transcripts)
+    return domain, transcripts
+
+
+def _transcript(log: Log, label: Label) -> Transcript:
+    if len(log.turns) != len(label.turns):
+        raise InputError(f"the log has {len(log.turns)} turns, but the labels have {len(label.turns)}")
+    turns = []
+    first_values: dict[str, str] = {}
+    for logged, labelled in zip(log.turns, label.turns, strict=True):
+        asked = acts.asked_slot(logged.system)
+        nbest = [(acts.user_act(hypothesis.acts, asked), hypothesis.score) for hypothesis in logged.hypotheses]
+        system, user = acts.system_act(logged.system), acts.user_act(labelled.user, asked)
+        turns.append(Turn(system, user, nbest, acts.system_label(logged.system), labelled.goal_labels))
+        first_values = labelled.goal_labels | first_values
+    notes = {
+        "speaker": log.caller_id,
+        "acoustic_condition": log.system_specific.get("acoustic-condition"),
+        "dialogue_manager": log.system_specific.get("dialog-manager"),
+    }
+    return Transcript(
+        turns,
+        goal=Goal(dict(label.constraints), label.requests),
+        first_goal=Goal({slot: first_values.get(slot, value) for slot, value in label.constraints}, label.requests),
+        outcome=None if label.success is None else Outcome(label.success),
+        id=log.session_id,
+        notes={key: value for key, value in notes.items() if isinstance(value, str | int | float)},
+    )
+
+
+def _slots(ontology: Ontology) -> list[Slot]:
+    informable, requestable = ontology.informable, ontology.requestable
+    return [Slot(NAME_SLOT, informable.get(NAME_SLOT, ()))] + [
+        Slot(name, informable.get(name, ()), constraint=name in informable, requestable=name in requestable)
+        for name in dict.fromkeys([*sorted(informable), *requestable])
+        if name != NAME_SLOT
+    ]
+
+
+def _without_rows(slots: list[Slot], transcripts: list[Transcript]) -> Domain:
+    """The ontology lists no addresses or phone numbers, so they are taken from the system's answers."""
+    answers = gather_values(transcripts)
+    slots = [replace(slot, values=slot.values or answers.get(slot.name, ())) for slot in slots]
+    return Domain(_NAME, "search", tuple(slots), no_rows(slots))
+
+
+def _with_rows(slots: list[Slot], table: Table) -> Domain:
+    """The table's values come first, as its rows index them. Those that only the ontology has follow."""
+    if table.find(NAME_SLOT) is None:
+        raise InputError(f"{table.source}: {unknown('column', NAME_SLOT, table.columns)}")
+    # A table may lack something that callers can ask for, but not something that they search by.
+    lacking = [slot.name for slot in slots if not slot.constraint and table.find(slot.name) is None]
+    table = replace(table, columns=table.columns | {name: [""] * len(table) for name in lacking})
+    roles = {slot.name: SlotSpec(constraint=slot.constraint, requestable=slot.requestable) for slot in slots}
+    domain = build_domain(DomainSpec(version=FORMAT_VERSION, slots=roles), table, "the database", _NAME)
+    joined = []
+    for built, listed in zip(domain.slots, slots, strict=True):
+        present = set(map(value_key, built.values))
+        extra = [value for value in listed.values if value_key(value) not in present]
+        joined.append(replace(built, values=(*built.values, *extra)))
+    return replace(domain, slots=tuple(joined))
+
+
+def _complete_answers(domain: Domain, transcripts: list[Transcript]) -> None:
+    """The logged acts cut a value such as a postcode at its comma, though the system spoke all of it."""
+    whole: dict[tuple[str | None, ...], str] = {}
+    for name, row in zip(domain.slots[0].values, domain.cells.tolist(), strict=False):
+        for slot, cell in zip(domain.slots, row, strict=True):
+            if cell != EMPTY_CELL and "," in (value := slot.values[cell]):
+                whole[name, slot.name, value.partition(",")[0].lower()] = value
+    for transcript in transcripts:
+        for index, turn in enumerate(transcript.turns):
+            offered = next((item.value for item in turn.system if item.slot == NAME_SLOT), None)
+            items = (
+                item._replace(value=whole.get((offered, item.slot, item.value), item.value)) for item in turn.system
+            )
+            transcript.turns[index] = replace(turn, system=Act(items))

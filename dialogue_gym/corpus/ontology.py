@@ -1,0 +1,82 @@
+"""The ontology that a corpus's acts imply."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Item
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.domains.checks import check_domain
+from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
+
+
+def is_reserved(slot: str, value: str) -> bool:
+    """Whether the value has a meaning of its own, and so stands in no ontology."""
+    value = value.casefold()
+    return value in (DONTCARE_TEXT, MISSING_TEXT) or (slot.casefold(), value) == (NAME_SLOT, NONE_TEXT)
+
+
+def goal_items(transcript: Transcript) -> Iterator[Item]:
+    """The goals and goal labels, as the items that would voice them."""
+    goals = [goal for goal in (transcript.first_goal, transcript.goal) if goal]
+    labels = [turn.goal_label for turn in transcript.turns if turn.goal_label]
+    for slot, value in {pair: None for held in [goal.constraints for goal in goals] + labels for pair in held.items()}:
+        yield Item("inform", slot, value)
+    for slot in {slot: None for goal in goals for slot in goal.requests}:
+        yield Item("request", slot)
+
+
+def gather_values(transcripts: Iterable[Transcript]) -> dict[str, tuple[str, ...]]:
+    """Every slot that the dialogues name, with its values in alphabetical order."""
+    system, user = _distinct_items(transcripts)
+    return _values_by_slot([*user, *system])
+
+
+def gather_domain(name: str, transcripts: Iterable[Transcript]) -> Domain:
+    """A search domain without a database, whose slots have the roles in which the dialogues use them."""
+    system, user = _distinct_items(transcripts)
+    constraints = _slots_of(item for item in user if item.value is not None)
+    constraints |= _slots_of(item for item in system if item.type in ("request", "confreq", "select"))
+    requestable = _slots_of(item for item in user if item.type == "request")
+    values = _values_by_slot([*user, *system])
+    slots = [Slot(NAME_SLOT, values.pop(NAME_SLOT, ()))]
+    slots += [Slot(slot, listed, slot in constraints, slot in requestable) for slot, listed in values.items()]
+    domain = Domain(name, "search", tuple(slots), no_rows(slots))
+    check_domain(domain, f"the ontology gathered from the acts of {name}")
+    return domain
+
+
+def no_rows(slots: list[Slot]) -> NDArray[np.int32]:
+    return np.empty((0, len(slots)), np.int32)
+
+
+def _slots_of(items: Iterable[Item]) -> set[str]:
+    return {item.slot.casefold() for item in items if item.slot}
+
+
+def _distinct_items(transcripts: Iterable[Transcript]) -> tuple[list[Item], list[Item]]:
+    """The system's items and the user's, in order of first use."""
+    system: dict[tuple[Item, ...], None] = {}
+    user: dict[tuple[Item, ...], None] = {}
+    for transcript in transcripts:
+        for turn in transcript.turns:
+            system[turn.system.items] = None
+            if turn.user is not None:
+                user[turn.user.items] = None
+            for act, _ in turn.nbest:
+                user[act.items] = None
+        for item in goal_items(transcript):
+            user[item,] = None
+    return [item for items in system for item in items], [item for items in user for item in items]
+
+
+def _values_by_slot(items: Iterable[Item]) -> dict[str, tuple[str, ...]]:
+    """Letter case makes no difference: a value keeps its first spelling."""
+    values: dict[str, dict[str, str]] = {}
+    for _, slot, value, _ in items:
+        if slot:
+            spellings = values.setdefault(slot.casefold(), {})
+            if value is not None and not is_reserved(slot, value):
+                spellings.setdefault(value.casefold(), value)
+    return {slot: tuple(sorted(spellings.values())) for slot, spellings in values.items()}

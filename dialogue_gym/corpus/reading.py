@@ -1,0 +1,89 @@
+"""Reading a corpus file, one dialogue at a time."""
+
+import os
+from codecs import BOM_UTF8
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from functools import cached_property
+from itertools import count, islice
+from pathlib import Path
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.corpus import records
+from dialogue_gym.corpus.ontology import gather_domain
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.domains.storing import domain_from_data
+from dialogue_gym.errors import InputError, unknown
+
+
+class Corpus:
+    """A corpus file. Each loop over it reads the file again, and holds one dialogue at a time."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        if not self.path.is_file():
+            raise InputError(f"{path} is not a corpus file" if self.path.exists() else f"{path} does not exist")
+        for number, line in islice(self._lines(), 1):
+            try:
+                header = records.read_header(line)
+            except InputError as error:
+                raise self._fault(number, error) from None
+            break
+        else:
+            raise InputError(f"{path} is empty")
+        self.name = header.get("name") or self.path.stem
+        self.source = header.get("source")
+        self._stated_domain = header.get("domain")
+
+    @property
+    def states_domain(self) -> bool:
+        """False where the ontology has to be gathered from the acts."""
+        return self._stated_domain is not None
+
+    @cached_property
+    def domain(self) -> Domain:
+        stated = self._stated_domain
+        if stated is None:
+            return gather_domain(self.name, self)
+        if not isinstance(stated, str):
+            return domain_from_data(stated, f"the header of {self.path}")
+        beside = self.path.parent / Path(stated).expanduser()
+        try:
+            if stated.lower() in BUILT_IN_DOMAINS:
+                return load_domain(stated)
+            if not (beside.suffix or beside.exists()):
+                raise unknown("domain", stated, BUILT_IN_DOMAINS)
+            return load_domain(beside)
+        except InputError as error:
+            raise InputError(f"the header of {self.path}: {error}") from None
+
+    def __iter__(self) -> Iterator[Transcript]:
+        with closing(self._lines()) as lines:
+            for number, line in islice(lines, 1, None):
+                try:
+                    transcript = records.read_dialogue(line)
+                except InputError as error:
+                    raise self._fault(number, error) from None
+                yield transcript
+
+    def __repr__(self) -> str:
+        return f"Corpus({str(self.path)!r})"
+
+    def _lines(self) -> Generator[tuple[int, bytes], None, None]:
+        """The lines that hold something, with their numbers."""
+        limit = records.MAX_HEADER_BYTES
+        with self.path.open("rb") as file:
+            for number in count(1):
+                if not (line := file.readline(limit + 1)):
+                    return
+                try:
+                    records.check_length(line, limit)
+                except InputError as error:
+                    raise self._fault(number, error) from None
+                if line := line.removeprefix(BOM_UTF8).strip():
+                    yield number, line
+                    limit = records.MAX_DIALOGUE_BYTES
+
+    def _fault(self, number: int, error: InputError) -> InputError:
+        return InputError(f"{self.path}, line {number}: {error}")

@@ -1,0 +1,207 @@
+"""The lines of a corpus file, and their conversion from and to transcripts."""
+
+import json
+from datetime import date
+from functools import lru_cache
+from operator import itemgetter
+from typing import Annotated, Any, Literal, Required
+
+from pydantic import AfterValidator, ConfigDict, Field, GetPydanticSchema, TypeAdapter, with_config
+from typing_extensions import TypedDict  # pydantic refuses the standard one before Python 3.12
+
+from dialogue_gym.acts.act import Act, Item
+from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, Transcript, Turn
+from dialogue_gym.corpus.validation import parse_json
+from dialogue_gym.errors import InputError
+
+FORMAT = "dialogue-gym-corpus"
+VERSION = 1
+MAX_HEADER_BYTES = 256 * 2**20  # it may hold a whole database
+MAX_DIALOGUE_BYTES = 8 * 2**20
+_MAX_SCORE_SUM = 1.05  # leaves room for scores that were rounded
+_CACHED_ACTS = 2**16
+
+
+@lru_cache(_CACHED_ACTS)
+def _parse_act(text: str) -> Act:
+    return Act.parse(text)
+
+
+@lru_cache(_CACHED_ACTS)
+def _print_act(items: tuple[Item, ...]) -> str:
+    return str(Act(items))
+
+
+_checked = with_config(ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True))
+_Act = Annotated[Act, GetPydanticSchema(lambda _, schema_of: schema_of(str)), AfterValidator(_parse_act)]
+_Score = Annotated[float, Field(ge=0, le=1)]
+
+
+@_checked
+class Header(TypedDict, total=False):
+    format: Literal["dialogue-gym-corpus"]
+    version: Required[int]
+    name: str | None
+    source: str | None
+    domain: Any
+
+
+@_checked
+class _Calendar(TypedDict):
+    start: date
+    free: tuple[str, ...]
+
+
+_ReadCalendar = Annotated[_Calendar, AfterValidator(lambda fields: Calendar(**fields))]
+
+
+@_checked
+class _Goal(TypedDict, total=False):
+    constraints: dict[str, str]
+    requests: tuple[str, ...]
+    calendar: _ReadCalendar | None
+
+
+@_checked
+class _Outcome(TypedDict, total=False):
+    success: Required[bool]
+    score: float | None
+    turns: int | None
+    reason: str | None
+
+
+@_checked
+class _Turn(TypedDict, total=False):
+    system: Required[_Act]
+    user: _Act | None
+    nbest: list[tuple[_Act, _Score]]
+    label: str | None
+    goal_label: dict[str, str] | None
+
+
+_ReadGoal = Annotated[_Goal, AfterValidator(lambda fields: Goal(**fields))]
+
+
+@_checked
+class _Dialogue(TypedDict, total=False):
+    id: str | None
+    turns: Required[list[Annotated[_Turn, AfterValidator(lambda fields: Turn(**fields))]]]
+    goal: _ReadGoal | None
+    first_goal: _ReadGoal | None
+    outcome: Annotated[_Outcome, AfterValidator(lambda fields: Outcome(**fields))] | None
+    system_calendar: _ReadCalendar | None
+    notes: dict[str, bool | int | float | str]
+
+
+_ANY_OBJECT = TypeAdapter(dict[str, Any])
+_HEADER = TypeAdapter(Header)
+_DIALOGUE = TypeAdapter(_Dialogue)
+_score = itemgetter(1)
+
+
+def read_header(line: bytes) -> Header:
+    expected = f'a corpus is JSON Lines in UTF-8, and begins with a header line such as {{"version": {VERSION}}}'
+    try:
+        fields = parse_json(_ANY_OBJECT, line)
+    except InputError as error:
+        raise InputError(f"{error}; {expected}") from None
+    if "version" not in fields:
+        raise InputError(f"no version is given; {expected}")
+    # Checked first, as a later version may have keys that this one does not know.
+    if fields["version"] not in (VERSION, str(VERSION)):
+        raise InputError(f"the corpus has version {fields['version']!r:.40}, and this release reads version {VERSION}")
+    del fields
+    return parse_json(_HEADER, line)
+
+
+def read_dialogue(line: bytes) -> Transcript:
+    fields: Any = parse_json(_DIALOGUE, line)  # its parts are already turns, goals and calendars
+    transcript = Transcript(**fields)
+    _check_turns(transcript.turns)
+    for turn in transcript.turns:
+        turn.nbest.sort(key=_score, reverse=True)
+    return transcript
+
+
+def header_line(name: str | None, source: str | None, domain: Any) -> bytes:
+    fields = _present(format=FORMAT, version=VERSION, name=name, source=source, domain=domain)
+    return _line(fields, MAX_HEADER_BYTES)
+
+
+def dialogue_line(transcript: Transcript) -> bytes:
+    _check_turns(transcript.turns)
+    fields = _present(
+        id=transcript.id,
+        turns=[_turn_fields(turn) for turn in transcript.turns],
+        goal=_goal_fields(transcript.goal),
+        first_goal=_goal_fields(transcript.first_goal),
+        outcome=transcript.outcome and _present(**vars(transcript.outcome)),
+        system_calendar=_calendar_fields(transcript.system_calendar),
+        notes=transcript.notes or None,
+    )
+    return _line(fields, MAX_DIALOGUE_BYTES)
+
+
+def _check_turns(turns: list[Turn]) -> None:
+    if not turns:
+        raise InputError("a dialogue needs at least one turn")
+    for index, turn in enumerate(turns):
+        if turn.user is None and (turn.nbest or index < len(turns) - 1):
+            raise InputError(
+                f"turns[{index}] has no 'user', which only a closing turn without an n-best list may lack; "
+                "write null() for an empty reply, or join system acts that follow one another with |"
+            )
+        if (total := sum(map(_score, turn.nbest))) > _MAX_SCORE_SUM:
+            raise InputError(f"turns[{index}]: the n-best scores are probabilities, but they sum to {total:.3g}")
+
+
+def _turn_fields(turn: Turn) -> dict[str, Any]:
+    return _present(
+        system=_print_act(turn.system.items),
+        user=None if turn.user is None else _print_act(turn.user.items),
+        nbest=_nbest_fields(turn.nbest) or None,
+        label=turn.label,
+        goal_label=turn.goal_label,
+    )
+
+
+def _nbest_fields(nbest: NBest) -> list[tuple[str, float]]:
+    return [(_print_act(act.items), float(score)) for act, score in nbest]
+
+
+def _goal_fields(goal: Goal | None) -> dict[str, Any] | None:
+    if goal is None:
+        return None
+    return _present(constraints=goal.constraints, requests=goal.requests, calendar=_calendar_fields(goal.calendar))
+
+
+def _calendar_fields(calendar: Calendar | None) -> dict[str, Any] | None:
+    return None if calendar is None else {"start": calendar.start.isoformat(), "free": calendar.free}
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's scalars, which scores and verdicts often are."""
+    if not hasattr(value, "item"):
+        raise ValueError(f"a {type(value).__name__} is not text, a number or true or false")
+    return value.item()
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain)
+
+
+def _line(fields: dict[str, Any], limit: int) -> bytes:
+    try:
+        line = _ENCODER.encode(fields).encode() + b"\n"
+    except ValueError as error:
+        raise InputError(f"cannot be written as JSON: {error}") from None
+    check_length(line, limit)
+    return line
+
+
+def check_length(line: bytes, limit: int) -> None:
+    if len(line) > limit:
+        raise InputError(f"the line is longer than the limit of {limit // 2**20} MiB")

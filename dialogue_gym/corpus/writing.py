@@ -1,0 +1,61 @@
+"""Writing corpus files."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.corpus import records
+from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.storing import domain_to_data
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import atomic_path
+
+
+def write_corpus(
+    path: str | os.PathLike[str],
+    domain: Domain,
+    transcripts: Iterable[Transcript],
+    name: str | None = None,
+    overwrite: bool = False,
+    source: str | None = None,
+) -> int:
+    """Write the dialogues as they come, and return their number. The file appears only once it is whole."""
+    written = 0
+    with atomic_path(path, overwrite) as partial, partial.open("wb") as file:
+        file.write(records.header_line(name or Path(path).stem, source, domain_to_data(domain)))
+        for written, transcript in enumerate(transcripts, 1):
+            try:
+                file.write(records.dialogue_line(transcript))
+            except InputError as error:
+                raise InputError(f"dialogue {written} for {path}: {error}") from None
+    return written
+
+
+def append_dialogue(path: str | os.PathLike[str], domain: Domain, transcript: Transcript) -> None:
+    """Add a dialogue to a corpus of the same domain, or start one."""
+    if not Path(path).exists():
+        write_corpus(path, domain, [transcript])
+        return
+    check_appendable(path, domain)
+    line = records.dialogue_line(transcript)
+    with Path(path).open("a+b", buffering=0) as file:
+        size = file.seek(-1, os.SEEK_END) + 1
+        if file.read(1) != b"\n":
+            line = b"\n" + line
+        if file.write(line) != len(line):
+            file.truncate(size)
+            raise OSError(f"no room to add a dialogue to {path}")
+
+
+def check_appendable(path: str | os.PathLike[str], domain: Domain) -> None:
+    """Call before a conversation, so that a file that cannot take it is reported at once."""
+    if not Path(path).exists():
+        return
+    corpus = Corpus(path)
+    if corpus.states_domain and (corpus.domain.name, corpus.domain.slot_names) != (domain.name, domain.slot_names):
+        raise InputError(
+            f"{path} holds dialogues of the domain {corpus.domain.name!r}, whose name or slots differ from those of "
+            f"{domain.name!r}; choose another file"
+        )
