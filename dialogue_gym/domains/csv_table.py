@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from dialogue_gym.domains.domain import MAX_ENTITIES
-from dialogue_gym.domains.table import Table, check_size, table_from_rows
+from dialogue_gym.domains.table import Table, check_size, is_numeric, table_from_rows, word
 from dialogue_gym.errors import InputError
 from dialogue_gym.safe_yaml import read_text
 
@@ -84,4 +84,24 @@ def _table(header: list[str], numbered: _NumberedRows, file: Path) -> Table:
         if row != header:
             rows.append(tuple(map(shared.setdefault, row, row)))
             check_size(len(rows), width, file)
+    if rows and _is_footer(rows[-1]):
+        del rows[-1]
+    if len(rows) > 2 and _is_units(rows[0], rows[1:_SAMPLE_ROWS]):
+        del rows[0]
     return table_from_rows(header, rows, file)
+
+
+def _is_footer(row: tuple[str, ...]) -> bool:
+    """A spreadsheet's row of sums, or a line of punctuation."""
+    label, *others = filter(str.strip, row)
+    is_total = word(label) in ("total", "totals", "grand_total", "sum") and all(map(is_numeric, others))
+    return is_total or not any(map(str.isalnum, "".join(row)))
+
+
+def _is_units(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
+    """A row under the header with nothing but words above columns of numbers."""
+    return not row[0].strip() and all(
+        not any(map(str.isdigit, cell)) and is_numeric("".join(other[position] for other in below))
+        for position, cell in enumerate(row)
+        if cell.strip()
+    )

@@ -1,7 +1,6 @@
 """Drafting a domain file from a table: which column names an entity, and what a user may want or ask for."""
 
 import os
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ import yaml
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec
-from dialogue_gym.domains.table import Cell, Table, cell_values, tidy, value_key, word
+from dialogue_gym.domains.table import Cell, Table, cell_values, is_numeric, tidy, value_key, word
 from dialogue_gym.domains.table_files import read_table
 from dialogue_gym.errors import InputError
 from dialogue_gym.safe_yaml import validate
@@ -21,7 +20,6 @@ _FEW_VALUES = 12
 _LONGEST_SPOKEN = 40  # characters
 _NAME_HEADERS = (NAME_SLOT, "title")
 _ID_HEADERS = ("id", "index", "column_1", "unnamed_0")
-_NUMERIC = re.compile(r"[\W\d]*\d[\W\d]*")
 _PREAMBLE = """\
 # A draft, usable as it is. The user may want a value of a `constraint` slot, and may ask for a `requestable` one.
 # After editing, run: dialogue-gym domain check FILE
@@ -92,7 +90,7 @@ def _profile(header: str, counts: Counter[Cell]) -> _Profile:
         if parts := cell_values(cell, separator):
             filled += count
             values.update(map(value_key, parts))
-    numeric = all(map(_NUMERIC.fullmatch, (value[:_LONGEST_SPOKEN] for value in values)))
+    numeric = all(map(is_numeric, values))
     return _Profile(header, separator, filled, len(values), numeric, sum(map(len, values)) / max(1, len(values)))
 
 
@@ -104,9 +102,7 @@ def _separator(cells: list[str]) -> str | None:
     """
     for mark in ";|,/":
         split = [[value_key(part) for part in cell_values(cell, mark)] for cell in cells]
-        lists = [
-            parts for parts in split if len(parts) > 1 and not _NUMERIC.fullmatch("".join(parts)[:_LONGEST_SPOKEN])
-        ]
+        lists = [parts for parts in split if len(parts) > 1 and not is_numeric("".join(parts))]
         places: dict[str, set[int]] = {}
         for parts in split:
             for position, part in enumerate(parts):

@@ -22,13 +22,13 @@ _Index = Annotated[int, Field(ge=EMPTY_CELL, le=MAX_ENTITIES)]
 
 class _StoredSlot(SlotSettings):
     name: str
-    cells: list[_Index] = []
+    cells: list[_Index] = Field(default_factory=list)
 
 
 class _StoredDomain(Settings):
     format: Literal["dialogue-gym domain"]
     slots: list[_StoredSlot] = Field(min_length=1)
-    more_cells: list[tuple[_Index, _Index, _Index]] = []
+    more_cells: list[tuple[_Index, _Index, _Index]] = Field(default_factory=list)
 
 
 def domain_to_data(domain: Domain) -> dict[str, Any]:

@@ -40,8 +40,14 @@ def tidy(text: str) -> str:
 
 
 def value_key(value: str) -> str:
-    """Equal for two spellings of one value: Thai and THAI, 4 and 4.0."""
-    return value[:-2] if value.endswith(".0") and value[:-2].isdecimal() else value.casefold()
+    """Equal for two spellings of one value: Thai and THAI, 4 and 4.0, straight and curly apostrophes."""
+    key = unicodedata.normalize("NFKC", value).casefold().replace("\u2019", "'")
+    return key[:-2] if key.endswith(".0") and key[:-2].isdecimal() else key.removesuffix(".") or key
+
+
+def is_numeric(text: str) -> bool:
+    """Digits with nothing but punctuation: a price, a date, a phone number."""
+    return any(map(str.isdigit, text)) and not any(map(str.isalpha, text))
 
 
 def word(header: str) -> str:
