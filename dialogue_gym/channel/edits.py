@@ -1,0 +1,127 @@
+"""Editing an act so that it stays sorted, well-formed and inside the ontology."""
+
+from dialogue_gym.acts.coded import (
+    AFFIRM,
+    DENY,
+    DONTCARE,
+    INFORM,
+    MAX_USER_ITEMS,
+    NEGATE,
+    NO_SLOT,
+    NO_VALUE,
+    REQUEST,
+    item_key,
+)
+from dialogue_gym.channel.tables import BECOME, DELETE, INSERT, LOTS, NULL_ROW, SLOT, STEPS, VALUE
+from dialogue_gym.compiled.bits import has
+from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.compiled.rng import below, uniform
+
+
+@kernel
+def add_in_order(act: Record, kind: int, slot: int, value: int) -> None:
+    at = act.count
+    item = act.items[at]
+    item.type, item.slot, item.value = kind, slot, value
+    key = item_key(item)
+    while at and item_key(act.items[at - 1]) > key:
+        act.items[at] = act.items[at - 1]
+        at -= 1
+    item = act.items[at]
+    item.type, item.slot, item.value = kind, slot, value
+    act.count += 1
+
+
+@kernel
+def position(act: Record, kind: int, slot: int, value: int) -> int:
+    """Where the act has this item, or -1."""
+    found = -1
+    for index in range(act.count):
+        item = act.items[index]
+        if (item.type == kind) & (item.slot == slot) & (item.value == value):
+            found = index
+    return found
+
+
+@kernel
+def sort_items(source: Record, target: Record) -> None:
+    """Copy the items in order, each once."""
+    target.count = 0
+    for index in range(source.count):
+        item = source.items[index]
+        if position(target, item.type, item.slot, item.value) < 0:
+            add_in_order(target, item.type, item.slot, item.value)
+
+
+@kernel
+def edit(tables: Record, confusions: Record, act: Record, index: int) -> None:
+    """Let one edit befall item `index`, or add an item to `null()`. A new item that would clash is left out."""
+    kind, slot, value = NULL_ROW, NO_SLOT, NO_VALUE
+    if act.count:
+        item = act.items[index]
+        kind, slot, value = int(item.type), int(item.slot), int(item.value)
+    drawn = confusions.edits[kind * LOTS + below(tables.rng, LOTS)]
+    action = drawn.action
+    if action == INSERT:
+        slot, value = NO_SLOT, NO_VALUE
+    else:
+        act.count -= 1
+        for later in range(index, act.count):
+            act.items[later] = act.items[later + 1]
+    if action == DELETE or (action < BECOME and kind > DENY):
+        return
+    kind = int(drawn.type) if action >= BECOME else kind
+    if kind > DENY:
+        slot, value = NO_SLOT, NO_VALUE
+    else:
+        slots = tables.requestable if kind == REQUEST else tables.constraints
+        if not slots.count:
+            return
+        if action == SLOT or slot == NO_SLOT or not has(slots.mask, slot) or (action == VALUE and kind == REQUEST):
+            slot = _other_slot(tables.rng, slots, slot)
+            value = DONTCARE if value == DONTCARE else NO_VALUE
+        if kind == REQUEST:
+            value = NO_VALUE
+        elif action == VALUE or (value < 0 and value != DONTCARE):
+            value = _other_value(tables.rng, tables.value_count[slot], value, confusions.dontcare)
+    if act.count < MAX_USER_ITEMS and not _clashes(act, kind, slot, value):
+        add_in_order(act, kind, slot, value)
+
+
+@kernel
+def draw_score(rng: Record, quantiles: Array) -> float:
+    place = uniform(rng) * STEPS
+    step = int(place)
+    return quantiles[step] + (quantiles[step + 1] - quantiles[step]) * (place - step)
+
+
+@kernel
+def _other_slot(rng: Record, slots: Record, old: int) -> int:
+    """Any slot but the old one, unless it is the only one."""
+    skips = int(old != NO_SLOT and has(slots.mask, old) and slots.count > 1)
+    place = below(rng, slots.count - skips)
+    return int(slots.members[place + (skips & int(slots.members[place] >= old))])
+
+
+@kernel
+def _other_value(rng: Record, count: int, old: int, dontcare: float) -> int:
+    skips = int(old >= 0)
+    if count <= skips or (old != DONTCARE and uniform(rng) < dontcare):
+        return DONTCARE
+    value = below(rng, count - skips)
+    return value + (skips & int(value >= old))
+
+
+@kernel
+def _clashes(act: Record, kind: int, slot: int, value: int) -> bool:
+    """Whether the act has the item already, or its opposite, or another value in its place."""
+    opposite = -1
+    if kind == INFORM or kind == DENY:  # noqa: SIM109
+        opposite = INFORM + DENY - kind
+    elif kind == AFFIRM or kind == NEGATE:  # noqa: SIM109
+        opposite = AFFIRM + NEGATE - kind
+    clash = False
+    for index in range(act.count):
+        item = act.items[index]
+        clash |= (item.slot == slot) & ((item.type == kind) | ((item.type == opposite) & (item.value == value)))
+    return clash

@@ -1,0 +1,69 @@
+"""The n-best form: draw a list's shape, then its hypotheses and scores from the top down."""
+
+from dialogue_gym.acts.coded import AFFIRM, NO_SLOT, NO_VALUE, add, copy_items, same_items
+from dialogue_gym.channel.edits import draw_score, edit, sort_items
+from dialogue_gym.channel.tables import ABSENT, LISTED, LOTS, NOWHERE, RIGHT, WHOLE
+from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.rng import below, uniform
+
+_MAX_EDITS = 24
+
+
+@stage
+def draw_lists(model: Array, streams: Array, phase: Array, seeds: Array, user_acts: Array, nbest: Array) -> None:
+    tables = model[0]
+    for row in range(len(phase)):
+        if phase[row] != SKIP:
+            begin_turn(tables.rng, streams, row, phase[row], seeds[row])
+            sort_items(user_acts[row], tables.truth)
+            hypotheses = nbest[row]
+            for rank in range(_draw_list(tables, hypotheses), len(hypotheses)):
+                hypotheses[rank].count, hypotheses[rank].score = 0, 0.0
+
+
+@kernel
+def _draw_list(tables: Record, hypotheses: Array) -> int:
+    """Fill in the hypotheses, and return how many there are."""
+    rng, truth, top = tables.rng, tables.truth, hypotheses[0]
+    copy_items(truth, top)
+    if tables.error_rate == 0:
+        top.score = 1.0
+        return 1
+    wrong = int(uniform(rng) < tables.error_rate)
+    shape = tables.shapes[wrong * LOTS + below(rng, LOTS)]
+    length, truth_rank = int(shape.length), int(shape.truth_rank)
+    if wrong and not _confuse(tables, tables.errors, hypotheses, 0):
+        # The edits allow nothing else in this domain, yet the error rate must hold.
+        top.count = 0
+        if not truth.count:
+            add(top, AFFIRM, NO_SLOT, NO_VALUE)
+    outcome = ABSENT if truth_rank == NOWHERE else LISTED if wrong else RIGHT
+    # One unit is held back for each hypothesis to come, so that none scores zero.
+    left = WHOLE - length
+    units = int(left * draw_score(rng, tables.top_score[outcome, length - 1]))
+    top.score = (units + 1) / WHOLE
+    length_kept = min(length, len(hypotheses))
+    for rank in range(1, length_kept):
+        # Lower hypotheses stem from the top one. If they stemmed from the truth, it would show as their centre.
+        copy_items(truth if rank == truth_rank else top, hypotheses[rank])
+        if rank != truth_rank and not _confuse(tables, tables.alternatives, hypotheses, rank):
+            return rank
+        left -= units
+        units = min(units, int(left * draw_score(rng, tables.share[int(rank == truth_rank), length - 1 - rank])))
+        hypotheses[rank].score = (units + 1) / WHOLE
+    return length_kept
+
+
+@kernel
+def _confuse(tables: Record, confusions: Record, hypotheses: Array, rank: int) -> bool:
+    """Edit a hypothesis until it is neither the truth nor one above it, and return whether that came about."""
+    act, new = hypotheses[rank], False
+    for _ in range(_MAX_EDITS):
+        edit(tables, confusions, act, below(tables.rng, act.count))
+        new = not same_items(act, tables.truth)
+        for above in range(rank):
+            new = new and not same_items(act, hypotheses[above])
+        if new and uniform(tables.rng) >= confusions.more:
+            break
+    return new

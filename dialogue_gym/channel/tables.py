@@ -1,0 +1,135 @@
+"""An error model and a domain as look-up tables, so that each draw takes one step."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, TYPE_COUNT, TYPE_NAMES, USER_ACT
+from dialogue_gym.channel.model import NULL, OTHER, AttributeModel, Confusions, Lists, NBestModel
+from dialogue_gym.compiled.bits import members_of
+from dialogue_gym.compiled.jit import Array, Record, allocate, record
+from dialogue_gym.compiled.rng import RNG
+from dialogue_gym.domains.domain import MAX_SLOTS
+
+DELETE, VALUE, SLOT, BECOME, INSERT = range(5)
+RIGHT, LISTED, ABSENT = range(3)
+NULL_ROW = TYPE_COUNT
+NOWHERE = MAX_HYPOTHESES  # the rank of a truth that is absent
+LOTS = 1024  # a choice is a row of this many equally likely lots
+STEPS = 32  # between the quantiles of a score
+WHOLE = 2**30  # scores are whole multiples of 1 / WHOLE, so that their sum is exact
+
+Row = TypeVar("Row")
+_EDITS = {"delete": DELETE, "value": VALUE, "slot": SLOT, "become": BECOME, "insert": INSERT}
+_EDIT = record(action="i1", type="i1")
+_SHAPE = record(length="i1", truth_rank="i1")
+_SLOTS = record(mask="i8", count="i8", members=("i1", MAX_SLOTS))
+_CONFUSIONS = record(more="f8", dontcare="f8", edits=(_EDIT, (TYPE_COUNT + 1) * LOTS))
+
+TABLES = record(
+    error_rate="f8",
+    constraints=_SLOTS,
+    requestable=_SLOTS,
+    value_count=("i4", MAX_SLOTS),
+    errors=_CONFUSIONS,
+    # The n-best form
+    alternatives=_CONFUSIONS,
+    shapes=(_SHAPE, 2 * LOTS),  # where the top is right, then where it is wrong
+    top_score=("f8", (3, MAX_HYPOTHESES, STEPS + 1)),  # by outcome and length - 1
+    share=("f8", (2, MAX_HYPOTHESES, STEPS + 1)),  # by being the truth, and the hypotheses to follow
+    # The per-attribute form
+    item_error=("f8", MAX_USER_ITEMS + 1),  # by the act's number of items
+    confidence=("f8", (2, STEPS + 1)),  # by being right
+    # Scratch space for one turn
+    rng=RNG,
+    truth=USER_ACT,
+    item_score=("i8", MAX_USER_ITEMS),
+    item_step=("i8", MAX_USER_ITEMS),
+)
+
+# In the per-attribute form an error puts one item in the place of another.
+_SUBSTITUTIONS = Confusions(
+    edits={
+        **{name: {"value": 1} for name in ("inform", "confirm", "deny")},
+        "request": {"slot": 1},
+        "affirm": {"become negate": 1},
+        "negate": {"become affirm": 1},
+        OTHER: {"become affirm": 1, "become negate": 1, "become request": 1},
+        NULL: {"insert inform": 1},
+    }
+)
+
+
+def build_tables(model: NBestModel | AttributeModel, ontology: Record, error_rate: float | None) -> Array:
+    """An array of one record."""
+    array = allocate(TABLES, 1)
+    tables = array[0]
+    tables["error_rate"] = rate = model.error_rate if error_rate is None else error_rate
+    tables["value_count"] = ontology["value_count"]
+    for role in ("constraints", "requestable"):
+        members = members_of(ontology[role])
+        tables[role]["mask"], tables[role]["count"] = ontology[role], len(members)
+        tables[role]["members"][: len(members)] = members
+    if isinstance(model, NBestModel):
+        _fill_lists(tables, model)
+        return array
+    _fill_confusions(tables["errors"], _SUBSTITUTIONS)
+    items = np.maximum(np.arange(MAX_USER_ITEMS + 1), 1)
+    # The model's own rate is the mean number of errors in a turn; the caller's is the chance of at least one.
+    tables["item_error"] = rate / items if error_rate is None else 1 - (1 - rate) ** (1 / items)
+    tables["confidence"] = [_resampled(model.wrong_confidence), _resampled(model.right_confidence)]
+    return array
+
+
+def _fill_lists(tables: Record, model: NBestModel) -> None:
+    _fill_confusions(tables["errors"], model.errors)
+    _fill_confusions(tables["alternatives"], model.alternatives)
+    wrong = {(length, NOWHERE): (1 - model.listed_share) * chance for length, chance in _lengths(model.absent)}
+    for length, chance in _lengths(model.listed):
+        ranks = _row(model.truth_rank, length - 2)[: length - 1]
+        for rank, weight in enumerate(ranks, 1):
+            wrong[length, rank] = model.listed_share * chance * weight / sum(ranks)
+    right = {(length, 0): chance for length, chance in _lengths(model.right)}
+    tables["shapes"] = np.concatenate([_lots(right, _SHAPE), _lots(wrong, _SHAPE)])
+    tables["top_score"] = [_score_rows(lists.top_score) for lists in (model.right, model.listed, model.absent)]
+    tables["share"] = [_score_rows(model.other_share), _score_rows(model.truth_share)]
+
+
+def _fill_confusions(table: Record, confusions: Confusions) -> None:
+    table["more"], table["dontcare"] = confusions.more, confusions.dontcare
+    rows = []
+    for row in (*TYPE_NAMES, NULL):
+        named = confusions.edits.get(row, confusions.edits[OTHER])
+        weights = {_coded_edit(name): weight for name, weight in named.items()}
+        rows.append(
+            _lots({edit: weight for edit, weight in weights.items() if row != NULL or edit[0] == INSERT}, _EDIT)
+        )
+    table["edits"] = np.concatenate(rows)
+
+
+def _coded_edit(name: str) -> tuple[int, int]:
+    action, _, kind = name.partition(" ")
+    return _EDITS[action], TYPE_NAMES.index(kind) if kind else 0
+
+
+def _lengths(lists: Lists) -> list[tuple[int, float]]:
+    return [(length, weight / sum(lists.lengths)) for length, weight in enumerate(lists.lengths, 1) if weight]
+
+
+def _lots(weights: dict[tuple[int, int], float], dtype: np.dtype) -> Array:
+    choices = sorted(weights)  # so that the order within a file changes no draw
+    bounds = np.cumsum([weights[choice] for choice in choices])
+    return np.array(choices, dtype)[np.searchsorted(bounds / bounds[-1], (np.arange(LOTS) + 0.5) / LOTS)]
+
+
+def _row(rows: Sequence[Row], index: int) -> Row:
+    return rows[min(index, len(rows) - 1)]
+
+
+def _score_rows(rows: list[list[float]]) -> list[Array]:
+    return [_resampled(_row(rows, index)) for index in range(MAX_HYPOTHESES)]
+
+
+def _resampled(quantiles: list[float]) -> Array:
+    return np.interp(np.linspace(0, 1, STEPS + 1), np.linspace(0, 1, len(quantiles)), quantiles)
