@@ -96,8 +96,8 @@ class AttributeModel(Strict):
 
     errors_per_dialogue: float = Field(default=2.7, ge=0)
     turns_per_dialogue: float = Field(default=6278 / 900, gt=0)  # user turns; the default is DIHANA's mean
-    right_confidence: Quantiles = [0.4, 0.75, 0.85, 0.93, 1.0]
-    wrong_confidence: Quantiles = [0.2, 0.35, 0.45, 0.6, 0.95]
+    right_confidence: Quantiles = Field(default=[0.4, 0.75, 0.85, 0.93, 1.0])
+    wrong_confidence: Quantiles = Field(default=[0.2, 0.35, 0.45, 0.6, 0.95])
 
     @property
     def error_rate(self) -> float:
@@ -129,7 +129,7 @@ class ErrorModel(Strict):
 
 def load_error_model(source: str | os.PathLike[str] | ErrorModel | None = None) -> ErrorModel:
     """A built-in name or a file. The default is the fit to DSTC2."""
-    source = "handcrafted" if source is None else source
+    source = "dstc2" if source is None else source
     if isinstance(source, ErrorModel):
         return source
     if not isinstance(source, str | os.PathLike):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import corpus, domain
+from dialogue_gym.cli import corpus, domain, fit
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(fit.app, name="fit")
 
 
 def main() -> None:

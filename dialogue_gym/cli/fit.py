@@ -1,0 +1,65 @@
+"""`fit`: learn a model from a corpus."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import refuse_existing
+
+app = typer.Typer(help="Fit a model to a corpus.", no_args_is_help=True)
+
+CorpusFile = Annotated[Path, typer.Argument(metavar="CORPUS", help="The corpus file to fit to.")]
+Out = Annotated[Path, typer.Option(help="The fitted file to write (.json).")]
+HeldOut = Annotated[Path | None, typer.Option(help="Another corpus file, to report on and not to fit to.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
+
+_LIST_FIGURES = {
+    "top_accuracy": "top-1 accuracy",
+    "oracle_accuracy": "oracle accuracy",
+    "mean_top_score": "mean top score",
+    "calibration_error": "calibration error",
+    "mean_list_length": "mean list length",
+    "empty_top": "empty top hypothesis",
+    "edits_per_turn": "wrong items per turn",
+}
+
+
+@app.command()
+def errors(
+    corpus: CorpusFile, out: Out, held_out: HeldOut = None, overwrite: Overwrite = False, as_json: Json = False
+) -> None:
+    """Fit an error model to true acts paired with n-best lists."""
+    check_out(out, overwrite, corpus, held_out)
+    from dialogue_gym.channel.fitting import fit_errors
+    from dialogue_gym.fitted import save_fitted
+
+    fitted = fit_errors(corpus, held_out, lambda step: print(f"{step}...", file=sys.stderr))
+    save_fitted(fitted, out, overwrite)
+    if as_json:
+        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
+        return
+    _show_lists("fitted", fitted.training)
+    if fitted.held_out:
+        _show_lists("held out", fitted.held_out)
+    print(f"Wrote {out}. Use it with --error-model {shlex.quote(str(out))}")
+
+
+def check_out(out: Path, overwrite: bool, *corpora: Path | None) -> None:
+    """Call before a fit, so that a name that will not do is reported at once."""
+    if any(corpus and corpus.resolve() == out.resolve() for corpus in corpora):
+        raise InputError(f"--out {out} is the corpus itself; choose another name")
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a file, such as {out / 'model.json'}")
+    refuse_existing(out, overwrite)
+
+
+def _show_lists(role: str, figures: dict[str, Any]) -> None:
+    print(f"{figures['corpus']!r} ({role}), {figures['lists']:,} lists\n{'real':>30}{'simulated':>11}")
+    for key, label in _LIST_FIGURES.items():
+        print(f"  {label:<22}{figures['real'][key]:6.3f}{figures['simulated'][key]:11.3f}")
