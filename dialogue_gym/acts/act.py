@@ -87,17 +87,14 @@ class Act:
 
 def _printable(items: list[Item]) -> Iterator[Item]:
     """Give the items that the notation cannot write the form that it can, so that every act reads back equal."""
+    denies = any(item.type == "deny" and item.value is not None and not item.equal for item in items)
     for item in items:
         if item.value is None:
             yield item if item.equal else item._replace(equal=True)
-        elif item.type == "deny" and item.equal and not any(map(_is_denial, items)):
+        elif item.type == "deny" and item.equal and not denies:
             yield item._replace(type="inform")  # deny(a=y) would reject the value that it states
         else:
             yield item
-
-
-def _is_denial(item: Item) -> bool:
-    return item.type == "deny" and item.value is not None and not item.equal
 
 
 def _parse_group(text: str, position: int, items: list[Item]) -> int:

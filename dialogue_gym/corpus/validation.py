@@ -26,5 +26,7 @@ def _describe(error: ValidationError) -> str:
         return f"unknown key {place!r}"
     if fault["type"] == "missing":
         return f"{place!r} is missing"
+    if fault["type"].startswith("date_"):
+        return f"{place!r}: write the date as year-month-day, such as 2010-01-18"
     message = fault["msg"].removeprefix("Value error, ").replace(" at line 1 column ", " at column ")
     return f"{place!r}: {message}" if place else message
