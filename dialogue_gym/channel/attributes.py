@@ -4,8 +4,8 @@ An item's confidence is the summed score of the hypotheses that hold it. So the 
 least confidence, and each step up in confidence adds a hypothesis with the items that reach it.
 """
 
-from dialogue_gym.acts.coded import AFFIRM, NO_SLOT, NO_VALUE, add, copy_items, same_items
-from dialogue_gym.channel.edits import draw_score, edit, position, sort_items
+from dialogue_gym.acts.coded import add, copy_items, same_items
+from dialogue_gym.channel.edits import contains, draw_score, edit, force_change, position, sort_items
 from dialogue_gym.channel.tables import WHOLE
 from dialogue_gym.channel.turns import begin_turn
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
@@ -35,10 +35,8 @@ def _mishear(tables: Record, heard: Record) -> None:
         if uniform(tables.rng) < tables.item_error[truth.count]:
             item, wrong = truth.items[index], True
             edit(tables, tables.errors, heard, position(heard, item.type, item.slot, item.value))
-    if wrong and same_items(heard, truth):  # two errors undid each other, or the domain has nothing to mistake
-        heard.count = max(truth.count - 1, 0)
-        if not truth.count:
-            add(heard, AFFIRM, NO_SLOT, NO_VALUE)
+    if wrong and same_items(heard, truth):
+        force_change(heard)
 
 
 @kernel
@@ -46,8 +44,7 @@ def _score_items(tables: Record, heard: Record) -> int:
     """Draw each item's confidence, note its step above the next lower one, and return the least."""
     least, scores = WHOLE, tables.item_score
     for index in range(max(heard.count, 1)):
-        item = heard.items[index]
-        right = position(tables.truth, item.type, item.slot, item.value) >= 0 if heard.count else not tables.truth.count
+        right = contains(tables.truth, heard.items[index]) if heard.count else not tables.truth.count
         confidence = draw_score(tables.rng, tables.confidence[int(right)]) if tables.error_rate else 1.0
         scores[index] = max(int(confidence * WHOLE), 1)
         least = min(least, scores[index])

@@ -33,6 +33,24 @@ def add_in_order(act: Record, kind: int, slot: int, value: int) -> None:
 
 
 @kernel
+def remove(act: Record, index: int) -> None:
+    act.count -= 1
+    for later in range(index, act.count):
+        act.items[later] = act.items[later + 1]
+    vacant = act.items[act.count]
+    vacant.type, vacant.slot, vacant.value = 0, 0, 0  # or what went unheard could be read from the padding
+
+
+@kernel
+def force_change(act: Record) -> None:
+    """Where the model's edits lead nowhere in this domain, the error rate must still hold."""
+    if act.count:
+        remove(act, act.count - 1)
+    else:
+        add_in_order(act, AFFIRM, NO_SLOT, NO_VALUE)
+
+
+@kernel
 def position(act: Record, kind: int, slot: int, value: int) -> int:
     """Where the act has this item, or -1."""
     found = -1
@@ -44,12 +62,17 @@ def position(act: Record, kind: int, slot: int, value: int) -> int:
 
 
 @kernel
+def contains(act: Record, item: Record) -> bool:
+    return position(act, item.type, item.slot, item.value) >= 0
+
+
+@kernel
 def sort_items(source: Record, target: Record) -> None:
     """Copy the items in order, each once."""
     target.count = 0
     for index in range(source.count):
         item = source.items[index]
-        if position(target, item.type, item.slot, item.value) < 0:
+        if not contains(target, item):
             add_in_order(target, item.type, item.slot, item.value)
 
 
@@ -65,9 +88,7 @@ def edit(tables: Record, confusions: Record, act: Record, index: int) -> None:
     if action == INSERT:
         slot, value = NO_SLOT, NO_VALUE
     else:
-        act.count -= 1
-        for later in range(index, act.count):
-            act.items[later] = act.items[later + 1]
+        remove(act, index)
     if action == DELETE or (action < BECOME and kind > DENY):
         return
     kind = int(drawn.type) if action >= BECOME else kind

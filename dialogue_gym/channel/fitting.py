@@ -8,7 +8,7 @@ import numpy as np
 from dialogue_gym.acts.coded import MAX_HYPOTHESES
 from dialogue_gym.channel.confusions import PRIOR_EDITS, fit_confusions
 from dialogue_gym.channel.measures import compare_lists
-from dialogue_gym.channel.model import ErrorModel, Lists, NBestModel, load_error_model
+from dialogue_gym.channel.model import ErrorModel, Lists, NBestModel, WrongLists, load_error_model
 from dialogue_gym.channel.samples import Sample, read_samples
 from dialogue_gym.channel.tables import STEPS
 from dialogue_gym.corpus.reading import Corpus
@@ -46,12 +46,11 @@ def estimate(turns: list[Sample]) -> NBestModel:
     prior = load_error_model("handcrafted").nbest
     assert prior is not None
     right = [turn for turn in turns if turn.truth_rank == 0]
-    listed = [turn for turn in turns if turn.truth_rank]
-    absent = [turn for turn in turns if turn.truth_rank is None]
-    wrong = listed + absent
+    wrong = [turn for turn in turns if turn.truth_rank != 0]
     ranks = np.zeros((MAX_HYPOTHESES + 1, MAX_HYPOTHESES))
-    for turn in listed:
-        ranks[len(turn.acts), turn.truth_rank] += 1
+    for turn in wrong:
+        if turn.truth_rank:
+            ranks[len(turn.acts), turn.truth_rank] += 1
     return NBestModel(
         error_rate=round(len(wrong) / len(turns), 6),
         errors=fit_confusions(((turn.truth, turn.acts[0]) for turn in wrong), prior.errors),
@@ -59,9 +58,8 @@ def estimate(turns: list[Sample]) -> NBestModel:
             ((turn.acts[0], act) for turn in turns for act in turn.acts[1:]), prior.alternatives
         ),
         right=_lists(right) if right else prior.right,
-        listed=_lists(listed) if listed else prior.listed,
-        absent=_lists(absent) if absent else prior.absent,
-        listed_share=round(len(listed) / len(wrong), 6),
+        incomplete=_wrong_lists([turn for turn in wrong if set(turn.acts[0]) < set(turn.truth)] or wrong, prior),
+        misheard=_wrong_lists([turn for turn in wrong if set(turn.acts[0]) - set(turn.truth)] or wrong, prior),
         truth_rank=[_shares(ranks[n, 1:n]) if ranks[n].any() else [1] for n in range(2, MAX_HYPOTHESES + 1)],
         truth_share=_score_shares(turns, of_truth=True) or prior.truth_share,
         other_share=_score_shares(turns, of_truth=False) or prior.other_share,
@@ -70,6 +68,15 @@ def estimate(turns: list[Sample]) -> NBestModel:
 
 def _opened(corpus: Corpus | str | os.PathLike[str]) -> Corpus:
     return corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+
+
+def _wrong_lists(turns: list[Sample], prior: NBestModel) -> WrongLists:
+    listed, absent = [turn for turn in turns if turn.truth_rank], [turn for turn in turns if not turn.truth_rank]
+    return WrongLists(
+        listed_share=round(len(listed) / len(turns), 6),
+        listed=_lists(listed) if listed else prior.misheard.listed,
+        absent=_lists(absent) if absent else prior.misheard.absent,
+    )
 
 
 def _lists(turns: list[Sample]) -> Lists:

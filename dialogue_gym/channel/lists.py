@@ -1,8 +1,8 @@
-"""The n-best form: draw a list's shape, then its hypotheses and scores from the top down."""
+"""The n-best form: draw the top hypothesis, then the list's length and the truth's rank, then the rest."""
 
-from dialogue_gym.acts.coded import AFFIRM, NO_SLOT, NO_VALUE, add, copy_items, same_items
-from dialogue_gym.channel.edits import draw_score, edit, sort_items
-from dialogue_gym.channel.tables import ABSENT, LISTED, LOTS, NOWHERE, RIGHT, WHOLE
+from dialogue_gym.acts.coded import copy_items, same_items
+from dialogue_gym.channel.edits import contains, draw_score, edit, force_change, remove, sort_items
+from dialogue_gym.channel.tables import INCOMPLETE, LOTS, MISHEARD, NOWHERE, RIGHT, WHOLE
 from dialogue_gym.channel.turns import begin_turn
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
 from dialogue_gym.compiled.rng import below, uniform
@@ -30,24 +30,26 @@ def _draw_list(tables: Record, hypotheses: Array) -> int:
     if tables.error_rate == 0:
         top.score = 1.0
         return 1
-    wrong = int(uniform(rng) < tables.error_rate)
-    shape = tables.shapes[wrong * LOTS + below(rng, LOTS)]
+    outcome = RIGHT
+    if uniform(rng) < tables.error_rate:
+        if not _confuse(tables, tables.errors, hypotheses, 0):
+            force_change(top)
+        outcome = INCOMPLETE
+        for index in range(top.count):
+            outcome = outcome if contains(truth, top.items[index]) else MISHEARD
+    shape = tables.shapes[outcome * LOTS + below(rng, LOTS)]
     length, truth_rank = int(shape.length), int(shape.truth_rank)
-    if wrong and not _confuse(tables, tables.errors, hypotheses, 0):
-        # The edits allow nothing else in this domain, yet the error rate must hold.
-        top.count = 0
-        if not truth.count:
-            add(top, AFFIRM, NO_SLOT, NO_VALUE)
-    outcome = ABSENT if truth_rank == NOWHERE else LISTED if wrong else RIGHT
     # One unit is held back for each hypothesis to come, so that none scores zero.
     left = WHOLE - length
-    units = int(left * draw_score(rng, tables.top_score[outcome, length - 1]))
+    units = int(left * draw_score(rng, tables.top_score[outcome, int(truth_rank == NOWHERE), length - 1]))
     top.score = (units + 1) / WHOLE
     length_kept = min(length, len(hypotheses))
     for rank in range(1, length_kept):
         # Lower hypotheses stem from the top one. If they stemmed from the truth, it would show as their centre.
         copy_items(truth if rank == truth_rank else top, hypotheses[rank])
         if rank != truth_rank and not _confuse(tables, tables.alternatives, hypotheses, rank):
+            while hypotheses[rank].count:
+                remove(hypotheses[rank], 0)
             return rank
         left -= units
         units = min(units, int(left * draw_score(rng, tables.share[int(rank == truth_rank), length - 1 - rank])))

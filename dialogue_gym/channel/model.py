@@ -68,23 +68,34 @@ class Lists(Strict):
     top_score: QuantileRows  # by length
 
 
+class WrongLists(Strict):
+    """The lists of one kind of wrong top hypothesis, by whether the truth is listed further down."""
+
+    listed_share: Probability
+    listed: Lists
+    absent: Lists
+
+    @model_validator(mode="after")
+    def _check_room_for_truth(self) -> Self:
+        if self.listed.lengths[0]:
+            raise ValueError("listed.lengths must start with 0, as a list of one has no lower rank")
+        return self
+
+
 class NBestModel(Strict):
     error_rate: Probability
     errors: Confusions  # from the truth to a wrong top hypothesis
     alternatives: Confusions  # from the top hypothesis to a lower one
-    right: Lists  # the truth is on top
-    listed: Lists  # it is further down
-    absent: Lists
-    listed_share: Probability  # of the lists whose top is wrong
+    right: Lists  # the top hypothesis is the truth
+    incomplete: WrongLists  # it only lacks items
+    misheard: WrongLists  # it has an item that was not said
     truth_rank: Annotated[list[Weights], Field(min_length=1, max_length=MAX_HYPOTHESES)]  # by length; ranks from 2 on
     # The share that a lower hypothesis takes of the score that is left, by the number of hypotheses left.
     truth_share: QuantileRows
     other_share: QuantileRows
 
     @model_validator(mode="after")
-    def _check_room_for_truth(self) -> Self:
-        if self.listed.lengths[0]:
-            raise ValueError("listed.lengths must start with 0, as a list of one has no lower rank")
+    def _check_ranks(self) -> Self:
         for lower, weights in enumerate(self.truth_rank, 1):
             if not any(weights[:lower]):
                 raise ValueError(f"truth_rank.{lower - 1} gives no weight to any rank of a list of {lower + 1}")

@@ -6,14 +6,14 @@ from typing import TypeVar
 import numpy as np
 
 from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, TYPE_COUNT, TYPE_NAMES, USER_ACT
-from dialogue_gym.channel.model import NULL, OTHER, AttributeModel, Confusions, Lists, NBestModel
+from dialogue_gym.channel.model import NULL, OTHER, AttributeModel, Confusions, Lists, NBestModel, WrongLists
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.jit import Array, Record, allocate, record
 from dialogue_gym.compiled.rng import RNG
 from dialogue_gym.domains.domain import MAX_SLOTS
 
 DELETE, VALUE, SLOT, BECOME, INSERT = range(5)
-RIGHT, LISTED, ABSENT = range(3)
+RIGHT, INCOMPLETE, MISHEARD = range(3)  # what the top hypothesis is
 NULL_ROW = TYPE_COUNT
 NOWHERE = MAX_HYPOTHESES  # the rank of a truth that is absent
 LOTS = 1024  # a choice is a row of this many equally likely lots
@@ -35,8 +35,8 @@ TABLES = record(
     errors=_CONFUSIONS,
     # The n-best form
     alternatives=_CONFUSIONS,
-    shapes=(_SHAPE, 2 * LOTS),  # where the top is right, then where it is wrong
-    top_score=("f8", (3, MAX_HYPOTHESES, STEPS + 1)),  # by outcome and length - 1
+    shapes=(_SHAPE, 3 * LOTS),  # by outcome
+    top_score=("f8", (3, 2, MAX_HYPOTHESES, STEPS + 1)),  # by outcome, the truth's absence, and length - 1
     share=("f8", (2, MAX_HYPOTHESES, STEPS + 1)),  # by being the truth, and the hypotheses to follow
     # The per-attribute form
     item_error=("f8", MAX_USER_ITEMS + 1),  # by the act's number of items
@@ -85,15 +85,22 @@ def build_tables(model: NBestModel | AttributeModel, ontology: Record, error_rat
 def _fill_lists(tables: Record, model: NBestModel) -> None:
     _fill_confusions(tables["errors"], model.errors)
     _fill_confusions(tables["alternatives"], model.alternatives)
-    wrong = {(length, NOWHERE): (1 - model.listed_share) * chance for length, chance in _lengths(model.absent)}
-    for length, chance in _lengths(model.listed):
-        ranks = _row(model.truth_rank, length - 2)[: length - 1]
-        for rank, weight in enumerate(ranks, 1):
-            wrong[length, rank] = model.listed_share * chance * weight / sum(ranks)
-    right = {(length, 0): chance for length, chance in _lengths(model.right)}
-    tables["shapes"] = np.concatenate([_lots(right, _SHAPE), _lots(wrong, _SHAPE)])
-    tables["top_score"] = [_score_rows(lists.top_score) for lists in (model.right, model.listed, model.absent)]
+    shapes = [{(length, 0): chance for length, chance in _lengths(model.right)}]
+    tables["top_score"][RIGHT] = _score_rows(model.right.top_score)
+    for outcome, wrong in ((INCOMPLETE, model.incomplete), (MISHEARD, model.misheard)):
+        shapes.append(_wrong_shapes(wrong, model.truth_rank))
+        tables["top_score"][outcome] = [_score_rows(wrong.listed.top_score), _score_rows(wrong.absent.top_score)]
+    tables["shapes"] = np.concatenate([_lots(chances, _SHAPE) for chances in shapes])
     tables["share"] = [_score_rows(model.other_share), _score_rows(model.truth_share)]
+
+
+def _wrong_shapes(wrong: WrongLists, truth_rank: list[list[float]]) -> dict[tuple[int, int], float]:
+    shapes = {(length, NOWHERE): (1 - wrong.listed_share) * chance for length, chance in _lengths(wrong.absent)}
+    for length, chance in _lengths(wrong.listed):
+        ranks = _row(truth_rank, length - 2)[: length - 1]
+        for rank, weight in enumerate(ranks, 1):
+            shapes[length, rank] = wrong.listed_share * chance * weight / sum(ranks)
+    return shapes
 
 
 def _fill_confusions(table: Record, confusions: Confusions) -> None:

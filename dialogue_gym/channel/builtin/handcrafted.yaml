@@ -23,13 +23,15 @@ parameters:
     right:
       lengths: [25, 30, 25, 12, 8]
       top_score: [[0.35, 0.75, 0.86, 0.94, 0.99]]
-    listed:
-      lengths: [0, 40, 33, 16, 11]
-      top_score: [[0.3, 0.45, 0.55, 0.68, 0.95]]
-    absent:
-      lengths: [50, 20, 17, 8, 5]
-      top_score: [[0.25, 0.42, 0.55, 0.7, 0.99]]
-    listed_share: 0.5
+    misheard: &wrong
+      listed_share: 0.5
+      listed:
+        lengths: [0, 40, 33, 16, 11]
+        top_score: [[0.3, 0.45, 0.55, 0.68, 0.95]]
+      absent:
+        lengths: [50, 20, 17, 8, 5]
+        top_score: [[0.25, 0.42, 0.55, 0.7, 0.99]]
+    incomplete: *wrong
     truth_rank: [[60, 25, 10, 5]]
     truth_share: [[0.4, 0.75, 0.95]]
     other_share: [[0.3, 0.55, 0.9]]
