@@ -1,6 +1,7 @@
 """The stage that turns what users said into what the system hears."""
 
 import hashlib
+import json
 import os
 from numbers import Integral, Real
 
@@ -43,7 +44,7 @@ class Channel:
         self.nbest = allocate(USER_ACT, size, n_best)
         self.error_rate = float(self._tables["error_rate"][0])
         self.description = {
-            "parameters": hashlib.sha256(model.model_dump_json().encode()).hexdigest()[:16],
+            "parameters": hashlib.sha256(json.dumps(model.model_dump(), sort_keys=True).encode()).hexdigest()[:16],
             "error_rate": None if error_rate is None else self.error_rate,
             "n_best": int(n_best),
         }
