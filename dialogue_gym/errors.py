@@ -1,6 +1,7 @@
 """The error that marks a caller's mistake."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 
@@ -20,3 +21,21 @@ def unknown(kind: str, given: object, known: Iterable[str]) -> InputError:
     else:
         hint = "choose from " + ", ".join(names[:_MAX_LISTED]) + (", ..." if len(names) > _MAX_LISTED else "")
     return InputError(f"unknown {kind} {given!r}; {hint}")
+
+
+class NotRunning(InputError, RuntimeError):
+    """A turn was asked for before the dialogue began, or after it ended."""
+
+
+class MissingExtra(InputError, ImportError):
+    """An optional dependency is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional dependency into advice."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f'run `pip install ".[{extra}]"` in the dialogue-gym source folder'
+        raise MissingExtra(f"this needs {error.name}, from the `{extra}` extra: {advice}") from None

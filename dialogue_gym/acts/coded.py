@@ -4,8 +4,11 @@ Every item does one thing: `negate(food=thai)` is NEGATE and INFORM(food, thai);
 INFORM(a, y); `confreq(a=x,b)` is CONFREQ(a, x) and REQUEST(b). `null()` has no items.
 """
 
+import numpy as np
+
 from dialogue_gym.acts.act import ACT_TYPES
 from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.compiled.rng import scramble
 
 TYPE_NAMES = ACT_TYPES[:-1]
 (INFORM, REQUEST, CONFIRM, DENY, SELECT, CONFREQ) = range(6)
@@ -56,3 +59,12 @@ def same_items(first: Record, second: Record) -> bool:
     while index < first.count and item_key(first.items[index]) == item_key(second.items[index]):
         index += 1
     return index == first.count
+
+
+@kernel
+def signature(act: Record) -> np.uint64:
+    """A hash of the act's set of items."""
+    total = np.uint64(1)
+    for index in range(act.count):
+        total += scramble(np.uint64(0), item_key(act.items[index]))
+    return total

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from html import escape
 
 from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.display import transcript_lines
 
 NBest = list[tuple[Act, float]]
 
@@ -61,3 +63,9 @@ class Transcript:
     system_calendar: Calendar | None = None
     id: str | None = None
     notes: dict[str, str | float | bool] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return "\n".join(transcript_lines(self))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Item
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.checks import check_domain
-from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
+from dialogue_gym.domains.domain import NAME_SLOT, Domain, GoalSettings, Slot
+
+REAL_CALLERS = GoalSettings(changes=1000)  # no rule limited how often they changed their minds
 
 
 def is_reserved(slot: str, value: str) -> bool:
@@ -42,7 +44,7 @@ def gather_domain(name: str, transcripts: Iterable[Transcript]) -> Domain:
     values = _values_by_slot([*user, *system])
     slots = [Slot(NAME_SLOT, values.pop(NAME_SLOT, ()))]
     slots += [Slot(slot, listed, slot in constraints, slot in requestable) for slot, listed in values.items()]
-    domain = Domain(name, "search", tuple(slots), no_rows(slots))
+    domain = Domain(name, "search", tuple(slots), no_rows(slots), goals=REAL_CALLERS)
     check_domain(domain, f"the ontology gathered from the acts of {name}")
     return domain
 

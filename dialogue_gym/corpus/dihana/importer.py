@@ -8,7 +8,7 @@ from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.corpus.dihana.caller import Caller
 from dialogue_gym.corpus.dihana.files import Dialogue, read_dialogues
 from dialogue_gym.corpus.dihana.wizard import ANY_TRAIN, Wizard, system_label
-from dialogue_gym.corpus.ontology import gather_values, no_rows
+from dialogue_gym.corpus.ontology import REAL_CALLERS, gather_values, no_rows
 from dialogue_gym.domains.domain import Domain, Slot
 from dialogue_gym.errors import InputError, unknown
 
@@ -52,7 +52,7 @@ def read_dihana(path: str | os.PathLike[str], split: str = "all") -> tuple[Domai
     values = gather_values(transcripts)
     slots = [replace(slot, values=tuple(sorted({*slot.values, *values.get(slot.name, ())}))) for slot in _SLOTS]
     chosen = [transcript for transcript in transcripts if transcript.notes.get("fold") in folds]
-    return Domain("dihana", "query", tuple(slots), no_rows(slots)), chosen
+    return Domain("dihana", "query", tuple(slots), no_rows(slots), goals=REAL_CALLERS), chosen
 
 
 def _transcript(dialogue: Dialogue) -> Transcript:

@@ -7,7 +7,7 @@ from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Goal, Outcome, Transcript, Turn
 from dialogue_gym.corpus.dstc2 import acts
 from dialogue_gym.corpus.dstc2.files import Label, Log, Ontology, read_download
-from dialogue_gym.corpus.ontology import gather_values, no_rows
+from dialogue_gym.corpus.ontology import REAL_CALLERS, gather_values, no_rows
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, SlotSpec
@@ -91,7 +91,7 @@ def _without_rows(slots: list[Slot], transcripts: list[Transcript]) -> Domain:
     """The ontology lists no addresses or phone numbers, so they are taken from the system's answers."""
     answers = gather_values(transcripts)
     slots = [replace(slot, values=slot.values or answers.get(slot.name, ())) for slot in slots]
-    return Domain(_NAME, "search", tuple(slots), no_rows(slots))
+    return Domain(_NAME, "search", tuple(slots), no_rows(slots), goals=REAL_CALLERS)
 
 
 def _with_rows(slots: list[Slot], table: Table) -> Domain:
@@ -108,7 +108,7 @@ def _with_rows(slots: list[Slot], table: Table) -> Domain:
         present = set(map(value_key, built.values))
         extra = [value for value in listed.values if value_key(value) not in present]
         joined.append(replace(built, values=(*built.values, *extra)))
-    return replace(domain, slots=tuple(joined))
+    return replace(domain, slots=tuple(joined), goals=REAL_CALLERS)
 
 
 def _complete_answers(domain: Domain, transcripts: list[Transcript]) -> None:

@@ -1,0 +1,82 @@
+"""What the two batched interfaces share: observations, masks and the rows that start again."""
+
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import START, TALK, Array
+from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.rendering import render
+from dialogue_gym.errors import InputError, NotRunning
+
+
+class Batch(Dialogues):
+    """Every array that it gives out is new, because learners keep them."""
+
+    def __init__(self, options: Options, size: int) -> None:
+        super().__init__(options, size, logged=options.render_mode is not None)
+        self.started = False
+
+    def reset(self, seeds: list[int | None], rows: Array = True) -> tuple[Any, Array]:
+        if len(seeds) != self.size:
+            raise InputError(f"expected {self.size} seeds, not {len(seeds)}")
+        self.seeds.reseed(
+            [seed if chosen else None for seed, chosen in zip(seeds, np.broadcast_to(rows, self.size), strict=True)]
+        )
+        self.start(rows if self.started else True)
+        self.started = True
+        return self.look()
+
+    def advance(self, actions: Any, restart: bool = False) -> tuple[Any, Array]:
+        """Take a turn. Dialogues that ended in the last one begin again instead, if `restart` allows it."""
+        if not self.started:
+            raise NotRunning("call reset() before step()")
+        checked, ended = self.system.checked(actions), self.results["done"]
+        if restart:
+            np.subtract(np.int8(TALK), ended, out=self.phase)  # START is one less
+            self.seeds.draw(self.phase)
+        elif ended.any():
+            raise NotRunning(f"dialogue {ended.argmax()} has ended; reset it first")
+        else:
+            self.phase.fill(TALK)
+        self.turn(checked)
+        return self.system.observe(), self.system.masks()
+
+    def restart(self, rows: Array, observations: Any, masks: Array) -> Any:
+        """Begin again where `rows` is true, writing into the arrays given. Return the last observations of those rows."""
+        last = select(observations, rows)
+        self.start(rows)
+        self.system.observe(observations)
+        self.system.masks(masks)
+        return last
+
+    def look(self) -> tuple[Any, Array]:
+        """The observations and masks of all rows."""
+        if not self.started:
+            raise NotRunning("call reset() first")
+        self.phase.fill(START)
+        return self.system.observe(), self.system.masks()
+
+    def transcript(self, row: int) -> Transcript:
+        if not (self.log and self.started):
+            raise NotRunning('a batch keeps transcripts only after reset(), and with a render mode such as "ansi"')
+        return self.log.transcript(row)
+
+    def render(self, row: int) -> Any:
+        return render(self.transcript(row), self.options.render_mode) if self.options.render_mode else None
+
+
+def select(observations: Any, rows: Any) -> Any:
+    """Index a batch of observations, whether it is an array or a dict of them."""
+    if type(observations) is dict:
+        return {name: values[rows] for name, values in observations.items()}
+    return observations[rows]
+
+
+def unbatch(observations: Any) -> Any:
+    """The observations of a batch, one by one."""
+    if type(observations) is dict:
+        return [dict(zip(observations, values, strict=True)) for values in zip(*observations.values(), strict=True)]
+    return observations

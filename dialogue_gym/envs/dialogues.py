@@ -1,0 +1,51 @@
+"""The turn loop, which every interface drives."""
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
+from dialogue_gym.envs.log import Log
+from dialogue_gym.envs.options import Options, whole_number
+from dialogue_gym.envs.user_side import UserSide
+from dialogue_gym.system.side import SystemSide
+
+MAX_DIALOGUES = 1_000_000
+
+
+class Dialogues:
+    """A batch of dialogues. Set each row's `phase` to SKIP, START or TALK, then call `turn`."""
+
+    def __init__(self, options: Options, size: int, logged: bool = False) -> None:
+        self.options, self.size = options, whole_number("the number of environments", size, 1, MAX_DIALOGUES)
+        self.users = users = UserSide(options, self.size)
+        self.phase, self.seeds, self.results, self.domain = users.phase, users.seeds, users.results, users.domain
+        self.system = SystemSide(
+            users.domain,
+            users.phase,
+            users.calendars,
+            users.channel.nbest,
+            observation=options.observation,
+            actions=options.actions,
+            tracker=options.tracker,
+        )
+        self.log = Log(users) if logged else None
+        self._no_actions = np.zeros(self.system.action_shape, np.int64)
+
+    def start(self, rows: Array = True) -> None:
+        """Begin new dialogues, in all rows or where a mask is true, and leave the others as they are."""
+        self.phase[:] = np.where(rows, START, SKIP)
+        self.seeds.draw(self.phase)
+        self.turn(self._no_actions)
+
+    def step(self, actions: Array, rows: Array = True) -> None:
+        """Take one action, in all rows or where a mask is true."""
+        self.phase[:] = np.where(rows, TALK, SKIP)
+        self.turn(actions)
+
+    def turn(self, actions: Array) -> None:
+        """`actions` must be within bounds: see `SystemSide.checked`."""
+        system = self.system
+        system.act(actions)
+        self.users.respond(system.acts)
+        system.listen()
+        if self.log:
+            self.log.note(system.acts)

@@ -1,0 +1,54 @@
+"""Giving each dialogue its seed."""
+
+import secrets
+from collections.abc import Sequence
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import START, Array, stage
+from dialogue_gym.compiled.rng import scramble
+from dialogue_gym.envs.options import whole_number
+
+_LARGEST_PRIME = 2**64 - 59  # folds a seed of any size into 64 bits
+_ONE, _HELD_OUT = np.uint64(1), np.uint64(2**63)
+
+
+class Seeds:
+    """Each row runs through the dialogues of a sequence, which a seed names.
+
+    The top bit of a dialogue's seed is set in evaluations and nowhere else, so training never meets those dialogues.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._keys = np.frombuffer(bytearray(secrets.token_bytes(8 * size)), np.uint64).copy()
+        self._numbers = np.zeros(size, np.int64)
+        self._held_out = np.zeros(size, np.bool_)
+        self.dialogue = np.zeros(size, np.uint64)
+
+    def reseed(self, seeds: Sequence[int | None]) -> None:
+        """Start each row's sequence afresh; None leaves a row as it is."""
+        keys = {row: _key(seed) for row, seed in enumerate(seeds) if seed is not None}
+        rows = list(keys)
+        self._keys[rows], self._numbers[rows], self._held_out[rows] = np.array(list(keys.values()), np.uint64), 0, False
+
+    def evaluate(self, seed: int, first: int) -> None:
+        """Give row i dialogue `first` + i of the evaluation with this seed."""
+        self._keys[:], self._held_out[:] = _key(seed), True
+        self._numbers[:] = first + np.arange(len(self._numbers))
+
+    def draw(self, phase: Array) -> None:
+        _draw(phase, self._keys, self._numbers, self._held_out, self.dialogue)
+
+
+def _key(seed: int) -> int:
+    return whole_number("seed", seed, 0) % _LARGEST_PRIME
+
+
+@stage
+def _draw(phase: Array, keys: Array, numbers: Array, held_out: Array, seeds: Array) -> None:
+    for row in range(len(phase)):
+        if phase[row] == START:
+            seeds[row] = scramble(scramble(keys[row], 0), numbers[row]) >> _ONE
+            if held_out[row]:
+                seeds[row] |= _HELD_OUT
+            numbers[row] += 1

@@ -1,0 +1,84 @@
+"""The user side alone, for any dialogue manager."""
+
+from typing import Any, NamedTuple
+
+from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.coded import SYSTEM_ACT
+from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, Transcript
+from dialogue_gym.compiled.jit import START, TALK, allocate
+from dialogue_gym.domains.coded.calendar import decode_calendar
+from dialogue_gym.domains.coded.codec import store
+from dialogue_gym.envs.log import Log
+from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.user_side import UserSide
+from dialogue_gym.errors import NotRunning
+from dialogue_gym.tasks.task import decode_goal, decode_outcome
+
+
+class Reply(NamedTuple):
+    act: Act  # what the user really said
+    nbest: NBest  # what the system hears
+    done: bool
+
+
+class SimulatedUser:
+    """Takes the environments' options. With the same seed and system acts it gives the same dialogue as they do."""
+
+    def __init__(self, domain: Any = "towninfo", user: Any = "agenda", **options: Any) -> None:
+        self._users = UserSide(Options.of(domain=domain, user=user, **options), 1)
+        self._log, self._system_act = Log(self._users), allocate(SYSTEM_ACT, 1)
+        self.domain = self._users.domain
+        self._started = self._running = False
+        self._first_day = 0
+
+    def start(self, seed: int | None = None) -> Reply:
+        """Draw a goal and greet the user, which is free. Returns its reply to the greeting."""
+        users = self._users
+        users.seeds.reseed([seed])
+        users.phase[0], self._running = START, False
+        users.seeds.draw(users.phase)
+        reply = self._exchange("hello()")
+        users.phase[0], self._started, self._first_day = TALK, True, int(users.calendars["start"][0])
+        return reply
+
+    def respond(self, system_act: str | Act) -> Reply:
+        if not self._running:
+            raise NotRunning(
+                "the dialogue has ended; call start()" if self._started else "call start() before respond()"
+            )
+        return self._exchange(system_act)
+
+    @property
+    def goal(self) -> Goal:
+        self._require_start()
+        return decode_goal(self._users.codec, self._users.minds[0]["goal"], self._first_day)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None until the dialogue ends."""
+        return decode_outcome(self._users.verdicts[0], self._users.results[0])
+
+    @property
+    def system_calendar(self) -> Calendar | None:
+        """In a schedule domain, the half days that the system has to offer."""
+        self._require_start()
+        return decode_calendar(self._first_day, self._users.calendars["free"][0]) if self._first_day else None
+
+    @property
+    def transcript(self) -> Transcript:
+        self._require_start()
+        return self._log.transcript(0)
+
+    def _exchange(self, system_act: str | Act) -> Reply:
+        users, codec, day = self._users, self._users.codec, self._first_day
+        store(codec.encode(system_act, False, day), self._system_act[0])
+        users.respond(self._system_act)
+        self._log.note(self._system_act)
+        self._running = not users.results["done"][0]
+        return Reply(
+            codec.decode(users.acts[0], True, day), codec.decode_nbest(users.channel.nbest[0], day), not self._running
+        )
+
+    def _require_start(self) -> None:
+        if not self._started:
+            raise NotRunning("call start() first")

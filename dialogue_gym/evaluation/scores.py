@@ -1,0 +1,106 @@
+"""Scoring a policy on dialogues that training never meets."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.playing import play
+from dialogue_gym.tasks.state import REASONS
+
+_Z = 1.959964
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Means with 95% intervals. Dialogue k has the same goal under every policy, so the arrays can be paired."""
+
+    successes: Array = field(repr=False)
+    scores: Array = field(repr=False)
+    lengths: Array = field(repr=False)
+    reasons: Array = field(repr=False)  # indexes into REASONS
+
+    @property
+    def dialogues(self) -> int:
+        return len(self.scores)
+
+    @property
+    def success(self) -> float:
+        return float(self.successes.mean())
+
+    @property
+    def score(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def turns(self) -> float:
+        return float(self.lengths.mean())
+
+    @property
+    def success_interval(self) -> tuple[float, float]:
+        """Wilson's, which stays honest near 100%."""
+        share, weight = self.success, _Z**2 / self.dialogues
+        half = (weight * share * (1 - share) + weight**2 / 4) ** 0.5
+        return max(0.0, (share + weight / 2 - half) / (1 + weight)), min(
+            1.0, (share + weight / 2 + half) / (1 + weight)
+        )
+
+    @property
+    def score_interval(self) -> tuple[float, float]:
+        return _mean_interval(self.scores)
+
+    @property
+    def turns_interval(self) -> tuple[float, float]:
+        return _mean_interval(self.lengths)
+
+    @property
+    def failures(self) -> dict[str, int]:
+        """How many dialogues failed for each reason, commonest first."""
+        counts = Counter({str(REASONS[code]): int(n) for code, n in enumerate(np.bincount(self.reasons)) if code and n})
+        return dict(counts.most_common())
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("success", "score", "turns")
+        return {
+            name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), "failures")
+        }
+
+    def __repr__(self) -> str:
+        (low, high), (least, most) = self.success_interval, self.score_interval
+        return (
+            f"Evaluation(success={self.success:.1%} [{low:.1%}, {high:.1%}], score={self.score:.2f} "
+            f"[{least:.2f}, {most:.2f}], turns={self.turns:.2f}, dialogues={self.dialogues:,})"
+        )
+
+
+def evaluate(
+    policy: Any,
+    env_id: str | None = None,
+    dialogues: int = 10_000,
+    seed: int = 0,
+    *,
+    progress: Callable[[int], None] | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Score a policy: a name, a run folder, an SB3 model, or `f(observations, masks) -> actions` on a batch.
+
+    `progress` is called with the number of dialogues just finished.
+    """
+    parts = []
+    for batch, used in play(*load_policy(policy, env_id, **options), dialogues, seed):
+        results, verdicts = batch.results[:used], batch.users.verdicts[:used]
+        parts.append(
+            [column.copy() for column in (results["success"], results["score"], verdicts["turns"], verdicts["reason"])]
+        )
+        if progress:
+            progress(used)
+    return Evaluation(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _mean_interval(values: Array) -> tuple[float, float]:
+    half = _Z * values.std(ddof=min(1, len(values) - 1)) / len(values) ** 0.5
+    return float(values.mean() - half), float(values.mean() + half)

@@ -1,0 +1,68 @@
+"""Searching the handcrafted policy's thresholds. `python -m dialogue_gym.evaluation.thresholds` rewrites the shipped ones."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.evaluation.scores import evaluate
+from dialogue_gym.files import write_text
+from dialogue_gym.policies.handcrafted.policy import SEARCHED, HandcraftedPolicy, searched_thresholds
+
+ERROR_RATES = (0.0, 0.15, 0.3, 0.45)
+SEARCH_SEED = 987_654_321  # no published figure uses this one
+_MIN_GAIN = 0.004  # less is noise, and moving for it would only make the thresholds odd
+CHOICES: dict[str, Sequence[float]] = {
+    "careful_after": (0.3, 0.6, 1.2, 1.6),
+    "accept": (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97),
+    "accept_default": (0, 1),
+    "questions": (0, 1, 2, 3, 4, 6, 9, 14),
+    "prompts": (0, 1, 2, 3),
+    "enough": (1, 2, 3, 4, 5, 6, 8, 64),
+    "few_matches": (0, 1, 2, 4, 8),
+    "imply": (0.0, 0.4, 0.6, 0.8, 1.1),
+    "select": (0.1, 0.2, 0.3, 1.0),
+    "ignore": (0.1, 0.2, 0.3, 0.35),
+    "answer": (0.1, 0.3, 0.5),
+    "alternative": (0.2, 0.5, 0.8, 1.1),
+    "idle": (0, 1, 2),
+}
+
+
+def search_thresholds(start: dict[str, Any], dialogues: int = 20_000, **options: Any) -> dict[str, Any]:
+    """Climb to the best score, one threshold at a time. Every candidate meets the same dialogues."""
+
+    def score(thresholds: dict[str, Any]) -> float:
+        return evaluate(HandcraftedPolicy(thresholds), None, dialogues, SEARCH_SEED, **options).score
+
+    best, best_score, improved = start, score(start), True
+    while improved:
+        improved = False
+        for name, choices in CHOICES.items():
+            for part in np.ndindex(np.shape(best[name])):
+                for choice in choices:
+                    value = np.array(best[name], float)
+                    if value[part] != choice:
+                        value[part] = choice
+                        candidate = best | {name: value.tolist()}
+                        if (candidate_score := score(candidate)) > best_score + _MIN_GAIN:
+                            best, best_score, improved = candidate, candidate_score, True
+    return best
+
+
+def main() -> None:
+    lines = []
+    for domain in map(load_domain, BUILT_IN_DOMAINS):
+        rows = []
+        for rate in ERROR_RATES:
+            found = search_thresholds(searched_thresholds(domain, rate), domain=domain, error_rate=rate)
+            print(domain.name, rate, evaluate(HandcraftedPolicy(found), domain=domain, error_rate=rate), flush=True)
+            rows.append(f'  "{rate}": {json.dumps(found)}')
+        lines.append(f' "{domain.task}": {{\n' + ",\n".join(rows) + "\n }")
+    write_text(SEARCHED, "{\n" + ",\n".join(lines) + "\n}\n", overwrite=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""The handcrafted policy, with the thresholds searched for its domain and error rate."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.policies.handcrafted.rules import THRESHOLDS, choose_actions
+from dialogue_gym.policies.policy import Policy
+from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.summary import SummaryActions
+
+SEARCHED = Path(__file__).with_name("thresholds.json")
+
+
+class HandcraftedPolicy(Policy):
+    def __init__(self, thresholds: dict[str, Any]) -> None:
+        self._limits = allocate(THRESHOLDS)
+        for name, value in thresholds.items():
+            self._limits[name] = value
+
+    def act(self, system: SystemSide) -> Array:
+        assert isinstance(system.actions, SummaryActions)
+        actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers
+        choose_actions(system.db.ontology, self._limits, numbers, system.phase, system.systems, system.slots, actions)
+        return actions
+
+
+def searched_thresholds(domain: Domain, error_rate: float) -> dict[str, Any]:
+    """Those of the built-in domain with the same task, at the nearest error rate."""
+    by_rate = _searched()[domain.task]
+    return by_rate[min(by_rate, key=lambda rate: abs(float(rate) - error_rate))]
+
+
+@cache
+def _searched() -> dict[str, dict[str, Any]]:
+    return json.loads(SEARCHED.read_text(encoding="utf-8"))

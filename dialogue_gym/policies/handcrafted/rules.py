@@ -1,0 +1,116 @@
+"""The handcrafted policy's rules."""
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import NAME, NO_SLOT, NONE
+from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
+from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE
+from dialogue_gym.system import acting
+from dialogue_gym.system.summary import least_sure
+
+# Each pair holds the value before, and after, the user has corrected `careful_after` offers.
+THRESHOLDS = record(
+    careful_after="f8",
+    accept=("f8", 2),  # a value this likely needs no confirmation
+    accept_default=("f8", 2),  # a default needs none either if this is 1
+    questions=("f8", 2),  # ask at most this many questions in all
+    prompts=("f8", 2),  # and this many open ones
+    enough=("f8", 2),  # stop asking at this many wanted values
+    few_matches=("f8", 2),  # or at this many matches
+    imply="f8",  # a value this likely can be confirmed implicitly, inside a question
+    select="f8",  # let the user choose if the second value is this likely
+    ignore="f8",  # a value less likely than this is not worth a turn
+    answer="f8",  # a request this likely is answered
+    alternative="f8",
+    idle="f8",  # with nothing to do: 0 asks for more, 1 asks for a repeat, 2 offers again
+)
+
+
+@stage
+def choose_actions(
+    ontology: Record, limits: Record, numbers: Array, phase: Array, systems: Array, slots: Array, actions: Array
+) -> None:
+    for row in range(len(phase)):
+        if phase[row] != SKIP:
+            kind, slot = _choose(ontology, limits, systems[row], slots[row])
+            actions[row] = numbers[kind, max(slot, 0)]
+
+
+@kernel
+def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> tuple[int, int]:
+    careful = int(system.objections >= limits.careful_after)
+    top_request, unsure = 0.0, 0
+    for slot in range(1, len(slots)):
+        state = slots[slot]
+        if has(system.pending, slot):
+            top_request = max(top_request, state.requested)
+        if has(system.applicable & system.known & ~system.grounded, slot):
+            if has(system.assumed, slot):
+                unsure |= int(not limits.accept_default[careful]) << slot
+            elif state.doubt > 0.5 and state.questions < 3:
+                return acting.REQUEST, slot
+            elif limits.ignore < state.belief.p[0] < limits.accept[careful]:
+                unsure |= int(state.belief.value[0] >= 0 or state.belief.p[1] > limits.ignore) << slot
+    requested = top_request > limits.answer
+    on_offer = system.offer_fits and (system.looked_up or ontology.task != QUERY)
+    if on_offer and system.alternative > limits.alternative:
+        return acting.ALTERNATIVE, NO_SLOT
+    if on_offer and requested and system.heard[coded.INFORM] < 0.5:
+        return _serve(ontology, system, slots), NO_SLOT
+
+    doubtful, question = least_sure(slots, unsure), _next_question(ontology, limits, system, slots, careful)
+    if question != NO_SLOT and not (on_offer and system.looked_up):
+        implied = least_sure(slots, system.wanted.slots & ~system.grounded & ~bit(question))
+        if doubtful == NO_SLOT or doubtful == question or slots[doubtful].belief.p[0] >= limits.imply:
+            return acting.REQUEST if implied == NO_SLOT else acting.CONFREQ, question
+    if doubtful != NO_SLOT:
+        return acting.SELECT if slots[doubtful].belief.p[1] > limits.select else acting.CONFIRM, doubtful
+    if not system.looked_up and system.prompts < limits.prompts[careful] and system.useful:
+        return acting.REQMORE, NO_SLOT
+    if ontology.task == QUERY and not system.pending and not system.looked_up and system.match_count:
+        return acting.REQMORE, NO_SLOT  # the objective is still unknown
+    if not system.looked_up:
+        return acting.ANSWER if system.pending and ontology.task != SCHEDULE else acting.OFFER, NO_SLOT
+    if not on_offer:  # nothing matches, and no change has been heard
+        told = has(system.stated, NAME) and slots[NAME].said == NONE
+        return acting.REPEAT if told and limits.idle == 1 else acting.OFFER, NO_SLOT
+    if system.pending or (ontology.task == SCHEDULE and not system.booked):
+        return _serve(ontology, system, slots), NO_SLOT
+    last = (
+        acting.REQMORE
+        if system.types == bit(coded.REQMORE)
+        else acting.REPEAT
+        if has(system.types, coded.REPEAT)
+        else -1
+    )
+    idle = acting.REQMORE if limits.idle == 0 else acting.REPEAT if limits.idle == 1 else acting.OFFER
+    return acting.OFFER if idle == last else idle, NO_SLOT
+
+
+@kernel
+def _serve(ontology: Record, system: Record, slots: Array) -> int:
+    if ontology.task == SCHEDULE and system.offered != NO_ENTITY and not system.pending & ontology.requestable:
+        return acting.BOOK
+    return acting.ANSWER
+
+
+@kernel
+def _next_question(ontology: Record, limits: Record, system: Record, slots: Array, careful: int) -> int:
+    """A missing required slot; else, while asking pays, the unknown slot most likely to narrow the search."""
+    missing = ontology.required & system.applicable & ~system.wanted.slots
+    if missing and slots[lowest(missing)].questions < 6 and slots[lowest(missing)].belief.value[0] != coded.DONTCARE:
+        return lowest(missing)
+    if (
+        system.questions >= limits.questions[careful]
+        or size(system.wanted.slots) >= limits.enough[careful]
+        or system.match_count <= limits.few_matches[careful]
+    ):
+        return NO_SLOT
+    best, best_worth, rest = NO_SLOT, 0.0, system.useful
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        worth = ontology.weight[slot] * (1 - 1 / (1 + ontology.value_count[slot])) / (1 + slots[slot].questions)
+        if worth > best_worth and slots[slot].questions < 2:
+            best, best_worth = slot, worth
+    return best

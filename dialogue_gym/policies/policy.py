@@ -1,0 +1,66 @@
+"""What every policy offers, and the two simplest: random, and a caller's function."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
+from dialogue_gym.compiled.rng import POLICY_STREAM, RNG, below, scramble
+from dialogue_gym.system.side import SystemSide
+
+
+class Policy(ABC):
+    """Chooses actions for a batch of dialogues, from the system side alone."""
+
+    def start(self, system: SystemSide, seeds: Array) -> None:  # noqa: B027
+        """New dialogues begin in all rows. `seeds` has one number per row, for any random choices."""
+
+    @abstractmethod
+    def act(self, system: SystemSide) -> Array:
+        """Actions within bounds for all rows; those of skipped rows are not used."""
+
+
+class RandomPolicy(Policy):
+    """Uniform over the actions that the mask allows."""
+
+    def start(self, system: SystemSide, seeds: Array) -> None:
+        self._rngs = allocate(RNG, system.size)
+        _seed(self._rngs, seeds)
+
+    def act(self, system: SystemSide) -> Array:
+        actions = np.zeros(system.action_shape, np.int64)
+        limits = np.atleast_1d(system.actions.limits)
+        masks = system.masks() if actions.ndim == 1 else np.empty((system.size, 0), np.bool_)
+        _draw(system.phase, self._rngs, limits, masks, actions.reshape(system.size, -1))
+        return actions
+
+
+class FunctionPolicy(Policy):
+    """`f(observations, masks) -> actions` on a batch. A dialogue keeps its row, so `f` may keep state by row."""
+
+    def __init__(self, function: Callable[[Any, Array], Any]) -> None:
+        self._function = function
+
+    def act(self, system: SystemSide) -> Array:
+        running = system.phase.copy()
+        system.phase.fill(running.max())  # finished rows show their last observation
+        observations, masks = system.observe(), system.masks()
+        system.phase[:] = running
+        return system.checked(self._function(observations, masks))
+
+
+@stage
+def _seed(rngs: Array, seeds: Array) -> None:
+    for row in range(len(rngs)):
+        rngs[row].state = scramble(seeds[row], POLICY_STREAM)
+
+
+@stage
+def _draw(phase: Array, rngs: Array, limits: Array, masks: Array, actions: Array) -> None:
+    for row in range(len(phase)):
+        for part in range(len(limits) if phase[row] != SKIP else 0):
+            actions[row, part] = below(rngs[row], limits[part])
+            while masks.shape[1] and not masks[row, actions[row, part]]:
+                actions[row, part] = below(rngs[row], limits[part])

@@ -1,0 +1,107 @@
+"""The native Stable-Baselines3 VecEnv."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.batch import Batch, unbatch
+from dialogue_gym.envs.options import RENDER_MODES, Options
+from dialogue_gym.envs.registration import DEFAULT_ID
+from dialogue_gym.errors import needs_extra, unknown
+
+with needs_extra("train"):
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+
+def make_vec_env(
+    env_id: str = DEFAULT_ID, n_envs: int = 256, seed: int | None = None, **options: Any
+) -> "DialogueVecEnv":
+    venv = DialogueVecEnv(Options.of(env_id, **options), n_envs)
+    if seed is not None:
+        venv.seed(seed)
+    return venv
+
+
+class DialogueVecEnv(VecEnv):
+    """It reports finished episodes as `Monitor` does, so it needs no such wrapper."""
+
+    def __init__(self, options: Options, n_envs: int) -> None:
+        self.options, self.render_mode = options, options.render_mode
+        self._batch = Batch(options, n_envs)
+        system = self._batch.system
+        self.domain, self.action_names = system.domain, system.actions.names
+        self.observation_names = system.observation.names
+        super().__init__(system.size, system.observation.space, system.actions.space)
+        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}
+        self._returns, self._created = np.zeros(self.num_envs), time.time()
+        self._actions = self._masks = None
+
+    def reset(self) -> Any:
+        names = [name for options in self._options for name in options]
+        self._reset_options()
+        if names:
+            raise unknown("reset option", names[0], ["no options"])
+        observations, self._masks = self._batch.reset(self._seeds)
+        self._reset_seeds()
+        self._returns[:] = 0
+        self.reset_infos = self._infos(self._masks)
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        batch = self._batch
+        observations, masks = batch.advance(self._actions)
+        rewards, ended = batch.results["reward"].astype(np.float32), batch.results["done"].copy()
+        infos = self._infos(masks)
+        self._returns += rewards
+        self._masks = masks.copy()
+        if len(rows := np.flatnonzero(ended)):
+            elapsed = round(time.time() - self._created, 6)
+            returns, lengths = self._returns[rows].tolist(), batch.users.verdicts["turns"][rows].tolist()
+            last = unbatch(batch.restart(ended, observations, self._masks))
+            for row, observation, total, length in zip(rows.tolist(), last, returns, lengths, strict=True):
+                info = infos[row]
+                info["terminal_observation"], info["episode"] = observation, {"r": total, "l": length, "t": elapsed}
+            self._returns[rows] = 0
+        return observations, rewards, ended, infos
+
+    def action_masks(self) -> Array:
+        return self._batch.look()[1] if self._masks is None else self._masks.copy()
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return masks if indices is None else masks[list(self._get_indices(indices))]
+        if method_name == "render":
+            return [self._batch.render(row) for row in self._get_indices(indices)]
+        raise AttributeError(f"these environments have no method {method_name!r}")
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "transcript":
+            return [self._batch.transcript(row) for row in self._get_indices(indices)]
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"cannot set {attr_name!r}: options are fixed when the environments are made")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[Array]:
+        return self.env_method("render")
+
+    def close(self) -> None:
+        pass
+
+    def _infos(self, masks: Array) -> list[dict[str, Any]]:
+        results = self._batch.results
+        return [
+            {"is_success": success, "score": score, "action_mask": mask, "TimeLimit.truncated": False}
+            for success, score, mask in zip(results["success"].tolist(), results["score"].tolist(), masks, strict=True)
+        ]

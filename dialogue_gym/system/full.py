@@ -1,0 +1,94 @@
+"""Full actions: the policy chooses the values too, and no tracker helps."""
+
+import numpy as np
+from gymnasium import spaces
+
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.jit import START, TALK, Array, Record, allocate, kernel, stage
+from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.system import acting
+from dialogue_gym.system.acting import COMMAND, KINDS, greet, perform
+from dialogue_gym.system.summary import task_kinds
+
+# In full actions and in the `acts` observation, 0 is no value, 1 is dontcare, and the slot's own values follow.
+FIRST_VALUE_CODE = 2
+_FIELDS = 4  # kind, slot, value, second; a wanted value per constraint slot follows
+
+
+class FullActions:
+    def __init__(self, domain: Domain, db: Database) -> None:
+        kinds = task_kinds(domain)
+        wanted = [FIRST_VALUE_CODE + len(slot.values) for slot in domain.slots if slot.constraint]
+        slots, values = len(domain.slots), max(wanted)
+        self.names = [KINDS[kind] for kind in kinds]
+        self.limits = np.array([len(kinds), slots, values, max(slots, values), *wanted])
+        self.space = spaces.MultiDiscrete(self.limits)
+        self.mask_size = int(self.limits.sum())
+        self._db, self._kinds, self._command = db, np.array(kinds), allocate(COMMAND, 1)
+
+    def expand(self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array) -> None:
+        _expand(self._db, self._kinds, self._command, phase, calendars, systems, actions, acts)
+
+    def write_masks(self, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
+        masks.fill(True)
+
+
+@stage
+def _expand(
+    db: Database,
+    kinds: Array,
+    scratch: Array,
+    phase: Array,
+    calendars: Array,
+    systems: Array,
+    actions: Array,
+    acts: Array,
+) -> None:
+    command = scratch[0]
+    for row in range(len(phase)):
+        if phase[row] == START:
+            greet(acts[row])
+        elif phase[row] == TALK:
+            _fill(db.ontology, kinds[actions[row, 0]], actions[row], command)
+            perform(db, calendars[row], systems[row].offered, command, command.wanted, acts[row])
+
+
+@kernel
+def _fill(ontology: Record, kind: int, action: Array, command: Record) -> None:
+    slot, code, second = action[1], action[2], action[3]
+    second_slot = second % ontology.slot_count
+    command.kind, command.wanted.slots, command.implied_slot = kind, 0, NO_SLOT
+    command.answers = (bit(slot) | bit(second_slot)) & (ontology.requestable | ontology.constraints)
+    field, rest = _FIELDS, ontology.constraints
+    while rest:
+        wanted = lowest(rest)
+        rest ^= bit(wanted)
+        if action[field] >= FIRST_VALUE_CODE:
+            command.wanted.slots |= bit(wanted)
+            command.wanted.value[wanted] = action[field] - FIRST_VALUE_CODE
+        field += 1
+    if kind >= acting.OFFER:
+        return
+    if slot == NAME or not has(ontology.requestable if kind == acting.CONFIRM_REQUEST else ontology.constraints, slot):
+        command.kind = acting.REQMORE
+        return
+    command.slot, command.value, command.other_value = (
+        slot,
+        _value(ontology, slot, code),
+        _value(ontology, slot, second),
+    )
+    if (kind == acting.CONFREQ or kind == acting.MIXED) and has(ontology.constraints & ~bit(slot), second_slot):
+        if command.value != NO_VALUE:
+            command.implied_slot, command.implied_value = slot, command.value
+        command.slot = second_slot
+        command.value = command.wanted.value[second_slot] if has(command.wanted.slots, second_slot) else NO_VALUE
+
+
+@kernel
+def _value(ontology: Record, slot: int, code: int) -> int:
+    """A code past the slot's last value goes round to its first."""
+    if code < FIRST_VALUE_CODE or not ontology.value_count[slot]:
+        return DONTCARE if code else NO_VALUE
+    return int((code - FIRST_VALUE_CODE) % ontology.value_count[slot])

@@ -1,0 +1,90 @@
+"""Goals of the schedule task: one free half day or interval after another, from the user's calendar."""
+
+from datetime import date
+
+from dialogue_gym.acts.coded import DONTCARE
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
+from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.rng import any_member, below, uniform
+from dialogue_gym.domains.coded.calendar import (
+    BOOKING,
+    DAY_OF_MONTH,
+    DAY_OF_WEEK,
+    HALF_DAYS,
+    MONTH,
+    TIME,
+    WEEK,
+    fill_dates,
+)
+from dialogue_gym.tasks.search import note_slot
+
+# 28 years hold every pairing of weekday and date.
+_FIRST_START = date(2010, 1, 1).toordinal()
+_STARTS = date(2038, 1, 1).toordinal() - _FIRST_START
+
+_BY_WEEKDAY = mask_of([WEEK, DAY_OF_WEEK, TIME])
+_BY_DATE = mask_of([MONTH, DAY_OF_MONTH, TIME])
+_HALF_DAY = _BY_WEEKDAY | _BY_DATE
+# The slots that an interval fixes: a whole day, a weekday's morning in both weeks, a week's mornings.
+_INTERVALS = (_HALF_DAY & ~mask_of([TIME]), mask_of([DAY_OF_WEEK, TIME]), mask_of([WEEK, TIME]))
+
+
+@kernel
+def draw_calendars(rules: Record, calendar: Record, mind: Record) -> None:
+    """Draw the system's calendar, the user's and the first goal. One half day is free in both for certain."""
+    goal = mind.goal
+    calendar.start = _FIRST_START + below(goal.rng, _STARTS)
+    fill_dates(calendar)
+    calendar.free = goal.free = bit(below(goal.rng, HALF_DAYS))
+    for half_day in range(HALF_DAYS):
+        calendar.free |= int(uniform(goal.rng) < rules.system_free) << half_day
+        goal.free |= int(uniform(goal.rng) < rules.user_free) << half_day
+    for slot in (DAY_OF_WEEK, DAY_OF_MONTH, TIME, WEEK, MONTH):
+        note_slot(goal, slot)
+    goal.requests = note_slot(goal, BOOKING)
+    goal.rejected, goal.by_date = 0, uniform(goal.rng) < 0.5
+    _aim_at(calendar, goal, any_member(goal.rng, goal.free))
+
+
+@kernel
+def move_on(calendar: Record, mind: Record, refused: int) -> None:
+    """Reject the half days that agree with the goal in the slots `refused`, and aim at the next free one."""
+    goal = mind.goal
+    goal.rejected |= _like(calendar, goal.half_day, refused)
+    left = goal.free & ~goal.rejected
+    later = left & -bit(goal.half_day)
+    before = goal.constraints
+    changed = _aim_at(calendar, goal, lowest(later if later else left))
+    mind.stale |= changed & (mind.told | goal.constraints) | goal.constraints & ~before
+    mind.told &= ~changed
+    mind.grounded &= ~changed
+    mind.pending = mind.pending & goal.constraints | mind.stale
+
+
+@kernel
+def _aim_at(calendar: Record, goal: Record, half_day: int) -> int:
+    """Make the half day the goal, or a free interval around it, and return the slots whose value changed."""
+    fixed = _INTERVALS[below(goal.rng, len(_INTERVALS))]
+    if _like(calendar, half_day, fixed) & ~(goal.free & ~goal.rejected):
+        fixed = _HALF_DAY
+    changed = 0
+    for slot in range(WEEK, BOOKING):
+        value = calendar.cells[half_day, slot] if has(fixed, slot) else DONTCARE
+        changed |= int(value != goal.wanted.value[slot]) << slot
+        goal.wanted.value[slot] = value
+    goal.half_day, goal.wanted.slots = half_day, fixed
+    # The other way to name the day is true of the goal too, but is told only when asked for.
+    goal.constraints = fixed & (_BY_DATE if goal.by_date and has(fixed, MONTH) else _BY_WEEKDAY)
+    return changed
+
+
+@kernel
+def _like(calendar: Record, half_day: int, slots: int) -> int:
+    """The half days that agree with this one in `slots`."""
+    alike = bit(HALF_DAYS) - 1
+    while slots:
+        slot = lowest(slots)
+        slots ^= bit(slot)
+        for other in range(HALF_DAYS):
+            alike &= ~(int(calendar.cells[other, slot] != calendar.cells[half_day, slot]) << other)
+    return alike

@@ -1,0 +1,104 @@
+"""Giving a simulator's reply its values, and taking any user act as the one that was said."""
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NO_VALUE, UNKNOWN, add
+from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.domains.coded.calendar import BOOKING
+from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
+from dialogue_gym.tasks.hearing import satisfied
+from dialogue_gym.tasks.search import copy_goal, new_value
+
+
+@kernel
+def speak(db: Database, rules: Record, calendar: Record, mind: Record, reply: Record, act: Record) -> None:
+    """Write the reply as an act. What would go against the goal is left out, whichever simulator asks for it."""
+    may, wanted = mind.may, mind.goal.wanted
+    types, inform, request = reply.types & may.types, reply.inform & may.inform, reply.request & may.request
+    change = reply.change & may.change & inform
+    if change:
+        copy_goal(db, mind)
+    if change & mind.heard.checked:
+        types &= ~bit(coded.AFFIRM)
+    if change or request or has(types, coded.REQALTS):
+        types &= ~bit(coded.BYE)
+    if inform & mind.stale:  # a new date is said whole
+        inform |= mind.stale
+    if db.ontology.task == SCHEDULE and has(request, BOOKING):
+        types, request = types | bit(coded.ACK), request ^ bit(BOOKING)
+    act.count = 0
+    while types:
+        add(act, lowest(types), NO_SLOT, NO_VALUE)
+        types ^= bit(lowest(types))
+    deny, confirm = reply.deny & may.deny & ~change, reply.confirm & may.confirm & ~change
+    rest = deny | inform | confirm | request
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        if has(deny, slot):
+            add(act, coded.DENY, slot, mind.heard.value[slot])
+        if has(inform, slot):
+            value = new_value(db, rules, calendar, mind, slot) if has(change, slot) else wanted.value[slot]
+            add(act, coded.INFORM, slot, value)
+        if has(confirm, slot):
+            add(act, coded.CONFIRM, slot, wanted.value[slot])
+        if has(request, slot):
+            add(act, coded.REQUEST, slot, NO_VALUE)
+
+
+@kernel
+def said(db: Database, mind: Record, act: Record) -> None:
+    """Note the act in `mind.last`. A new value changes the goal, and a new request joins it."""
+    last, goal, ontology = mind.last, mind.goal, db.ontology
+    last.types = last.inform = last.change = last.deny = last.request = last.confirm = 0
+    question = mind.heard.asked | mind.heard.checked
+    for index in range(act.count):
+        item = act.items[index]
+        slot = (
+            lowest(question) if item.value == DONTCARE and item.slot == NO_SLOT and size(question) == 1 else item.slot
+        )
+        if slot == NO_SLOT:
+            last.types |= bit(item.type)
+        elif item.type == coded.REQUEST:
+            last.request |= bit(slot)
+        elif item.type == coded.DENY:
+            last.deny |= bit(slot)
+        elif item.type == coded.CONFIRM:
+            last.confirm |= bit(slot)
+        elif has(ontology.constraints, slot):
+            last.inform |= bit(slot)
+            if item.value != NO_VALUE:
+                last.change |= int(_want(goal, slot, item.value)) << slot
+    if ontology.task == SCHEDULE and has(last.types, coded.ACK) and mind.fits and not satisfied(mind):
+        last.types, last.request = last.types ^ bit(coded.ACK), last.request | bit(BOOKING)
+    agreed = mind.heard.checked & ~mind.wrong if has(last.types, coded.AFFIRM) else 0
+    mind.told |= last.inform | agreed
+    mind.grounded = (mind.grounded | agreed) & ~last.change
+    mind.pending &= ~(last.inform | agreed)
+    mind.stale &= ~last.inform
+    asked = last.request & ~bit(coded.NAME)
+    goal.requests |= asked
+    mind.voiced |= asked | (mind.heard.checked_requests & goal.requests if has(last.types, coded.AFFIRM) else 0)
+    mind.answered &= ~asked
+    if last.change:
+        mind.changes += 1
+        mind.fits, mind.rejected = False, NO_ENTITY
+        mind.answered = 0 if ontology.task == QUERY else mind.answered
+    elif has(last.types, coded.REQALTS):
+        if mind.fits and mind.rejected != mind.entity:
+            mind.changes += 1
+            mind.rejected = mind.entity
+    elif last.request:
+        mind.rejected = NO_ENTITY
+
+
+@kernel
+def _want(goal: Record, slot: int, value: int) -> bool:
+    """Make the value the goal's, and return whether that is a change of mind."""
+    old = goal.wanted.value[slot]
+    if value == old:
+        return False
+    goal.wanted.value[slot] = value
+    goal.wanted.slots = goal.wanted.slots & ~bit(slot) | int(value >= 0) << slot
+    goal.constraints = goal.constraints & ~bit(slot) | int(value != DONTCARE) << slot
+    return old != UNKNOWN

@@ -1,0 +1,110 @@
+"""The task's two stages, on either side of the simulator."""
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.transcript import Goal, Outcome
+from dialogue_gym.compiled.bits import has, members_of
+from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, stage
+from dialogue_gym.compiled.rng import GOAL_STREAM, USER_STREAM, scramble
+from dialogue_gym.domains.coded.calendar import BOOKING, decode_calendar
+from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.database import SCHEDULE, Database
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.tasks.hearing import clear, hear
+from dialogue_gym.tasks.schedule import draw_calendars
+from dialogue_gym.tasks.scorer import check_answers, open_verdict, settle, spend_patience
+from dialogue_gym.tasks.search import draw_goal
+from dialogue_gym.tasks.speaking import said, speak
+from dialogue_gym.tasks.state import REASONS, RULES
+
+
+def encode_rules(domain: Domain, forfeit: bool = True) -> Record:
+    rules, goals = allocate(RULES), domain.goals
+    rules["has_database"], rules["forfeit"] = len(domain.cells) > 0 or domain.task == "schedule", forfeit
+    rules["fewest_constraints"], rules["most_constraints"] = goals.constraints
+    rules["fewest_requests"], rules["most_requests"] = goals.requests
+    for name in ("no_match", "relax", "changes", "default_holds", "user_free", "system_free"):
+        rules[name] = getattr(goals, name)
+    rules["patience"] = domain.patience.points
+    rules["repeat_cost"], rules["wrong_offer_cost"] = domain.patience.repeat, domain.patience.wrong_offer
+    return rules
+
+
+@stage
+def take_system_turn(
+    db: Database,
+    rules: Record,
+    phase: Array,
+    seeds: Array,
+    calendars: Array,
+    minds: Array,
+    verdicts: Array,
+    acts: Array,
+) -> None:
+    """Draw the goal of a new dialogue; hear the system's act, and check it."""
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        calendar, mind, verdict = calendars[row], minds[row], verdicts[row]
+        if phase[row] == START:
+            clear(db, mind)
+            mind.goal.rng.state, mind.rng.state = scramble(seeds[row], GOAL_STREAM), scramble(seeds[row], USER_STREAM)
+            if db.ontology.task == SCHEDULE:
+                draw_calendars(rules, calendar, mind)
+            else:
+                draw_goal(db, rules, calendar, mind)
+            mind.pending, mind.goal.first_requests = mind.goal.constraints, mind.goal.requests
+            for slot in range(db.ontology.slot_count):
+                mind.goal.first_value[slot] = mind.goal.wanted.value[slot]
+            open_verdict(rules, verdict)
+        else:
+            verdict.turns += 1
+        hear(db, rules, calendar, mind, acts[row])
+        check_answers(db, calendar, mind, verdict)
+        spend_patience(rules, mind, verdict, acts[row])
+        verdict.system_ended = has(mind.heard.types, coded.BYE)
+
+
+@stage
+def take_user_turn(
+    db: Database,
+    rules: Record,
+    phase: Array,
+    calendars: Array,
+    minds: Array,
+    verdicts: Array,
+    replies: Array,
+    acts: Array,
+    results: Array,
+) -> None:
+    """Voice each reply (none are passed where a simulator wrote `acts` itself), note it, and score the turn."""
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        calendar, mind, verdict, act = calendars[row], minds[row], verdicts[row], acts[row]
+        if verdict.system_ended or verdict.patience <= 0:
+            act.count = 0
+            if not verdict.system_ended:
+                coded.add(act, coded.BYE, coded.NO_SLOT, coded.NO_VALUE)
+        elif len(replies):
+            speak(db, rules, calendar, mind, replies[row], act)
+        said(db, mind, act)
+        settle(db, rules, calendar, mind, verdict, results[row])
+
+
+def decode_goal(codec: Codec, goal: Record, start: int, first: bool = False) -> Goal:
+    """The goal as it is now, or as it was drawn. `start` is the calendar's first day, or 0 where there is none."""
+    names = codec.domain.slot_names
+    values = (goal["first_value"] if first else goal["wanted"]["value"])[: len(names)].tolist()
+    requests = members_of(goal["first_requests" if first else "requests"])
+    order = dict.fromkeys([*goal["order"][: goal["length"]].tolist(), *range(len(names))])
+    return Goal(
+        {names[slot]: str(codec.value_text(slot, values[slot])) for slot in order if values[slot] >= 0},
+        tuple(names[slot] for slot in order if slot in requests and not (start and slot == BOOKING)),
+        decode_calendar(start, goal["free"]) if start else None,
+    )
+
+
+def decode_outcome(verdict: Record, result: Record) -> Outcome | None:
+    if not result["done"]:
+        return None
+    return Outcome(bool(result["success"]), float(result["score"]), int(verdict["turns"]), REASONS[verdict["reason"]])

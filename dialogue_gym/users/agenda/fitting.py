@@ -1,0 +1,117 @@
+"""Maximum-likelihood estimation of the agenda user's decision points, by EM over the runs that match each real turn."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError
+from dialogue_gym.fitted import CorpusNote, Fitted
+from dialogue_gym.users.agenda.paths import Paths, find_paths
+from dialogue_gym.users.agenda.points import GEOMETRIC, POINTS
+from dialogue_gym.users.agenda.profile import Profile, build_chooser, load_profile
+from dialogue_gym.users.replay import replay
+
+_FLOOR = 0.02  # the share of the prior that is spread over all options, so that none is impossible
+_TOLERANCE = 1e-5
+
+
+def fit_agenda(
+    domain: Domain,
+    transcripts: Iterable[Transcript],
+    name: str,
+    held_out: tuple[Domain, Iterable[Transcript]] | None = None,
+    *,
+    prior_strength: float = 3.0,
+    iterations: int = 200,
+    progress: Callable[[int, float], None] | None = None,
+) -> Fitted[Profile]:
+    """The prior is the standard profile, and counts as `prior_strength` visits to each point."""
+    if not 0 < prior_strength < np.inf or iterations < 1:
+        raise InputError("the prior strength and the number of iterations must be above 0")
+    standard = load_profile("standard")
+    parts, dialogues = _all_paths(standard, domain, transcripts)
+    if not any(len(part.turn) for part in parts):
+        raise InputError(f"{name} has no user turn that the agenda user could produce, so there is nothing to fit")
+    exists = np.zeros(build_chooser(standard, [])["weight"].shape, bool)
+    for number, point in enumerate(POINTS):
+        options = point.options or domain.slot_names
+        exists[number, : len(options)] = [bool(option) for option in options]
+    prior = (1 - _FLOOR) * _normalised(build_chooser(standard, domain.slot_names)["weight"]) + _FLOOR * _normalised(
+        exists
+    )
+    weights, history = (prior + _normalised(exists)) / 2, []
+    while len(history) < iterations and (len(history) < 2 or abs(history[-1] - history[-2]) > _TOLERANCE):
+        taken, exposure, figures = _expect(parts, weights)
+        # Options are often ruled out, so this is the minorise-maximise step for Luce's choice model.
+        weights = _normalised((taken + prior_strength * prior) / (exposure + prior_strength))
+        history.append(figures["log_likelihood"])
+        if progress:
+            progress(len(history), history[-1])
+    taken, exposure, figures = _expect(parts, weights)
+    profile = Profile(points=_named(weights, exposure > 0, domain))
+    visits = {point.name: round(count, 1) for point, count in zip(POINTS, taken.sum(1).tolist(), strict=True) if count}
+    return Fitted(
+        kind="agenda",
+        corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=figures["user_turns"]),
+        settings={"prior_strength": prior_strength, "iterations": len(history)},
+        training=figures | {"log_likelihood_by_iteration": np.round(history, 5).tolist(), "visits": visits},
+        held_out=_held_out(profile, *held_out) if held_out else {},
+        parameters=profile,
+    )
+
+
+def _all_paths(profile: Profile, domain: Domain, transcripts: Iterable[Transcript]) -> tuple[list[Paths], int]:
+    chooser, parts, dialogues = build_chooser(profile, domain.slot_names), [], 0
+    for part in replay(domain, transcripts):
+        parts.append(find_paths(chooser, part.minds, part.replies, match_changes=True))
+        dialogues += len(part.transcripts)
+    return parts, dialogues
+
+
+def _expect(parts: list[Paths], weights: Array) -> tuple[Array, Array, dict[str, Any]]:
+    """How often each option was taken, and was on offer, with each turn's matching runs weighted to sum to one."""
+    taken, exposure, log_likelihood, covered = np.zeros_like(weights), np.zeros_like(weights), 0.0, 0
+    for part in parts:
+        chances = part.probabilities(weights)
+        likelihoods = part.by_turn(chances)
+        counts = part.uses.T @ (chances / np.maximum(likelihoods[part.turn], 1e-300))
+        np.add.at(taken, (part.point, part.option), counts)
+        np.add.at(exposure, part.point, (counts / np.maximum(part.totals(weights), 1e-300))[:, None] * part.allowed)
+        log_likelihood += float(np.log(likelihoods[likelihoods > 0]).sum())
+        covered += int(np.count_nonzero(likelihoods))
+    turns = sum(part.turns for part in parts)
+    figures = {
+        "user_turns": turns,
+        "coverage": covered / max(turns, 1),
+        "log_likelihood": log_likelihood / max(covered, 1),
+    }
+    return taken, exposure, figures
+
+
+def _held_out(profile: Profile, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
+    return _expect(_all_paths(profile, domain, transcripts)[0], build_chooser(profile, domain.slot_names)["weight"])[2]
+
+
+def _normalised(weights: Array) -> Array:
+    return weights / np.maximum(weights.sum(1, keepdims=True), 1e-300)
+
+
+def _named(weights: Array, offered: Array, domain: Domain) -> dict[str, Any]:
+    """Slot weights are scaled to a mean of 1, which is what a slot that the corpus never offered gets."""
+    points: dict[str, Any] = {}
+    for point, row, seen in zip(POINTS, weights, offered, strict=True):
+        if point.options == GEOMETRIC:
+            points[point.name] = _short(row[1])
+        elif point.options:
+            points[point.name] = {option: _short(w) for option, w in zip(point.options, row, strict=False) if option}
+        else:
+            points[point.name] = {domain.slot_names[n]: _short(row[n] / row[seen].mean()) for n in np.flatnonzero(seen)}
+    return points
+
+
+def _short(number: float) -> float:
+    return float(f"{number:.4g}")

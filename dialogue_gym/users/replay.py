@@ -1,0 +1,113 @@
+"""Replaying a corpus: the user's state of mind before each of its turns, and what it then said."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from dialogue_gym.acts.coded import DONTCARE, ITEM, NO_SLOT, SYSTEM_ACT, UNKNOWN, USER_ACT, add
+from dialogue_gym.acts.transcript import Goal, Transcript
+from dialogue_gym.compiled.bits import mask_of
+from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR
+from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.database import Database, encode_domain
+from dialogue_gym.domains.domain import MAX_SLOTS, Domain
+from dialogue_gym.tasks.hearing import clear, hear
+from dialogue_gym.tasks.search import note_slot
+from dialogue_gym.tasks.speaking import said
+from dialogue_gym.tasks.state import MIND, REPLY
+from dialogue_gym.tasks.task import encode_rules
+
+_DIALOGUES_AT_ONCE = 1000
+_GIVEN_GOAL = record(requests="i8", length="i8", order=("i1", MAX_SLOTS), value=("i4", MAX_SLOTS), turns="i8")
+_SCRATCH = record(mind=MIND, calendar=CALENDAR, system=SYSTEM_ACT, user=USER_ACT)
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """The user turns of some whole dialogues, in order. `minds["turn"]` is 0 where a dialogue begins.
+
+    `minds[i]` has heard system turn i but not the reply to it, which is `replies[i]`.
+    """
+
+    minds: Array
+    replies: Array
+    transcripts: list[Transcript]
+
+
+def replay(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[Replayed]:
+    """Any act is taken as said, with no patience, turn limit or ending. Memory is bounded by working in parts."""
+    db, rules, codec = encode_domain(domain), encode_rules(domain), Codec(domain, strict=False)
+    rules["has_database"] = len(domain.cells) > 0  # a schedule's goal then moves only when the user says so
+    remaining = iter(transcripts)
+    while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
+        goals, acts = allocate(_GIVEN_GOAL, len(part)), []
+        for given, transcript in zip(goals, part, strict=True):
+            _encode_goal(codec, transcript.first_goal or transcript.goal or Goal(), given)
+            start = transcript.system_calendar.start.toordinal() if transcript.system_calendar else 0
+            turns = [(turn.system, turn.user) for turn in transcript.turns if turn.user is not None]
+            given["turns"] = len(turns)
+            for system, user in turns:
+                acts += codec.encode(system, False, start), codec.encode(user, True, start)
+        items = allocate(ITEM, 1 + sum(map(len, acts)))
+        items[:-1] = np.array([item for act in acts for item in act], ITEM)
+        bounds = np.cumsum([0, *map(len, acts)])
+        minds, replies = allocate(MIND, len(acts) // 2), allocate(REPLY, len(acts) // 2)
+        _replay(db, rules, allocate(_SCRATCH, 1), goals, items, bounds, minds, replies)
+        yield Replayed(minds, replies, part)
+
+
+def _encode_goal(codec: Codec, goal: Goal, given: Record) -> None:
+    """A required slot that the goal does not give is wanted all the same, with an unknown value."""
+    domain = codec.domain
+    values = {number: UNKNOWN for number, slot in enumerate(domain.slots) if slot.required}
+    for name, text in goal.constraints.items():
+        if (slot := codec.slot_number(name)) != NO_SLOT and domain.slots[slot].constraint:
+            values.pop(slot, None)
+            values[slot] = codec.value_number(slot, text)
+    requests = [slot for slot in map(codec.slot_number, goal.requests) if slot > 0]
+    requests += [BOOKING] * (domain.task == "schedule")
+    order = list(dict.fromkeys([*values, *requests]))
+    given["requests"], given["length"], given["value"] = mask_of(requests), len(order), DONTCARE
+    given["order"][: len(order)] = order
+    given["value"][list(values)] = list(values.values())
+
+
+@stage
+def _replay(
+    db: Database, rules: Record, scratch: Array, goals: Array, items: Array, bounds: Array, minds: Array, replies: Array
+) -> None:
+    mind, calendar, system, user = scratch[0].mind, scratch[0].calendar, scratch[0].system, scratch[0].user
+    turn = 0
+    for dialogue in range(len(goals)):
+        clear(db, mind)
+        _adopt(goals[dialogue], mind)
+        for _ in range(goals[dialogue].turns):
+            _load(items[bounds[2 * turn] : bounds[2 * turn + 1]], system)
+            _load(items[bounds[2 * turn + 1] : bounds[2 * turn + 2]], user)
+            hear(db, rules, calendar, mind, system)
+            minds[turn] = mind
+            said(db, mind, user)
+            replies[turn] = mind.last
+            turn += 1
+
+
+@kernel
+def _adopt(given: Record, mind: Record) -> None:
+    goal = mind.goal
+    for index in range(given.length):
+        slot = given.order[index]
+        note_slot(goal, slot)
+        goal.wanted.value[slot] = given.value[slot]
+        goal.wanted.slots |= int(given.value[slot] >= 0) << slot
+        goal.constraints |= int(given.value[slot] != DONTCARE) << slot
+    goal.requests, mind.pending = given.requests, goal.constraints
+
+
+@kernel
+def _load(items: Array, act: Record) -> None:
+    act.count = 0
+    for index in range(len(items)):
+        add(act, items[index].type, items[index].slot, items[index].value)
