@@ -36,7 +36,7 @@ class DialogueVecEnv(VecEnv):
         self.domain, self.action_names = system.domain, system.actions.names
         self.observation_names = system.observation.names
         super().__init__(system.size, system.observation.space, system.actions.space)
-        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}
+        self.metadata = {"render_modes": list(RENDER_MODES)}
         self._returns, self._created = np.zeros(self.num_envs), time.time()
         self._actions = self._masks = None
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import numba
 import numpy as np
 from numba.core import event, types
+from numba.core.types.misc import unliteral
 
 Record: TypeAlias = Any  # one element of a structured array, passed by reference
 Array: TypeAlias = Any
@@ -57,7 +58,7 @@ def allocate(dtype: np.dtype, *shape: int) -> Array:
 
 
 def _widened(kind: Any) -> Any:
-    return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else types.unliteral(kind)
+    return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else unliteral(kind)
 
 
 @cache

@@ -45,7 +45,7 @@ class Batch(Dialogues):
         return self.system.observe(), self.system.masks()
 
     def restart(self, rows: Array, observations: Any, masks: Array) -> Any:
-        """Begin again where `rows` is true, writing into the arrays given. Return the last observations of those rows."""
+        """Begin again where `rows` is true, writing into the arrays given. Return those rows' last observations."""
         last = select(observations, rows)
         self.start(rows)
         self.system.observe(observations)

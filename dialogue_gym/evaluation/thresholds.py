@@ -1,4 +1,7 @@
-"""Searching the handcrafted policy's thresholds. `python -m dialogue_gym.evaluation.thresholds` rewrites the shipped ones."""
+"""Searching the handcrafted policy's thresholds.
+
+`python -m dialogue_gym.evaluation.thresholds` rewrites the shipped ones.
+"""
 
 import json
 from collections.abc import Sequence

@@ -98,7 +98,7 @@ def least_sure(slots: Array, among: int) -> int:
 
 @stage
 def _write_masks(ontology: Record, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
-    """An action is masked where it would fall back on another, or could not make sense yet. The order is the table's."""
+    """An action is masked where it would fall back on another, or could not make sense yet. In the table's order."""
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue

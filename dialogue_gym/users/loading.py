@@ -15,7 +15,7 @@ USERS = ("agenda", *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))
 
 
 def default_corpus(domain: Domain) -> str:
-    """The corpus behind the domain's default simulators: callers state a query's objective first, and a search's last."""
+    """The corpus behind the default simulators: callers state a query's objective first, and a search's last."""
     return "dihana" if domain.task == "query" else "dstc2"
 
 

@@ -11,7 +11,7 @@ from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR
-from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import Database, encode_domain
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.tasks.hearing import clear, hear
@@ -43,7 +43,8 @@ def replay(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[Replay
     rules["has_database"] = len(domain.cells) > 0  # a schedule's goal then moves only when the user says so
     remaining = iter(transcripts)
     while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
-        goals, acts = allocate(_GIVEN_GOAL, len(part)), []
+        goals = allocate(_GIVEN_GOAL, len(part))
+        acts: list[Items] = []
         for given, transcript in zip(goals, part, strict=True):
             _encode_goal(codec, transcript.first_goal or transcript.goal or Goal(), given)
             start = transcript.system_calendar.start.toordinal() if transcript.system_calendar else 0

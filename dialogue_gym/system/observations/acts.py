@@ -20,7 +20,7 @@ class ActsObservation:
         slots, values = len(domain.slots), FIRST_VALUE_CODE + int(ontology["value_count"].max())
         highest = {"act": TYPE_COUNT, "slot": slots, "value": values - 1}
         lengths = {"user": n_best * MAX_USER_ITEMS, "system": slots + _EXTRA_SYSTEM_ITEMS}
-        boxes = {
+        boxes: dict[str, Array] = {
             f"{speaker}_{field}": spaces.Box(0, high, (length,), np.int32)
             for speaker, length in lengths.items()
             for field, high in highest.items()

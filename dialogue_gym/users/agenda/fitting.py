@@ -43,7 +43,8 @@ def fit_agenda(
     prior = (1 - _FLOOR) * _normalised(build_chooser(standard, domain.slot_names)["weight"]) + _FLOOR * _normalised(
         exists
     )
-    weights, history = (prior + _normalised(exists)) / 2, []
+    weights = (prior + _normalised(exists)) / 2
+    history: list[float] = []
     while len(history) < iterations and (len(history) < 2 or abs(history[-1] - history[-2]) > _TOLERANCE):
         taken, exposure, figures = _expect(parts, weights)
         # Options are often ruled out, so this is the minorise-maximise step for Luce's choice model.

@@ -67,7 +67,8 @@ def find_paths(chooser: Record, minds: Array, replies: Array, match_changes: boo
     )
     uses = sparse.csr_array((np.ones(len(kind)), (choices["path"], kind)), (len(turn), len(kinds)))
     allowed = sets[kinds // options, None] >> np.arange(MAX_SLOTS) & 1 == 1
-    return Paths(len(minds), turn, uses, *np.divmod(kinds % options, MAX_SLOTS), allowed)
+    point, option = np.divmod(kinds % options, MAX_SLOTS)
+    return Paths(len(minds), turn, uses, point, option, allowed)
 
 
 @stage
