@@ -1,0 +1,88 @@
+"""The arguments and flags that several commands share."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+import typer
+
+from dialogue_gym.errors import InputError
+
+EnvId = Annotated[
+    str | None, typer.Argument(metavar="[ID]", help="An id from `list`. The default is TownInfo with the agenda user.")
+]
+PolicyName = Annotated[str, typer.Option("--policy", help="A name from `list`, a run folder or a fitted manager.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same dialogues.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
+
+_FLAGS: dict[str, tuple[Any, str, str]] = {
+    "domain": (str | None, "NAME|FILE", "towninfo, appointment, railway, a domain file or PyDial's X-rules.json."),
+    "user": (str | None, "NAME|FILE", "A simulator from `list`, a fitted file, or your own as module:Class."),
+    "error_rate": (str | None, "RATE", "The share of turns misheard (0.15), or `none` for the error model's own."),
+    "error_model": (str | None, "NAME|FILE", "A built-in error model or a fitted file."),
+    "n_best": (int | None, "N", "The longest n-best list (3)."),
+    "observation": (str | None, "NAME", "belief (default), nbest, register or acts."),
+    "actions": (str | None, "NAME", "summary (default) or full."),
+    "tracker": (str | None, "NAME", "The belief tracker: focus or bayes."),
+    "reward": (str | None, "NAME", "forfeit (default) or score."),
+    "max_turns": (int | None, "N", "The turn at which a dialogue fails. The default is the domain's."),
+    "patience": (int | None, "N", "The user's patience, in points. The default is the domain's."),
+    "scenario": (str | None, "NAME", "S1 or S2: one or two objectives, in a query domain."),
+}
+
+
+def with_env_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's keyword-only parameter `options` by the environments' flags.
+
+    The command receives a dict of only those that were given, ready for `Options.of` or `load_policy`.
+    """
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        flags = {name: arguments.pop(name) for name in _FLAGS}
+        given = {name: value for name, value in flags.items() if value is not None}
+        if "user" in given:
+            given["user"] = resolve_user(given["user"])
+        if "error_rate" in given:
+            given["error_rate"] = _error_rate(given["error_rate"])
+        command(**arguments, options=given)
+
+    parameters = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
+    for name, (kind, metavar, text) in _FLAGS.items():
+        flag = typer.Option(metavar=metavar, help=text, rich_help_panel="Environment", show_default=False)
+        parameters.append(
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, flag])
+        )
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def resolve_user(text: str) -> str | type:
+    """Import `module:Class` or `path/to/file.py:Class`. Any other text is a name or a file, and stays as it is."""
+    place, _, name = text.rpartition(":")
+    if not place or not name.isidentifier() or Path(text).exists():
+        return text
+    file = Path(place).expanduser()
+    folder, module = (file.parent, file.stem) if file.suffix == ".py" else (Path(), place)
+    if str(folder.resolve()) not in sys.path:
+        sys.path.insert(0, str(folder.resolve()))
+    try:
+        found = resolve_name(f"{module}:{name}")
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot import the simulator {text}: {error}") from None
+    if not isinstance(found, type):
+        raise InputError(f"the simulator {text} must be a class, not a {type(found).__name__}")
+    return found
+
+
+def _error_rate(text: str) -> float | None:
+    try:
+        return None if text.lower() == "none" else float(text)
+    except ValueError:
+        raise InputError(f"--error-rate takes a share such as 0.15, or `none`, not {text!r}") from None
