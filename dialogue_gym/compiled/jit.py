@@ -57,6 +57,13 @@ def allocate(dtype: np.dtype, *shape: int) -> Array:
     return np.zeros(shape or 1, (np.record, dtype) if numba.config.DISABLE_JIT else dtype)[... if shape else 0]
 
 
+def boxed(one: Record) -> Array:
+    """A copy of one record as an array of one. Passing a bare record to a stage costs 3 us a call, and this nothing."""
+    box = allocate(one.dtype, 1)
+    box[0] = one
+    return box
+
+
 def _widened(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else unliteral(kind)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from dialogue_gym.acts.coded import USER_ACT
 from dialogue_gym.channel.channel import Channel
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.compiled.jit import Array, allocate, boxed
 from dialogue_gym.domains.coded.calendar import CALENDAR
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
@@ -21,7 +21,7 @@ class UserSide:
     def __init__(self, options: Options, size: int) -> None:
         self.domain = options.load_domain()
         self.db, self.codec = encode_domain(self.domain), Codec(self.domain)
-        self.rules = encode_rules(self.domain, options.reward == "forfeit")
+        self.rules = boxed(encode_rules(self.domain, options.reward == "forfeit"))
         self.simulator: OwnUser | Simulator
         if isinstance(options.user, type):
             self.simulator = OwnUser(options.user, self.codec, size)

@@ -7,8 +7,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import write_text
@@ -16,6 +15,7 @@ from dialogue_gym.policies.handcrafted.policy import SEARCHED, HandcraftedPolicy
 
 ERROR_RATES = (0.0, 0.15, 0.3, 0.45)
 SEARCH_SEED = 987_654_321  # no published figure uses this one
+_SCREENING = 2048  # most candidates lose clearly within this many dialogues
 _MIN_GAIN = 0.004  # less is noise, and moving for it would only make the thresholds odd
 CHOICES: dict[str, Sequence[float]] = {
     "careful_after": (0.3, 0.6, 1.2, 1.6),
@@ -37,22 +37,29 @@ CHOICES: dict[str, Sequence[float]] = {
 def search_thresholds(start: dict[str, Any], dialogues: int = 20_000, **options: Any) -> dict[str, Any]:
     """Climb to the best score, one threshold at a time. Every candidate meets the same dialogues."""
 
-    def score(thresholds: dict[str, Any]) -> float:
-        return evaluate(HandcraftedPolicy(thresholds), None, dialogues, SEARCH_SEED, **options).score
+    def scores(thresholds: dict[str, Any], count: int) -> Array:
+        return evaluate(HandcraftedPolicy(thresholds), None, count, SEARCH_SEED, **options).scores
 
-    best, best_score, improved = start, score(start), True
+    best, best_scores, improved = start, scores(start, dialogues), True
     while improved:
         improved = False
-        for name, choices in CHOICES.items():
-            for part in np.ndindex(np.shape(best[name])):
-                for choice in choices:
-                    value = np.array(best[name], float)
-                    if value[part] != choice:
-                        value[part] = choice
-                        candidate = best | {name: value.tolist()}
-                        if (candidate_score := score(candidate)) > best_score + _MIN_GAIN:
-                            best, best_score, improved = candidate, candidate_score, True
+        for name in CHOICES:
+            for value in _neighbours(name, best[name]):
+                candidate = best | {name: value}
+                gains = scores(candidate, min(dialogues, _SCREENING)) - best_scores[:_SCREENING]
+                if gains.mean() + gains.std() / len(gains) ** 0.5 > _MIN_GAIN:
+                    candidate_scores = scores(candidate, dialogues)
+                    if candidate_scores.mean() > best_scores.mean() + _MIN_GAIN:
+                        best, best_scores, improved = candidate, candidate_scores, True
     return best
+
+
+def _neighbours(name: str, value: Any) -> list[Any]:
+    """The threshold's other values. A pair changes in either part, or in both at once."""
+    if not isinstance(value, list):
+        return [choice for choice in CHOICES[name] if choice != value]
+    pairs = [pair for choice in CHOICES[name] for pair in ([choice, value[1]], [value[0], choice], [choice, choice])]
+    return [pair for index, pair in enumerate(pairs) if pair != value and pair not in pairs[:index]]
 
 
 def main() -> None:

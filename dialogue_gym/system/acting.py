@@ -51,13 +51,13 @@ def perform(db: Database, calendar: Record, offered: int, command: Record, wante
 
 @kernel
 def _inform(db: Database, calendar: Record, offered: int, command: Record, wanted: Record, act: Record) -> None:
-    """Name an entity with the constraints that it was looked up with, or say that there is none."""
+    """Keep to the entity on offer while it is wanted. Else name another with the constraints, or say there is none."""
     kind, task = command.kind, db.ontology.task
-    entity, carried = offered, 0
-    if offered == NO_ENTITY or task == QUERY or kind == OFFER or kind == ALTERNATIVE:
-        carried = wanted.slots
-        if offered == NO_ENTITY or kind == ALTERNATIVE or unmet(db, calendar, offered, wanted):
-            entity = next_match(db, calendar, wanted, offered + 1 if kind == ALTERNATIVE else 0, command.found)
+    entity = offered
+    if offered == NO_ENTITY or kind == ALTERNATIVE or unmet(db, calendar, offered, wanted):
+        entity = next_match(db, calendar, wanted, offered + 1 if kind == ALTERNATIVE else 0, command.found)
+    following_up = entity == offered and offered != NO_ENTITY and task != QUERY and (kind == ANSWER or kind == BOOK)
+    carried = 0 if following_up else wanted.slots
     exhausted = kind == ALTERNATIVE and entity == offered and offered != NO_ENTITY
     found = entity != NO_ENTITY and not exhausted
     add(act, coded.INFORM, NAME, entity if found else NONE)
@@ -69,8 +69,8 @@ def _inform(db: Database, calendar: Record, offered: int, command: Record, wante
         slot = lowest(rest)
         rest ^= bit(slot)
         add(act, coded.INFORM, slot, wanted.value[slot] if has(carried, slot) else cell(db, calendar, entity, slot))
-    if found and task == SCHEDULE and (kind != ANSWER or offered == NO_ENTITY):
-        add(act, coded.INFORM, BOOKING, FINAL if kind == BOOK and entity == offered else OPTION)
+    if found and task == SCHEDULE and not (following_up and kind == ANSWER):
+        add(act, coded.INFORM, BOOKING, FINAL if following_up else OPTION)
     if answers and task == QUERY:
         add(act, coded.REQMORE, NO_SLOT, NO_VALUE)
 

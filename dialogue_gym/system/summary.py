@@ -46,7 +46,7 @@ class SummaryActions:
         _expand(self._db, self.table, self._command, phase, calendars, systems, slots, actions, acts)
 
     def write_masks(self, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
-        _write_masks(self._db.ontology, phase, systems, slots, masks)
+        _write_masks(self._db.boxed_ontology, phase, systems, slots, masks)
 
 
 @stage
@@ -97,8 +97,9 @@ def least_sure(slots: Array, among: int) -> int:
 
 
 @stage
-def _write_masks(ontology: Record, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
+def _write_masks(box: Array, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
     """An action is masked where it would fall back on another, or could not make sense yet. In the table's order."""
+    ontology = box[0]
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue

@@ -42,10 +42,10 @@ def spend_patience(rules: Record, mind: Record, verdict: Record, act: Record) ->
     last, heard = mind.last, mind.heard
     signature = coded.signature(act)
     repeated, verdict.last_act = signature == verdict.last_act, signature
-    objected = (last.inform | last.deny) != 0
-    if mind.faulty and (mind.new_entity or objected or (heard.name == coded.NONE and not repeated)):
+    stated = last.inform | last.deny
+    if mind.faulty and (mind.new_entity or stated & mind.wrong or (heard.name == coded.NONE and not repeated)):
         verdict.patience -= rules.wrong_offer_cost
-    elif repeated and (objected or last.request or last.types & _REACTIONS):
+    elif repeated and (stated or last.request or last.types & _REACTIONS):
         invited = mind.situation == state.NO_MATCH or last.request & mind.given or heard.asked & ~mind.told
         if not invited or heard.types == bit(coded.REPEAT):
             verdict.patience -= rules.repeat_cost

@@ -32,7 +32,7 @@ def encode_rules(domain: Domain, forfeit: bool = True) -> Record:
 @stage
 def take_system_turn(
     db: Database,
-    rules: Record,
+    boxed_rules: Array,
     phase: Array,
     seeds: Array,
     calendars: Array,
@@ -41,6 +41,7 @@ def take_system_turn(
     acts: Array,
 ) -> None:
     """Draw the goal of a new dialogue; hear the system's act, and check it."""
+    rules = boxed_rules[0]
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue
@@ -67,7 +68,7 @@ def take_system_turn(
 @stage
 def take_user_turn(
     db: Database,
-    rules: Record,
+    boxed_rules: Array,
     phase: Array,
     calendars: Array,
     minds: Array,
@@ -77,6 +78,7 @@ def take_user_turn(
     results: Array,
 ) -> None:
     """Voice each reply (none are passed where a simulator wrote `acts` itself), note it, and score the turn."""
+    rules = boxed_rules[0]
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue

@@ -1,13 +1,16 @@
 """A domain as arrays, and finding the entities that meet some constraints."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, lower_getattr
 
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record
+from dialogue_gym.compiled.jit import Array, Record, allocate, boxed, kernel, record
 from dialogue_gym.domains.coded.calendar import HALF_DAYS
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 
@@ -40,11 +43,30 @@ WANTED = record(slots="i8", value=("i4", MAX_SLOTS), bitsets=("i4", MAX_SLOTS))
 
 
 class Database(NamedTuple):
-    ontology: Record
+    boxed_ontology: Array
     cells: Array  # (entities, slots)
     rows: Array  # row 0 lists every entity
     postings: Array
     bitsets: Array  # (common values, words)
+
+    @property
+    def ontology(self) -> Record:
+        return self.boxed_ontology[0]
+
+
+@infer_getattr
+class _OntologyAttribute(AttributeTemplate):
+    """Gives compiled code the `ontology` property. `overload_attribute` would do, but compiles far more slowly."""
+
+    key = types.NamedTuple
+
+    def resolve_ontology(self, db: Any) -> Any:
+        return db[0].dtype if db.instance_class is Database else None
+
+
+@lower_getattr(types.NamedTuple, "ontology")
+def _load_ontology(context: Any, builder: Any, kind: Any, db: Any) -> Any:
+    return context.make_array(kind[0])(context, builder, builder.extract_value(db, 0)).data
 
 
 @lru_cache(maxsize=8)
@@ -74,7 +96,7 @@ def encode_domain(domain: Domain) -> Database:
     dense = common[row]
     np.bitwise_or.at(bitsets, (index["bitset"][row[dense]], holder[dense] // 64), 1 << (holder[dense] % 64))
     postings = (np.sort(row << 32 | holder) & 0xFFFFFFFF).astype(np.int32)
-    return Database(ontology, np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
+    return Database(boxed(ontology), np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
 
 
 def _encode_ontology(domain: Domain) -> Record:

@@ -19,14 +19,14 @@ SEARCHED = Path(__file__).with_name("thresholds.json")
 
 class HandcraftedPolicy(Policy):
     def __init__(self, thresholds: dict[str, Any]) -> None:
-        self._limits = allocate(THRESHOLDS)
+        self._limits = allocate(THRESHOLDS, 1)
         for name, value in thresholds.items():
             self._limits[name] = value
 
     def act(self, system: SystemSide) -> Array:
         assert isinstance(system.actions, SummaryActions)
         actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers
-        choose_actions(system.db.ontology, self._limits, numbers, system.phase, system.systems, system.slots, actions)
+        choose_actions(system.db, self._limits, numbers, system.phase, system.systems, system.slots, actions)
         return actions
 
 

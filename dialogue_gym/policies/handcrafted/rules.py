@@ -4,7 +4,7 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NONE
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
-from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE
+from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
 from dialogue_gym.system import acting
 from dialogue_gym.system.summary import least_sure
 
@@ -28,11 +28,11 @@ THRESHOLDS = record(
 
 @stage
 def choose_actions(
-    ontology: Record, limits: Record, numbers: Array, phase: Array, systems: Array, slots: Array, actions: Array
+    db: Database, limits: Array, numbers: Array, phase: Array, systems: Array, slots: Array, actions: Array
 ) -> None:
     for row in range(len(phase)):
         if phase[row] != SKIP:
-            kind, slot = _choose(ontology, limits, systems[row], slots[row])
+            kind, slot = _choose(db.ontology, limits[0], systems[row], slots[row])
             actions[row] = numbers[kind, max(slot, 0)]
 
 
@@ -67,8 +67,6 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
         return acting.SELECT if slots[doubtful].belief.p[1] > limits.select else acting.CONFIRM, doubtful
     if not system.looked_up and system.prompts < limits.prompts[careful] and system.useful:
         return acting.REQMORE, NO_SLOT
-    if ontology.task == QUERY and not system.pending and not system.looked_up and system.match_count:
-        return acting.REQMORE, NO_SLOT  # the objective is still unknown
     if not system.looked_up:
         return acting.ANSWER if system.pending and ontology.task != SCHEDULE else acting.OFFER, NO_SLOT
     if not on_offer:  # nothing matches, and no change has been heard

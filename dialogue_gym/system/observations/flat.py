@@ -6,7 +6,7 @@ from gymnasium import spaces
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES
 from dialogue_gym.compiled.bits import bit, has, lowest, size
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
 from dialogue_gym.domains.coded.calendar import HALF_DAYS
 from dialogue_gym.domains.coded.database import NO_ENTITY, SCHEDULE
 from dialogue_gym.domains.domain import Domain
@@ -38,7 +38,7 @@ class FlatObservation:
             self.names += _PROGRESS
             self.names += [f"calendar.{half_day}" for half_day in range(HALF_DAYS * (domain.task == "schedule"))]
         self.space = spaces.Box(0.0, 1.0, (len(self.names),), np.float32)
-        self._ontology, self._with_belief, self._width = ontology, with_belief, len(self.names)
+        self._ontology, self._with_belief, self._width = boxed(ontology), with_belief, len(self.names)
 
     def empty(self, count: int) -> Array:
         return np.empty((count, self._width), np.float32)
@@ -51,7 +51,7 @@ class FlatObservation:
 
 @stage
 def _write(
-    ontology: Record,
+    box: Array,
     with_belief: bool,
     phase: Array,
     calendars: Array,
@@ -60,6 +60,7 @@ def _write(
     nbest: Array,
     out: Array,
 ) -> None:
+    ontology = box[0]
     width = 1 + TYPE_COUNT + _MENTION_WIDTH * size(ontology.constraints) + size(ontology.requestable)
     for row in range(len(phase)):
         if phase[row] == SKIP:

@@ -4,7 +4,7 @@ import numpy as np
 from gymnasium import spaces
 
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import SCHEDULE
 from dialogue_gym.domains.domain import Domain
@@ -22,7 +22,7 @@ class RegisterObservation:
         self.names += [f"request.{domain.slots[BOOKING].name}"] if domain.task == "schedule" else []
         self.names += [slot.name for slot in domain.slots if slot.constraint]
         self.space = spaces.MultiDiscrete([3] * len(self.names))
-        self._ontology = ontology
+        self._ontology = boxed(ontology)
 
     def empty(self, count: int) -> Array:
         return np.empty((count, len(self.names)), np.int64)
@@ -45,7 +45,8 @@ def level(confidence: float) -> int:
 
 
 @stage
-def _write(ontology: Record, phase: Array, systems: Array, slots: Array, out: Array) -> None:
+def _write(box: Array, phase: Array, systems: Array, slots: Array, out: Array) -> None:
+    ontology = box[0]
     requests = ontology.requestable | int(ontology.task == SCHEDULE) << BOOKING
     for row in range(len(phase)):
         if phase[row] == SKIP:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, stage
+from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, boxed, stage
 from dialogue_gym.compiled.rng import scramble
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.state import REPLY
@@ -14,11 +14,15 @@ from dialogue_gym.users.simulator import Simulator
 
 class AgendaUser(Simulator):
     def __init__(self, profile: Profile, domain: Domain, size: int) -> None:
-        self.chooser = build_chooser(profile, domain.slot_names)
+        self._box = boxed(build_chooser(profile, domain.slot_names))
         self.agendas = allocate(AGENDA, size)
 
+    @property
+    def chooser(self) -> Record:
+        return self._box[0]
+
     def respond(self, phase: Array, minds: Array, replies: Array) -> None:
-        _respond(self.chooser, phase, self.agendas, minds, replies)
+        _respond(self._box, phase, self.agendas, minds, replies)
 
     def sample(self, minds: Array, count: int, seed: int) -> Array:
         replies = allocate(REPLY, len(minds), count)
@@ -32,7 +36,8 @@ class AgendaUser(Simulator):
 
 
 @stage
-def _respond(chooser: Record, phase: Array, agendas: Array, minds: Array, replies: Array) -> None:
+def _respond(box: Array, phase: Array, agendas: Array, minds: Array, replies: Array) -> None:
+    chooser = box[0]
     for row in range(len(phase)):
         if phase[row] != SKIP:
             agenda, mind = agendas[row], minds[row]
