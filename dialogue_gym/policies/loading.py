@@ -10,8 +10,9 @@ from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
 from dialogue_gym.policies.policy import FunctionPolicy, Policy, RandomPolicy
+from dialogue_gym.policies.wizard import WizardPolicy
 
-POLICIES = ("handcrafted", "random")
+POLICIES = ("handcrafted", "wizard", "random")
 
 
 def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[Policy, Options]:
@@ -24,6 +25,8 @@ def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[P
         if rate is None or not isinstance(rate, float):
             rate = Channel(encode_domain(domain), options.error_model, rate, 1, 1).error_rate
         return HandcraftedPolicy(searched_thresholds(domain, rate)), replace(options, actions="summary")
+    if policy == "wizard":
+        return WizardPolicy(), replace(options, actions="summary")
     if policy == "random":
         return RandomPolicy(), options
     if callable(policy):

@@ -1,0 +1,133 @@
+"""The Wizard-of-Oz strategy of Griol et al. (2008), section 3.2."""
+
+import numpy as np
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import NO_SLOT
+from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
+from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, SEARCH
+from dialogue_gym.errors import InputError
+from dialogue_gym.policies.policy import Policy
+from dialogue_gym.system import acting
+from dialogue_gym.system.observations.register import ABSENT, THRESHOLD, level
+from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.summary import SummaryActions, least_sure
+
+
+class WizardPolicy(Policy):
+    """An item is safe above `threshold`. `mixed` is the chance of a mixed confirmation where one is allowed."""
+
+    def __init__(self, threshold: float = THRESHOLD, mixed: float = 0.3) -> None:
+        if not (0 <= threshold < 1 and 0 <= mixed <= 1):
+            raise InputError(f"the wizard needs 0 <= threshold < 1 and 0 <= mixed <= 1, not {threshold} and {mixed}")
+        self.threshold, self.mixed = float(threshold), float(mixed)
+        self._seeds: Array = None
+
+    def start(self, system: SystemSide, seeds: Array) -> None:
+        self._seeds = seeds
+
+    def act(self, system: SystemSide) -> Array:
+        assert isinstance(system.actions, SummaryActions)
+        actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers
+        state = system.phase, system.systems, system.slots
+        _choose(system.db.ontology, self.threshold, self.mixed, numbers, self._seeds, *state, actions)
+        return actions
+
+
+@stage
+def _choose(
+    ontology: Record,
+    threshold: float,
+    mixed: float,
+    numbers: Array,
+    seeds: Array,
+    phase: Array,
+    systems: Array,
+    slots: Array,
+    actions: Array,
+) -> None:
+    for row in range(len(phase)):
+        if phase[row] != SKIP:
+            system = systems[row]
+            kind, slot = recommend(ontology, threshold, system, slots[row])
+            if fraction(scramble(seeds[row], POLICY_STREAM), system.turn) < mixed:
+                among = mixable(ontology, system, kind, slot)
+                if among:
+                    kind, slot = acting.MIXED, least_sure(slots[row], among)
+            actions[row] = numbers[kind, max(slot, 0)]
+
+
+@kernel
+def doubts(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int, int]:
+    """The uncertain requests, the uncertain constraints and the safe constraints."""
+    requests = uncertain = safe = 0
+    for slot in range(1, len(slots)):
+        state = slots[slot]
+        if has(system.pending & ontology.requestable, slot) and state.requested <= threshold:
+            requests |= bit(slot)
+        confidence = state.belief.p[0] * (1 - state.doubt)
+        if has(system.applicable, slot) and level(confidence) != ABSENT:
+            safe |= int(confidence > threshold) << slot
+            uncertain |= int(confidence <= threshold) << slot
+    return requests, uncertain, safe
+
+
+@kernel
+def recommend(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int]:
+    """The kind and slot of the action that the rules call for, mixed confirmations aside."""
+    requests, uncertain, safe = doubts(ontology, threshold, system, slots)
+    if wants_to_end(threshold, system):
+        return acting.BYE, NO_SLOT
+    if requests and ontology.task == QUERY:
+        return acting.CONFIRM_REQUEST, lowest(requests)
+    if uncertain:
+        slot = lowest(uncertain)
+        return acting.REQUEST if slots[slot].doubt > 0.5 else acting.CONFIRM, slot
+    missing = ontology.required & system.applicable & ~safe
+    if missing:
+        return acting.REQUEST, lowest(missing)
+    if ontology.task == QUERY:
+        if system.pending:
+            return acting.ANSWER, NO_SLOT
+        # Where asking for the objective has brought none, a query shows what has been understood.
+        return acting.OFFER if has(system.types, coded.REQMORE) else acting.REQMORE, NO_SLOT
+    if not (system.offer_fits and system.looked_up):
+        # A search has no fixed minimum of information, so it is whatever would still tell the matches apart.
+        # A date is proposed as soon as anything is known, until a proposal has been refused.
+        asking = ontology.task == SEARCH or not safe or system.objections > 0.5
+        rest = system.useful if asking and not (system.looked_up or system.offer_fits) else 0
+        while rest:
+            if not slots[lowest(rest)].questions:
+                return acting.REQUEST, lowest(rest)
+            rest ^= bit(lowest(rest))
+        return acting.ANSWER if system.offer_fits and system.pending & ontology.requestable else acting.OFFER, NO_SLOT
+    if system.alternative > threshold:
+        return acting.ALTERNATIVE, NO_SLOT
+    if system.pending & ontology.requestable:
+        return acting.ANSWER, NO_SLOT
+    if ontology.task == SCHEDULE and not system.booked:
+        return acting.BOOK if system.pending else acting.OFFER, NO_SLOT
+    return acting.REQMORE, NO_SLOT
+
+
+@kernel
+def mixable(ontology: Record, system: Record, kind: int, slot: int) -> int:
+    """The slots whose mixed confirmation may stand in for the recommended action."""
+    unshown = system.wanted.slots & ~system.grounded
+    if ontology.task != QUERY:
+        return 0
+    if kind == acting.CONFIRM:
+        return bit(slot) if unshown & ~bit(slot) else 0
+    several = unshown & (unshown - 1)
+    return unshown if kind == acting.ANSWER and several and not has(system.types, coded.CONFIRM) else 0
+
+
+@kernel
+def wants_to_end(threshold: float, system: Record) -> bool:
+    """A goodbye, or a bare "no" to "anything else?", once there has been an answer."""
+    heard = system.heard
+    refused = has(system.types, coded.REQMORE) and heard[coded.NEGATE] > threshold and system.offer_fits
+    more = heard[coded.INFORM] + heard[coded.REQUEST] + heard[coded.DENY] + heard[coded.REQALTS]
+    return system.offered != NO_ENTITY and (heard[coded.BYE] > threshold or refused) and level(more) == ABSENT
