@@ -20,7 +20,6 @@ from dialogue_gym.tasks.speaking import said
 from dialogue_gym.tasks.state import MIND, REPLY
 from dialogue_gym.tasks.task import encode_rules
 
-_DIALOGUES_AT_ONCE = 1000
 _GIVEN_GOAL = record(requests="i8", length="i8", order=("i1", MAX_SLOTS), value=("i4", MAX_SLOTS), turns="i8")
 _SCRATCH = record(mind=MIND, calendar=CALENDAR, system=SYSTEM_ACT, user=USER_ACT)
 
@@ -37,12 +36,12 @@ class Replayed:
     transcripts: list[Transcript]
 
 
-def replay(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[Replayed]:
+def replay(domain: Domain, transcripts: Iterable[Transcript], at_once: int = 1000) -> Iterator[Replayed]:
     """Any act is taken as said, with no patience, turn limit or ending. Memory is bounded by working in parts."""
     db, rules, codec = encode_domain(domain), encode_rules(domain), Codec(domain, strict=False)
     rules["has_database"] = len(domain.cells) > 0  # a schedule's goal then moves only when the user says so
     remaining = iter(transcripts)
-    while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
+    while part := list(islice(remaining, at_once)):
         goals = allocate(_GIVEN_GOAL, len(part))
         acts: list[Items] = []
         for given, transcript in zip(goals, part, strict=True):

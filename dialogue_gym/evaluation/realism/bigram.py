@@ -1,0 +1,48 @@
+"""The baseline: the caller's whole turn, predicted from the last system turn alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError
+from dialogue_gym.evaluation.realism.items import Columns, ItemSet, RealTurns, act_types
+from dialogue_gym.evaluation.realism.predictions import Predictions
+
+
+class Bigram:
+    """Relative frequencies after the same system items; where those are new, after the same act types, or anywhere."""
+
+    def __init__(self, domain: Domain, transcripts: Iterable[Transcript]) -> None:
+        self._replies: dict[Hashable, Counter[ItemSet]] = defaultdict(Counter)
+        for turns in Columns(domain).real_turns(transcripts):
+            for (system, user), count in Counter(zip(turns.system, turns.user, strict=True)).items():
+                for context in _contexts(system):
+                    self._replies[context][user] += count
+        if not self._replies:
+            raise InputError("the bigram's training corpus has no user turns")
+
+    def predict(self, columns: Columns, turns: RealTurns) -> Predictions:
+        """Exact: the means are those of endless sampling."""
+        rows_after = defaultdict(list)
+        for row, system in enumerate(turns.system):
+            rows_after[next(context for context in _contexts(system) if context in self._replies)].append(row)
+        counts, figures = np.zeros((len(turns.user), len(columns.names))), np.zeros((len(turns.user), 4))
+        for context, rows in rows_after.items():
+            replies = self._replies[context]
+            total, likeliest = replies.total(), replies.most_common(1)[0][0]
+            said: Counter[tuple[str, str]] = Counter()
+            for items, count in replies.items():
+                said.update(dict.fromkeys(items, count))
+            counts[rows] = np.array(list(replies.values())) @ columns.counts(list(replies)) / total
+            for row in rows:
+                real = turns.user[row]
+                hits = sum(said[item] for item in real) / total
+                figures[row] = hits, len(likeliest), len(likeliest & real), replies[real] / total
+        return Predictions(counts, *figures.T)
+
+
+def _contexts(system: ItemSet) -> tuple[Hashable, ...]:
+    return ("items", system), ("types", act_types(system)), None

@@ -1,0 +1,97 @@
+"""Turns as sets of (act type, slot) items, with the values dropped."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
+from dialogue_gym.acts.coded import HELLO, NO_SLOT, TYPE_NAMES
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.bits import members_of
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.domain import NAME_SLOT, Domain
+from dialogue_gym.users.replay import Replayed, replay
+
+ItemSet = frozenset[tuple[str, str]]  # the slot is "" where there is none
+
+FIELDS = ("types", "inform", "deny", "request", "confirm")  # of a REPLY
+_MARKERS = TYPE_NAMES[HELLO:]
+_DIALOGUES_AT_ONCE = 250  # each turn is sampled hundreds of times
+
+
+@dataclass(frozen=True)
+class RealTurns:
+    """Some replayed dialogues, with the items of each system turn and of the reply to it."""
+
+    replayed: Replayed
+    system: list[ItemSet]
+    user: list[ItemSet]
+
+
+class Columns:
+    """A column for each item that a reply can hold in a domain, one for all other items, and one for an empty turn."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain, self._codec = domain, Codec(domain, strict=False)
+        slots = [name.casefold() for name in domain.slot_names]
+        self._items = {"types": [(kind, "") for kind in TYPE_NAMES]}
+        self._items |= {kind: [(kind, slot) for slot in slots] for kind in FIELDS[1:]}
+        held = [item for items in self._items.values() for item in items]
+        self.number = {item: column for column, item in enumerate(held)}
+        self.first = {field: self.number[items[0]] for field, items in self._items.items()}
+        self.other, self.empty = len(held), len(held) + 1
+        self.names = [*(f"{kind}({slot})" for kind, slot in held), "outside the ontology", "null()"]
+
+    def counts(self, turns: list[ItemSet]) -> Array:
+        """A row for each turn."""
+        distinct = {items: row for row, items in enumerate(dict.fromkeys(turns))}
+        rows = np.zeros((len(distinct), len(self.names)))
+        for items, row in distinct.items():
+            rows[row, self.empty] = not items
+            for item in items:
+                rows[row, self.number.get(item, self.other)] += 1
+        return rows[[distinct[items] for items in turns]]
+
+    def real_turns(self, transcripts: Iterable[Transcript]) -> Iterator[RealTurns]:
+        for part in replay(self.domain, transcripts, _DIALOGUES_AT_ONCE):
+            turns = [
+                (turn.system, turn.user) for each in part.transcripts for turn in each.turns if turn.user is not None
+            ]
+            if not turns:
+                continue
+            keys = list(zip(part.replies[list(FIELDS)].tolist(), (user.items for _, user in turns), strict=True))
+            said = {key: self._user_items(*key) for key in set(keys)}
+            yield RealTurns(part, [system_items(system) for system, _ in turns], [said[key] for key in keys])
+
+    def _user_items(self, masks: tuple[int, ...], spoken: tuple[Item, ...]) -> ItemSet:
+        """The replayed reply knows the slot of a bare value, and the act itself has what the ontology cannot hold."""
+        items = {self._items[field][n] for field, mask in zip(FIELDS, masks, strict=True) for n in members_of(mask)}
+        for item in spoken:
+            if item.slot:
+                items.add((_kind(item), item.slot.casefold()))
+            elif item.value and item.value.casefold() != DONTCARE_TEXT:  # noqa: SIM102
+                if all(slot == NO_SLOT for _, slot, _ in self._codec.encode(Act([item]), True)):
+                    items.add((_kind(item), ""))
+        return frozenset(items)
+
+
+def system_items(act: Act) -> ItemSet:
+    """Saying that nothing matches is an act type of its own, though the notation writes it as a name."""
+    return frozenset(
+        (NONE_TEXT, "") if (slot, (item.value or "").casefold()) == (NAME_SLOT, NONE_TEXT) else (item.type, slot)
+        for item in act
+        for slot in [(item.slot or "").casefold()]
+    )
+
+
+def act_types(items: ItemSet) -> frozenset[str]:
+    return frozenset(kind for kind, _ in items)
+
+
+def _kind(item: Item) -> str:
+    """As in the coded form: `negate(food=x)` informs, and so does the second value of a `deny`."""
+    if item.value is None:
+        return "request" if item.type in (*_MARKERS, "select", "confreq") else item.type
+    return "deny" if not item.equal else "confirm" if item.type == "confirm" else "inform"

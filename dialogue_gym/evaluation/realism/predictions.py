@@ -1,0 +1,48 @@
+"""What a model expects each real caller to say next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dialogue_gym.compiled.bits import members_of
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.evaluation.realism.items import FIELDS, Columns, RealTurns
+from dialogue_gym.users.simulator import Simulator
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Each field has a row per turn."""
+
+    counts: Array  # the mean of the sampled replies, by column
+    hits: Array  # the mean number of their items that the caller said
+    likeliest_size: Array
+    likeliest_hits: Array
+    probability: Array  # of exactly the caller's items
+
+
+def predict(simulator: Simulator, columns: Columns, turns: RealTurns, samples: int, seed: int) -> Predictions:
+    minds, replies = turns.replayed.minds, turns.replayed.replies
+    drawn = simulator.sample(minds, samples, seed)
+    # The task voices nothing that goes against the goal, so that earns no credit here either.
+    masks = np.stack([drawn[field] & minds["may"][field][:, None] for field in FIELDS]).view(np.uint64)
+    real = np.stack([replies[field] for field in FIELDS]).view(np.uint64)
+    counts = np.zeros((len(minds), len(columns.names)))
+    for field, mask in zip(FIELDS, masks, strict=True):
+        for member in members_of(np.bitwise_or.reduce(mask, None)):
+            counts[:, columns.first[field] + member] = np.count_nonzero(mask & np.uint64(1 << member), 1) / samples
+    sizes, hits = np.bitwise_count(masks).sum(0), np.bitwise_count(masks & real[:, :, None]).sum(0)
+    counts[:, columns.empty] = (sizes == 0).mean(1)
+    likeliest = np.arange(len(minds)), _commonest(masks)
+    held_whole = np.bitwise_count(real).sum(0) == [len(items) for items in turns.user]
+    probability = np.where(held_whole, simulator.probability(minds, replies), 0)
+    return Predictions(counts, hits.mean(1), sizes[likeliest], hits[likeliest], probability)
+
+
+def _commonest(masks: Array) -> Array:
+    """For each turn, a sample whose reply was drawn most often."""
+    order = np.lexsort(masks, axis=1)
+    ordered = np.take_along_axis(masks, order[None], 2)
+    places = np.arange(order.shape[1])
+    starts = np.maximum.accumulate((ordered != np.roll(ordered, 1, 2)).any(0) * places, 1)
+    return order[np.arange(len(order)), (places - starts).argmax(1)]
