@@ -1,17 +1,23 @@
 """From the `user` option to a simulator."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.fitted import kind_of
 from dialogue_gym.users.agenda.profile import HANDCRAFTED, PROFILES, load_profile
 from dialogue_gym.users.agenda.user import AgendaUser
 from dialogue_gym.users.simulator import Simulator
 
+# By kind of fitted file: the folder of its shipped fits, and how a file becomes a simulator.
+_KINDS: dict[str, tuple[Path, Callable[[Path, Domain, int], Simulator]]] = {
+    "agenda": (PROFILES, lambda path, domain, size: AgendaUser(load_profile(path), domain, size)),
+}
 _VARIED = "-varied"
-USERS = ("agenda", *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))
+USERS = (*_KINDS, *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))
 
 
 def default_corpus(domain: Domain) -> str:
@@ -23,13 +29,14 @@ def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
     """`user` is one of USERS or a file."""
     if not isinstance(user, str | os.PathLike):
         raise InputError(f"user must be a name, a fitted file or a simulator class, not {user!r}")
-    if user == "agenda":
-        profile = load_profile(PROFILES / f"{default_corpus(domain)}.json")
-    elif user in USERS:
+    if user in _KINDS:
+        folder, load = _KINDS[str(user)]
+        return load(folder / f"{default_corpus(domain)}.json", domain, size)
+    if user in USERS:
         name = str(user).removesuffix(_VARIED)
-        profile = load_profile(name).model_copy(update={"varied": name != user})
-    elif Path(user).expanduser().exists() or Path(user).suffix:
-        profile = load_profile(user)
-    else:
+        return AgendaUser(load_profile(name).model_copy(update={"varied": name != user}), domain, size)
+    if not (Path(user).expanduser().exists() or Path(user).suffix):
         raise unknown("user", user, USERS)
-    return AgendaUser(profile, domain, size)
+    if (kind := kind_of(user)) not in _KINDS:
+        raise InputError(f"{user}: holds a model of kind {kind!r}, but a user is of kind {' or '.join(_KINDS)}")
+    return _KINDS[kind][1](Path(user), domain, size)
