@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import corpus, domain, fit
+from dialogue_gym.cli import corpus, domain, fit, policies, train
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -13,6 +13,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("list")(policies.list_names)
+app.command()(policies.demo)
+app.command()(train.train)
+app.command()(policies.evaluate)
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(fit.app, name="fit")

@@ -1,6 +1,9 @@
 """From a `policy` argument to a policy, and the options to run it with."""
 
+import os
+import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from dialogue_gym.channel.channel import Channel
@@ -31,6 +34,20 @@ def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[P
         return RandomPolicy(), options
     if callable(policy):
         return FunctionPolicy(policy), options
-    if isinstance(policy, str):
-        raise unknown("policy", policy, POLICIES)
+    if isinstance(policy, str | os.PathLike):
+        path = Path(policy).expanduser()
+        if path.is_dir() and policy:
+            from dialogue_gym.policies.learning.loading import load_run
+
+            return load_run(path, env_id, given)
+        if path.exists() and policy:
+            raise InputError(f"{policy} is not a run folder; load a file of SB3's own in Python and pass the model")
+        if len(path.parts) > 1:
+            raise InputError(f"{policy}: no such run folder or file")
+        raise unknown("policy", str(policy), POLICIES)
+    # Whoever has a model has imported SB3 already, and nobody else should wait for it.
+    if (sb3 := sys.modules.get("stable_baselines3.common.base_class")) and isinstance(policy, sb3.BaseAlgorithm):
+        from dialogue_gym.policies.learning.loading import load_model
+
+        return load_model(policy, env_id, given)
     raise InputError(f"a policy is a name, a run folder, an SB3 model or a function, not {type(policy).__name__}")

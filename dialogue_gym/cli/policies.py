@@ -1,0 +1,93 @@
+"""`list`, `demo` and `evaluate`."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from dialogue_gym.cli.options import EnvId, Json, PolicyName, Seed, with_env_options
+from dialogue_gym.cli.output import conditions, describe, print_scores, progress_bar
+
+
+def list_names(as_json: Json = False) -> None:
+    """Show the environment ids, and the names that the other commands take."""
+    from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
+    from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
+    from dialogue_gym.envs.registration import PRESETS
+    from dialogue_gym.policies.learning.settings import ALGORITHMS
+    from dialogue_gym.policies.loading import POLICIES
+    from dialogue_gym.users.loading import USERS
+
+    names = {
+        "domain": BUILT_IN_DOMAINS,
+        "user": USERS,
+        "error_model": tuple(BUILT_IN_ERROR_MODELS),
+        "policy": POLICIES,
+        "algo": ALGORITHMS,
+    }
+    if as_json:
+        print(json.dumps({"ids": list(PRESETS), **names}))
+        return
+    for env_id, options in PRESETS.items():
+        flags = " ".join(f"--{name} {value}" for name, value in options.items())
+        print(f"{env_id:<{max(map(len, PRESETS))}}  {flags or 'any domain and user'}")
+    print()
+    for flag, values in names.items():
+        print(f"--{flag.replace('_', '-'):<12} {', '.join(values)}")
+
+
+@with_env_options
+def demo(
+    env_id: EnvId = None,
+    policy: PolicyName = "handcrafted",
+    seed: Seed = 0,
+    dialogue: Annotated[int, typer.Option(min=0, max=2**62, help="Which dialogue of `evaluate` with this seed.")] = 0,
+    labels: Annotated[bool, typer.Option("--labels", help="Add each system act's three-level labels.")] = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Show one dialogue: the goal, the acts, what was recognised, and the outcome."""
+    from functools import partial
+
+    from dialogue_gym.acts.display import transcript_lines
+    from dialogue_gym.acts.labels import three_level_labels
+    from dialogue_gym.policies.loading import load_policy
+    from dialogue_gym.policies.playing import transcripts
+
+    loaded, chosen = load_policy(policy, env_id, **options)
+    requestable = [slot.name for slot in chosen.load_domain().slots if slot.requestable]
+    gloss = partial(three_level_labels, requestable=requestable) if labels else None
+    print("\n".join(transcript_lines(next(transcripts(loaded, chosen, 1, seed, dialogue)), gloss)))
+
+
+@with_env_options
+def evaluate(
+    env_id: EnvId = None,
+    policy: PolicyName = "handcrafted",
+    dialogues: Annotated[int, typer.Option(help="How many dialogues to play.")] = 10_000,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Score a policy on dialogues that training never meets. A run keeps its own options unless others are given."""
+    from dialogue_gym.evaluation import scores
+    from dialogue_gym.policies.loading import load_policy
+
+    loaded, chosen = load_policy(policy, env_id, **options)
+    with progress_bar() as show:
+        played = 0
+
+        def advance(count: int) -> None:
+            nonlocal played
+            played += count
+            show("evaluating", played / dialogues, "")
+
+        result = scores.evaluate(loaded, None, dialogues, seed, progress=advance, **vars(chosen))
+    if as_json:
+        print(json.dumps({"policy": policy, **conditions(chosen), "seed": seed, **result.to_dict()}))
+        return
+    print(f"{dialogues:,} dialogues: {describe(chosen)}")
+    print_scores({policy: result})
+    if result.failures:
+        print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in result.failures.items()))

@@ -1,0 +1,109 @@
+"""`train`."""
+
+import itertools
+import json
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dialogue_gym.cli.options import EnvId, Json, with_env_options
+from dialogue_gym.cli.output import conditions, describe, print_scores, progress_bar
+from dialogue_gym.errors import InputError
+
+if TYPE_CHECKING:
+    from dialogue_gym.policies.learning.curve import Point
+    from dialogue_gym.policies.learning.training import Training
+
+
+@with_env_options
+def train(
+    env_id: EnvId = None,
+    algo: Annotated[str | None, typer.Option(help="maskable_ppo (default), ppo, a2c, dqn or recurrent_ppo.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Turns to train on. Each algorithm has its default.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same policy. The default is 0.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A YAML file of settings, on top of the algorithm's.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder. The default is a new one under runs/.")] = None,
+    resume: Annotated[Path | None, typer.Option(help="Finish the interrupted run in this folder.")] = None,
+    warm_start: Annotated[str | None, typer.Option(metavar="POLICY", help="Imitate this policy first.")] = None,
+    dialogues: Annotated[int, typer.Option(min=1, help="How many unseen dialogues to score the result on.")] = 10_000,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Train a policy, score it beside the handcrafted one, and save the run."""
+    chosen = {"algo": algo, "steps": steps, "seed": seed, "config": config, "warm_start": warm_start}
+    if resume and (any(value is not None for value in (env_id, out, *chosen.values())) or options.keys() - {"user"}):
+        raise InputError("--resume goes on with the run's own id, options and settings, so give no others")
+    from dialogue_gym.policies.learning import training
+
+    with _run_folder(resume or out) as folder, progress_bar() as show:
+
+        def progress(stage: str, done: float, curve: "list[Point]") -> None:
+            note = "".join(f"score {point.score:.2f}, success {point.success:.1%}" for point in curve[-1:])
+            show(stage, done, note)
+
+        if resume:
+            result = training.resume(folder, progress, **options)
+        else:
+            result = training.train(env_id, out=folder, progress=progress, **chosen, **options)  # type: ignore[arg-type]
+    _report(result, dialogues, as_json)
+
+
+@contextmanager
+def _run_folder(given: Path | None) -> Iterator[Path]:
+    folder = given or _fresh_folder()
+    try:
+        yield folder
+    except KeyboardInterrupt:
+        if (folder.expanduser() / "run.json").exists():
+            print(f"Stopped. Go on with: dialogue-gym train --resume {shlex.quote(str(folder))}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    finally:
+        if given is None:
+            with suppress(OSError):
+                folder.rmdir()  # only if a mistake left it empty
+
+
+def _fresh_folder() -> Path:
+    """Making the folder reserves its name against a run begun in the same second."""
+    Path("runs").mkdir(exist_ok=True)
+    stamp, numbers = time.strftime("%Y-%m-%d-%H%M%S"), itertools.count(2)
+    folder = Path("runs", stamp)
+    while True:
+        try:
+            folder.mkdir()
+            return folder
+        except FileExistsError:
+            folder = Path("runs", f"{stamp}-{next(numbers)}")
+
+
+def _report(training: "Training", dialogues: int, as_json: bool) -> None:
+    from dialogue_gym.evaluation.scores import evaluate
+    from dialogue_gym.policies.playing import transcripts
+
+    options, last, settings = training.options, training.curve[-1], training.settings
+    learned, handcrafted = (
+        evaluate(policy, dialogues=dialogues, **vars(options)) for policy in (training.policy, "handcrafted")
+    )
+    gains = learned.scores - handcrafted.scores
+    gain, margin = float(gains.mean()), float(1.96 * gains.std() / dialogues**0.5)
+    if as_json:
+        run = {"run": str(training.folder), "algo": settings.algo, "seed": settings.seed, "steps": last.steps}
+        run |= {"seconds": last.seconds, "warm_start": training.warm_start, **conditions(options)}
+        paired = {"gain": gain, "gain_interval": (gain - margin, gain + margin)}
+        print(json.dumps(run | learned.to_dict() | {"handcrafted": handcrafted.to_dict()} | paired))
+        return
+    print(f"A dialogue of the learned policy:\n\n{next(transcripts(training.policy, options, 1, 0))}\n")
+    start = f"after imitating {training.warm_start}" if training.warm_start else "from scratch"
+    print(f"Trained {type(training.model).__name__} {start}: {last.steps:,} steps in {last.seconds:.0f} s.")
+    print(f"{dialogues:,} unseen dialogues: {describe(options)}\n")
+    print_scores({"learned": learned, "handcrafted": handcrafted})
+    print(f"\nOn the same goals, learned minus handcrafted is {gain:+.2f} ± {margin:.2f} points of score.")
+    folder = shlex.quote(str(training.folder))
+    print(f"Saved in {folder}, with the learning curve as curve.png. Next: dialogue-gym demo --policy {folder}")

@@ -1,0 +1,66 @@
+"""The learning curve."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from dialogue_gym.envs.options import Options
+from dialogue_gym.files import atomic_path, write_text
+from dialogue_gym.fitted import Strict
+from dialogue_gym.policies.playing import play
+from dialogue_gym.policies.policy import Policy
+
+CURVE_DIALOGUES = 1000
+_CURVE_SEED = 2**61 + 1  # no evaluation that is reported uses it
+
+
+class Point(Strict):
+    """The policy's figures on unseen dialogues, after so many steps, dialogues and seconds of training."""
+
+    steps: int
+    dialogues: int
+    seconds: float
+    success: float
+    score: float
+    turns: float
+
+
+def measure(policy: Policy, options: Options) -> dict[str, float]:
+    """Success, score and turns, always on the same dialogues."""
+    totals = np.zeros(3)
+    for batch, used in play(policy, options, CURVE_DIALOGUES, _CURVE_SEED):
+        columns = batch.results["success"], batch.results["score"], batch.users.verdicts["turns"]
+        totals += [column[:used].sum() for column in columns]
+    return dict(zip(("success", "score", "turns"), (totals / CURVE_DIALOGUES).tolist(), strict=True))
+
+
+def write_csv(curve: Sequence[Point], path: Path) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(Point.model_fields), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(point.model_dump() for point in curve)
+    write_text(path, text.getvalue(), overwrite=True)
+
+
+def write_plot(curve: Sequence[Point], handcrafted: dict[str, float], title: str, path: Path) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter, PercentFormatter
+
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    figure.suptitle(f"{title}, on {CURVE_DIALOGUES:,} unseen dialogues", parse_math=False)
+    for axes, name, room in zip(figure.subplots(1, 2), ("score", "success"), (1, 0.03), strict=True):
+        values = [getattr(point, name) for point in curve]
+        axes.plot([point.steps for point in curve], values, marker=".", label="learned")
+        axes.axhline(handcrafted[name], color="grey", linestyle="--", label="handcrafted")
+        # The untrained policy is so far below that it would flatten the part that matters.
+        later = [*values[len(values) // 8 :], handcrafted[name]]
+        axes.set(xlabel="training steps", ylabel=name, ylim=(min(later) - room, max(*values, *later) + room / 4))
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.grid(alpha=0.3)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="lower right")
+    with atomic_path(path, overwrite=True) as partial:
+        figure.savefig(partial, dpi=120)

@@ -1,0 +1,13 @@
+steps: 2000000
+n_envs: 256
+network: slots
+hidden: [128, 64]
+reward_scale: 0.1
+learning_rate: [0.003, 0]
+ent_coef: [0.02, 0]
+gamma: 0.99
+gae_lambda: 0.8
+n_steps: 4
+vf_coef: 0.5
+max_grad_norm: 0.5
+normalize_advantage: true

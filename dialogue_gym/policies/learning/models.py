@@ -1,0 +1,85 @@
+"""From settings to an SB3 model."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecEnv
+
+from dialogue_gym.errors import InputError
+from dialogue_gym.policies.learning.network import Encoder, MaskableSlotPolicy, SlotNetwork, SlotPolicy, SlotQPolicy
+from dialogue_gym.policies.learning.settings import Settings
+from dialogue_gym.system.side import SystemSide
+
+_CLASSES: dict[str, Any] = {
+    "maskable_ppo": MaskablePPO,
+    "ppo": PPO,
+    "a2c": A2C,
+    "dqn": DQN,
+    "recurrent_ppo": RecurrentPPO,
+}
+_SLOT_POLICIES = {"maskable_ppo": MaskableSlotPolicy, "ppo": SlotPolicy, "a2c": SlotPolicy, "dqn": SlotQPolicy}
+
+
+def build_model(settings: Settings, system: SystemSide, env: VecEnv) -> BaseAlgorithm:
+    policy_class, policy_arguments = _policy(settings, system)
+    arguments = settings.sb3_arguments() | ({"use_rms_prop": False} if settings.algo == "a2c" else {})
+    if settings.n_epochs:
+        arguments["batch_size"] = max(2, min(arguments["batch_size"], arguments["n_steps"] * env.num_envs))
+    model = _CLASSES[settings.algo](
+        policy_class, env, policy_kwargs=policy_arguments, device="cpu", stats_window_size=1000, **arguments
+    )
+    apply_ramps(model, settings, 0)
+    return model
+
+
+def build_network(settings: Settings, system: SystemSide) -> BasePolicy:
+    """The model's network alone, which needs no environment."""
+    policy_class, arguments = _policy(settings, system)
+    with torch.random.fork_rng([]):
+        return policy_class(system.observation.space, system.actions.space, ConstantSchedule(0), **arguments)
+
+
+def apply_ramps(model: Any, settings: Settings, done: float) -> None:
+    """Set the values that change in the course of training. `done` runs from 0 to 1."""
+
+    def now(ramp: tuple[float, float]) -> float:
+        return ramp[0] + min(done, 1) * (ramp[1] - ramp[0])
+
+    model.learning_rate = now(settings.learning_rate)
+    model.lr_schedule = ConstantSchedule(model.learning_rate)
+    if settings.ent_coef:
+        model.ent_coef = now(settings.ent_coef)
+    if settings.exploration:
+        model.exploration_rate = now(settings.exploration)
+        model.exploration_schedule = ConstantSchedule(model.exploration_rate)
+
+
+def _policy(settings: Settings, system: SystemSide) -> tuple[Any, dict[str, Any]]:
+    space, summary = system.observation.space, isinstance(system.actions.space, spaces.Discrete)
+    if settings.algo == "dqn" and not summary:
+        raise InputError("dqn needs summary actions; for full actions choose maskable_ppo, ppo, a2c or recurrent_ppo")
+    flat = isinstance(space, spaces.Box)
+    arguments: dict[str, Any] = {"activation_fn": torch.nn.ReLU, "optimizer_kwargs": {"eps": 1e-5, "fused": True}}
+    name = "Mlp" if not isinstance(space, spaces.Dict) else "MultiInput"
+    if settings.algo == "recurrent_ppo":
+        arguments |= {"lstm_hidden_size": settings.lstm_hidden_size, "shared_lstm": True, "enable_critic_lstm": False}
+        arguments["net_arch"] = [] if flat else settings.hidden
+        if flat:
+            arguments |= {"features_extractor_class": Encoder, "features_extractor_kwargs": {"hidden": settings.hidden}}
+        return RecurrentPPO.policy_aliases[f"{name}LstmPolicy"], arguments
+    if settings.network == "mlp" or not (flat and summary):
+        return _CLASSES[settings.algo].policy_aliases[f"{name}Policy"], arguments | {"net_arch": settings.hidden}
+    arguments |= {"net_arch": [], "features_extractor_class": SlotNetwork}
+    arguments["features_extractor_kwargs"] = {
+        "observation_names": system.observation.names,
+        "action_names": system.actions.names,
+        "hidden": settings.hidden,
+        "slot_hidden": settings.slot_hidden,
+    }
+    return _SLOT_POLICIES[settings.algo], arguments | ({} if settings.algo == "dqn" else {"ortho_init": False})
