@@ -10,11 +10,14 @@ from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.fitted import kind_of
 from dialogue_gym.users.agenda.profile import HANDCRAFTED, PROFILES, load_profile
 from dialogue_gym.users.agenda.user import AgendaUser
+from dialogue_gym.users.bn.network import FITS, load_network
+from dialogue_gym.users.bn.user import BayesianUser
 from dialogue_gym.users.simulator import Simulator
 
 # By kind of fitted file: the folder of its shipped fits, and how a file becomes a simulator.
 _KINDS: dict[str, tuple[Path, Callable[[Path, Domain, int], Simulator]]] = {
     "agenda": (PROFILES, lambda path, domain, size: AgendaUser(load_profile(path), domain, size)),
+    "bn": (FITS, lambda path, domain, size: BayesianUser(load_network(path), domain, size)),
 }
 _VARIED = "-varied"
 USERS = (*_KINDS, *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))

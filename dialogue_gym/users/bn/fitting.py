@@ -1,0 +1,123 @@
+"""Fitting the network by the methods of D3.4, chapter 3."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.fitted import CorpusNote, Fitted
+from dialogue_gym.users.bn.inference import Evidence, gather
+from dialogue_gym.users.bn.network import Network
+from dialogue_gym.users.bn.nodes import CELLS, NODES
+from dialogue_gym.users.bn.prior import rule_rows
+from dialogue_gym.users.replay import replay
+
+METHODS = ("ml", "map", "eap", "em", "bayes-em")
+_BY_RULE, _WITH_PRIOR = ("ml", "map", "eap"), ("map", "eap", "bayes-em")
+PRIOR_STRENGTH = 2.0
+_TOLERANCE = 1e-5  # of the objective, per user turn
+
+
+def fit_bn(
+    domain: Domain,
+    transcripts: Iterable[Transcript],
+    name: str,
+    held_out: tuple[Domain, Iterable[Transcript]] | None = None,
+    *,
+    method: str = "bayes-em",
+    prior_strength: float | None = None,
+    iterations: int = 200,
+    progress: Callable[[int, float], None] | None = None,
+) -> Fitted[Network]:
+    """The prior's mean is the handcrafted network, and it counts as `prior_strength` visits to each row."""
+    strength = _checked_strength(method, prior_strength, iterations)
+    parts = gather_corpus(domain, transcripts)
+    if not any(part.possible.any() for part in parts):
+        raise InputError(f"{name} has no user turn that the network could produce, so there is nothing to fit")
+    table, visits, history = estimate(parts, Network().flat(domain.slot_names), method, strength, iterations, progress)
+    network = Network.of(table, visits, domain.slot_names)
+    training = _figures(network, domain, parts)
+    dialogues = sum(int(part.opens.sum()) for part in parts)
+    return Fitted(
+        kind="bn",
+        corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=training["user_turns"]),
+        settings={"method": method, "prior_strength": strength, "iterations": len(history)},
+        training=training | {"objective_by_iteration": np.round(history, 6).tolist()},
+        held_out=_figures(network, held_out[0], gather_corpus(*held_out)) if held_out else {},
+        parameters=network,
+    )
+
+
+def gather_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> list[Evidence]:
+    return [gather(part.minds, part.replies) for part in replay(domain, transcripts)]
+
+
+def estimate(
+    parts: list[Evidence],
+    prior: Array,
+    method: str,
+    strength: float,
+    iterations: int,
+    progress: Callable[[int, float], None] | None = None,
+) -> tuple[Array, Array, list[float]]:
+    """Return the table, each cell's visits, and the objective per turn before each iteration.
+
+    With knowledge by rule, only the rows in which the task rules states out need more than one iteration.
+    """
+    turns, alpha = sum(int(part.possible.sum()) for part in parts), strength * prior
+    table, history = prior.copy(), list[float]()
+    while len(history) < iterations and (len(history) < 2 or abs(history[-1] - history[-2]) > _TOLERANCE):
+        if method in _BY_RULE:
+            NODES["knowledge"].rows(table)[:] = rule_rows()
+        counts, visits = np.zeros(CELLS), np.zeros(CELLS)
+        objective = sum(_log(part.expect(table, counts, visits)).sum() for part in parts)
+        # The log prior, less its constant: the posterior mean is the mode under coefficients that are higher by one.
+        history.append(float(objective + alpha @ (_log(table) - _log(prior))) / turns)
+        table = _normalised(np.maximum(counts + alpha - (method == "map"), 0), prior)
+        if progress:
+            progress(len(history), history[-1])
+    return table, visits, history
+
+
+def _checked_strength(method: str, strength: float | None, iterations: int) -> float:
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if iterations < 1:
+        raise InputError(f"the number of iterations must be 1 or more, not {iterations}")
+    if method not in _WITH_PRIOR:
+        if strength is not None:
+            raise InputError(f"the method {method} has no prior; a prior strength goes with {', '.join(_WITH_PRIOR)}")
+        return 0.0
+    if strength is not None and not 0 < strength <= 1e9:
+        raise InputError(f"the prior strength must be above 0 and at most 1e9, not {strength}")
+    return PRIOR_STRENGTH if strength is None else strength
+
+
+def _normalised(counts: Array, prior: Array) -> Array:
+    """A row with no counts has no estimate, and keeps the prior's."""
+    table = prior.copy()
+    for node in NODES.values():
+        totals = node.rows(counts).sum(1, keepdims=True)
+        np.divide(node.rows(counts), totals, out=node.rows(table), where=totals > 0)
+    return table
+
+
+def _log(chances: Array) -> Array:
+    """Zeros are left out."""
+    return np.log(chances, out=np.zeros_like(chances), where=chances > 0)
+
+
+def _figures(network: Network, domain: Domain, parts: list[Evidence]) -> dict[str, Any]:
+    """`coverage` is the share of turns with a chance above zero, and `log_likelihood` the mean over those."""
+    table = network.flat(domain.slot_names)
+    chances = np.concatenate([[], *(part.by_turn(part.filter(table)[1]) for part in parts)])
+    covered = int(np.count_nonzero(chances))
+    return {
+        "user_turns": len(chances),
+        "coverage": covered / max(len(chances), 1),
+        "log_likelihood": float(_log(chances).sum()) / max(covered, 1),
+    }
