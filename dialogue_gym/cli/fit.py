@@ -50,6 +50,45 @@ def errors(
     print(f"Wrote {out}. Use it with --error-model {shlex.quote(str(out))}")
 
 
+@app.command()
+def mlp(
+    corpus: CorpusFile,
+    out: Out,
+    held_out: HeldOut = None,
+    units: Annotated[int, typer.Option(help="Units in each hidden layer.")] = 110,
+    layers: Annotated[int, typer.Option(help="Hidden layers.")] = 2,
+    validation: Annotated[float, typer.Option(help="The share of the dialogues that decides when to stop.")] = 0.1,
+    epochs: Annotated[int, typer.Option(help="The most passes over the corpus.")] = 100,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same fit.")] = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Train the MLP user on what real callers said. Needs the `train` extra."""
+    check_out(out, overwrite, corpus, held_out)
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.fitted import save_fitted
+    from dialogue_gym.users.mlp.fitting import fit_mlp
+
+    def progress(epoch: int, objective: float) -> None:
+        print(f"epoch {epoch}: {objective:.3f} nats per validation turn, changes of mind included", file=sys.stderr)
+
+    source, other = Corpus(corpus), Corpus(held_out) if held_out else None
+    settings: dict[str, Any] = {"units": units, "layers": layers, "validation": validation, "epochs": epochs}
+    unseen = (other.domain, other) if other else None
+    fitted = fit_mlp(source.domain, source, source.name, unseen, **settings, seed=seed, progress=progress)
+    save_fitted(fitted, out, overwrite)
+    if as_json:
+        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
+        return
+    print(f"{'':10}{'user turns':>10}{'feasible':>10}{'nats per feasible turn':>24}")
+    for role, row in {"fitted": fitted.training, "held out": fitted.held_out}.items():
+        if row:
+            print(f"{role:10}{row['user_turns']:10,}{row['coverage']:10.1%}{row['log_likelihood']:24.3f}")
+    epoch, validated = fitted.training["best_epoch"], fitted.training["validation_log_likelihood"]
+    print(f"Kept epoch {epoch}, with {validated:.3f} nats per validation turn.")
+    print(f"Wrote {out}. Use it with --user {shlex.quote(str(out))}")
+
+
 def check_out(out: Path, overwrite: bool, *corpora: Path | None) -> None:
     """Call before a fit, so that a name that will not do is reported at once."""
     if any(corpus and corpus.resolve() == out.resolve() for corpus in corpora):

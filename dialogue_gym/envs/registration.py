@@ -11,7 +11,7 @@ GENERAL_ID = "DialogueGym/Dialogue-v0"
 PRESETS: dict[str, dict[str, Any]] = {
     f"DialogueGym/{domain}-{user}-v0": {"domain": domain.lower(), "user": user.lower()}
     for domain in ("TownInfo", "Appointment", "Railway")
-    for user in ("Agenda", "BN")
+    for user in ("Agenda", "BN", "MLP", "Mixed")
 } | {GENERAL_ID: {}}
 
 

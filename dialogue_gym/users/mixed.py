@@ -1,0 +1,68 @@
+"""A population of users: each dialogue draws one of several simulators."""
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import SKIP, START, Array, allocate, stage
+from dialogue_gym.compiled.rng import fraction
+from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.users.simulator import Simulator
+
+_UNREACHED = 2**40  # a place in the user's random stream that no dialogue gets to
+_IMPOSSIBLE = 1e-12  # stands for a chance of zero, so that some simulator is left after any dialogue
+
+
+class MixedUser(Simulator):
+    """A dialogue goes exactly as it would with the drawn simulator alone. `drawn[row]` indexes `simulators`."""
+
+    def __init__(self, simulators: list[Simulator], weights: list[float], size: int) -> None:
+        scaled = np.array(weights, float) / max(weights)
+        self.simulators, self.shares = simulators, scaled / scaled.sum()
+        self.drawn = np.zeros(size, np.int64)
+        self._bounds = np.cumsum(self.shares)[:-1]
+        self._phases = np.zeros((len(simulators), size), np.int8)
+        self._parts = list(zip(simulators, self._phases, strict=True))
+        self._needed = np.zeros(len(simulators), np.bool_)
+
+    def respond(self, phase: Array, minds: Array, replies: Array) -> None:
+        _share_out(self._bounds, phase, minds, self.drawn, self._phases, self._needed)
+        for (simulator, own_phase), needed in zip(self._parts, self._needed.tolist(), strict=True):
+            if needed:
+                simulator.respond(own_phase, minds, replies)
+
+    def sample(self, minds: Array, count: int, seed: int) -> Array:
+        rng, replies = np.random.default_rng(seed), allocate(REPLY, len(minds), count)
+        bounds = self._posterior(minds).cumsum(0)[:-1]
+        drawn = (rng.random((len(minds), count)) >= bounds[..., None]).sum(0)
+        for number, simulator in enumerate(self.simulators):
+            np.copyto(replies, simulator.sample(minds, count, int(rng.integers(2**31))), where=drawn == number)
+        return replies
+
+    def probability(self, minds: Array, replies: Array) -> Array:
+        """Each simulator counts by how well it explains the dialogue so far."""
+        return (self._posterior(minds) * self._chances(minds, replies)).sum(0)
+
+    def _chances(self, minds: Array, replies: Array) -> Array:
+        return np.stack([simulator.probability(minds, replies) for simulator in self.simulators])
+
+    def _posterior(self, minds: Array) -> Array:
+        """By simulator and turn. What was said in a turn is in the next mind; a dialogue's last turn is not needed."""
+        logs = np.log(np.maximum(self._chances(minds, np.roll(minds["last"], -1)), _IMPOSSIBLE))
+        before = logs.cumsum(1) - logs
+        before -= before[:, np.arange(len(minds)) - minds["turn"]]
+        weights = self.shares[:, None] * np.exp(before - before.max(0))
+        return weights / weights.sum(0)
+
+
+@stage
+def _share_out(bounds: Array, phase: Array, minds: Array, drawn: Array, phases: Array, needed: Array) -> None:
+    for number in range(len(phases)):
+        needed[number] = False
+    for row in range(len(phase)):
+        if phase[row] == START:
+            share, drawn[row] = fraction(minds[row].rng.state, _UNREACHED), 0
+            for bound in bounds:
+                drawn[row] += share >= bound
+        for number in range(len(phases)):
+            phases[number, row] = SKIP
+        phases[drawn[row], row] = phase[row]
+        needed[drawn[row]] |= phase[row] != SKIP

@@ -1,0 +1,112 @@
+"""A reply as a row of choices, and which of them are feasible.
+
+First comes its shape: goodbye or not, a marker, and how many slots it informs, requests, confirms and denies. Then
+come the slots of each kind, and last of all which informed slots get a new value.
+"""
+
+import numpy as np
+
+from dialogue_gym.acts import coded
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
+from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.domains.coded.calendar import BOOKING
+from dialogue_gym.tasks.hearing import satisfied
+from dialogue_gym.tasks.state import NO_MATCH
+
+KINDS = ("inform", "request", "confirm", "deny", "change")
+INFORM, REQUEST, CONFIRM, DENY, CHANGE = range(len(KINDS))
+MOST_SLOTS = (6, 4, 2, 2)  # of each kind; with a goodbye and a marker, that fills a user act
+MOST_OF_A_KIND = max(MOST_SLOTS)
+
+_MARKERS = [kind for kind in range(coded.HELLO, coded.TYPE_COUNT) if kind != coded.BYE]
+# The options of each decision about the shape. The first is always feasible, and adds nothing to the reply.
+DECISIONS = (
+    ("stay", "bye"),
+    ("no marker", *(coded.TYPE_NAMES[kind] for kind in _MARKERS)),
+    *(tuple(f"{kind}.{count}" for count in range(most + 1)) for kind, most in zip(KINDS, MOST_SLOTS, strict=False)),
+)
+OPTIONS = tuple(option for options in DECISIONS for option in options)
+LEAVING, MARKING, COUNTING, DECISION_COUNT = 0, 1, 2, len(DECISIONS)
+FIRST_OPTION = np.cumsum([0, *map(len, DECISIONS)])
+_TYPE = np.array([bit(coded.TYPE_NAMES.index(name)) if name in coded.TYPE_NAMES else 0 for name in OPTIONS])
+_BYE, _REQALTS, _AFFIRM = map(OPTIONS.index, ("bye", "reqalts", "affirm"))
+_TYPE_OPTIONS = int(FIRST_OPTION[COUNTING])
+_DECISION = np.array([mask_of(map(OPTIONS.index, options)) for options in DECISIONS])
+_NOTHING = mask_of(FIRST_OPTION[:-1])
+_NOT_WHEN_LEAVING = (mask_of([_REQALTS]) | int(_DECISION[COUNTING + REQUEST])) & ~_NOTHING
+
+# `feasible` and `taken` are sets of OPTIONS, and the rest are sets of slots, by kind.
+# `idle` candidates have no part in the goal or in the dialogue. They share the odds of one slot, however many they are.
+DRAFT = record(
+    feasible="i8", taken="i8", candidates=("i8", len(KINDS)), idle=("i8", len(KINDS)), slots=("i8", len(KINDS))
+)
+
+
+@kernel
+def open_draft(mind: Record, schedule: bool, draft: Record) -> None:
+    may, goal, types = mind.may, mind.goal, mind.may.types
+    involved = mind.focus | mind.pending | mind.told | goal.constraints | goal.wanted.slots
+    # Of any other slot the user could say only that it does not care.
+    draft.candidates[INFORM] = may.inform if mind.situation == NO_MATCH else may.inform & (involved | may.change)
+    draft.candidates[REQUEST], draft.candidates[CONFIRM], draft.candidates[DENY] = may.request, may.confirm, may.deny
+    if schedule and satisfied(mind):  # asking to book is voiced as ack(), so only one of the two is on offer
+        draft.candidates[REQUEST] &= ~bit(BOOKING)
+    elif schedule and mind.fits:
+        types &= ~bit(coded.ACK)
+    draft.idle[INFORM] = draft.candidates[INFORM] & ~involved
+    draft.idle[REQUEST] = draft.candidates[REQUEST] & ~goal.requests
+    feasible = _NOTHING
+    for option in range(_TYPE_OPTIONS):
+        feasible |= int(types & _TYPE[option] != 0) << option
+    for kind in range(CHANGE):
+        feasible |= (bit(min(size(draft.candidates[kind]), MOST_SLOTS[kind]) + 1) - 1) << FIRST_OPTION[COUNTING + kind]
+    draft.feasible, draft.taken = feasible, 0
+
+
+@kernel
+def feasible_options(draft: Record, decision: int) -> int:
+    """Given the decisions before this one."""
+    return draft.feasible & _DECISION[decision] & ~(_NOT_WHEN_LEAVING if has(draft.taken, _BYE) else 0)
+
+
+@kernel
+def slot_count(draft: Record, kind: int) -> int:
+    return lowest(draft.taken >> FIRST_OPTION[COUNTING + kind])
+
+
+@kernel
+def changeable(mind: Record, draft: Record) -> int:
+    """The informed slots whose change would leave the rest of the reply true."""
+    barred = draft.slots[CONFIRM] | draft.slots[DENY] | (mind.heard.checked if has(draft.taken, _AFFIRM) else 0)
+    return 0 if has(draft.taken, _BYE) else draft.slots[INFORM] & mind.may.change & ~barred
+
+
+@kernel
+def write_reply(draft: Record, reply: Record) -> None:
+    reply.types = _TYPE[lowest(draft.taken)] | _TYPE[lowest(draft.taken & _DECISION[MARKING])]
+    reply.inform, reply.request, reply.confirm = draft.slots[INFORM], draft.slots[REQUEST], draft.slots[CONFIRM]
+    reply.deny, reply.change = draft.slots[DENY], draft.slots[CHANGE]
+
+
+@kernel
+def read_reply(mind: Record, reply: Record, draft: Record) -> bool:
+    """Put the reply into an open draft, and return whether it is feasible, changes of value aside."""
+    slots, unspoken = (reply.inform, reply.request, reply.confirm, reply.deny), reply.types
+    for decision in range(DECISION_COUNT):
+        option = FIRST_OPTION[decision]
+        if decision < COUNTING:
+            for other in range(option, FIRST_OPTION[decision + 1]):
+                option = other if unspoken & _TYPE[other] else option
+            unspoken &= ~_TYPE[option]
+        else:
+            kind = decision - COUNTING
+            if slots[kind] & ~draft.candidates[kind] or size(slots[kind]) > MOST_SLOTS[kind]:
+                return False
+            draft.slots[kind] = slots[kind]
+            option += size(slots[kind])
+        if not has(feasible_options(draft, decision), option):
+            return False
+        draft.taken |= bit(option)
+    draft.candidates[CHANGE] = changeable(mind, draft)
+    draft.slots[CHANGE] = reply.change & draft.candidates[CHANGE]
+    return unspoken == 0

@@ -1,0 +1,77 @@
+"""Fitting the MLP user to a corpus."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.fitted import CorpusNote, Fitted
+from dialogue_gym.users.mlp.examples import gather
+from dialogue_gym.users.mlp.network import MAX_LAYERS, MAX_UNITS
+from dialogue_gym.users.mlp.user import MLPUser
+from dialogue_gym.users.mlp.weights import Weights
+from dialogue_gym.users.replay import replay
+
+
+def fit_mlp(
+    domain: Domain,
+    transcripts: Iterable[Transcript],
+    name: str,
+    held_out: tuple[Domain, Iterable[Transcript]] | None = None,
+    *,
+    units: int = 110,
+    layers: int = 2,
+    validation: float = 0.1,
+    epochs: int = 100,
+    seed: int = 0,
+    progress: Callable[[int, float], None] | None = None,
+) -> Fitted[Weights]:
+    """The share `validation` of the dialogues decides when to stop. `held_out` is only reported on."""
+    limits = {"units": (units, 1, MAX_UNITS), "layers": (layers, 1, MAX_LAYERS), "epochs": (epochs, 1, 10_000)}
+    for setting, (value, low, high) in (limits | {"seed": (seed, 0, 2**32 - 1)}).items():
+        if not isinstance(value, int | np.integer) or not low <= value <= high:
+            raise InputError(f"{setting} must be a whole number from {low} to {high:,}, not {value!r}")
+    if not 0 < validation < 1:
+        raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
+    with needs_extra("train"):
+        from dialogue_gym.users.mlp.training import train
+    examples, dialogue, dialogues, user_turns = gather(domain, transcripts)
+    usable = np.random.default_rng(seed).permutation(np.unique(dialogue))
+    if len(usable) < 2:
+        raise InputError(
+            f"{name} has {len(usable)} dialogues with a user turn that the MLP user could produce; "
+            "a fit needs one to train on and one to validate on"
+        )
+    aside = np.isin(dialogue, usable[: np.clip(round(validation * len(usable)), 1, len(usable) - 1)])
+    training = examples.take(~aside)
+    trained = train(training, examples.take(aside), units, layers, epochs, int(seed), progress)
+    weights = trained.model.weights(domain.slot_names, training)
+    return Fitted(
+        kind="mlp",
+        corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=user_turns),
+        settings={"units": units, "layers": layers, "validation": validation, "epochs": epochs, "seed": seed},
+        training={
+            "user_turns": user_turns,
+            "coverage": len(dialogue) / user_turns,
+            "log_likelihood": trained.log_likelihood(training),
+            "validation_log_likelihood": trained.log_likelihood(examples.take(aside)),
+            "best_epoch": trained.epoch,
+            "objective_by_epoch": np.round(trained.history, 5).tolist(),
+        },
+        held_out=_held_out(weights, *held_out) if held_out else {},
+        parameters=weights,
+    )
+
+
+def _held_out(weights: Weights, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
+    user = MLPUser(weights, domain)
+    chances = np.concatenate([[], *(user.probability(p.minds, p.replies) for p in replay(domain, transcripts))])
+    covered = chances[chances > 0]
+    return {
+        "user_turns": len(chances),
+        "coverage": len(covered) / max(len(chances), 1),
+        "log_likelihood": float(np.log(covered).sum()) / max(len(covered), 1),
+    }

@@ -1,0 +1,130 @@
+"""What the network sees: the user register, the last system act and the objective, as inputs that are 0 or 1."""
+
+from dialogue_gym.acts.coded import NONE, TYPE_NAMES
+from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.domains.domain import MAX_SLOTS
+from dialogue_gym.tasks.hearing import satisfied
+from dialogue_gym.tasks.state import SITUATIONS
+
+# The register: what can be true of a slot. The trunk sees how many slots have each flag, and the head sees one slot's.
+FLAGS = (
+    "pending",
+    "told",
+    "focus",
+    "stated",  # by the system, in this turn
+    "open",  # a request of the goal that is unanswered
+    "answered",
+    "just_informed",
+    "just_requested",
+    "valued",
+    "grounded",
+    "wrong",
+    "asked",
+    "checked",
+    "unsure",
+    "awaited",  # an open request that has been made
+    "given_unasked",
+    "just_changed",
+    "next_pending",  # the first in the goal's order, like `next_open`
+    "next_open",
+)
+NAMED_FLAGS = FLAGS[:8]  # the trunk also sees these slot by slot, for the slots of the corpus
+_COUNTS = ("1", "2", "3+")
+_TURNS = ("0", "1", "2-3", "4-7", "8+")
+_FACTS = ("always", "offer", "fits", "new_offer", "faulty", "none", "rejected", "satisfied", "changed", "changed_more")
+
+_GROUPS = (
+    [f"situation.{name}" for name in SITUATIONS],
+    [f"system.{name}" for name in TYPE_NAMES],
+    [f"last.{name}" for name in TYPE_NAMES],
+    list(_FACTS),
+    [f"turn.{name}" for name in _TURNS],
+    [f"{flag}.{count}" for flag in FLAGS[:-2] for count in _COUNTS],
+)
+INPUTS = tuple(name for group in _GROUPS for name in group)  # and then NAMED_FLAGS for each slot
+_SITUATION, _SYSTEM, _LAST, _FACT, _TURN, _COUNT = (INPUTS.index(group[0]) for group in _GROUPS)
+_FIRST_NAMED, _NAMED, _COUNTED, _FLAG_COUNT = len(INPUTS), len(NAMED_FLAGS), len(FLAGS) - 2, len(FLAGS)
+MAX_INPUTS = len(INPUTS) + MAX_SLOTS * len(NAMED_FLAGS)
+
+# `flagged` holds a set of slots for each flag, and `active` the numbers of the inputs that are 1.
+VIEW = record(flagged=("i8", len(FLAGS)), count="i8", active=("i8", MAX_INPUTS))
+
+
+@kernel
+def look(mind: Record, named: int, view: Record) -> None:
+    """Fill in the view. `named` is the set of slots that have terms of their own."""
+    _flag_slots(mind, view)
+    facts = (
+        1
+        | int(mind.entity >= 0) << 1
+        | int(mind.fits) << 2
+        | int(mind.new_entity) << 3
+        | int(mind.faulty) << 4
+        | int(mind.heard.name == NONE) << 5
+        | int(mind.rejected >= 0) << 6
+        | int(satisfied(mind)) << 7
+        | int(mind.changes > 0) << 8
+        | int(mind.changes > 1) << 9
+    )
+    view.active[0] = _SITUATION + mind.situation
+    view.active[1] = _TURN + min(mind.turn, 2) + int(mind.turn > 3) + int(mind.turn > 7)
+    count = 2
+    for flag in range(_COUNTED):
+        slots = min(size(view.flagged[flag]), 3)
+        view.active[count] = _COUNT + 3 * flag + slots - 1
+        count += int(slots > 0)  # a branch here could not be predicted
+    rest = mind.heard.types | mind.last.types << _LAST - _SYSTEM | facts << _FACT - _SYSTEM
+    while rest:
+        view.active[count] = _SYSTEM + lowest(rest)
+        rest ^= bit(lowest(rest))
+        count += 1
+    for flag in range(_NAMED):
+        rest = view.flagged[flag] & named
+        while rest:
+            view.active[count] = _FIRST_NAMED + _NAMED * lowest(rest) + flag
+            rest ^= bit(lowest(rest))
+            count += 1
+    view.count = count
+
+
+@kernel
+def flags_of(view: Record, slot: int) -> int:
+    flags = 0
+    for flag in range(_FLAG_COUNT):
+        flags |= int(has(view.flagged[flag], slot)) << flag
+    return flags
+
+
+@kernel
+def _flag_slots(mind: Record, view: Record) -> None:
+    heard, goal, last = mind.heard, mind.goal, mind.last
+    checked, unanswered = heard.checked | heard.checked_requests, goal.requests & ~mind.answered
+    next_pending = next_open = 0
+    for index in range(goal.length - 1, -1, -1):
+        slot = bit(goal.order[index])
+        next_pending = slot if slot & mind.pending else next_pending
+        next_open = slot if slot & unanswered else next_open
+    flagged = (  # in the order of FLAGS
+        mind.pending,
+        mind.told,
+        mind.focus,
+        checked | heard.implied | heard.shown,
+        unanswered,
+        mind.answered & goal.requests,
+        last.inform,
+        last.request,
+        goal.constraints | goal.wanted.slots,
+        mind.grounded,
+        mind.wrong,
+        heard.asked,
+        checked,
+        mind.unsure,
+        unanswered & mind.voiced,
+        mind.answered & ~goal.requests,
+        last.change,
+        next_pending,
+        next_open,
+    )
+    for flag in range(_FLAG_COUNT):
+        view.flagged[flag] = flagged[flag]

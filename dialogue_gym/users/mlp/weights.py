@@ -1,0 +1,121 @@
+"""The MLP user's weights: as a file, and as the tables that the kernels read."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from dialogue_gym.compiled.bits import mask_of
+from dialogue_gym.compiled.jit import Array, Record, allocate
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import unknown
+from dialogue_gym.fitted import Float32Array, Strict, load_fitted
+from dialogue_gym.users.mlp.choices import KINDS, OPTIONS
+from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS
+from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LAYERS, MAX_UNITS, NETWORK
+from dialogue_gym.users.mlp.rows import NARROW, WIDE, weight_table
+
+MLP_FITS = Path(__file__).parent / "fits"
+_MAX_WEIGHT = 1000.0  # so that no sum overflows
+
+
+class SlotTerms(Strict):
+    to_hidden: Float32Array  # a row for each of NAMED_FLAGS
+    to_head: Float32Array
+
+
+class Weights(Strict):
+    """Each matrix has a row for each of its inputs. One that reads a hidden layer has its bias as a last row."""
+
+    inputs: list[str]  # names the rows of the first matrix in `to_hidden`; any other input has no effect
+    to_hidden: list[Float32Array] = Field(min_length=1, max_length=MAX_LAYERS)
+    to_logits: Float32Array
+    to_context: Float32Array
+    option_to_logits: Float32Array
+    option_to_context: Float32Array
+    flag_to_head: Float32Array
+    readout: Float32Array
+    slots: dict[str, SlotTerms] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name in self.inputs:
+            if name not in INPUTS:
+                raise unknown("input", name, INPUTS)
+        if len(set(self.inputs)) < len(self.inputs):
+            raise ValueError("an input is listed twice")
+        units = self.to_hidden[0].shape[-1] if self.to_hidden[0].ndim else 0
+        if not 1 <= units <= MAX_UNITS:
+            raise ValueError(f"a hidden layer takes 1 to {MAX_UNITS} units, not {units}")
+        for layer, matrix in enumerate(self.to_hidden):
+            _check_matrix(f"to_hidden.{layer}", matrix, units + 1 if layer else len(self.inputs), units)
+        _check_matrix("to_logits", self.to_logits, units + 1, len(OPTIONS))
+        _check_matrix("to_context", self.to_context, units + 1, HEAD_UNITS)
+        _check_matrix("option_to_logits", self.option_to_logits, len(OPTIONS), len(OPTIONS))
+        _check_matrix("option_to_context", self.option_to_context, len(OPTIONS), HEAD_UNITS)
+        _check_matrix("flag_to_head", self.flag_to_head, len(FLAGS), HEAD_UNITS)
+        _check_matrix("readout", self.readout, len(KINDS), HEAD_UNITS)
+        for name, terms in self.slots.items():
+            _check_matrix(f"slots.{name}.to_hidden", terms.to_hidden, len(NAMED_FLAGS), units)
+            _check_matrix(f"slots.{name}.to_head", terms.to_head, HEAD_UNITS)
+        return self
+
+
+def load_weights(path: str | os.PathLike[str]) -> Weights:
+    return _shipped(Path(path)) if Path(path).parent == MLP_FITS else load_fitted(path, "mlp", Weights).parameters
+
+
+def build_network(weights: Weights, domain: Domain) -> tuple[Record, Array, Array]:
+    """The NETWORK record and its two tables. A slot that the weights do not name gets no terms of its own."""
+    net, units = allocate(NETWORK), weights.to_hidden[0].shape[1]
+    first = np.zeros((len(INPUTS) + len(domain.slots) * len(NAMED_FLAGS), units), np.float32)
+    first[[INPUTS.index(name) for name in weights.inputs]] = weights.to_hidden[0]
+    by_slot = first[len(INPUTS) :].reshape(len(domain.slots), len(NAMED_FLAGS), units)
+    slot_to_head = np.zeros((len(domain.slots), HEAD_UNITS), np.float32)
+    named = {number: weights.slots[name] for number, name in enumerate(domain.slot_names) if name in weights.slots}
+    for number, terms in named.items():
+        by_slot[number], slot_to_head[number] = terms.to_hidden, terms.to_head
+    wide, starts = _stacked([first, *map(_padded, weights.to_hidden[1:])], WIDE)
+    net["layers"], net["to_hidden"][: len(starts)] = len(starts), starts
+    blocks = {
+        "to_logits": _padded(weights.to_logits),
+        "to_context": _padded(weights.to_context),
+        "option_to_logits": weights.option_to_logits,
+        "option_to_context": weights.option_to_context,
+        "flag_to_head": weights.flag_to_head,
+        "slot_to_head": slot_to_head,
+    }
+    narrow, starts = _stacked(list(blocks.values()), NARROW)
+    for name, start in zip(blocks, starts, strict=True):
+        net[name] = start
+    net["readout"], net["named"], net["schedule"] = weights.readout, mask_of(named), domain.task == "schedule"
+    net["ones"], net["subsets"][:, 0] = 1, 1
+    return net, wide, narrow
+
+
+def _padded(matrix: Array) -> Array:
+    """With its bias in row WIDE."""
+    return np.insert(matrix, [-1] * (WIDE + 1 - len(matrix)), 0, axis=0)
+
+
+def _stacked(blocks: list[Array], width: int) -> tuple[Array, Array]:
+    starts = np.cumsum([0, *map(len, blocks)])
+    table = weight_table(starts[-1], width)
+    for block, start in zip(blocks, starts, strict=False):
+        table[start : start + len(block), : block.shape[1]] = block
+    return table, starts[:-1]
+
+
+def _check_matrix(name: str, matrix: Array, *shape: int) -> None:
+    if matrix.shape != shape:
+        raise ValueError(f"{name} should have the shape {list(shape)}, not {list(matrix.shape)}")
+    if np.abs(matrix).max(initial=0) > _MAX_WEIGHT:
+        raise ValueError(f"{name} has a weight beyond {_MAX_WEIGHT:g}")
+
+
+@cache
+def _shipped(path: Path) -> Weights:
+    return load_fitted(path, "mlp", Weights).parameters
