@@ -166,7 +166,9 @@ def _change_values(walker: Record, mind: Record) -> None:
 def _role(mind: Record, slot: int) -> int:
     """The slot's state of the parent `informed`, whose first states are those of `role`."""
     if has(mind.focus, slot):
-        return nodes.MISHEARD if has(mind.wrong, slot) else nodes.CALLED_FOR
+        if not has(mind.wrong, slot):
+            return nodes.CALLED_FOR
+        return nodes.PRESUMED if has(mind.goal.wanted.slots & ~mind.told, slot) else nodes.MISHEARD
     if has(mind.pending, slot):
         return nodes.UNTOLD
     if has(mind.told, slot):

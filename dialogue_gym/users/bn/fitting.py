@@ -13,12 +13,12 @@ from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.users.bn.inference import Evidence, gather
 from dialogue_gym.users.bn.network import Network
 from dialogue_gym.users.bn.nodes import CELLS, NODES
-from dialogue_gym.users.bn.prior import rule_rows
+from dialogue_gym.users.bn.prior import confidence, rule_rows
 from dialogue_gym.users.replay import replay
 
 METHODS = ("ml", "map", "eap", "em", "bayes-em")
 _BY_RULE, _WITH_PRIOR = ("ml", "map", "eap"), ("map", "eap", "bayes-em")
-PRIOR_STRENGTH = 2.0
+PRIOR_STRENGTH = 4.0
 _TOLERANCE = 1e-5  # of the objective, per user turn
 
 
@@ -68,7 +68,7 @@ def estimate(
 
     With knowledge by rule, only the rows in which the task rules states out need more than one iteration.
     """
-    turns, alpha = sum(int(part.possible.sum()) for part in parts), strength * prior
+    turns, alpha = sum(int(part.possible.sum()) for part in parts), strength * confidence() * prior
     table, history = prior.copy(), list[float]()
     while len(history) < iterations and (len(history) < 2 or abs(history[-1] - history[-2]) > _TOLERANCE):
         if method in _BY_RULE:

@@ -26,7 +26,7 @@ class Network(Strict):
     A row is the chance of `yes`, or a weight per state. A state that it leaves out has weight 0, and a slot weight 1.
     """
 
-    tables: dict[str, dict[str, Probability | dict[str, _Weight]]] = {}
+    tables: dict[str, dict[str, Probability | dict[str, _Weight]]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -77,7 +77,7 @@ class Network(Strict):
         return table
 
     def table(self, name: str, /, **given: str) -> list[dict[str, Any]]:
-        """The node's rows whose parents have the `given` states. `fitted` is false where a row is the handcrafted one."""
+        """The node's rows whose parents have the `given` states. A row that is not `fitted` is handcrafted."""
         node, own = _node(name), self.tables.get(name, {})
         for parent, state in given.items():
             if parent not in node.parents:

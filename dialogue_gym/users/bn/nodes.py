@@ -11,8 +11,8 @@ from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.state import SITUATIONS
 
 # What a slot is to the user in this turn. The last three concern a request for it, the others its value.
-ROLES = ("misheard", "called_for", "untold", "just_told", "told", "open", "just_asked", "answered")
-(MISHEARD, CALLED_FOR, UNTOLD, JUST_TOLD, TOLD, OPEN, JUST_ASKED, ANSWERED) = range(len(ROLES))
+ROLES = ("misheard", "presumed", "called_for", "untold", "just_told", "told", "open", "just_asked", "answered")
+(MISHEARD, PRESUMED, CALLED_FOR, UNTOLD, JUST_TOLD, TOLD, OPEN, JUST_ASKED, ANSWERED) = range(len(ROLES))
 ASIDES = ("add", "ask", "confirm")
 (ADD, ASK, CONFIRM) = range(len(ASIDES))
 LEVELS = ("low", "medium", "high")

@@ -12,7 +12,9 @@ _CHECKED = ("checked_right", "checked_unsure")
 _BROWSING = ("early_offer", "offered", "answered")
 _DONE = ("satisfied", "anything_else")
 _OPEN_FLOOR = ("greeted", "prompted")
+_WRONG = ("misheard", "presumed")
 _RULE_HOLDS = 0.8
+_GROUNDING_CONFIDENCE = 10.0
 
 
 def by_rule(about: str, user: str, system: str, knowledge: str) -> str:
@@ -43,6 +45,16 @@ def handcrafted_table() -> Array:
     return table
 
 
+def confidence() -> Array:
+    """Per cell, the multiple of the prior strength that it gets.
+
+    Repairs get more. Where a corpus lacks goals, many values look wrong that the caller had no reason to repair.
+    """
+    weights = np.ones(CELLS)
+    NODES["mention"].rows(weights)[[role in _WRONG for role, *_ in NODES["mention"].contexts()]] = _GROUNDING_CONFIDENCE
+    return weights
+
+
 def rule_rows() -> Array:
     """The table of the node `knowledge` that follows the rule without fail."""
     return np.eye(len(LEVELS))[[LEVELS.index(by_rule(*context)) for context in NODES["knowledge"].contexts()]]
@@ -62,7 +74,7 @@ def _mention(role: str, situation: str, said: str, place: str, knowledge: str) -
 
 def _first_mention(role: str, situation: str, place: str) -> float:
     last = place == "last"
-    if role == "misheard":
+    if role in _WRONG:
         return 0.8 if situation == "checked_wrong" else 0.95 if last else 0.8
     if role == "called_for":
         if situation in (*_CHECKED, "checked_wrong"):
@@ -84,7 +96,7 @@ def _first_mention(role: str, situation: str, place: str) -> float:
 
 
 def _further_mention(role: str, situation: str, said: str) -> float:
-    if role == "misheard":
+    if role in _WRONG:
         return 0.7
     if role == "called_for":
         return 0.1 if situation == "no_match" else 0.3
