@@ -89,6 +89,33 @@ def mlp(
     print(f"Wrote {out}. Use it with --user {shlex.quote(str(out))}")
 
 
+@app.command()
+def manager(
+    corpus: CorpusFile,
+    out: Out,
+    held_out: HeldOut = None,
+    method: Annotated[str, typer.Option(help="mlp, which needs the `train` extra, or nearest.")] = "mlp",
+    seed: Annotated[int, typer.Option(help="The same seed gives the same fit.")] = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Learn a dialogue manager from the system turns of a corpus."""
+    check_out(out, overwrite, corpus, held_out)
+    from dialogue_gym.fitted import save_fitted
+    from dialogue_gym.policies.statistical.fitting import fit_manager
+
+    fitted = fit_manager(corpus, held_out, method, seed, lambda step: print(f"{step}...", file=sys.stderr))
+    save_fitted(fitted, out, overwrite)
+    if as_json:
+        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
+        return
+    print(f"{'':10}{'turns':>8}{'unseen':>9}{'same class':>12}{'same action':>13}")
+    for role, row in {"fitted": fitted.training, "held out": fitted.held_out}.items():
+        if row:
+            print(f"{role:10}{row['turns']:8,}{row['unseen']:9.1%}{row['exact']:12.1%}{row['same_action']:13.1%}")
+    print(f"Wrote {out}. Use it with --policy {shlex.quote(str(out))}, in a domain with the corpus's slots.")
+
+
 def check_out(out: Path, overwrite: bool, *corpora: Path | None) -> None:
     """Call before a fit, so that a name that will not do is reported at once."""
     if any(corpus and corpus.resolve() == out.resolve() for corpus in corpora):

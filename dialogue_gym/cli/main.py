@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import corpus, domain, fit, policies, train
+from dialogue_gym.cli import corpus, domain, fit, paper, policies, train
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(policies.evaluate)
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(fit.app, name="fit")
+app.add_typer(paper.app, name="paper")
 
 
 def main() -> None:

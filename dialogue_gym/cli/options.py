@@ -21,7 +21,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 _FLAGS: dict[str, tuple[Any, str, str]] = {
-    "domain": (str | None, "NAME|FILE", "towninfo, appointment, railway, a domain file or PyDial's X-rules.json."),
+    "domain": (
+        str | None,
+        "NAME|FILE",
+        "towninfo, appointment, railway, a domain file, PyDial's X-rules.json or a corpus.",
+    ),
     "user": (str | None, "NAME|FILE", "A simulator from `list`, a fitted file, or your own as module:Class."),
     "error_rate": (str | None, "RATE", "The share of turns misheard (0.15), or `none` for the error model's own."),
     "error_model": (str | None, "NAME|FILE", "A built-in error model or a fitted file."),

@@ -89,5 +89,9 @@ def evaluate(
         return
     print(f"{dialogues:,} dialogues: {describe(chosen)}")
     print_scores({policy: result})
+    print(
+        f"Explicit confirmations: {result.confirmation_rate:.1%} of turns. Errors per dialogue: "
+        f"{result.errors_corrected:.2f} corrected, {result.errors_uncorrected:.2f} uncorrected."
+    )
     if result.failures:
         print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in result.failures.items()))

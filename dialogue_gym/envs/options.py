@@ -1,7 +1,9 @@
 """The options that every interface takes."""
 
+import os
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 from dialogue_gym.domains.domain import Domain, Patience
@@ -61,7 +63,7 @@ class Options:
 
     def load_domain(self) -> Domain:
         """The domain, with the options that override its settings."""
-        domain = load_domain(self.domain)
+        domain = domain_of(self.domain)
         if not any(slot.constraint and slot.values for slot in domain.slots):
             raise InputError(
                 f"the domain {domain.name!r} has no constraint slot with values, so there is nothing to ask"
@@ -78,6 +80,15 @@ class Options:
                 raise InputError(f"scenarios belong to query tasks, and {domain.name!r} is a {domain.task} task")
             changes["goals"] = replace(domain.goals, requests=(_SCENARIOS[self.scenario],) * 2)
         return replace(domain, **changes) if changes else domain
+
+
+def domain_of(source: Any) -> Domain:
+    """The `domain` option takes what `load_domain` does, or a corpus file for the domain that it carries."""
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".jsonl":
+        from dialogue_gym.corpus.reading import Corpus
+
+        return Corpus(Path(source).expanduser()).domain
+    return load_domain(source)
 
 
 def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:

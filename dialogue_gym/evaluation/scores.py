@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.evaluation.corrections import Corrections
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
 from dialogue_gym.tasks.state import REASONS
@@ -23,6 +24,9 @@ class Evaluation:
     scores: Array = field(repr=False)
     lengths: Array = field(repr=False)
     reasons: Array = field(repr=False)  # indexes into REASONS
+    confirmations: Array = field(repr=False)  # explicit ones
+    corrected: Array = field(repr=False)  # errors, as `Corrections` defines them
+    uncorrected: Array = field(repr=False)
 
     @property
     def dialogues(self) -> int:
@@ -39,6 +43,19 @@ class Evaluation:
     @property
     def turns(self) -> float:
         return float(self.lengths.mean())
+
+    @property
+    def confirmation_rate(self) -> float:
+        """The share of system turns, greetings aside, that confirm explicitly."""
+        return float(self.confirmations.sum() / self.lengths.sum())
+
+    @property
+    def errors_corrected(self) -> float:
+        return float(self.corrected.mean())
+
+    @property
+    def errors_uncorrected(self) -> float:
+        return float(self.uncorrected.mean())
 
     @property
     def success_interval(self) -> tuple[float, float]:
@@ -65,9 +82,8 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         names = ("success", "score", "turns")
-        return {
-            name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), "failures")
-        }
+        others = ("failures", "confirmation_rate", "errors_corrected", "errors_uncorrected")
+        return {name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), *others)}
 
     def __repr__(self) -> str:
         (low, high), (least, most) = self.success_interval, self.score_interval
@@ -90,12 +106,12 @@ def evaluate(
 
     `progress` is called with the number of dialogues just finished.
     """
-    parts = []
-    for batch, used in play(*load_policy(policy, env_id, **options), dialogues, seed):
-        results, verdicts = batch.results[:used], batch.users.verdicts[:used]
-        parts.append(
-            [column.copy() for column in (results["success"], results["score"], verdicts["turns"], verdicts["reason"])]
-        )
+    parts, corrections = [], Corrections()
+    for batch, used in play(*load_policy(policy, env_id, **options), dialogues, seed, watch=corrections):
+        results, verdicts, tallies = batch.results, batch.users.verdicts, corrections.finish(batch)
+        columns = [results["success"], results["score"], verdicts["turns"], verdicts["reason"]]
+        columns += tallies["confirmations"], tallies["corrected"], tallies["uncorrected"]
+        parts.append([column[:used].copy() for column in columns])
         if progress:
             progress(used)
     return Evaluation(*map(np.concatenate, zip(*parts, strict=True)))

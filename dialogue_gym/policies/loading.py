@@ -13,6 +13,7 @@ from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
 from dialogue_gym.policies.policy import FunctionPolicy, Policy, RandomPolicy
+from dialogue_gym.policies.statistical.policy import StatisticalPolicy
 from dialogue_gym.policies.wizard import WizardPolicy
 
 POLICIES = ("handcrafted", "wizard", "random")
@@ -40,8 +41,10 @@ def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[P
             from dialogue_gym.policies.learning.loading import load_run
 
             return load_run(path, env_id, given)
-        if path.exists() and policy:
+        if path.suffix.lower() == ".zip" and path.exists():
             raise InputError(f"{policy} is not a run folder; load a file of SB3's own in Python and pass the model")
+        if path.is_file():
+            return StatisticalPolicy(path, options.load_domain()), replace(options, actions="summary")
         if len(path.parts) > 1:
             raise InputError(f"{policy}: no such run folder or file")
         raise unknown("policy", str(policy), POLICIES)
@@ -50,4 +53,6 @@ def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[P
         from dialogue_gym.policies.learning.loading import load_model
 
         return load_model(policy, env_id, given)
-    raise InputError(f"a policy is a name, a run folder, an SB3 model or a function, not {type(policy).__name__}")
+    raise InputError(
+        f"a policy is a name, a run folder, a fitted manager, an SB3 model or a function, not {type(policy).__name__}"
+    )

@@ -18,7 +18,7 @@ from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS, ErrorModel
 from dialogue_gym.domains.domain import Patience
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data, save_domain
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.options import Options, domain_of
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, write_text
 from dialogue_gym.fitted import Fitted, Strict, save_fitted
@@ -53,7 +53,7 @@ class RunRecord(Strict):
     @classmethod
     def of(cls, settings: Settings, options: Options, warm_start: str | None) -> Self:
         plain = {name: value for name, value in vars(options).items() if name != "render_mode"}
-        contents = {"domain": json.dumps(domain_to_data(load_domain(plain.pop("domain")))).encode()}
+        contents = {"domain": json.dumps(domain_to_data(domain_of(plain.pop("domain")))).encode()}
         own_user, files = None, {}
         if isinstance(options.user, type):
             own_user = f"{options.user.__module__}:{plain.pop('user').__qualname__}"
@@ -106,7 +106,7 @@ class Run:
     @classmethod
     def create(cls, folder: Path, record: RunRecord, options: Options) -> Self:
         """Fill an empty folder. The record comes last, and marks the folder as a run."""
-        save_domain(load_domain(options.domain), folder / DOMAIN)
+        save_domain(domain_of(options.domain), folder / DOMAIN)
         for name, file in record.files.items():
             if isinstance(source := getattr(options, name), ErrorModel):
                 save_fitted(Fitted(kind="errors", parameters=source), folder / file)

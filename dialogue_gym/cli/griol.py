@@ -1,0 +1,113 @@
+"""`paper griol-...`: the experiments of Griol et al. (2008)."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dialogue_gym.cli.options import Json, Overwrite, Seed, with_env_options
+from dialogue_gym.cli.output import describe, progress_bar
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import refuse_existing
+
+CorpusFile = Annotated[Path, typer.Argument(metavar="CORPUS", help="DIHANA, from `corpus import dihana`.")]
+
+_STATES = {
+    "histories": "histories",
+    "registers": "dialogue registers (DR)",
+    "register_pairs": "pairs (DR, S)",
+    "user_registers": "user registers (UR)",
+    "user_pairs": "triples (UR, A, O)",
+}
+_MEASURES = ("unseen", "exact", "strategy", "coherent", "error")
+
+
+def states(corpus: CorpusFile, as_json: Json = False) -> None:
+    """Tables 2 and 3: count distinct histories, registers and pairs."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.evaluation.griol.states import PAPER, count_states
+
+    source = Corpus(corpus)
+    counts = count_states(source.domain, list(source))
+    if as_json:
+        print(json.dumps({"corpus": source.name, **counts, "paper": PAPER}))
+        return
+    print(f"{'distinct, in ' + format(counts['turns'], ',') + ' turns':<28}{'here':>8}{'paper':>8}")
+    for name, label in _STATES.items():
+        print(f"{label:<28}{counts[name]:8,}{PAPER[name]:8,}")
+
+
+@with_env_options
+def strategy(
+    corpus: Annotated[Path | None, typer.Argument(metavar="[CORPUS]", help="By default, a wizard corpus.")] = None,
+    dialogues: Annotated[int, typer.Option(help="How many dialogues the wizard holds.")] = 900,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Table 7: cross-validate the corpus-trained managers."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.evaluation.griol.strategy import SETTING, cross_validate
+    from dialogue_gym.policies.loading import load_policy
+    from dialogue_gym.policies.playing import transcripts
+
+    if corpus is None:
+        wizard, chosen = load_policy("wizard", **SETTING | options)
+        name, domain = f"the wizard in {describe(chosen)}", chosen.load_domain()
+        held = list(transcripts(wizard, chosen, dialogues, seed))
+    elif options:
+        raise InputError(f"--{next(iter(options)).replace('_', '-')} is for simulated dialogues; leave out the corpus")
+    else:
+        source = Corpus(corpus)
+        name, domain, held = source.name, source.domain, list(source)
+    with progress_bar() as show:
+        result = cross_validate(domain, held, seed, lambda done: show("cross-validating", done, ""))
+    if as_json:
+        print(json.dumps({"source": name, "seed": seed, **result}))
+        return
+    print(f"{result['dialogues']:,} dialogues, {result['turns']:,} answers: {name!r}")
+    rows = {"MLP": "mlp", "nearest situation": "nearest", "the corpus's answers": "corpus", "the paper's MLP": "paper"}
+    _print_measures({label: result[key] for label, key in rows.items()})
+
+
+@with_env_options
+def evolution(
+    corpus: CorpusFile,
+    plot: Annotated[Path | None, typer.Option(help="Draw Figures 6 to 8 in this file (.png, .svg or .pdf).")] = None,
+    rounds: Annotated[int, typer.Option(help="How often to simulate and train again.")] = 5,
+    dialogues: Annotated[int, typer.Option(help="How many dialogues a round simulates.")] = 20_000,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Section 7.1: add the manager's successful simulated dialogues to its corpus, in rounds."""
+    if plot:
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot.is_dir():
+            raise InputError(f"--plot takes the name of a .png, .svg or .pdf file, not {plot}")
+        refuse_existing(plot, overwrite)
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.evaluation.griol.evolution import PAPER, evolve, write_plot
+
+    source = Corpus(corpus)
+    with progress_bar() as show:
+        points = evolve(
+            source.domain, list(source), rounds, dialogues, seed, lambda done: show("training", done, ""), **options
+        )
+    if plot:
+        write_plot(points, plot, overwrite)
+    if as_json:
+        print(json.dumps({"corpus": source.name, "seed": seed, "rounds": points, "paper": PAPER}))
+        return
+    rows = {f"{point['successful']:,} added of {point['simulated']:,}": point for point in points}
+    _print_measures(rows | {"the paper's, at the end": PAPER})
+
+
+def _print_measures(rows: dict[str, dict[str, float]]) -> None:
+    width = max(map(len, rows))
+    print(" " * width + "".join(f"{'%' + name:>11}" for name in _MEASURES))
+    for label, row in rows.items():
+        print(f"{label:<{width}}" + "".join(f"{row[name]:11.2%}" if name in row else " " * 11 for name in _MEASURES))

@@ -1,0 +1,10 @@
+"""`paper`: the experiments of the source papers, one command each."""
+
+import typer
+
+from dialogue_gym.cli import griol
+
+app = typer.Typer(help="Repeat an experiment of the source papers.", no_args_is_help=True)
+app.command("griol-states")(griol.states)
+app.command("griol-strategy")(griol.strategy)
+app.command("griol-evolution")(griol.evolution)

@@ -1,0 +1,146 @@
+"""A corpus as examples: each situation that the system was in, and the class of its answer."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, USER_ACT
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, stage
+from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR, FINAL
+from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.database import QUERY, SCHEDULE
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import InputError
+from dialogue_gym.policies.statistical.situations import situations_of
+from dialogue_gym.system import acting
+from dialogue_gym.system.recording import Exchanges
+from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.summary import SummaryActions
+
+TRACKER = "focus"  # the register holds the confidences as they were heard
+_DIALOGUES_AT_ONCE = 1000
+_NO_KIND = -1
+
+
+class Answer(NamedTuple):
+    """A class: the corpus's label for a system turn, and the summary action that says the same, if one does."""
+
+    label: str
+    action: str | None
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Every system turn but the greeting. `classes` indexes `answers`, and `dialogues` counts from 0."""
+
+    domain: Domain
+    answers: Sequence[Answer]
+    situations: Array
+    classes: Array
+    actions: Array  # the summary action of each, or -1
+    dialogues: Array
+    notes: Array  # what `read_examples` was asked to note
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def where(self, chosen: Array) -> Self:
+        columns = ("situations", "classes", "actions", "dialogues", "notes")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in columns})
+
+
+def read_examples(
+    domain: Domain, transcripts: Iterable[Transcript], note: Callable[[SystemSide], Array] | None = None
+) -> Examples:
+    """A turn without an n-best list is heard right, for sure. `note(system)` gives a row to keep with each example."""
+    answers: dict[Answer, int] = {}
+    parts = []
+    for system, numbers, labels in _decisions(domain, transcripts):
+        assert isinstance(system.actions, SummaryActions)
+        actions, names, count = np.zeros(len(numbers), np.int64), [*system.actions.names, None], len(numbers)
+        _recognise(system.db.ontology, system.actions.numbers, system.systems, system.acts, actions)
+        classes = [
+            answers.setdefault(Answer(label or names[action] or "other", names[action]), len(answers))
+            for label, action in zip(labels, actions.tolist(), strict=True)
+        ]
+        notes = note(system)[:count].copy() if note else np.empty((count, 0), np.uint8)
+        parts.append((situations_of(system)[:count].copy(), np.array(classes), actions, numbers, notes))
+    if not parts:
+        raise InputError("the corpus has no system turn after a greeting, so there is no answer to learn")
+    return Examples(domain, list(answers), *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _decisions(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[tuple[SystemSide, Array, list[Any]]]:
+    """The system side, whose first rows have just chosen `acts`; each row's dialogue number; the acts' labels."""
+    codec, remaining, done = Codec(domain, strict=False), iter(transcripts), 0
+    while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
+        exchanges, size = Exchanges(codec, part, Options.n_best, truth=True), len(part)
+        shared = np.zeros(size, np.int8), allocate(CALENDAR, size), allocate(USER_ACT, size, Options.n_best)
+        system = SystemSide(domain, *shared, observation="register", actions="summary", tracker=TRACKER)
+        for turn, step in enumerate(exchanges.steps()):
+            count = step.stop - step.start
+            system.phase[:count], system.phase[count:] = TALK if turn else START, SKIP
+            system.acts[:count], system.nbest[:count] = exchanges.acts[step], exchanges.nbest[step]
+            if turn:
+                labels = [transcript.turns[turn].label for transcript in exchanges.transcripts[:count]]
+                yield system, done + exchanges.order[:count], labels
+            system.listen()
+        done += size
+
+
+@stage
+def _recognise(ontology: Record, numbers: Array, systems: Array, acts: Array, actions: Array) -> None:
+    """The summary action nearest to each act, or -1. `systems` has not taken the acts in yet."""
+    for row in range(len(actions)):
+        kind, slot = _action_of(ontology, systems[row], acts[row])
+        actions[row] = -1 if kind == _NO_KIND else numbers[kind, max(slot, 0)]
+
+
+@kernel
+def _action_of(ontology: Record, system: Record, act: Record) -> tuple[int, int]:
+    types = asked = checked = checked_requests = shown = 0
+    entity, final = NO_VALUE, False
+    for index in range(act.count):
+        item = act.items[index]
+        types |= bit(item.type)
+        if item.slot == NO_SLOT:
+            continue
+        if item.type == coded.REQUEST or item.type == coded.SELECT:
+            asked |= bit(item.slot)
+        elif item.type == coded.CONFIRM:
+            checked |= int(item.value != NO_VALUE) << item.slot
+            checked_requests |= int(item.value == NO_VALUE) << item.slot
+        elif item.type == coded.INFORM:
+            shown |= bit(item.slot)
+            entity = item.value if item.slot == NAME else entity
+            final = final or (ontology.task == SCHEDULE and item.slot == BOOKING and item.value == FINAL)
+    implied, query = has(types, coded.CONFREQ), ontology.task == QUERY
+    if final:
+        return acting.BOOK, NO_SLOT
+    if shown:
+        another = has(shown, NAME) and entity != system.offered
+        if has(types, coded.DENY) or (another and system.alternative > 0.5):
+            return acting.ALTERNATIVE, NO_SLOT
+        # A query that finds nothing was still made for the sake of an answer.
+        answers = system.pending if query else shown & system.pending & ontology.requestable
+        return acting.ANSWER if answers else acting.OFFER, NO_SLOT
+    if asked:
+        return acting.SELECT if has(types, coded.SELECT) else acting.CONFREQ if implied else acting.REQUEST, lowest(
+            asked
+        )
+    if checked:
+        return acting.MIXED if implied and query else acting.CONFIRM, lowest(checked)
+    if checked_requests:
+        return acting.CONFIRM_REQUEST, lowest(checked_requests)
+    if has(types, coded.BYE):
+        return acting.BYE, NO_SLOT
+    if has(types, coded.REPEAT):
+        return acting.REPEAT, NO_SLOT
+    return acting.REQMORE if has(types, coded.REQMORE) else _NO_KIND, NO_SLOT

@@ -1,0 +1,125 @@
+"""Fitting a manager to a corpus."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, get_args
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.envs.options import whole_number
+from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.fitted import CorpusNote, Fitted
+from dialogue_gym.policies.statistical.classifiers import spoken_slots
+from dialogue_gym.policies.statistical.examples import Examples, read_examples
+from dialogue_gym.policies.statistical.model import Manager, Method, Seen
+from dialogue_gym.policies.statistical.policy import StatisticalPolicy
+from dialogue_gym.policies.statistical.situations import SITUATION, as_sets, unit_names, unit_values, units_used
+
+_VALIDATION_SHARE = 0.2
+_MOST_SCORED = 20_000  # the nearest-situation manager compares each turn with all that it has seen
+
+
+def fit_manager(
+    corpus: Corpus | str | os.PathLike[str],
+    held_out: Corpus | str | os.PathLike[str] | None = None,
+    method: str = "mlp",
+    seed: int = 0,
+    progress: Callable[[str], object] = lambda step: None,
+) -> Fitted[Manager]:
+    """Fit a manager, and compare its answers with those in `corpus` and in `held_out`, which the fit never sees."""
+    _check(method, seed)
+    progress("reading")
+    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    turns: list[int] = []
+
+    def counted() -> Iterator[Transcript]:
+        for transcript in corpus:
+            turns.append(sum(turn.user is not None for turn in transcript.turns))
+            yield transcript
+
+    examples, unseen = read_examples(corpus.domain, counted()), None
+    if held_out is not None:
+        held_out = held_out if isinstance(held_out, Corpus) else Corpus(held_out)
+        if (
+            set(held_out.domain.slot_names).isdisjoint(corpus.domain.slot_names[1:])
+            or held_out.domain.task != corpus.domain.task
+        ):
+            raise InputError(f"{held_out.name!r} is in another domain than {corpus.name!r}")
+        unseen = read_examples(corpus.domain, held_out)
+    progress("fitting")
+    model = learn(examples, method, seed)
+    progress("comparing its answers with the corpus's")
+    return Fitted(
+        kind="manager",
+        corpus=CorpusNote(name=corpus.name, dialogues=len(turns), user_turns=sum(turns)),
+        settings={"method": method, "seed": seed},
+        training=agreement(model, examples, examples),
+        held_out={} if unseen is None else agreement(model, examples, unseen),
+        parameters=model,
+    )
+
+
+def learn(examples: Examples, method: str = "mlp", seed: int = 0) -> Manager:
+    _check(method, seed)
+    used, classes = np.unique(examples.classes, return_inverse=True)
+    answers, domain = [examples.answers[number] for number in used], examples.domain
+    if not any(answer.action for answer in answers):
+        raise InputError("no system turn of the corpus asks, confirms, informs or closes, so there is nothing to learn")
+    units, names = units_used(examples.situations), unit_names(domain)
+    classifier: dict[str, Any]
+    if method == "mlp":
+        from dialogue_gym.policies.statistical.network import train_network
+
+        dialogues = np.random.default_rng(seed).permutation(np.unique(examples.dialogues))
+        held = np.isin(examples.dialogues, dialogues[: int(_VALIDATION_SHARE * len(dialogues))])
+        classifier = {"layers": train_network(unit_values(examples.situations, units), classes, len(used), held, seed)}
+    else:
+        pairs, counts = np.unique(np.column_stack([as_sets(examples.situations), classes]), axis=0, return_counts=True)
+        on = unit_values(pairs[:, :-1].copy().view(SITUATION).ravel(), units)
+        rows = [np.flatnonzero(row).tolist() for row in on]
+        classifier = {"seen": Seen(units=rows, classes=pairs[:, -1].tolist(), counts=counts.tolist())}
+    return Manager(
+        task=domain.task,
+        slots=spoken_slots(domain),
+        inputs=[names[unit] for unit in units],
+        labels=[answer.label for answer in answers],
+        actions=[answer.action for answer in answers],
+        **classifier,
+    )
+
+
+def predict(model: Manager, examples: Examples) -> tuple[Array, Array]:
+    """For each example: whether the likeliest label is the corpus's, and the likeliest action, feasible or not."""
+    policy = StatisticalPolicy(model, examples.domain)
+    probabilities = policy.classifier.probabilities(examples.situations)
+    labels, of_class = np.unique(model.labels, return_inverse=True)
+    likeliest = labels[(probabilities @ (of_class[:, None] == np.arange(len(labels)))).argmax(1)]
+    true = np.array([answer.label for answer in examples.answers])[examples.classes]
+    return likeliest == true, policy.likeliest_actions(probabilities)
+
+
+def unseen_situations(training: Examples, test: Examples) -> Array:
+    as_bytes = np.dtype((np.void, SITUATION.itemsize))
+    known = set(as_sets(training.situations).view(as_bytes).ravel().tolist())
+    return np.array([situation not in known for situation in as_sets(test.situations).view(as_bytes).ravel().tolist()])
+
+
+def agreement(model: Manager, training: Examples, test: Examples) -> dict[str, Any]:
+    if len(test) > _MOST_SCORED:
+        test = test.where(np.random.default_rng(0).choice(len(test), _MOST_SCORED, replace=False))
+    exact, actions = predict(model, test)
+    return {
+        "turns": len(test),
+        "unseen": float(unseen_situations(training, test).mean()),
+        "exact": float(exact.mean()),
+        "same_action": float((actions == test.actions).mean()),
+    }
+
+
+def _check(method: str, seed: int) -> None:
+    if method not in get_args(Method):
+        raise unknown("method", method, get_args(Method))
+    whole_number("seed", seed, 0)

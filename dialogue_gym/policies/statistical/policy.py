@@ -1,0 +1,78 @@
+"""A fitted manager as a policy."""
+
+import os
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import SKIP, Array, stage
+from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
+from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.fitted import load_fitted
+from dialogue_gym.policies.policy import Policy
+from dialogue_gym.policies.statistical.classifiers import Classifier
+from dialogue_gym.policies.statistical.model import Manager
+from dialogue_gym.policies.statistical.situations import situations_of
+from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.summary import SummaryActions
+
+
+class StatisticalPolicy(Policy):
+    """Takes the feasible action whose classes are likeliest. With `sample` it draws one, and varies as the corpus does.
+
+    After `act`, `situations` and `probabilities` hold what each row saw and how likely it found each class.
+    """
+
+    def __init__(self, model: Manager | str | os.PathLike[str], domain: Domain, sample: bool = False) -> None:
+        self.model = model if isinstance(model, Manager) else load_fitted(model, "manager", Manager).parameters
+        self.classifier, self._sample = Classifier(self.model, domain), sample
+        self._actions = SummaryActions(domain, encode_domain(domain)).names
+        numbers: dict[str | None, int] = {name: number for number, name in enumerate(self._actions)}
+        self.class_actions = np.array([numbers.get(name, -1) for name in self.model.actions], np.int64)
+        self._fallback = numbers["repeat"]
+        self._seeds: Array = None
+
+    def start(self, system: SystemSide, seeds: Array) -> None:
+        self._seeds = seeds
+
+    def act(self, system: SystemSide) -> Array:
+        self.situations = situations_of(system)
+        allowed = system.masks()[:, self.class_actions] & (self.class_actions >= 0)
+        self.probabilities = self.classifier.probabilities(self.situations, allowed, system.phase)
+        draws = np.full(system.size, -1.0)
+        if self._sample:
+            _draw(self._seeds, system.systems, draws)
+        return self._choose(self.probabilities, draws, system.phase)
+
+    def likeliest_actions(self, probabilities: Array) -> Array:
+        return self._choose(probabilities, np.full(len(probabilities), -1.0), np.ones(len(probabilities), np.int8))
+
+    def _choose(self, probabilities: Array, draws: Array, phase: Array) -> Array:
+        actions = np.full(len(phase), self._fallback, np.int64)
+        _choose(self.class_actions, np.zeros(len(self._actions)), phase, probabilities, draws, actions)
+        return actions
+
+
+@stage
+def _draw(seeds: Array, systems: Array, draws: Array) -> None:
+    for row in range(len(draws)):
+        draws[row] = fraction(scramble(seeds[row], POLICY_STREAM), systems[row].turn)
+
+
+@stage
+def _choose(
+    class_actions: Array, totals: Array, phase: Array, probabilities: Array, draws: Array, actions: Array
+) -> None:
+    """The action at which the running total passes the draw, or the likeliest where the draw is negative."""
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        for index in range(len(class_actions)):
+            if class_actions[index] >= 0:
+                totals[class_actions[index]] += probabilities[row, index]
+        best, left = 0.0, draws[row]
+        for action in range(len(totals)):
+            if totals[action] > 0 and (totals[action] > best if draws[row] < 0 else left >= 0):
+                actions[row], best = action, totals[action]
+            left -= totals[action]
+            totals[action] = 0

@@ -1,0 +1,93 @@
+"""What a corpus-trained manager sees: the dialogue register, the last system act and the user's act types."""
+
+import numpy as np
+
+from dialogue_gym.acts.coded import NAME, NONE, TYPE_COUNT, TYPE_NAMES
+from dialogue_gym.compiled.bits import bit, has
+from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, kernel, record, stage
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.system.observations.register import ABSENT, SURE, UNSURE, level
+from dialogue_gym.system.side import SystemSide
+
+# Each part is a set. Member m of part p is input unit WIDTH * p + m.
+SITUATION = record(
+    # The register, by slot
+    request_sure="i8",
+    request_unsure="i8",
+    answered="i8",  # requests that stay in the register after their answer
+    value_sure="i8",
+    value_unsure="i8",
+    # The last system act, by slot. The name among `told` stands for "nothing matches".
+    asked="i8",
+    checked="i8",
+    checked_request="i8",
+    told="i8",
+    # By act type
+    system_act="i8",
+    user_sure="i8",
+    user_unsure="i8",
+)
+PARTS = SITUATION.names or ()
+WIDTH = 64
+_BY_TYPE = PARTS.index("system_act")
+
+
+def situations_of(system: SystemSide) -> Array:
+    situations = allocate(SITUATION, system.size)
+    _describe(system.db.ontology, system.phase, system.systems, system.slots, situations)
+    return situations
+
+
+def as_sets(situations: Array) -> Array:
+    """The same memory, as one row of integers for each situation."""
+    return situations.view(np.int64).reshape(len(situations), len(PARTS))
+
+
+def unit_names(domain: Domain) -> dict[int, str]:
+    """Names such as `value_sure.origin`, by which a fitted manager carries over to another order of slots."""
+    return {
+        WIDTH * number + member: f"{part}.{name}"
+        for number, part in enumerate(PARTS)
+        for member, name in enumerate(domain.slot_names if number < _BY_TYPE else TYPE_NAMES)
+    }
+
+
+def unit_values(situations: Array, units: Array) -> Array:
+    """Which of the units are on, as a row of zeros and ones for each situation."""
+    octets = as_sets(situations).astype("<i8", copy=False).view(np.uint8)
+    return octets[:, units // 8] >> (units % 8).astype(np.uint8) & 1
+
+
+def units_used(situations: Array) -> Array:
+    anywhere = np.bitwise_or.reduce(as_sets(situations)).astype("<i8")
+    return np.flatnonzero(np.unpackbits(anywhere.view(np.uint8), bitorder="little"))
+
+
+@stage
+def _describe(ontology: Record, phase: Array, systems: Array, slots: Array, situations: Array) -> None:
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        system, situation = systems[row], situations[row]
+        _note_register(ontology, system, slots[row], situation)
+        situation.asked, situation.checked = system.asked, system.checked
+        situation.checked_request, situation.system_act = system.checked_requests, system.types
+        situation.told = system.stated & ontology.requestable & ~ontology.constraints & ~bit(NAME)
+        situation.told |= int(has(system.stated, NAME) and slots[row, NAME].said == NONE) << NAME
+        for kind in range(TYPE_COUNT):
+            situation.user_sure |= int(level(system.heard[kind]) == SURE) << kind
+            situation.user_unsure |= int(level(system.heard[kind]) == UNSURE) << kind
+
+
+@kernel
+def _note_register(ontology: Record, system: Record, slots: Array, situation: Record) -> None:
+    for slot in range(1, len(slots)):
+        state = slots[slot]
+        request = level(state.requested)
+        situation.request_sure |= int(request == SURE) << slot
+        situation.request_unsure |= int(request == UNSURE) << slot
+        situation.answered |= int(request != ABSENT and has(system.given, slot)) << slot
+        if has(ontology.constraints, slot):
+            value = level(state.belief.p[0] * (1 - state.doubt))
+            situation.value_sure |= int(value == SURE) << slot
+            situation.value_unsure |= int(value == UNSURE) << slot
