@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -36,10 +37,8 @@ class SlotNetwork(BaseFeaturesExtractor):
     ) -> None:
         super().__init__(space, len(action_names) + 1)
         slot_columns, other_columns, slots, kinds = _layout(observation_names, action_names)
-        self._columns = torch.tensor([column for row in slot_columns for column in row] + other_columns)
-        self._slot_shape = len(slot_columns), len(slot_columns[0])
-        self._widths = [len(self._columns) - len(other_columns), len(other_columns)]
-        self.read_slot = nn.Linear(self._slot_shape[1], slot_hidden, bias=False)
+        self._slot_columns, self._other_columns = torch.tensor(slot_columns), torch.tensor(other_columns)
+        self.read_slot = nn.Linear(len(slot_columns[0]), slot_hidden, bias=False)
         self.slot_identity = nn.Parameter(0.1 * torch.randn(len(slots), slot_hidden))
         self.trunk = layers(len(other_columns) + slot_hidden, hidden)
         self.context = nn.Linear(hidden[-1], slot_hidden)
@@ -50,11 +49,16 @@ class SlotNetwork(BaseFeaturesExtractor):
                 nn.init.orthogonal_(layer.weight, 0.01 if layer in (self.score_slot, self.score_rest) else 2**0.5)
 
     def forward(self, observations: Tensor) -> Tensor:
-        by_slot, others = observations.index_select(1, self._columns).split(self._widths, 1)
-        slots = self.read_slot(by_slot.unflatten(1, self._slot_shape)) + self.slot_identity
-        state = self.trunk(torch.cat([others, slots.relu().sum(1) / self._slot_shape[0] ** 0.5], 1))
+        by_slot = _columns(observations, self._slot_columns.flatten()).unflatten(1, self._slot_columns.shape)
+        slots = self.read_slot(by_slot).add_(self.slot_identity)
+        summed = slots.relu().sum(1) / len(self.slot_identity) ** 0.5
+        state = self.trunk(torch.cat([_columns(observations, self._other_columns), summed], 1))
         slot_scores = self.score_slot((slots + self.context(state).unsqueeze(1)).relu_())
         return torch.cat([slot_scores.flatten(1), self.score_rest(state)], 1)
+
+
+def _columns(table: Tensor, columns: Tensor) -> Tensor:
+    return table.gather(1, columns.to(table.device).expand(len(table), -1))
 
 
 def _layout(observations: Sequence[str], actions: Sequence[str]) -> tuple[list[list[int]], list[int], list[str], int]:
@@ -108,6 +112,33 @@ class _Duel(nn.Module):
         return outputs[:, -1:] + scores - scores.mean(1, keepdim=True)
 
 
+class _Choice:
+    """What SB3 asks of a categorical distribution. Its own takes a fifth of the training time, in normalising."""
+
+    def __init__(self, scores: Tensor) -> None:
+        self._scores = scores
+
+    @cached_property
+    def _log_p(self) -> Tensor:
+        return self._scores.log_softmax(1)
+
+    def apply_masking(self, masks: Any) -> None:
+        allowed = torch.as_tensor(masks, dtype=torch.bool, device=self._scores.device).reshape(self._scores.shape)
+        self._scores = torch.where(allowed, self._scores, -1e8)
+
+    def get_actions(self, deterministic: bool = False) -> Tensor:
+        if deterministic:
+            return self._scores.argmax(1)
+        sums = self._scores.softmax(1).cumsum(1)
+        return (sums < (1 - torch.rand_like(sums[:, :1])) * sums[:, -1:]).sum(1)
+
+    def log_prob(self, actions: Tensor) -> Tensor:
+        return self._log_p.gather(1, actions.long()[:, None])[:, 0]
+
+    def entropy(self) -> Tensor:
+        return -(self._scores.softmax(1) * self._log_p).sum(1)
+
+
 def _take_outputs(policy: Any, learning_rate: float) -> None:
     """SB3's own last layers would mix the slots up again."""
     policy.action_net, policy.value_net = _Scores(), _Value()
@@ -115,12 +146,18 @@ def _take_outputs(policy: Any, learning_rate: float) -> None:
 
 
 class SlotPolicy(ActorCriticPolicy):
+    def _get_action_dist_from_latent(self, latent_pi: Tensor) -> Any:
+        return _Choice(self.action_net(latent_pi))
+
     def _build(self, lr_schedule: Any) -> None:
         super()._build(lr_schedule)
         _take_outputs(self, lr_schedule(1))
 
 
 class MaskableSlotPolicy(MaskableActorCriticPolicy):
+    def _get_action_dist_from_latent(self, latent_pi: Tensor) -> Any:
+        return _Choice(self.action_net(latent_pi))
+
     def _build(self, lr_schedule: Any) -> None:
         super()._build(lr_schedule)
         _take_outputs(self, lr_schedule(1))
