@@ -18,7 +18,8 @@ _PROGRESS = (
     *("matches=0", "matches=1", "matches=2-4", "matches=5-8", "matches>8"),
     *("offered", "offer_fits", "looked_up", "booked", "alternative", "top_request"),
     *("least_sure", "least_sure_unshown", "settled_slots", "useful_slots", "required_missing", "assumed"),
-    *("objections>0", "objections>1", "no_matches", "questions", "prompts", "repeats", "turn"),
+    *("objections>0", "objections>1", "offers>1", "offers>2", "no_matches>0", "no_matches>1"),
+    *("no_matches", "questions", "prompts", "repeats", "turn"),
 )
 _MENTION_WIDTH = len(_MENTION)
 
@@ -169,5 +170,7 @@ def _belief(ontology: Record, system: Record, slots: Array, features: Array, at:
     missing = _flag((ontology.required & ~system.wanted.slots) != 0), _flag(system.assumed != 0)
     objections = min(1.0, system.objections), min(1.0, max(0.0, system.objections - 1))
     at = _put(features, at, (min(1.0, settled / 5), min(1.0, size(system.useful) / 5), *missing, *objections))
+    tries = system.offers > 1, system.offers > 2, system.no_matches > 0, system.no_matches > 1
+    at = _put(features, at, (_flag(tries[0]), _flag(tries[1]), _flag(tries[2]), _flag(tries[3])))
     counts = min(1.0, system.no_matches / 4), min(1.0, system.questions / 6), min(1.0, system.prompts / 3)
     return _put(features, at, (*counts, min(1.0, system.repeats / 4), min(1.0, system.turn / ontology.max_turns)))
