@@ -11,6 +11,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
+from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.options import Options
 from dialogue_gym.policies.learning.curve import Point, measure
 from dialogue_gym.policies.learning.model_policy import ModelPolicy
@@ -22,6 +23,7 @@ from dialogue_gym.sb3 import DialogueVecEnv
 _STRETCHES = 20
 _FEWEST_STEPS_PER_ENV = 2000  # a short budget gets fewer environments, so that there are still enough updates
 _USUAL_TURNS = 8
+_NO_INFO: dict[str, Any] = {}
 
 
 class TrainingEnv(DialogueVecEnv):
@@ -33,12 +35,26 @@ class TrainingEnv(DialogueVecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         began = time.thread_time()
+        before = self._potential()
         observations, rewards, ended, infos = super().step_wait()
         rewards[ended & (rewards <= 0)] -= self._settings.failure_penalty  # only success ends with a gain
+        rewards += self._settings.gamma * self._potential() - before
         rewards *= self._settings.reward_scale
         self.dialogues += int(ended.sum())
         self.cpu_seconds += time.thread_time() - began
         return observations, rewards, ended, infos
+
+    def _infos(self, masks: Array) -> list[dict[str, Any]]:
+        """SB3 reads only those of the dialogues that end."""
+        results, infos = self._batch.results, [_NO_INFO] * self.num_envs
+        for row in np.flatnonzero(results["done"]).tolist():
+            infos[row] = {"is_success": bool(results["success"][row])}
+        return infos
+
+    def _potential(self) -> Array:
+        """Zero in a new dialogue. Its changes add up to nothing over a dialogue, so they move no optimum."""
+        lost = 1 - self._batch.users.verdicts["patience"] / self.domain.patience.points
+        return -self._settings.patience_shaping * lost**2
 
 
 class Learner:

@@ -38,6 +38,7 @@ class Settings(Strict):
     slot_hidden: _Width = 32
     reward_scale: float = Field(gt=0)
     failure_penalty: _Amount = 0  # taken from the reward of a failed dialogue, in training only
+    patience_shaping: _Amount = 0  # moves this much of a hang-up's cost to the turns that led to it
     learning_rate: _Ramp
     ent_coef: _Ramp | None = None
     exploration: _Ramp | None = None
