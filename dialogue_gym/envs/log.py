@@ -1,5 +1,7 @@
 """Keeping dialogues as integers, and decoding them when someone asks."""
 
+from itertools import islice
+
 from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT, copy_items
 from dialogue_gym.acts.transcript import Transcript, Turn
 from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
@@ -24,13 +26,13 @@ class Log:
     def transcript(self, row: int) -> Transcript:
         users, codec = self._users, self._users.codec
         start, verdict = int(users.calendars["start"][row]), users.verdicts[row]
+        system, user = self._system[row, : verdict["turns"] + 1], self._user[row, : verdict["turns"] + 1]
+        kept = user["score"] > 0
+        kept[:, 0] = True
+        said = iter(zip(codec.decode_all(user[kept], True, start), user["score"][kept].tolist(), strict=True))
         turns = [
-            Turn(
-                codec.decode(system, False, start),
-                codec.decode(user[0], True, start),
-                codec.decode_nbest(user[1:], start),
-            )
-            for system, user in zip(self._system[row, : verdict["turns"] + 1], self._user[row], strict=False)
+            Turn(act, next(said)[0], list(islice(said, count - 1)))
+            for act, count in zip(codec.decode_all(system, False, start), kept.sum(1).tolist(), strict=True)
         ]
         if verdict["system_ended"]:
             turns[-1] = Turn(turns[-1].system)

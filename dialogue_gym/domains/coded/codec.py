@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from math import isfinite
 from numbers import Real
 
+import numpy as np
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, TYPE_NAMES, UNKNOWN
@@ -89,17 +91,28 @@ class Codec:
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis[1])
 
     def decode(self, act: Record, by_user: bool, start: int = 0) -> Act:
-        items = act["items"][: act["count"]]
-        key = (items.tobytes(), by_user, start)
-        if (decoded := self._decoded.get(key)) is None:
-            decoded = Act(self._join(items.tolist(), by_user, start))
-            if len(self._decoded) < _MAX_REMEMBERED:
-                self._decoded[key] = decoded
-        return decoded
+        return self._decode(act["items"][: act["count"]].tobytes(), by_user, start)
+
+    def decode_all(self, acts: Array, by_user: bool, start: int = 0) -> list[Act]:
+        """An array of acts, flattened. Slicing its bytes costs a fraction of what indexing its records does."""
+        raw, size, first = acts.tobytes(), coded.ITEM.itemsize, acts.dtype.fields["items"][1]
+        places = zip(range(first, len(raw), acts.itemsize), acts["count"].ravel().tolist(), strict=True)
+        return [self._decode(raw[at : at + count * size], by_user, start) for at, count in places]
 
     def decode_nbest(self, nbest: Array, start: int = 0) -> NBest:
-        scores = nbest["score"].tolist()
-        return [(self.decode(nbest[rank], True, start), score) for rank, score in enumerate(scores) if score > 0]
+        listed = nbest[nbest["score"] > 0]
+        return list(zip(self.decode_all(listed, True, start), listed["score"].tolist(), strict=True))
+
+    def _decode(self, raw: bytes, by_user: bool, start: int) -> Act:
+        """Only an act that names a half day depends on the calendar, so the others are remembered for all."""
+        if (act := self._decoded.get((raw, by_user, 0)) or self._decoded.get((raw, by_user, start))) is None:
+            items = np.frombuffer(raw, coded.ITEM).tolist()
+            act = Act(self._join(items, by_user, start))
+            dated = start and any(slot == NAME and value >= 0 for _, slot, value in items)
+            if len(self._decoded) == _MAX_REMEMBERED:
+                self._decoded.clear()
+            self._decoded[raw, by_user, start if dated else 0] = act
+        return act
 
     def _values_of(self, slot: int) -> dict[str, int]:
         if slot not in self._values:
