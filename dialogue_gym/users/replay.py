@@ -15,6 +15,7 @@ from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import Database, encode_domain
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.tasks.hearing import clear, hear
+from dialogue_gym.tasks.inference.goals import GoalInference
 from dialogue_gym.tasks.search import note_slot
 from dialogue_gym.tasks.speaking import said
 from dialogue_gym.tasks.state import MIND, REPLY
@@ -40,12 +41,12 @@ def replay(domain: Domain, transcripts: Iterable[Transcript], at_once: int = 100
     """Any act is taken as said, with no patience, turn limit or ending. Memory is bounded by working in parts."""
     db, rules, codec = encode_domain(domain), encode_rules(domain), Codec(domain, strict=False)
     rules["has_database"] = len(domain.cells) > 0  # a schedule's goal then moves only when the user says so
-    remaining = iter(transcripts)
+    inference, remaining = GoalInference(domain), iter(transcripts)
     while part := list(islice(remaining, at_once)):
         goals = allocate(_GIVEN_GOAL, len(part))
         acts: list[Items] = []
         for given, transcript in zip(goals, part, strict=True):
-            _encode_goal(codec, transcript.first_goal or transcript.goal or Goal(), given)
+            _encode_goal(codec, inference.first_goal(transcript), given)
             start = transcript.system_calendar.start.toordinal() if transcript.system_calendar else 0
             turns = [(turn.system, turn.user) for turn in transcript.turns if turn.user is not None]
             given["turns"] = len(turns)

@@ -1,0 +1,1 @@
+"""What the acts alone show: the user's goal, and whether the dialogue succeeded."""
