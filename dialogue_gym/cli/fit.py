@@ -31,6 +31,45 @@ _LIST_FIGURES = {
 
 
 @app.command()
+def agenda(
+    corpus: CorpusFile,
+    out: Out,
+    held_out: HeldOut = None,
+    prior_strength: Annotated[float, typer.Option(help="The standard profile counts as this many visits.")] = 3.0,
+    iterations: Annotated[int, typer.Option(help="The most iterations of EM.")] = 200,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Fit the agenda user's decision points to real turns."""
+    check_out(out, overwrite, corpus, held_out)
+    from dialogue_gym.cli.agenda import print_fit
+    from dialogue_gym.cli.corpus import with_progress
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.fitted import save_fitted
+    from dialogue_gym.users.agenda.fitting import fit_agenda
+
+    def show(iteration: int, likelihood: float) -> None:
+        print(f"iteration {iteration:3}: log-likelihood {likelihood:.5f}", file=sys.stderr if as_json else None)
+
+    seen, unseen = Corpus(corpus), Corpus(held_out) if held_out else None
+    fitted = fit_agenda(
+        seen.domain,
+        with_progress(seen),
+        seen.name,
+        (unseen.domain, with_progress(unseen)) if unseen else None,
+        prior_strength=prior_strength,
+        iterations=iterations,
+        progress=show,
+    )
+    save_fitted(fitted, out, overwrite)
+    if as_json:
+        print(json.dumps(fitted.model_dump() | {"file": str(out)}))
+        return
+    print_fit(fitted)
+    print(f"Wrote {out}. Use it with --user {shlex.quote(str(out))}")
+
+
+@app.command()
 def errors(
     corpus: CorpusFile, out: Out, held_out: HeldOut = None, overwrite: Overwrite = False, as_json: Json = False
 ) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import corpus, domain, fit, paper, policies, train
+from dialogue_gym.cli import corpus, domain, fit, paper, policies, realism, refit, simulate, train
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,10 @@ app.command("list")(policies.list_names)
 app.command()(policies.demo)
 app.command()(train.train)
 app.command()(policies.evaluate)
+app.command()(simulate.simulate)
+app.command()(realism.realism)
+app.command()(refit.refit)
+corpus.app.command()(realism.score)
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(fit.app, name="fit")

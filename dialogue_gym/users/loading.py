@@ -34,6 +34,10 @@ def default_corpus(domain: Domain) -> str:
     return "dihana" if domain.task == "query" else "dstc2"
 
 
+def shipped_file(kind: str, corpus: str) -> Path:
+    return _KINDS[kind][0] / f"{corpus}.json"
+
+
 def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
     """`user` is one of USERS, a file, or a mapping of those to their weights in a mixture."""
     if isinstance(user, Mapping):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ ItemSet = frozenset[tuple[str, str]]  # the slot is "" where there is none
 
 FIELDS = ("types", "inform", "deny", "request", "confirm")  # of a REPLY
 _MARKERS = TYPE_NAMES[HELLO:]
+_REMEMBERED_ACTS = 2**15
 _DIALOGUES_AT_ONCE = 250  # each turn is sampled hundreds of times
 
 
@@ -63,7 +65,7 @@ class Columns:
                 continue
             keys = list(zip(part.replies[list(FIELDS)].tolist(), (user.items for _, user in turns), strict=True))
             said = {key: self._user_items(*key) for key in set(keys)}
-            yield RealTurns(part, [system_items(system) for system, _ in turns], [said[key] for key in keys])
+            yield RealTurns(part, [system_items(system.items) for system, _ in turns], [said[key] for key in keys])
 
     def _user_items(self, masks: tuple[int, ...], spoken: tuple[Item, ...]) -> ItemSet:
         """The replayed reply knows the slot of a bare value, and the act itself has what the ontology cannot hold."""
@@ -77,11 +79,20 @@ class Columns:
         return frozenset(items)
 
 
-def system_items(act: Act) -> ItemSet:
+@lru_cache(_REMEMBERED_ACTS)
+def user_items(spoken: tuple[Item, ...]) -> ItemSet:
+    """As far as the act alone shows them: a bare value has no slot."""
+    markers = {(item.type, "") for item in spoken if item.type in _MARKERS}
+    others = (item for item in spoken if item.slot or item.value or item.type not in _MARKERS)
+    return frozenset(markers | {(_kind(item), (item.slot or "").casefold()) for item in others})
+
+
+@lru_cache(_REMEMBERED_ACTS)
+def system_items(spoken: tuple[Item, ...]) -> ItemSet:
     """Saying that nothing matches is an act type of its own, though the notation writes it as a name."""
     return frozenset(
         (NONE_TEXT, "") if (slot, (item.value or "").casefold()) == (NAME_SLOT, NONE_TEXT) else (item.type, slot)
-        for item in act
+        for item in spoken
         for slot in [(item.slot or "").casefold()]
     )
 

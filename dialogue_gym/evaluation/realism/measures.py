@@ -98,10 +98,10 @@ def resample(rng: np.random.Generator, count: int) -> Array:
     return np.bincount(rng.integers(count, size=count), minlength=count).astype(float)
 
 
-def interval(estimate: float, resampled: list[float]) -> tuple[float, float]:
+def interval(estimate: float, resampled: list[float], least: float = 0.0) -> tuple[float, float]:
     """The middle 95%, moved so that its median is the estimate: resampling alone inflates a divergence."""
     low, middle, high = np.quantile(resampled, [0.025, 0.5, 0.975]).tolist()
-    return max(0.0, estimate - (middle - low)), estimate + (high - middle)
+    return max(least, estimate - (middle - low)), estimate + (high - middle)
 
 
 def _log_mixed(probability: Array, size: Array, items: int) -> Array:

@@ -1,0 +1,140 @@
+"""`realism` and `corpus score`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dialogue_gym.cli.corpus import with_progress
+from dialogue_gym.cli.options import Json, Overwrite, Seed, with_env_options
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import atomic_path, refuse_existing
+
+if TYPE_CHECKING:
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.envs.options import Options
+    from dialogue_gym.policies.policy import Policy
+
+_CorpusFile = Annotated[Path, typer.Argument(metavar="CORPUS", help="A corpus file.")]
+_AGREEMENTS = {
+    "outcome_agreement": "success, per dialogue",
+    "label_agreement": "goal labels, per turn",
+    "change_agreement": "whether the goal changed",
+    "final_goal_agreement": "the final goal's constraints",
+}
+
+
+@with_env_options
+def realism(
+    corpus: _CorpusFile,
+    train: Annotated[Path | None, typer.Option(help="With --user bigram: the corpus that it learns from.")] = None,
+    policy: Annotated[str | None, typer.Option(help="Also compare whole dialogues, played with this policy.")] = None,
+    dialogues: Annotated[int, typer.Option(min=1, help="How many dialogues to play with --policy.")] = 2000,
+    samples: Annotated[int, typer.Option(help="Replies drawn for each real turn.")] = 200,
+    plot: Annotated[Path | None, typer.Option(help="Draw the comparison in this file: PNG, SVG or PDF.")] = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Compare a simulator, or the bigram baseline, with the real callers of a corpus."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.evaluation import realism as measures
+    from dialogue_gym.policies.playing import transcripts
+
+    user = options.setdefault("user", "agenda")
+    if isinstance(user, type):
+        raise InputError("a simulator class gives no probabilities, so it cannot be replayed; name a fitted user")
+    if policy is None and (unused := sorted(options.keys() - {"user"})):
+        raise InputError(f"--{unused[0].replace('_', '-')} sets up whole dialogues, so it needs --policy")
+    if plot:
+        from dialogue_gym.evaluation.realism.plot import FORMATS, draw
+
+        if plot.suffix.lower() not in FORMATS or plot.is_dir():
+            raise InputError(f"--plot {plot} must name a file that ends in {', '.join(FORMATS)}")
+        refuse_existing(plot, overwrite)
+    real = Corpus(corpus)
+    playing = None if policy is None else _load(policy, real, options)
+    turns = measures.realism((real.domain, with_progress(real)), user, train=train, samples=samples, seed=seed)
+    figures, whole = {"corpus": real.name, "user": user, **turns.to_dict()}, None
+    if playing:
+        domain, played = playing[1].load_domain(), transcripts(*playing, dialogues, seed)
+        whole = measures.DialogueSample.of(real.domain, real), measures.DialogueSample.of(domain, with_progress(played))
+        figures["whole_dialogues"] = {"policy": policy, "domain": domain.name} | measures.compare_dialogues(
+            *whole, seed
+        )
+    title = tidy(f"{user} against {real.name}: {turns.dialogues:,} dialogues, {turns.user_turns:,} user turns")
+    if plot:
+        with atomic_path(plot, overwrite) as partial:
+            draw(title, turns, whole).savefig(partial, dpi=120)
+    if as_json:
+        print(json.dumps(figures))
+        return
+    print(title)
+    _print_turns(figures)
+    if whole:
+        _print_dialogues(figures["whole_dialogues"])
+    if plot:
+        print(f"Wrote {plot}")
+
+
+def score(corpus: _CorpusFile, as_json: Json = False) -> None:
+    """Infer goals and success from the acts alone, and compare them with what the corpus records."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.tasks.inference.agreement import score_corpus
+
+    opened = Corpus(corpus)
+    figures = score_corpus(opened.domain, with_progress(opened))
+    if as_json:
+        print(json.dumps({"name": opened.name} | figures))
+        return
+    print(tidy(f"{opened.name}: {figures['dialogues']:,} dialogues, judged from their acts"))
+    if figures["dialogues"]:
+        print("Success {success:.1%}, score {score:.2f}, goal changed in {goal_change:.1%}".format(**figures))
+    if figures["failures"]:
+        print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in figures["failures"].items()))
+    if known := {label: figures[key] for key, label in _AGREEMENTS.items() if figures[key] is not None}:
+        print("Agreement with the corpus on")
+        print("\n".join(f"  {label:<30}{share:7.1%}" for label, share in known.items()))
+
+
+def _load(policy: str, corpus: "Corpus", options: dict[str, Any]) -> tuple["Policy", "Options"]:
+    from dialogue_gym.policies.loading import load_policy
+
+    if options["user"] == "bigram":
+        raise InputError("the bigram has no goal or values, so it cannot hold whole dialogues; leave out --policy")
+    if "domain" not in options and len(corpus.domain.cells) == 0 and corpus.domain.task != "schedule":
+        raise InputError(
+            f"{corpus.path} has no database to play dialogues in; import it with --database, or give --domain"
+        )
+    return load_policy(policy, None, **{"domain": corpus.domain} | options)
+
+
+def _ranged(figures: dict[str, Any], name: str, style: str = ".3f") -> str:
+    low, high = figures[f"{name}_interval"]
+    return f"{figures[name]:{style}} ({low:{style}} to {high:{style}})"
+
+
+def _print_turns(figures: dict[str, Any]) -> None:
+    print(f"{'Next turn (95% intervals)':<28}{'sampled':<28}most likely")
+    for name, label in {"precision": "precision", "recall": "recall", "f_score": "F-score"}.items():
+        print(f"  {label:<26}{_ranged(figures, name):<28}{_ranged(figures, 'likeliest_' + name)}")
+    print(f"  {'perplexity':<26}{_ranged(figures, 'perplexity', '.2f')}")
+    print(f"  {'KL dissimilarity':<26}{_ranged(figures, 'kl')}")
+    print(f"  {'turns it can produce':<26}{_ranged(figures, 'coverage', '.1%')}")
+
+
+def _print_dialogues(figures: dict[str, Any]) -> None:
+    real, simulated = figures["real"], figures["simulated"]
+    print(f"{'Whole dialogues':<28}{'real':<28}simulated ({simulated['dialogues']:,})")
+    for name, label, style in ("length", "user turns", ".2f"), ("success", "success", ".1%"), ("score", "score", ".2f"):
+        print(f"  {label:<26}{_ranged(real, name, style):<28}{_ranged(simulated, name, style)}")
+    for kind in real["acts"] | simulated["acts"]:
+        shares = real["acts"].get(kind, 0), simulated["acts"].get(kind, 0)
+        print(f"  {'turns with ' + kind:<26}{shares[0]:<28.1%}{shares[1]:.1%}")
+    print(f"  {'simulated / real length':<26}{_ranged(figures, 'length_ratio')}")
+    print(f"  {'Cramér-von Mises':<26}{_ranged(figures, 'cramer_von_mises')}")

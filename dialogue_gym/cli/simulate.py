@@ -1,0 +1,80 @@
+"""`simulate`: write a corpus of simulated dialogues."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dialogue_gym.cli.options import EnvId, Json, Overwrite, PolicyName, Seed, with_env_options
+from dialogue_gym.cli.output import conditions, describe, progress_bar
+from dialogue_gym.errors import InputError
+
+if TYPE_CHECKING:
+    from dialogue_gym.acts.transcript import Transcript
+
+_MEASURES = {
+    "SD": ("successful dialogues", ","),
+    "NT": ("their mean number of turns", ".2f"),
+    "DD": ("different ones among them", ","),
+    "TS": ("turns of the shortest", ","),
+    "CD": ("those that the reference contains", ","),
+}
+
+
+class Format(StrEnum):
+    corpus = "corpus"
+    minari = "minari"
+
+
+@with_env_options
+def simulate(
+    out: Annotated[Path, typer.Option(help="The corpus file (.jsonl), or the Minari dataset's folder (name-v0).")],
+    env_id: EnvId = None,
+    policy: PolicyName = "handcrafted",
+    dialogues: Annotated[int, typer.Option(help="How many dialogues to play.")] = 1000,
+    seed: Seed = 0,
+    reference: Annotated[Path | None, typer.Option(help="A corpus to look the dialogues up in, for CD.")] = None,
+    form: Annotated[Format, typer.Option("--format", help="Acts, or observations for offline RL.")] = Format.corpus,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Write dialogues between a policy and a simulated user. `evaluate` never meets the same ones."""
+    from dialogue_gym.corpus import Corpus, write_corpus
+    from dialogue_gym.evaluation.simulation import SimulationMeasures, simulated
+    from dialogue_gym.policies.loading import load_policy
+
+    if reference and reference.resolve() == out.resolve():
+        raise InputError(f"--out {out} is the reference itself; choose another name")
+    if form == Format.corpus and out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a file, such as {out / 'simulated.jsonl'}")
+    loaded, chosen = load_policy(policy, env_id, **options)
+    measures = SimulationMeasures(Corpus(reference) if reference else None)
+    with progress_bar() as show:
+
+        def note(transcript: "Transcript") -> "Transcript":
+            measures.add(transcript)
+            if measures.dialogues % 100 == 1:
+                show("simulating", measures.dialogues / dialogues, "")
+            return transcript
+
+        if form == Format.minari:
+            from dialogue_gym.evaluation.offline import write_minari
+
+            write_minari(out, loaded, chosen, dialogues, seed, algorithm=policy, overwrite=overwrite, on_dialogue=note)
+        else:
+            source = f"simulated with policy {policy}, seed {seed}: {describe(chosen)}"
+            stream = map(note, simulated(loaded, chosen, dialogues, seed))
+            write_corpus(out, chosen.load_domain(), stream, overwrite=overwrite, source=source)
+    figures = measures.to_dict()
+    if as_json:
+        print(json.dumps({"policy": policy, **conditions(chosen), "seed": seed, "file": str(out), **figures}))
+        return
+    print(f"{dialogues:,} dialogues: {describe(chosen)}")
+    for key, (label, style) in _MEASURES.items():
+        if figures[key] is not None:
+            print(f"  {key}  {label:<36}{figures[key]:>9{style}}")
+    print(f"Wrote {out}")

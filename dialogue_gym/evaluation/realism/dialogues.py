@@ -1,0 +1,75 @@
+"""Comparing whole simulated dialogues with real ones."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError
+from dialogue_gym.evaluation.realism.items import act_types, user_items
+from dialogue_gym.evaluation.realism.measures import RESAMPLES, interval
+from dialogue_gym.tasks.inference.scorer import ActScorer
+
+
+@dataclass(frozen=True)
+class DialogueSample:
+    """Real and simulated dialogues alike are scored from their acts, so that the scores can be compared."""
+
+    lengths: Array  # in user turns
+    successes: Array
+    scores: Array
+    acts: dict[str, float]  # the share of user turns that hold each act type
+
+    @classmethod
+    def of(cls, domain: Domain, transcripts: Iterable[Transcript]) -> "DialogueSample":
+        scorer, rows = ActScorer(domain), []
+        acts: Counter[str] = Counter()
+        for transcript in transcripts:
+            said = [act_types(user_items(turn.user.items)) for turn in transcript.turns if turn.user is not None]
+            acts.update(kind for kinds in said for kind in sorted(kinds) or ["null"])
+            outcome = scorer.score(transcript)
+            rows.append((len(said), outcome.success, outcome.score))
+        if not acts:
+            raise InputError("the corpus has no user turns to compare with")
+        lengths, successes, scores = np.array(rows, float).T
+        return cls(lengths, successes, scores, {kind: n / float(lengths.sum()) for kind, n in acts.most_common()})
+
+
+def compare_dialogues(real: DialogueSample, simulated: DialogueSample, seed: int = 0) -> dict[str, Any]:
+    """Each side's means and act frequencies, the ratio of their lengths, and the divergence of their scores."""
+
+    def figures(*rows: Any) -> dict[tuple[str, ...], float]:
+        found: dict[tuple[str, ...], float] = {}
+        for name, side, chosen in zip(("real", "simulated"), (real, simulated), rows, strict=True):
+            for measure, values in {"length": side.lengths, "success": side.successes, "score": side.scores}.items():
+                found[name, measure] = float(values[chosen].mean())
+        found["length_ratio",] = found["simulated", "length"] / max(found["real", "length"], 1e-9)
+        found["cramer_von_mises",] = cramer_von_mises(real.scores[rows[0]], simulated.scores[rows[1]])
+        return found
+
+    rng, sizes = np.random.default_rng(seed), (len(real.scores), len(simulated.scores))
+    resampled = [figures(*(rng.integers(size, size=size) for size in sizes)) for _ in range(RESAMPLES)]
+    result: dict[str, Any] = {
+        "real": {"dialogues": sizes[0], "acts": real.acts},
+        "simulated": {"dialogues": sizes[1], "acts": simulated.acts},
+    }
+    for key, estimate in figures(..., ...).items():
+        place, name = result[key[0]] if key[1:] else result, key[-1]
+        least = -np.inf if name == "score" else 0.0
+        place[name], place[f"{name}_interval"] = estimate, interval(estimate, [each[key] for each in resampled], least)
+    return result
+
+
+def cramer_von_mises(real: Array, simulated: Array) -> float:
+    """0 for the same distribution, and 1 where samples without ties do not overlap. A tie counts as half below."""
+    points, counts = np.unique(real, return_counts=True)
+    ours, theirs = (
+        (np.searchsorted(ordered, points) + np.searchsorted(ordered, points, "right")) / (2 * len(ordered))
+        for ordered in (np.sort(real), np.sort(simulated))
+    )
+    return float(np.sqrt(12 * len(real) / (4 * len(real) ** 2 - 1) * (counts @ (ours - theirs) ** 2)))
