@@ -37,5 +37,5 @@ def load_pydial(data: object, path: Path) -> Domain:
                 for value in cell_values(cell):
                     values.setdefault(value_key(value), value)
             slots[slot] |= {"constraint": True, "values": list(values.values())}
-    fields = {"version": FORMAT_VERSION, "slots": slots, "goals": {"constraints": (2, 3), "requests": (0, 2)}}
+    fields = {"version": FORMAT_VERSION, "slots": slots, "goals": {"constraints": (3, 3), "requests": (1, 3)}}
     return build_domain(validate(DomainSpec, fields, path), table, str(path), name)

@@ -30,7 +30,9 @@ CHOICES: dict[str, Sequence[float]] = {
     "ignore": (0.1, 0.2, 0.3, 0.35),
     "answer": (0.1, 0.3, 0.5),
     "alternative": (0.2, 0.5, 0.8, 1.1),
-    "idle": (0, 1, 2),
+    "book": (0.0, 0.2, 0.5, 2.0),
+    "offer_again": (0.5, 0.9, 2.0),
+    "idle": (0, 1, 2, 3),
 }
 
 

@@ -45,7 +45,7 @@ def spend_patience(rules: Record, mind: Record, verdict: Record, act: Record) ->
     stated = last.inform | last.deny
     if mind.faulty and (mind.new_entity or stated & mind.wrong or (heard.name == coded.NONE and not repeated)):
         verdict.patience -= rules.wrong_offer_cost
-    elif repeated and (stated or last.request or last.types & _REACTIONS):
+    if repeated and (stated or last.request or last.types & _REACTIONS):
         invited = mind.situation == state.NO_MATCH or last.request & mind.given or heard.asked & ~mind.told
         if not invited or heard.types == bit(coded.REPEAT):
             verdict.patience -= rules.repeat_cost

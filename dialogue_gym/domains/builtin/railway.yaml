@@ -18,6 +18,6 @@ slots:
   order_number: {constraint: true, weight: 0.7, separator: ";", values: [first, second, third, fourth, last]}
   services: {constraint: true, requestable: true, weight: 0.7, separator: ";"}
 goals:
-  constraints: [0, 2]
+  constraints: [0, 1]
   requests: [1, 2]
   no_match: 0

@@ -1,7 +1,7 @@
 """The handcrafted policy's rules."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NAME, NO_SLOT, NONE
+from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
@@ -22,7 +22,10 @@ THRESHOLDS = record(
     ignore="f8",  # a value less likely than this is not worth a turn
     answer="f8",  # a request this likely is answered
     alternative="f8",
-    idle="f8",  # with nothing to do: 0 asks for more, 1 asks for a repeat, 2 offers again
+    book="f8",  # an option is booked unless an objection is this likely
+    offer_again="f8",  # when the user restates what is wanted this surely
+    # With nothing to do, say in turn 0: reqmore, repeat; 1: repeat, reqmore; 2: reqmore, offer; 3: repeat, offer
+    idle="f8",
 )
 
 
@@ -33,6 +36,10 @@ def choose_actions(
     for row in range(len(phase)):
         if phase[row] != SKIP:
             kind, slot = _choose(db.ontology, limits[0], systems[row], slots[row])
+            if _would_repeat(
+                systems[row], kind, slot
+            ):  # which costs patience, while asking the user to repeat does not
+                kind = acting.REPEAT
             actions[row] = numbers[kind, max(slot, 0)]
 
 
@@ -69,20 +76,33 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
         return acting.REQMORE, NO_SLOT
     if not system.looked_up:
         return acting.ANSWER if system.pending and ontology.task != SCHEDULE else acting.OFFER, NO_SLOT
-    if not on_offer:  # nothing matches, and no change has been heard
-        told = has(system.stated, NAME) and slots[NAME].said == NONE
-        return acting.REPEAT if told and limits.idle == 1 else acting.OFFER, NO_SLOT
-    if system.pending or (ontology.task == SCHEDULE and not system.booked):
+    if on_offer and (
+        system.pending or (ontology.task == SCHEDULE and not system.booked and _unopposed(limits, system))
+    ):
         return _serve(ontology, system, slots), NO_SLOT
-    last = (
-        acting.REQMORE
-        if system.types == bit(coded.REQMORE)
-        else acting.REPEAT
-        if has(system.types, coded.REPEAT)
-        else -1
-    )
-    idle = acting.REQMORE if limits.idle == 0 else acting.REPEAT if limits.idle == 1 else acting.OFFER
-    return acting.OFFER if idle == last else idle, NO_SLOT
+    # The user was expected to say something new, and nothing came through.
+    if not (on_offer and has(system.types, coded.INFORM)) and system.heard[coded.INFORM] > limits.offer_again:
+        return acting.OFFER, NO_SLOT
+    if system.types == bit(coded.REQMORE):
+        return acting.OFFER if limits.idle == 2 or not on_offer else acting.REPEAT, NO_SLOT
+    if system.types == bit(coded.REPEAT):
+        return acting.OFFER if limits.idle == 3 else acting.REQMORE, NO_SLOT
+    return acting.REQMORE if limits.idle == 0 or limits.idle == 2 else acting.REPEAT, NO_SLOT
+
+
+@kernel
+def _unopposed(limits: Record, system: Record) -> bool:
+    """Whether an option can be booked although no acceptance was heard."""
+    return not has(system.types, coded.INFORM) or system.heard[coded.INFORM] + system.heard[coded.NEGATE] < limits.book
+
+
+@kernel
+def _would_repeat(system: Record, kind: int, slot: int) -> bool:
+    if system.types == bit(coded.REQUEST):
+        return kind == acting.REQUEST and has(system.asked, slot)
+    if system.types == bit(coded.CONFIRM) or system.types == bit(coded.SELECT):
+        return kind <= acting.SELECT and has(system.asked | system.checked, slot) and not has(system.informed, slot)
+    return system.types == bit(coded.REQMORE) and kind == acting.REQMORE
 
 
 @kernel
