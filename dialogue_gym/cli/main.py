@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import corpus, domain, fit, paper, policies, realism, refit, simulate, train
+from dialogue_gym.cli import bn, corpus, domain, fit, paper, policies, realism, refit, simulate, train
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -20,9 +20,11 @@ app.command()(policies.evaluate)
 app.command()(simulate.simulate)
 app.command()(realism.realism)
 app.command()(refit.refit)
+app.command()(bn.network)
 corpus.app.command()(realism.score)
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
+fit.app.command("bn")(bn.fit)
 app.add_typer(fit.app, name="fit")
 app.add_typer(paper.app, name="paper")
 

@@ -2,9 +2,10 @@
 
 import typer
 
-from dialogue_gym.cli import griol
+from dialogue_gym.cli import bn, griol
 
 app = typer.Typer(help="Repeat an experiment of the source papers.", no_args_is_help=True)
+app.command("bn-tables")(bn.tables)
 app.command("griol-states")(griol.states)
 app.command("griol-strategy")(griol.strategy)
 app.command("griol-evolution")(griol.evolution)

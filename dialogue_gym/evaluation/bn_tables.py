@@ -1,0 +1,73 @@
+"""Tables 3.1 and 3.2 of D3.4: six ways to set the Bayesian network's parameters, each compared with real callers."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.corpus import Corpus
+from dialogue_gym.envs.options import Options, whole_number
+from dialogue_gym.errors import InputError
+from dialogue_gym.evaluation.realism import realism
+from dialogue_gym.fitted import Fitted, save_fitted
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.playing import transcripts
+from dialogue_gym.users.bn.fitting import PRIOR_STRENGTH, fit_bn
+from dialogue_gym.users.bn.network import Network
+
+# Method and prior strength. D3.4 calls its strengths minimal, moderate and high, and gives no numbers.
+CONFIGURATIONS: dict[str, tuple[str | None, float | None]] = {
+    "ori-T": ("ml", None),
+    "mod-T": ("eap", PRIOR_STRENGTH),
+    "H": (None, None),
+    "mod-T1": ("bayes-em", 0.1),
+    "mod-T2": ("bayes-em", PRIOR_STRENGTH),
+    "mod-T3": ("bayes-em", 100.0),
+}
+_MEASURES = ("precision", "recall", "kl", "perplexity")
+
+
+def bn_tables(
+    train: Corpus,
+    test: Corpus,
+    dialogues: int = 1000,
+    seed: int = 0,
+    progress: Callable[[str, float], object] = lambda name, done: None,
+) -> dict[str, Any]:
+    """Each network predicts the turns of `test`, and talks to the handcrafted policy in its domain.
+
+    Those dialogues have the default error model's own error rate, and their length is counted in user turns.
+    """
+    whole_number("dialogues", dialogues, 1)
+    whole_number("seed", seed, 0)
+    if len(test.domain.cells) == 0 and test.domain.task != "schedule":
+        raise InputError(f"{test.path} has no database to play dialogues in; import it with --database")
+    Options(domain=test.domain).load_domain()
+    seen, unseen = list(train), list(test)
+    rows = {}
+    with TemporaryDirectory() as folder:
+        for name, (method, strength) in CONFIGURATIONS.items():
+            progress(name, len(rows) / len(CONFIGURATIONS))
+            fitted = (
+                fit_bn(train.domain, seen, train.name, method=method, prior_strength=strength)
+                if method
+                else Fitted(kind="bn", parameters=Network())
+            )
+            save_fitted(fitted, file := Path(folder, f"{name}.json"))
+            measured = realism((test.domain, unseen), file, seed=seed).to_dict()
+            playing = load_policy("handcrafted", None, domain=test.domain, user=file, error_rate=None)
+            rows[name] = (
+                {"method": method, "prior_strength": strength}
+                | {key: measured[key] for measure in _MEASURES for key in (measure, f"{measure}_interval")}
+                | _length(transcripts(*playing, dialogues, seed))
+            )
+    return {"train": train.name, "test": test.name, "real": _length(unseen), "configurations": rows}
+
+
+def _length(dialogues: Iterable[Transcript]) -> dict[str, Any]:
+    lengths = np.array([sum(turn.user is not None for turn in dialogue.turns) for dialogue in dialogues])
+    mean, half = float(lengths.mean()), float(1.96 * lengths.std() / len(lengths) ** 0.5)
+    return {"turns": mean, "turns_interval": (mean - half, mean + half)}

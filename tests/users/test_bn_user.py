@@ -1,0 +1,166 @@
+"""The Bayesian-network user in dialogues, as a file, and on the command line."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import dialogue_gym as dg
+from dialogue_gym.cli.main import main
+from dialogue_gym.corpus import read_dstc2, write_corpus
+from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.errors import InputError
+from dialogue_gym.evaluation.realism import realism
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.playing import play, transcripts
+from dialogue_gym.users.bn.network import load_network
+
+KEPT = Path(__file__).parents[1] / "formats" / "bn-v1.json"
+DOMAINS = ("towninfo", "appointment", "railway")
+
+
+def real(name):
+    if not (folder := os.environ.get("DIALOGUE_GYM_DATA")):
+        pytest.skip("DIALOGUE_GYM_DATA does not name the folder with the real corpora")
+    return Path(folder, name)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["dialogue-gym", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return exit_.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bn") / "town.jsonl"
+    write_corpus(path, load_domain("towninfo"), transcripts(*load_policy("handcrafted", None, user="bn"), 60, 0))
+    return path
+
+
+@pytest.mark.parametrize("domain", [*DOMAINS, "CamRestaurants", "SFRestaurants", "Laptops11"])
+def test_the_handcrafted_policy_succeeds_without_noise(domain):
+    source = domain if domain in DOMAINS else real(f"pydial/{domain}-rules.json")
+    assert dg.evaluate("handcrafted", domain=source, user="bn", error_rate=0, dialogues=2000).success >= 0.95
+
+
+@pytest.mark.parametrize("domain", ["towninfo", "railway"])
+def test_the_task_voices_each_reply_as_it_is(domain):
+    """So nothing goes against the goal, and a reply's chance is that of the act."""
+    checked = []
+
+    def watch(batch, actions):
+        users = batch.users
+        talking = batch.phase != 0
+        for field in ("types", "inform", "deny", "request", "confirm"):
+            assert np.array_equal(users.replies[field][talking], users.minds["last"][field][talking]), field
+        assert not (users.replies["change"] & ~users.minds["may"]["change"])[talking].any()
+        checked.append(talking.sum())
+
+    for policy in ("handcrafted", "random"):
+        list(play(*load_policy(policy, None, domain=domain, user="bn", error_rate=0.4), 1000, 0, watch=watch))
+    assert sum(checked) > 8000
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+def test_a_dialogue_does_not_depend_on_its_batch(domain):
+    playing = load_policy("handcrafted", None, domain=domain, user="bn", error_rate=0.3)
+    together = list(transcripts(*playing, 400, 5))
+    for number in (3, 399):
+        assert next(transcripts(*playing, 1, 5, number)).turns == together[number].turns
+
+
+@pytest.mark.parametrize(("domain", "slot"), [("towninfo", "type"), ("railway", "destination")])
+@pytest.mark.parametrize("shown", ["confreq({slot}={value},{other})", "inform(name=none,{slot}={value})"])
+def test_the_user_repairs_what_the_system_misheard(domain, slot, shown):
+    user, repairs = dg.SimulatedUser(domain, "bn", error_rate=0), []
+    values = user.domain.slots[user.domain.slot_names.index(slot)].values
+    other = [each.name for each in user.domain.slots if each.constraint][-1]
+    for seed in range(200):
+        user.start(seed)
+        wrong = next(value for value in values if value != user.goal.constraints[slot])
+        reply = user.respond(shown.format(slot=slot, value=wrong, other=other)).act
+        repairs.append(any(item.slot == slot and item.value == user.goal.constraints[slot] for item in reply))
+    assert np.mean(repairs) > 0.7
+
+
+def test_it_predicts_real_callers_better_than_the_bigram():
+    train, dev = (read_dstc2(real("dstc2_traindev.tar.xz"), split) for split in ("train", "dev"))
+    network, bigram = realism(dev, "bn", samples=20), realism(dev, "bigram", train=train)
+    assert network.f_score > 1.3 * bigram.f_score and network.perplexity < bigram.perplexity
+
+
+def test_the_kept_file_opens_and_drives_a_user():
+    rows = load_network(KEPT).table("close", question="none")
+    assert [(row["given"]["situation"], row["chances"]["yes"]) for row in rows if row["fitted"]] == [("satisfied", 0.5)]
+    [slots] = load_network(KEPT).table("slot", aside="ask", offered="yes")
+    assert slots["chances"] == {"phone": 0.75, "addr": 0.25}
+    user = dg.SimulatedUser("towninfo", KEPT, error_rate=0)
+    assert all("hello" in {item.type for item in user.start(seed).act} for seed in range(20))
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"closing": {}}, "did you mean 'close'"),
+        ({"close": {"satisfied": 0.5}}, "did you mean 'satisfied none'"),
+        ({"close": {"satisfied none": 1.5}}, "close"),
+        ({"close": {"satisfied none": {"yes": 1}}}, "one probability"),
+        ({"marker": {"greeted none values": 0.5}}, "a weight per state"),
+        ({"marker": {"greeted none values": {"bye": 1}}}, "unknown state of marker"),
+        ({"marker": {"greeted none values": {"hello": 0}}}, "a weight above 0"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_cause(tmp_path, tables, message):
+    (path := tmp_path / "bn.json").write_text(json.dumps({"kind": "bn", "parameters": {"tables": tables}}))
+    with pytest.raises(InputError, match=message):
+        dg.SimulatedUser(user=path)
+
+
+def test_fit_then_read_a_table(command, corpus, tmp_path):
+    out = tmp_path / "bn.json"
+    status, printed, _ = command("fit", "bn", corpus, "--out", out, "--method", "map", "--held-out", corpus, "--json")
+    figures = json.loads(printed)
+    assert (status, figures["settings"]["method"], figures["corpus"]["dialogues"]) == (0, "map", 60)
+    assert figures["held_out"].items() <= figures["training"].items()
+    assert command("fit", "bn", corpus, "--out", out)[0] == 2
+    chance = json.loads(out.read_text())["parameters"]["tables"]["close"]["satisfied none"]
+    _, printed, _ = command("network", out, "close", "situation=satisfied", "question=none")
+    assert printed.splitlines()[1].split() == ["satisfied", "none", "fitted", f"{chance:.3f}"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["dstc"], "did you mean 'dstc2'"),
+        (["dstc2", "mentions"], "did you mean 'mention'"),
+        (["dstc2", "close", "role=told"], "unknown parent of close"),
+        (["dstc2", "close", "situation=ask"], "did you mean 'asked'"),
+        (["dstc2", "close", "asked"], "PARENT=STATE"),
+    ],
+)
+def test_a_mistake_in_reading_a_table_gets_one_line(command, arguments, message):
+    status, _, error = command("network", *arguments)
+    assert status == 2 and message in error and error.count("\n") == 1
+
+
+def test_the_tables_of_the_paper(command, corpus):
+    status, printed, _ = command("paper", "bn-tables", corpus, corpus, "--dialogues", 50, "--json")
+    rows = json.loads(printed)["configurations"]
+    assert (status, list(rows)) == (0, ["ori-T", "mod-T", "H", "mod-T1", "mod-T2", "mod-T3"])
+    # On the data that they were fitted to, a stronger prior can only fit worse.
+    assert sorted(["H", "mod-T3", "mod-T2", "mod-T1"], key=lambda name: -rows[name]["perplexity"])[:2] == [
+        "H",
+        "mod-T3",
+    ]
+    assert all(2 < row["turns"] < 25 for row in rows.values())
+    status, _, error = command("paper", "bn-tables", corpus, KEPT.with_name("corpus-v1.jsonl"))
+    assert status == 2 and "--database" in error
