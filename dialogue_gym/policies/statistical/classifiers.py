@@ -38,6 +38,10 @@ class Classifier:
         if model.layers:
             first = np.zeros((WIDTH * len(PARTS), model.layers[0].biases.size), np.float32)
             first[units] = model.layers[0].weights
+            # An act type that the corpus never shows in doubt counts as heard.
+            sure, unsure = (WIDTH * PARTS.index(part) + np.arange(WIDTH) for part in ("user_sure", "user_unsure"))
+            unseen = ~np.isin(unsure, units)
+            first[unsure[unseen]] = first[sure[unseen]]
             self._weights = first, model.layers[1].weights, model.layers[2].weights
             self._biases = tuple(layer.biases for layer in model.layers)
         elif seen := model.seen:
@@ -162,5 +166,6 @@ def _distance(sure: int, unsure: int, seen_sure: int, seen_unsure: int) -> int:
 def _other_differences(one: Record, other: Record) -> int:
     count = size(one.answered ^ other.answered) + size(one.told ^ other.told) + size(one.asked ^ other.asked)
     count += size(one.checked ^ other.checked) + size(one.checked_request ^ other.checked_request)
-    count += size(one.system_act ^ other.system_act)
+    count += size(one.system_act ^ other.system_act) + size(one.informed ^ other.informed)
+    count += size(one.assumed ^ other.assumed)
     return count + size(one.user_sure ^ other.user_sure) + size(one.user_unsure ^ other.user_unsure)

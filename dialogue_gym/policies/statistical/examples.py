@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, USER_ACT
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, NO_VALUE, USER_ACT
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, stage
@@ -16,7 +16,6 @@ from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR, FINAL
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import QUERY, SCHEDULE
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.statistical.situations import situations_of
 from dialogue_gym.system import acting
@@ -81,8 +80,8 @@ def _decisions(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[tu
     """The system side, whose first rows have just chosen `acts`; each row's dialogue number; the acts' labels."""
     codec, remaining, done = Codec(domain, strict=False), iter(transcripts), 0
     while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
-        exchanges, size = Exchanges(codec, part, Options.n_best, truth=True), len(part)
-        shared = np.zeros(size, np.int8), allocate(CALENDAR, size), allocate(USER_ACT, size, Options.n_best)
+        exchanges, size = Exchanges(codec, part, MAX_HYPOTHESES, truth=True), len(part)
+        shared = np.zeros(size, np.int8), allocate(CALENDAR, size), allocate(USER_ACT, size, MAX_HYPOTHESES)
         system = SystemSide(domain, *shared, observation="register", actions="summary", tracker=TRACKER)
         for turn, step in enumerate(exchanges.steps()):
             count = step.stop - step.start

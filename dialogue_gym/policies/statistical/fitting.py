@@ -9,6 +9,7 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.envs.options import whole_number
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.fitted import CorpusNote, Fitted
@@ -16,7 +17,9 @@ from dialogue_gym.policies.statistical.classifiers import spoken_slots
 from dialogue_gym.policies.statistical.examples import Examples, read_examples
 from dialogue_gym.policies.statistical.model import Manager, Method, Seen
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
-from dialogue_gym.policies.statistical.situations import SITUATION, as_sets, unit_names, unit_values, units_used
+from dialogue_gym.policies.statistical.situations import SITUATION, as_in_paper, as_sets, unit_names, unit_values, units_used
+from dialogue_gym.system.acting import CONFIRM, CONFIRM_REQUEST, MIXED
+from dialogue_gym.system.summary import SummaryActions
 
 _VALIDATION_SHARE = 0.2
 _MOST_SCORED = 20_000  # the nearest-situation manager compares each turn with all that it has seen
@@ -64,6 +67,7 @@ def fit_manager(
 
 def learn(examples: Examples, method: str = "mlp", seed: int = 0) -> Manager:
     _check(method, seed)
+    examples = _with_doubts(examples)
     used, classes = np.unique(examples.classes, return_inverse=True)
     answers, domain = [examples.answers[number] for number in used], examples.domain
     if not any(answer.action for answer in answers):
@@ -91,6 +95,21 @@ def learn(examples: Examples, method: str = "mlp", seed: int = 0) -> Manager:
     )
 
 
+def _with_doubts(examples: Examples) -> Examples:
+    """A corpus without scores shows no doubt. But a system confirms what it doubts, so copy those turns with it shown."""
+    if (examples.situations["value_unsure"] | examples.situations["request_unsure"]).any():
+        return examples
+    table = SummaryActions(examples.domain, encode_domain(examples.domain)).table
+    kinds, slots = table["kind"][examples.actions], table["slot"][examples.actions]
+    confirming = np.flatnonzero((examples.actions >= 0) & np.isin(kinds, [CONFIRM, MIXED, CONFIRM_REQUEST]))
+    extended = examples.where(np.concatenate([np.arange(len(examples)), confirming]))
+    copies, of_request = extended.situations[len(examples) :], kinds[confirming] == CONFIRM_REQUEST
+    for part, chosen in (("request", of_request), ("value", ~of_request)):
+        copies[f"{part}_unsure"] = np.where(chosen, 1 << slots[confirming], 0)
+        copies[f"{part}_sure"] &= ~copies[f"{part}_unsure"]
+    return extended
+
+
 def predict(model: Manager, examples: Examples) -> tuple[Array, Array]:
     """For each example: whether the likeliest label is the corpus's, and the likeliest action, feasible or not."""
     policy = StatisticalPolicy(model, examples.domain)
@@ -103,8 +122,9 @@ def predict(model: Manager, examples: Examples) -> tuple[Array, Array]:
 
 def unseen_situations(training: Examples, test: Examples) -> Array:
     as_bytes = np.dtype((np.void, SITUATION.itemsize))
-    known = set(as_sets(training.situations).view(as_bytes).ravel().tolist())
-    return np.array([situation not in known for situation in as_sets(test.situations).view(as_bytes).ravel().tolist()])
+    seen, met = (as_sets(as_in_paper(part.situations)).view(as_bytes).ravel().tolist() for part in (training, test))
+    known = set(seen)
+    return np.array([situation not in known for situation in met])
 
 
 def agreement(model: Manager, training: Examples, test: Examples) -> dict[str, Any]:

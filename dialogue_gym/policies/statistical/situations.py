@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dialogue_gym.acts.coded import NAME, NONE, TYPE_COUNT, TYPE_NAMES
-from dialogue_gym.compiled.bits import bit, has
+from dialogue_gym.acts.coded import AFFIRM, NAME, NEGATE, NONE, REPEAT, TYPE_COUNT, TYPE_NAMES
+from dialogue_gym.compiled.bits import bit, has, mask_of
 from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system.observations.register import ABSENT, SURE, UNSURE, level
@@ -17,6 +17,8 @@ SITUATION = record(
     answered="i8",  # requests that stay in the register after their answer
     value_sure="i8",
     value_unsure="i8",
+    assumed="i8",  # defaults that the user has not spoken of
+    informed="i8",  # by the last user turn
     # The last system act, by slot. The name among `told` stands for "nothing matches".
     asked="i8",
     checked="i8",
@@ -29,6 +31,7 @@ SITUATION = record(
 )
 PARTS = SITUATION.names or ()
 WIDTH = 64
+_TASK_INDEPENDENT = mask_of([AFFIRM, NEGATE, REPEAT])
 _BY_TYPE = PARTS.index("system_act")
 
 
@@ -41,6 +44,15 @@ def situations_of(system: SystemSide) -> Array:
 def as_sets(situations: Array) -> Array:
     """The same memory, as one row of integers for each situation."""
     return situations.view(np.int64).reshape(len(situations), len(PARTS))
+
+
+def as_in_paper(situations: Array) -> Array:
+    """Only what the paper's MLP reads: the register, the last system act and three of the user's act types."""
+    plain = situations.copy()
+    plain["answered"] = plain["assumed"] = plain["informed"] = 0
+    plain["user_sure"] &= _TASK_INDEPENDENT
+    plain["user_unsure"] &= _TASK_INDEPENDENT
+    return plain
 
 
 def unit_names(domain: Domain) -> dict[int, str]:
@@ -70,6 +82,7 @@ def _describe(ontology: Record, phase: Array, systems: Array, slots: Array, situ
             continue
         system, situation = systems[row], situations[row]
         _note_register(ontology, system, slots[row], situation)
+        situation.assumed = system.assumed
         situation.asked, situation.checked = system.asked, system.checked
         situation.checked_request, situation.system_act = system.checked_requests, system.types
         situation.told = system.stated & ontology.requestable & ~ontology.constraints & ~bit(NAME)
@@ -91,3 +104,4 @@ def _note_register(ontology: Record, system: Record, slots: Array, situation: Re
             value = level(state.belief.p[0] * (1 - state.doubt))
             situation.value_sure |= int(value == SURE) << slot
             situation.value_unsure |= int(value == UNSURE) << slot
+            situation.informed |= int(has(system.informed, slot) and level(state.evidence_total) != ABSENT) << slot
