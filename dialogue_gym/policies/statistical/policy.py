@@ -4,15 +4,20 @@ import os
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, Array, stage
+from dialogue_gym.acts import coded
+from dialogue_gym.compiled.bits import has
+from dialogue_gym.compiled.jit import SKIP, Array, Record, stage
 from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
-from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.domains.coded.database import QUERY, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.fitted import load_fitted
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.policies.statistical.classifiers import Classifier
 from dialogue_gym.policies.statistical.model import Manager
 from dialogue_gym.policies.statistical.situations import situations_of
+from dialogue_gym.policies.wizard import wants_to_end
+from dialogue_gym.system import acting
+from dialogue_gym.system.observations.register import THRESHOLD
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.summary import SummaryActions
 
@@ -26,8 +31,8 @@ class StatisticalPolicy(Policy):
     def __init__(self, model: Manager | str | os.PathLike[str], domain: Domain, sample: bool = False) -> None:
         self.model = model if isinstance(model, Manager) else load_fitted(model, "manager", Manager).parameters
         self.classifier, self._sample = Classifier(self.model, domain), sample
-        self._actions = SummaryActions(domain, encode_domain(domain)).names
-        numbers: dict[str | None, int] = {name: number for number, name in enumerate(self._actions)}
+        self._actions = SummaryActions(domain, encode_domain(domain))
+        numbers: dict[str | None, int] = {name: number for number, name in enumerate(self._actions.names)}
         self.class_actions = np.array([numbers.get(name, -1) for name in self.model.actions], np.int64)
         self._fallback = numbers["repeat"]
         self._seeds: Array = None
@@ -37,7 +42,9 @@ class StatisticalPolicy(Policy):
 
     def act(self, system: SystemSide) -> Array:
         self.situations = situations_of(system)
-        allowed = system.masks()[:, self.class_actions] & (self.class_actions >= 0)
+        masks = system.masks()
+        _narrow(system.db.ontology, self._actions.table, system.phase, system.systems, self.situations, masks)
+        allowed = masks[:, self.class_actions] & (self.class_actions >= 0)
         self.probabilities = self.classifier.probabilities(self.situations, allowed, system.phase)
         draws = np.full(system.size, -1.0)
         if self._sample:
@@ -49,8 +56,27 @@ class StatisticalPolicy(Policy):
 
     def _choose(self, probabilities: Array, draws: Array, phase: Array) -> Array:
         actions = np.full(len(phase), self._fallback, np.int64)
-        _choose(self.class_actions, np.zeros(len(self._actions)), phase, probabilities, draws, actions)
+        _choose(self.class_actions, np.zeros(len(self._actions.names)), phase, probabilities, draws, actions)
         return actions
+
+
+@stage
+def _narrow(ontology: Record, table: Array, phase: Array, systems: Array, situations: Array, masks: Array) -> None:
+    """Also rule out closing unasked, a query that lacks a required value, and confirming what was just affirmed."""
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        system, situation = systems[row], situations[row]
+        lacking = ontology.required & system.applicable & ~system.wanted.slots if ontology.task == QUERY else 0
+        affirmed = system.checked & situation.value_sure if has(situation.user_sure, coded.AFFIRM) else 0
+        for number in range(len(table)):
+            kind = table[number].kind
+            if kind == acting.BYE:
+                masks[row, number] &= wants_to_end(THRESHOLD, system)
+            elif kind == acting.CONFIRM or kind == acting.MIXED:
+                masks[row, number] &= not has(affirmed, table[number].slot)
+            elif acting.OFFER <= kind <= acting.ANSWER and lacking:
+                masks[row, number] = False
 
 
 @stage
