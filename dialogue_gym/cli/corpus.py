@@ -1,4 +1,4 @@
-"""`corpus import` and `corpus stats`."""
+"""`corpus import`, `corpus stats` and `corpus track`."""
 
 import json
 import sys
@@ -81,6 +81,29 @@ def stats(file: Annotated[Path, typer.Argument(help="A corpus file.")], as_json:
 
     corpus = Corpus(file)
     _report({"name": corpus.name, **corpus_stats(corpus.domain, with_progress(corpus))}, as_json)
+
+
+@app.command("track")
+def track_goals(
+    file: Annotated[Path, typer.Argument(help="A corpus file with n-best lists.")],
+    tracker: Annotated[str | None, typer.Option(help="focus or bayes. The default is the environments'.")] = None,
+    as_json: _Json = False,
+) -> None:
+    """Run a belief tracker on a corpus's n-best lists, and report how often it has the goal right."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.envs.options import Options
+    from dialogue_gym.evaluation.tracking import track
+
+    corpus, tracker = Corpus(file), tracker or Options.tracker
+    figures: dict[str, Any] = {"name": corpus.name, "tracker": tracker}
+    figures |= track(corpus.domain, with_progress(corpus), tracker)
+    if as_json:
+        print(json.dumps(figures))
+        return
+    print(f"{tidy(corpus.name)}: the {tracker} tracker on {figures['turns']:,} turns")
+    for name, share in [("joint goal accuracy", figures["joint_goal_accuracy"]), *figures["slot_accuracy"].items()]:
+        print(f"  {tidy(name):<24}{share:>7.3f}")
 
 
 def with_progress(transcripts: Iterable["Transcript"]) -> Iterator["Transcript"]:

@@ -48,7 +48,7 @@ def _count(ended: bool, phase: Array, minds: Array, systems: Array, slots: Array
             rest ^= bit(slot)
             state = slots[row, slot]
             top = state.belief.value[0]
-            wrong = top != minds[row].goal.wanted.value[slot] and level(state.belief.p[0] * (1 - state.doubt)) != ABSENT
+            wrong = top != minds[row].goal.wanted.value[slot] and level(state.score) != ABSENT
             if has(tally.wrong, slot):
                 if not wrong:
                     tally.wrong ^= bit(slot)

@@ -67,7 +67,7 @@ def doubts(ontology: Record, threshold: float, system: Record, slots: Array) -> 
         state = slots[slot]
         if has(system.pending & ontology.requestable, slot) and state.requested <= threshold:
             requests |= bit(slot)
-        confidence = state.belief.p[0] * (1 - state.doubt)
+        confidence = state.score
         if has(system.applicable, slot) and level(confidence) != ABSENT:
             safe |= int(confidence > threshold) << slot
             uncertain |= int(confidence <= threshold) << slot

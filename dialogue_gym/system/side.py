@@ -16,6 +16,7 @@ from dialogue_gym.system.observations.flat import FlatObservation
 from dialogue_gym.system.observations.register import RegisterObservation
 from dialogue_gym.system.state import SLOT, SYSTEM
 from dialogue_gym.system.summary import SummaryActions
+from dialogue_gym.system.trackers.model import load_tracker
 
 OBSERVATIONS = ("belief", "nbest", "register", "acts")
 ACTIONS = ("summary", "full")
@@ -36,6 +37,7 @@ class SystemSide:
         tracker: str,
     ) -> None:
         self.domain, self.db = domain, encode_domain(domain)
+        self.tracker = load_tracker(tracker)
         self.phase, self.calendars, self.nbest = phase, calendars, nbest
         self.size, n_best = nbest.shape
         self.systems = allocate(SYSTEM, self.size)
@@ -71,7 +73,7 @@ class SystemSide:
         self.actions.expand(self.phase, self.calendars, self.systems, self.slots, actions, self.acts)
 
     def listen(self) -> None:
-        listen(self.db, self.phase, self.calendars, self.systems, self.slots, self.acts, self.nbest)
+        listen(self.db, self.tracker, self.phase, self.calendars, self.systems, self.slots, self.acts, self.nbest)
 
     def observe(self, out: Any = None) -> Any:
         """Fill the rows that are not skipped, of `out` or of new arrays."""

@@ -6,16 +6,23 @@ from dialogue_gym.domains.coded.database import WANTED
 
 KEPT_VALUES = 4
 COUNTED_MATCHES = 9
+FAINT = 0.1  # less than this comes from low in an n-best list
 
 # The likeliest few values of a slot, best first, up to the first probability of zero
 SPARSE = record(value=("i4", KEPT_VALUES), p=("f8", KEPT_VALUES))
 
 SLOT = record(
     belief=SPARSE,
-    # This turn's evidence, for the slots in SYSTEM.informed
+    unstated="f8",  # the probability that the user has said nothing of the slot
+    doubt="f8",  # that the user wants a value that has not been heard; focus goes by denials of the top value
+    confidence="f8",  # in the top value, denials included
+    score="f8",  # the same, but no higher than the recogniser's own scores make it: what the register goes by
+    # This turn's evidence, for the slots in SYSTEM.mentioned
     evidence=SPARSE,
     evidence_total="f8",
-    doubt="f8",  # how strongly the top value has been denied since it was last heard
+    denial="f8",
+    gained=("f8", KEPT_VALUES),  # scratch space for the Bayesian tracker
+    denied="i4",
     requested="f8",
     said="i4",  # the value in the system's last act
     heard="i4",  # the value in the latest top hypothesis that gave one
@@ -32,7 +39,11 @@ SYSTEM = record(
     checked_requests="i8",
     stated="i8",  # slots given a value
     # Sets of slots
-    informed="i8",
+    informed="i8",  # given a value by some hypothesis of this turn
+    mentioned="i8",  # informed or denied
+    settled="i8",  # sure enough to go by, dontcare included
+    valued="i8",  # settled on a value
+    requested="i8",
     known="i8",  # has a belief
     assumed="i8",  # holds its default, unconfirmed
     grounded="i8",  # its top value was shown and not contested
@@ -74,6 +85,14 @@ def accumulate(sparse: Record, value: int, p: float) -> None:
         sparse.value[at], sparse.p[at] = sparse.value[at - 1], sparse.p[at - 1]
         at -= 1
     sparse.value[at], sparse.p[at] = value, p
+
+
+@kernel
+def probability_of(sparse: Record, value: int) -> float:
+    for at in range(KEPT_VALUES):
+        if sparse.value[at] == value:
+            return float(sparse.p[at])
+    return 0.0
 
 
 @kernel

@@ -101,7 +101,7 @@ def _note_register(ontology: Record, system: Record, slots: Array, situation: Re
         situation.request_unsure |= int(request == UNSURE) << slot
         situation.answered |= int(request != ABSENT and has(system.given, slot)) << slot
         if has(ontology.constraints, slot):
-            value = level(state.belief.p[0] * (1 - state.doubt))
+            value = level(state.score)
             situation.value_sure |= int(value == SURE) << slot
             situation.value_unsure |= int(value == UNSURE) << slot
             situation.informed |= int(has(system.informed, slot) and level(state.evidence_total) != ABSENT) << slot

@@ -8,10 +8,10 @@ from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import SCHEDULE
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.system.state import FAINT
 
 ABSENT, SURE, UNSURE = range(3)
 THRESHOLD = 0.5
-_FAINT = 0.1  # less than this comes from low in an n-best list, and would fill the register with noise
 
 
 class RegisterObservation:
@@ -41,7 +41,7 @@ class RegisterObservation:
 
 @kernel
 def level(confidence: float) -> int:
-    return SURE if confidence > THRESHOLD else UNSURE if confidence >= _FAINT else ABSENT
+    return SURE if confidence > THRESHOLD else UNSURE if confidence >= FAINT else ABSENT
 
 
 @stage
@@ -58,5 +58,5 @@ def _write(box: Array, phase: Array, systems: Array, slots: Array, out: Array) -
                 at += 1
         for slot in range(ontology.slot_count):
             if has(ontology.constraints, slot):
-                out[row, at] = level(slots[row, slot].belief.p[0] * (1 - slots[row, slot].doubt))
+                out[row, at] = level(slots[row, slot].score)
                 at += 1

@@ -1,0 +1,71 @@
+"""Fitting the Bayesian tracker: the parameters under which the users' goals are likeliest, given the lists."""
+
+import os
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from dialogue_gym.acts.coded import NO_VALUE
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.evaluation.tracking import Recording, accuracies, recordings
+from dialogue_gym.fitted import CorpusNote, Fitted
+from dialogue_gym.system.trackers.model import BayesModel, Habits, encode_model
+
+_START = BayesModel()
+_GAINS = ("gain", "dontcare_gain", "yes_gain", "denial_gain")  # any positive number; all others are chances
+_PULL = 1.0  # the precision of a normal prior around the start, for what a corpus rarely shows
+_OUTLIERS = 1e-3  # a certain hypothesis can be wrong, and one such turn must not rule the fit
+
+
+def fit_tracker(corpus: str | os.PathLike[str], held_out: str | os.PathLike[str] | None = None) -> Fitted[BayesModel]:
+    training = Corpus(corpus)
+    domain, parts = training.domain, list(recordings(training.domain, training))
+    start, turns = _to_vector(_START), sum(len(part.labels) for part in parts)
+
+    def loss(vector: Array) -> float:
+        tracker = encode_model(_from_vector(vector))
+        likelihood = sum(_log_likelihood(domain, part, part.run(tracker)) for part in parts)
+        return float(_PULL / 2 * np.square(vector - start).sum() - likelihood) / turns
+
+    found = minimize(loss, start, method="L-BFGS-B", bounds=[(-9, 9)] * len(start), options={"ftol": 1e-5})
+    model = _from_vector(found.x)
+    figures: dict[str, Any] = {}
+    if held_out is not None:
+        other = Corpus(held_out)
+        figures = {"corpus": other.name} | accuracies(
+            other.domain, recordings(other.domain, other), encode_model(model)
+        )
+    sizes = [sum(turn.user is not None for turn in transcript.turns) for transcript in training]
+    return Fitted(
+        kind="tracker",
+        corpus=CorpusNote(name=training.name, dialogues=len(sizes), user_turns=sum(sizes)),
+        training=accuracies(domain, parts, encode_model(model)) | {"loss": float(found.fun)},
+        held_out=figures,
+        parameters=model,
+    )
+
+
+def _log_likelihood(domain: Domain, part: Recording, states: Array) -> float:
+    labels, belief = part.labels, states["belief"]
+    values = np.array([len(domain.slots[slot].values) for slot in part.constraints])
+    heard = np.einsum("tsv,tsv->ts", belief["p"], belief["value"] == labels[..., None])
+    chances = np.where(labels == NO_VALUE, states["unstated"], heard + states["doubt"] / (values + 1))
+    return float(np.log(chances + _OUTLIERS).sum())
+
+
+def _to_vector(model: BayesModel) -> Array:
+    fields = model.model_dump()
+    chances = [chance for habits in fields.pop("contexts").values() for chance in habits.values()]
+    return np.array([*(np.log(v) if name in _GAINS else logit(v) for name, v in fields.items()), *logit(chances)])
+
+
+def _from_vector(vector: Array) -> BayesModel:
+    numbers = iter(vector)
+    names = [name for name in BayesModel.model_fields if name != "contexts"]
+    fields = {name: (np.exp if name in _GAINS else expit)(next(numbers)) for name in names}
+    contexts = {name: {habit: expit(next(numbers)) for habit in Habits.model_fields} for name in _START.contexts}
+    return BayesModel.model_validate(fields | {"contexts": contexts})

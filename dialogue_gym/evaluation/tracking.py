@@ -1,0 +1,128 @@
+"""Running a tracker on a corpus's own n-best lists, and comparing what it believes with what the users wanted."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import START, TALK, Array, Record, allocate
+from dialogue_gym.corpus.ontology import no_rows
+from dialogue_gym.domains.coded.calendar import CALENDAR
+from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import InputError
+from dialogue_gym.system.listening import listen
+from dialogue_gym.system.recording import Exchanges, first_day
+from dialogue_gym.system.state import SLOT, SYSTEM
+from dialogue_gym.system.trackers.model import load_tracker
+
+_CELLS_AT_ONCE = 100_000  # turns times (hypotheses + slots) in memory
+
+
+class Recording:
+    """Some dialogues, encoded once for any number of runs.
+
+    `labels[turn, constraint]` is what the user wanted by then, or NO_VALUE. Only turns that have a list count.
+    """
+
+    def __init__(self, domain: Domain, transcripts: list[Transcript]) -> None:
+        # No belief depends on the database. A default is an assumption, and labels hold only what has been said.
+        slots = [replace(slot, default=None) for slot in domain.slots]
+        bare = replace(domain, slots=tuple(slots), cells=no_rows(slots), more_cells=domain.more_cells[:0])
+        self._db, self._slot_count, codec = encode_domain(bare), len(slots), Codec(domain, strict=False)
+        self.constraints = [number for number, slot in enumerate(slots) if slot.constraint]
+        self._exchanges = exchanges = Exchanges(codec, transcripts, max(map(_width, transcripts)))
+        count = len(exchanges.acts)
+        labels, self._counted = np.full((count, len(slots)), NO_VALUE), np.zeros(count, np.bool_)
+        for row, transcript in enumerate(exchanges.transcripts):
+            places = exchanges.bounds[: len(transcript.turns)] + row
+            for at, turn, goal in zip(places, transcript.turns, _goals(codec, transcript), strict=True):
+                labels[at, list(goal)], self._counted[at] = list(goal.values()), bool(turn.nbest)
+        self.labels = labels[self._counted][:, self.constraints]
+
+    def run(self, tracker: Record) -> Array:
+        """The state of each constraint slot after each turn that counts."""
+        acts, nbest, size = self._exchanges.acts, self._exchanges.nbest, len(self._exchanges.transcripts)
+        calendars, systems, phase = allocate(CALENDAR, size), allocate(SYSTEM, size), np.full(size, START, np.int8)
+        slots, states = allocate(SLOT, size, self._slot_count), allocate(SLOT, len(acts), len(self.constraints))
+        for step in self._exchanges.steps():
+            rows = step.stop - step.start
+            listen(self._db, tracker, phase[:rows], calendars, systems, slots, acts[step], nbest[step])
+            _raw(states)[step] = _raw(slots)[:rows, self.constraints]
+            phase[:] = TALK
+        return _raw(states)[self._counted].view(states.dtype)
+
+    def right(self, states: Array) -> Array:
+        """Whether the best guess is the label. It is the top value, unless saying nothing is likelier."""
+        guesses = np.where(states["confidence"] > states["unstated"], states["belief"]["value"][..., 0], NO_VALUE)
+        return guesses == self.labels
+
+
+def recordings(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[Recording]:
+    """The dialogues that have lists, in parts of bounded size."""
+    part: list[Transcript] = []
+    turns = width = 0
+    for transcript in filter(_width, transcripts):
+        turns, width = turns + len(transcript.turns), max(width, _width(transcript))
+        if part and turns * (width + len(domain.slots)) > _CELLS_AT_ONCE:
+            yield Recording(domain, part)
+            part, turns, width = [], len(transcript.turns), _width(transcript)
+        part.append(transcript)
+    if not part:
+        raise InputError("the corpus has no turn with an n-best list, so there is nothing to track")
+    yield Recording(domain, part)
+
+
+def track(domain: Domain, transcripts: Iterable[Transcript], tracker: str) -> dict[str, Any]:
+    """Joint goal accuracy, the share of turns after which every slot is right, and the accuracy of each slot."""
+    return accuracies(domain, recordings(domain, transcripts), load_tracker(tracker))
+
+
+def accuracies(domain: Domain, parts: Iterable[Recording], tracker: Record) -> dict[str, Any]:
+    names = [slot.name for slot in domain.slots if slot.constraint]
+    if not names:
+        raise InputError(f"the domain {domain.name!r} has no constraint slot, so there is nothing to track")
+    right = np.concatenate([part.right(part.run(tracker)) for part in parts])
+    return {
+        "turns": len(right),
+        "joint_goal_accuracy": float(right.all(axis=1).mean()),
+        "slot_accuracy": dict(zip(names, right.mean(axis=0).tolist(), strict=True)),
+    }
+
+
+def _goals(codec: Codec, transcript: Transcript) -> Iterator[dict[int, int]]:
+    """The label of each turn, or else what the true acts have stated or affirmed so far."""
+    goal: dict[int, int] = {}
+    asked: set[int] = set()
+    checked: dict[int, int] = {}
+    start = first_day(transcript)
+    for turn in transcript.turns:
+        system = codec.encode(turn.system, False, start)
+        if turn.system.types != ("repeat",):
+            checked = {slot: value for kind, slot, value in system if kind == coded.CONFIRM and value != NO_VALUE}
+            asked = {slot for kind, slot, _ in system if kind in (coded.REQUEST, coded.SELECT)} | checked.keys()
+        if turn.goal_label is not None:
+            numbered = ((codec.slot_number(name), text) for name, text in turn.goal_label.items())
+            goal = {slot: codec.value_number(slot, text) for slot, text in numbered if slot > 0}
+        elif turn.user is not None:
+            said = codec.encode(turn.user, True, start)
+            goal = goal | (checked if "affirm" in turn.user.types else {})
+            for kind, slot, value in said:
+                slot = min(asked) if slot == NO_SLOT and len(asked) == 1 else slot
+                if kind == coded.INFORM and slot > 0 and value != NO_VALUE:
+                    goal[slot] = value
+        yield goal
+
+
+def _width(transcript: Transcript) -> int:
+    return max((len(turn.nbest) for turn in transcript.turns), default=0)
+
+
+def _raw(records: Array) -> Array:
+    """NumPy copies bytes many times faster than it copies records field by field."""
+    return records.view(f"V{records.itemsize}")

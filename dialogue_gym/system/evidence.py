@@ -1,0 +1,160 @@
+"""Turning an n-best list into evidence per slot, and into the confidence of each request and act type."""
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
+from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.domains.coded.calendar import BOOKING
+from dialogue_gym.domains.coded.database import NO_ENTITY, SCHEDULE
+from dialogue_gym.system.state import accumulate, probability_of, scale
+
+REQUEST_THRESHOLD = 0.1  # answering a request that was not made costs little
+_AGREEING = mask_of([coded.AFFIRM, coded.ACK])
+_OBJECTING = mask_of([coded.INFORM, coded.DENY, coded.NEGATE])
+
+
+@kernel
+def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None:
+    rest = system.informed
+    while rest:
+        slots[lowest(rest)].heard_before = slots[lowest(rest)].heard
+        rest ^= bit(lowest(rest))
+    system.informed = system.mentioned = 0
+    for kind in range(coded.TYPE_COUNT):
+        system.heard[kind] = 0
+    for rank in range(len(nbest)):
+        act = nbest[rank]
+        if act.score <= 0:
+            break
+        types, informed, requested = _read_items(ontology, system, slots, act, rank == 0)
+        denied = _read_denials(system, slots, act, informed) if has(types, coded.DENY) else 0
+        if has(types, coded.AFFIRM) or has(types, coded.NEGATE):
+            requested = _read_yes_or_no(ontology, system, slots, act.score, types, informed | denied, requested)
+        if ontology.task == SCHEDULE and types & _AGREEING and not (informed | system.asked | system.checked):
+            requested |= int(system.offered != NO_ENTITY and not system.booked) << BOOKING
+        if requested:
+            _note_requests(system, slots, requested, act.score)
+        _note_types(system, slots[NAME], types, informed, act.score)
+    system.alternative *= 1 - min(1.0, system.heard[coded.REQUEST] + system.heard[coded.INFORM])
+    system.known |= system.informed
+
+
+@kernel
+def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top: bool) -> tuple[int, int, int]:
+    """Note what one hypothesis states. Return its act types, and the slots it informs and requests."""
+    question = system.asked | system.checked
+    types = informed = requested = 0
+    for index in range(act.count):
+        item = act.items[index]
+        slot, value = int(item.slot), item.value
+        types |= bit(item.type)
+        if slot == NO_SLOT and value != NO_VALUE and size(question) == 1:
+            slot = lowest(question)
+        if slot <= NAME:
+            continue
+        if item.type == coded.REQUEST or item.type == coded.CONFIRM:
+            requested |= bit(slot)
+        elif item.type != coded.DENY and has(ontology.constraints & ~informed, slot) and _is_value(value):
+            informed |= bit(slot)
+            _support(system, slots, slot, value, act.score)
+            if top:
+                slots[slot].heard = value
+    return types, informed, requested
+
+
+@kernel
+def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> int:
+    """Return the slots denied. "Not x but y" says no more than "y", so it does not count twice."""
+    denied = 0
+    for index in range(act.count):
+        item = act.items[index]
+        if item.type == coded.DENY and item.slot > NAME and not has(informed | denied, item.slot):
+            denied |= int(_deny(system, slots, item.slot, item.value, act.score)) << item.slot
+    return denied
+
+
+@kernel
+def _read_yes_or_no(
+    ontology: Record, system: Record, slots: Array, score: float, types: int, covered: int, requested: int
+) -> int:
+    """Apply the answer to what the system checked, and return the hypothesis's requests with those it agrees to."""
+    yes, rest = has(types, coded.AFFIRM), system.checked & ontology.constraints & ~covered
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        if not yes:
+            _deny(system, slots, slot, slots[slot].said, score)
+        elif _is_value(slots[slot].said):
+            _support(system, slots, slot, slots[slot].said, score)
+    if yes:
+        return requested | system.checked_requests
+    rest = system.checked_requests & ~requested
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        _set_requested(system, slots, slot, max(0.0, slots[slot].requested - score))
+    return requested
+
+
+@kernel
+def _note_requests(system: Record, slots: Array, requested: int, score: float) -> None:
+    while requested:
+        slot = lowest(requested)
+        requested ^= bit(slot)
+        _set_requested(
+            system, slots, slot, min(1.0, score + (0.0 if has(system.given, slot) else slots[slot].requested))
+        )
+        system.given &= ~bit(slot)
+
+
+@kernel
+def _set_requested(system: Record, slots: Array, slot: int, confidence: float) -> None:
+    slots[slot].requested = confidence
+    system.requested = system.requested & ~bit(slot) | int(confidence > REQUEST_THRESHOLD) << slot
+
+
+@kernel
+def _note_types(system: Record, name: Record, types: int, informed: int, score: float) -> None:
+    if types & _OBJECTING and has(system.stated, NAME) and name.said != NONE:
+        system.objections += score
+    if has(types, coded.REQALTS) and not informed and system.offered != NO_ENTITY:
+        system.alternative = min(1.0, system.alternative + score)
+    while types:
+        system.heard[lowest(types)] += score
+        types ^= bit(lowest(types))
+
+
+@kernel
+def _is_value(value: int) -> bool:
+    return value >= 0 or value == DONTCARE
+
+
+@kernel
+def _support(system: Record, slots: Array, slot: int, value: int, score: float) -> None:
+    state = _mention(system, slots, slot)
+    system.informed |= bit(slot)
+    accumulate(state.evidence, value, score)
+    state.evidence_total += score
+
+
+@kernel
+def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> bool:
+    """Return whether the denial counts. Of the values that a list denies, only the first with any belief does."""
+    if probability_of(slots[slot].belief, value) == 0:
+        return False
+    state = _mention(system, slots, slot)
+    if state.denied != NO_VALUE and state.denied != value:
+        return False
+    state.denied = value
+    state.denial += score
+    return True
+
+
+@kernel
+def _mention(system: Record, slots: Array, slot: int) -> Record:
+    state = slots[slot]
+    if not has(system.mentioned, slot):
+        system.mentioned |= bit(slot)
+        scale(state.evidence, 0.0)
+        state.evidence_total, state.denial, state.denied = 0.0, 0.0, NO_VALUE
+    return state

@@ -1,0 +1,64 @@
+"""What the user is taken to want, and what the database holds for it."""
+
+from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.domains.coded.database import QUERY, Database, cell, find, ruled_out, unmet
+from dialogue_gym.system.state import COUNTED_MATCHES
+
+LOOKUP_THRESHOLD = 0.35  # a top value with less confidence than this does not constrain the search
+
+
+@kernel
+def look_up(db: Database, calendar: Record, system: Record, slots: Array, starting: bool) -> None:
+    ontology, wanted = db.ontology, system.wanted
+    if starting or system.mentioned:
+        before = wanted.slots
+        changed = _settle(system, slots, system.mentioned | (ontology.defaulted if starting else 0))
+        wanted.slots = system.valued
+        system.applicable = ontology.constraints & ~ruled_out(db, wanted)
+        wanted.slots &= system.applicable
+        if starting or changed or wanted.slots != before:
+            system.looked_up = False
+            system.given = 0 if ontology.task == QUERY else system.given
+            system.match_count = find(db, calendar, wanted, 0, system.matches)
+            system.varying = _varying(db, calendar, system)
+        system.useful = system.applicable & ~system.settled & system.varying
+    on_offer = 0 <= system.offered < ontology.entity_count
+    system.offer_fits = on_offer and not unmet(db, calendar, system.offered, wanted)
+    system.pending = system.requested & ~system.given
+
+
+@kernel
+def _settle(system: Record, slots: Array, updated: int) -> bool:
+    """Take up the new beliefs of these slots, and return whether a value that was wanted has changed."""
+    wanted, changed = system.wanted, False
+    system.settled &= ~updated
+    system.valued &= ~updated
+    while updated:
+        slot = lowest(updated)
+        updated ^= bit(slot)
+        value = slots[slot].belief.value[0]
+        if slots[slot].confidence > LOOKUP_THRESHOLD:
+            system.settled |= bit(slot)
+            if value >= 0:
+                system.valued |= bit(slot)
+                changed |= has(wanted.slots, slot) and wanted.value[slot] != value
+                wanted.value[slot] = value
+    return changed
+
+
+@kernel
+def _varying(db: Database, calendar: Record, system: Record) -> int:
+    """The slots in which the matches differ; all of them where there are too many matches to list."""
+    if system.match_count == COUNTED_MATCHES:
+        return db.ontology.constraints
+    varying, rest = 0, db.ontology.constraints & ~system.wanted.slots
+    while rest and system.match_count > 1:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        first = cell(db, calendar, system.matches[0], slot)
+        for index in range(1, system.match_count):
+            if cell(db, calendar, system.matches[index], slot) != first:
+                varying |= bit(slot)
+                break
+    return varying

@@ -1,0 +1,124 @@
+"""The Bayesian tracker: one step of the forward algorithm for one slot. docs/trackers.md states the model.
+
+The user has stated nothing (`unstated`), wants a value that has been heard (`belief`), or wants one that the
+recogniser has missed so far (`doubt`, spread over the values by their prior).
+"""
+
+from dialogue_gym.acts.coded import DONTCARE, NAME, NONE
+from dialogue_gym.compiled.bits import has
+from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.system.state import FAINT, KEPT_VALUES, accumulate, probability_of, scale
+
+# What the system's last act was to the slot
+CONTEXTS = ("open", "asked", "checked", "stated", "no_match", "other_question", "other")
+OPEN, ASKED, CHECKED, STATED, NO_MATCH, OTHER_QUESTION, OTHER = range(len(CONTEXTS))
+
+CONTEXT = record(first="f8", change="f8", restate="f8", dontcare="f8")
+TRACKER = record(
+    bayes="u1",
+    power="f8",
+    silence_power="f8",
+    gain="f8",
+    dontcare_gain="f8",
+    yes_gain="f8",
+    denial_gain="f8",
+    miss="f8",
+    suggested="f8",
+    contexts=(CONTEXT, len(CONTEXTS)),
+)
+
+
+@kernel
+def context_of(system: Record, name: Record, slot: int) -> int:
+    if has(system.checked, slot):
+        return CHECKED
+    if has(system.asked, slot):
+        return ASKED
+    if has(system.stated, slot):
+        return NO_MATCH if has(system.stated, NAME) and name.said == NONE else STATED
+    if system.asked | system.checked:
+        return OTHER_QUESTION
+    return OTHER if system.offers else OPEN
+
+
+@kernel
+def bayes(tracker: Record, context: int, values: int, assumed: bool, state: Record) -> None:
+    """`values` counts the slot's values. An `assumed` default gives way as readily as no value does."""
+    habits, belief, evidence = tracker.contexts[context], state.belief, state.evidence
+    change, top = habits.first if assumed else habits.change, belief.value[0]
+
+    # The likelihood of the list if the user said nothing of the slot, denied a value, or said one that it lacks
+    silence = _tempered(1 - state.evidence_total - state.denial, tracker.silence_power)
+    denial = tracker.denial_gain * _tempered(state.denial, tracker.power)
+    missed = tracker.miss * silence
+
+    fresh = state.unstated * habits.first + (1 - state.unstated) * change
+    restated = (1 - change) * habits.restate
+    unheard = (1 - change) * (1 - habits.restate) * silence + restated * missed
+    denying = (1 - change) * denial
+    unstated = state.unstated * (1 - habits.first) * (silence + denial)
+    total = unstated + state.doubt * (unheard + denying) + fresh * (missed + denial)
+
+    for at in range(KEPT_VALUES):
+        state.gained[at] = 0
+        if evidence.p[at] > 0:
+            value = evidence.value[at]
+            prior, gain = _prior_and_gain(tracker, context, values, value, value == state.said)
+            said = fresh * prior + restated * (probability_of(belief, value) + state.doubt * prior)
+            state.gained[at] = said * gain * _tempered(evidence.p[at], tracker.power)
+            total += state.gained[at]
+    for at in range(KEPT_VALUES):
+        belief.p[at] *= unheard + (0.0 if belief.value[at] == state.denied else denying)
+        total += belief.p[at]
+    _sort(belief)
+    _add_gains(state)
+    scale(belief, 1 / total)
+    state.unstated, state.confidence = unstated / total, belief.p[0]
+    rest = 1 - state.unstated
+    for at in range(KEPT_VALUES):
+        rest -= belief.p[at]
+    state.doubt = max(0.0, rest)  # a value that found no room is unheard again
+    kept = (1 - state.evidence_total) * state.score if belief.value[0] == top else 0.0
+    state.score = min(state.confidence, max(FAINT, kept + probability_of(evidence, belief.value[0])))
+
+
+@kernel
+def _add_gains(state: Record) -> None:
+    """Values that already have a place go first, so that none is pushed out before it has had its due."""
+    for at in range(KEPT_VALUES):
+        if state.gained[at] > 0 and probability_of(state.belief, state.evidence.value[at]) > 0:
+            accumulate(state.belief, state.evidence.value[at], state.gained[at])
+            state.gained[at] = 0
+    for at in range(KEPT_VALUES):
+        if state.gained[at] > 0:
+            accumulate(state.belief, state.evidence.value[at], state.gained[at])
+
+
+@kernel
+def _prior_and_gain(tracker: Record, context: int, values: int, value: int, shown: bool) -> tuple[float, float]:
+    """A value's share of new goals, and what turns its score into a likelihood.
+
+    Scores are posteriors, so one value among many is the stronger evidence, unless a plain "yes" can give it.
+    """
+    dontcare = tracker.contexts[context].dontcare
+    prior = dontcare if value == DONTCARE else (1 - dontcare) / values
+    if context == CHECKED:
+        prior *= 1 - tracker.suggested
+        if shown:
+            return prior + tracker.suggested, tracker.yes_gain
+    return prior, tracker.dontcare_gain if value == DONTCARE else tracker.gain * values
+
+
+@kernel
+def _tempered(score: float, power: float) -> float:
+    """A power below one softens over-confident scores, and leaves certainty as it is."""
+    return 0.0 if score < 1e-9 else 1.0 if score >= 1 else float(score**power)
+
+
+@kernel
+def _sort(belief: Record) -> None:
+    """One pass is enough, as only the denied value can have fallen."""
+    for at in range(KEPT_VALUES - 1):
+        if belief.p[at] < belief.p[at + 1]:
+            belief.p[at], belief.p[at + 1] = belief.p[at + 1], belief.p[at]
+            belief.value[at], belief.value[at + 1] = belief.value[at + 1], belief.value[at]
