@@ -1,0 +1,24 @@
+"""The handcrafted policy's score with each tracker, after a search for the thresholds that suit that tracker."""
+
+from dialogue_gym import evaluate, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
+from dialogue_gym.evaluation.thresholds import search_thresholds
+from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
+
+SEARCHED_DIALOGUES, SCORED_DIALOGUES = 10_000, 50_000
+
+
+def scores(domain, error_rate, tracker):
+    options = {"domain": domain, "error_rate": error_rate, "tracker": tracker}
+    thresholds = search_thresholds(searched_thresholds(domain, error_rate), SEARCHED_DIALOGUES, **options)
+    return evaluate(HandcraftedPolicy(thresholds), dialogues=SCORED_DIALOGUES, **options).scores
+
+
+if __name__ == "__main__":
+    print("| Domain | Error rate | `focus` | `bayes` | Difference, with its 95% interval |\n|---|---|---|---|---|")
+    for domain in map(load_domain, BUILT_IN_DOMAINS):
+        for rate in (0.15, 0.3):
+            focus, bayes = (scores(domain, rate, tracker) for tracker in ("focus", "bayes"))
+            gain = bayes - focus
+            difference = f"{gain.mean():+.2f} ± {1.96 * gain.std() / len(gain) ** 0.5:.2f}"
+            print(f"| {domain.name} | {rate} | {focus.mean():.2f} | {bayes.mean():.2f} | {difference} |", flush=True)
