@@ -44,7 +44,7 @@ class Patience:
     """The user hangs up when its points run out."""
 
     points: int = 6
-    repeat: int = 3  # cost of saying the same thing twice in a row
+    repeat: int = 4  # cost of a turn that says nothing that the last one did not
     wrong_offer: int = 2  # cost of an offer, or a "nothing matches", that goes against the goal
 
 

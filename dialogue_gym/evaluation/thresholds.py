@@ -23,7 +23,7 @@ CHOICES: dict[str, Sequence[float]] = {
     "accept_default": (0, 1),
     "questions": (0, 1, 2, 3, 4, 6, 9, 14),
     "prompts": (0, 1, 2, 3),
-    "enough": (1, 2, 3, 4, 5, 6, 8, 64),
+    "worth": (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55),
     "few_matches": (0, 1, 2, 4, 8),
     "imply": (0.0, 0.4, 0.6, 0.8, 1.1),
     "select": (0.1, 0.2, 0.3, 1.0),

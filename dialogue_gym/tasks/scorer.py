@@ -14,8 +14,8 @@ _REACTIONS = mask_of([coded.AFFIRM, coded.NEGATE, coded.REQALTS])
 @kernel
 def open_verdict(rules: Record, verdict: Record) -> None:
     verdict.turns, verdict.patience, verdict.reason = 0, rules.patience, state.NO_REASON
-    verdict.answered = verdict.correct = verdict.changes = verdict.last_act = 0
-    verdict.booked = verdict.system_ended = False
+    verdict.answered = verdict.correct = verdict.changes = verdict.uncorrected = verdict.last_act = 0
+    verdict.booked = verdict.spoke_of_entity = verdict.system_ended = False
 
 
 @kernel
@@ -37,16 +37,24 @@ def check_answers(db: Database, calendar: Record, mind: Record, verdict: Record)
 
 
 @kernel
-def spend_patience(rules: Record, mind: Record, verdict: Record, act: Record) -> None:
-    """Charge for a wrong offer or for a repeat, but not for one that the user's own last turn brought about."""
+def spend_patience(db: Database, rules: Record, mind: Record, verdict: Record, act: Record) -> None:
+    """Charge for a wrong offer and for a repeat, but not for those that the user's own turns brought about."""
     last, heard = mind.last, mind.heard
     signature = coded.signature(act)
     repeated, verdict.last_act = signature == verdict.last_act, signature
-    stated = last.inform | last.deny
-    if mind.faulty and (mind.new_entity or stated & mind.wrong or (heard.name == coded.NONE and not repeated)):
+    if heard.name >= 0 and verdict.spoke_of_entity and not mind.new_entity and db.ontology.task != SCHEDULE:
+        repeated |= not mind.given & ~verdict.answered  # in other words, but with nothing new
+    verdict.spoke_of_entity = heard.name >= 0
+    if (last.inform | last.deny) & verdict.uncorrected:
+        verdict.uncorrected = 0
+    let_pass = mind.faulty and mind.wrong != 0 and not mind.wrong & ~verdict.uncorrected
+    if mind.faulty and not let_pass:
         verdict.patience -= rules.wrong_offer_cost
-    if repeated and (stated or last.request or last.types & _REACTIONS):
-        invited = mind.situation == state.NO_MATCH or last.request & mind.given or heard.asked & ~mind.told
+        verdict.uncorrected = mind.wrong
+    if repeated and (last.inform or last.deny or last.request or last.types & _REACTIONS):
+        called_for = last.request & mind.given | heard.asked & ~mind.told
+        invited = let_pass or mind.situation == state.NO_MATCH or called_for != 0
+        invited = invited or (last.change != 0 and heard.name >= 0 and mind.fits != 0)
         if not invited or heard.types == bit(coded.REPEAT):
             verdict.patience -= rules.repeat_cost
 

@@ -60,8 +60,8 @@ def take_system_turn(
         else:
             verdict.turns += 1
         hear(db, rules, calendar, mind, acts[row])
+        spend_patience(db, rules, mind, verdict, acts[row])
         check_answers(db, calendar, mind, verdict)
-        spend_patience(rules, mind, verdict, acts[row])
         verdict.system_ended = has(mind.heard.types, coded.BYE)
 
 

@@ -19,6 +19,7 @@ Items = tuple[tuple[int, int, int], ...]  # (type, slot, value)
 
 _SPECIAL_TEXT = {UNKNOWN: MISSING_TEXT, NO_VALUE: None, DONTCARE: DONTCARE_TEXT, NONE: NONE_TEXT}
 _CARRIERS = (coded.DENY, coded.NEGATE, coded.AFFIRM, coded.REQALTS, coded.HELLO)
+_SPOKEN_ORDER = {coded.DENY: 1, coded.INFORM: 2, coded.CONFIRM: 3, coded.REQUEST: 4, coded.BYE: 5}
 _MAX_REMEMBERED = 50_000
 _SCORE_SLACK = 1.02  # scores printed to two places can add up to a little over one
 
@@ -188,4 +189,4 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def _spoken_order(item: tuple[int, int, int]) -> int:
-    return 3 if item[0] == coded.BYE else 0 if item[0] >= coded.HELLO else 1 if item[0] == coded.DENY else 2
+    return _SPOKEN_ORDER.get(item[0], 0)

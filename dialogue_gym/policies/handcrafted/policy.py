@@ -23,6 +23,11 @@ class HandcraftedPolicy(Policy):
         for name, value in thresholds.items():
             self._limits[name] = value
 
+    def start(self, system: SystemSide, seeds: Array) -> None:
+        domain = system.domain
+        sizes = (3, 3) if domain.task == "schedule" else domain.goals.constraints  # three slots name a half day
+        self._limits["fewest_constraints"], self._limits["most_constraints"] = sizes
+
     def act(self, system: SystemSide) -> Array:
         assert isinstance(system.actions, SummaryActions)
         actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers

@@ -15,8 +15,8 @@ THRESHOLDS = record(
     accept_default=("f8", 2),  # a default needs none either if this is 1
     questions=("f8", 2),  # ask at most this many questions in all
     prompts=("f8", 2),  # and this many open ones
-    enough=("f8", 2),  # stop asking at this many wanted values
-    few_matches=("f8", 2),  # or at this many matches
+    worth=("f8", 2),  # ask for a slot only if it is this likely to be a constraint not yet heard
+    few_matches=("f8", 2),  # and only with more matches than this
     imply="f8",  # a value this likely can be confirmed implicitly, inside a question
     select="f8",  # let the user choose if the second value is this likely
     ignore="f8",  # a value less likely than this is not worth a turn
@@ -26,6 +26,9 @@ THRESHOLDS = record(
     offer_again="f8",  # when the user restates what is wanted this surely
     # With nothing to do, say in turn 0: reqmore, repeat; 1: repeat, reqmore; 2: reqmore, offer; 3: repeat, offer
     idle="f8",
+    # From the domain, not searched
+    fewest_constraints="f8",
+    most_constraints="f8",
 )
 
 
@@ -53,7 +56,7 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
             top_request = max(top_request, state.requested)
         if has(system.applicable & system.known & ~system.grounded, slot):
             if has(system.assumed, slot):
-                unsure |= int(not limits.accept_default[careful]) << slot
+                unsure |= int(not (limits.accept_default[careful] and system.match_count)) << slot
             elif state.doubt > 0.5 and state.questions < 3:
                 return acting.REQUEST, slot
             elif limits.ignore < state.belief.p[0] < limits.accept[careful]:
@@ -118,17 +121,16 @@ def _next_question(ontology: Record, limits: Record, system: Record, slots: Arra
     missing = ontology.required & system.applicable & ~system.wanted.slots
     if missing and slots[lowest(missing)].questions < 6 and slots[lowest(missing)].belief.value[0] != coded.DONTCARE:
         return lowest(missing)
-    if (
-        system.questions >= limits.questions[careful]
-        or size(system.wanted.slots) >= limits.enough[careful]
-        or system.match_count <= limits.few_matches[careful]
-    ):
+    if system.questions >= limits.questions[careful] or system.match_count <= limits.few_matches[careful]:
         return NO_SLOT
-    best, best_worth, rest = NO_SLOT, 0.0, system.useful
-    while rest:
-        slot = lowest(rest)
-        rest ^= bit(slot)
-        worth = ontology.weight[slot] * (1 - 1 / (1 + ontology.value_count[slot])) / (1 + slots[slot].questions)
-        if worth > best_worth and slots[slot].questions < 2:
-            best, best_worth = slot, worth
-    return best
+    best, best_worth, total_weight = NO_SLOT, 0.0, 1e-9
+    for slot in range(len(slots)):
+        if has(system.applicable & ~system.known | system.useful, slot):
+            total_weight += ontology.weight[slot]
+        if has(system.useful, slot) and slots[slot].questions < 2:
+            worth = ontology.weight[slot] * (1 - 1 / (1 + ontology.value_count[slot])) / (1 + slots[slot].questions)
+            if worth > best_worth:
+                best, best_worth = slot, worth
+    heard = size(system.wanted.slots & ~ontology.required & ~system.assumed)
+    unheard = (max(heard, limits.fewest_constraints) + limits.most_constraints) / 2 - heard
+    return best if unheard * best_worth / total_weight >= limits.worth[careful] else NO_SLOT
