@@ -44,7 +44,7 @@ def write_minari(
     on_dialogue: Callable[[Transcript], object] | None = None,
 ) -> None:
     """The folder's name is the dataset's id, as in `towninfo-v0`. It appears only once it is whole."""
-    target = Path(folder).expanduser()
+    target = Path(folder).expanduser().absolute()  # Minari cannot write to a relative path
     if not _DATASET_NAME.fullmatch(target.name):
         raise InputError(f"a Minari dataset's folder is named like towninfo-v0, and {target.name!r} is not")
     _check_replaceable(target, overwrite)

@@ -80,8 +80,10 @@ class GoalInference:
         inferred = self.infer(transcript)
         if not transcript.goal:
             return inferred.first
-        earliest = {change.slot.casefold(): change.old for change in reversed(inferred.changes)}
-        final = {slot.casefold(): value for slot, value in transcript.goal.constraints.items()}
+        final = dict(self.spelling(*pair) for pair in transcript.goal.constraints.items())
+        earliest = {slot: value for held in reversed(inferred.held) for slot, value in held.items()}
+        changed = {change.slot for change in inferred.changes} & inferred.first.constraints.keys()
+        earliest = {slot: value for slot, value in earliest.items() if slot in final or slot in changed}
         return Goal(final | earliest, transcript.goal.requests)
 
     def spelling(self, slot: str, value: str) -> tuple[str, str]:
