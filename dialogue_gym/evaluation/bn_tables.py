@@ -47,7 +47,7 @@ def bn_tables(
         raise InputError(f"{test.path} has no database to play dialogues in; import it with --database")
     Options(domain=test.domain).load_domain()
     seen, unseen = list(train), list(test)
-    rows = {}
+    rows: dict[str, Any] = {}
     with TemporaryDirectory() as folder:
         for name, (method, strength) in CONFIGURATIONS.items():
             progress(name, len(rows) / len(CONFIGURATIONS))

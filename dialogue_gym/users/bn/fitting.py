@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
@@ -39,7 +40,7 @@ def fit_bn(
     if not any(part.possible.any() for part in parts):
         raise InputError(f"{name} has no user turn that the network could produce, so there is nothing to fit")
     table, visits, history = estimate(parts, Network().flat(domain.slot_names), method, strength, iterations, progress)
-    network = Network.of(table, visits, domain.slot_names)
+    network = Network.of(table, visits + _slots_on_offer(parts), domain.slot_names)
     training = _figures(network, domain, parts)
     dialogues = sum(int(part.opens.sum()) for part in parts)
     return Fitted(
@@ -104,6 +105,16 @@ def _normalised(counts: Array, prior: Array) -> Array:
         totals = node.rows(counts).sum(1, keepdims=True)
         np.divide(node.rows(counts), totals, out=node.rows(table), where=totals > 0)
     return table
+
+
+def _slots_on_offer(parts: list[Evidence]) -> Array:
+    """1 in the cell of each slot that an aside could have been about. The corpus says nothing of the others."""
+    cells, node = np.zeros(CELLS), NODES["slot"]
+    for part in parts:
+        picks = part.factors[(part.factors["cell"] >= node.start) & (part.factors["cell"] < node.end)]
+        for start, allowed in set(picks[["cell", "allowed"]].tolist()):
+            cells[np.add(start, members_of(allowed))] = 1
+    return cells
 
 
 def _log(chances: Array) -> Array:

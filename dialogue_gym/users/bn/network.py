@@ -48,14 +48,18 @@ class Network(Strict):
 
     @classmethod
     def of(cls, table: Array, visits: Array, slot_names: list[str]) -> Self:
-        """The visited rows of a flat table, to six digits."""
+        """The visited rows of a flat table, to six digits. Of the slots, a row keeps those with visits."""
         tables: dict[str, Any] = {name: {} for name in NODES}
         for name, node in NODES.items():
             for context, row, seen in zip(_row_numbers(name), node.rows(table), node.rows(visits), strict=True):
                 if seen.any():
                     scale = 1 if node.states else len(slot_names)
-                    pairs = zip(node.states or slot_names, row * scale, strict=False)
-                    weights = {state: float(f"{weight:.6g}") for state, weight in pairs if state}
+                    pairs = zip(node.states or slot_names, row * scale, seen, strict=False)
+                    weights = {
+                        state: float(f"{weight:.6g}")
+                        for state, weight, count in pairs
+                        if state and (count or node.states)
+                    }
                     tables[name][context] = weights["yes"] if node.states == NO_YES else weights
         return cls(tables=tables)
 
@@ -84,13 +88,13 @@ class Network(Strict):
                 raise unknown(f"parent of {name}:", parent, node.parents)
             if state not in STATES[parent]:
                 raise unknown(f"state of {parent}:", state, STATES[parent])
-        named = (slot for row in self.tables.get("slot", {}).values() if isinstance(row, dict) for slot in row)
-        slots = list(dict.fromkeys(named))[: NODES["slot"].shape[-1]]
         rows = []
-        for context, row in zip(node.contexts(), node.rows(self.flat(slots)).tolist(), strict=True):
+        for context, row in zip(node.contexts(), node.rows(self.flat([])).tolist(), strict=True):
             parents = dict(zip(node.parents, context, strict=True))
             if given.items() <= parents.items():
-                chances = {state: chance for state, chance in zip(node.states or slots, row, strict=False) if state}
+                chances = {state: chance for state, chance in zip(node.states, row, strict=False) if state}
+                if not node.states and isinstance(weights := own.get(" ".join(context)), dict):
+                    chances = {slot: weight / (sum(weights.values()) or 1) for slot, weight in weights.items()}
                 rows.append({"given": parents, "chances": chances, "fitted": " ".join(context) in own})
         return rows
 
