@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from dialogue_gym.cli.options import Json, Overwrite, Seed, with_env_options
-from dialogue_gym.cli.output import describe, progress_bar
+from dialogue_gym.cli.output import conditions, describe, progress_bar
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import refuse_existing
 
@@ -20,6 +20,7 @@ _STATES = {
     "user_registers": "user registers (UR)",
     "user_pairs": "triples (UR, A, O)",
 }
+_SIMULATION = {"SD": ",", "NT": ".1f", "DD": ",", "TS": ",", "CD": ","}
 _MEASURES = ("unseen", "exact", "strategy", "coherent", "error")
 
 
@@ -49,14 +50,15 @@ def strategy(
 ) -> None:
     """Table 7: cross-validate the corpus-trained managers."""
     from dialogue_gym.corpus import Corpus
-    from dialogue_gym.evaluation.griol.strategy import SETTING, cross_validate
-    from dialogue_gym.policies.loading import load_policy
-    from dialogue_gym.policies.playing import transcripts
+    from dialogue_gym.evaluation.griol.simulation import paper_options
+    from dialogue_gym.evaluation.griol.strategy import cross_validate
+    from dialogue_gym.evaluation.simulation import simulated
+    from dialogue_gym.policies.wizard import WizardPolicy
 
     if corpus is None:
-        wizard, chosen = load_policy("wizard", **SETTING | options)
+        chosen = paper_options(**options)
         name, domain = f"the wizard in {describe(chosen)}", chosen.load_domain()
-        held = list(transcripts(wizard, chosen, dialogues, seed))
+        held = list(simulated(WizardPolicy(), chosen, dialogues, seed))
     elif options:
         raise InputError(f"--{next(iter(options)).replace('_', '-')} is for simulated dialogues; leave out the corpus")
     else:
@@ -70,6 +72,36 @@ def strategy(
     print(f"{result['dialogues']:,} dialogues, {result['turns']:,} answers: {name!r}")
     rows = {"MLP": "mlp", "nearest situation": "nearest", "the corpus's answers": "corpus", "the paper's MLP": "paper"}
     _print_measures({label: result[key] for label, key in rows.items()})
+
+
+@with_env_options
+def simulation(
+    corpus: CorpusFile,
+    dialogues: Annotated[int, typer.Option(help="How many dialogues to simulate for each scenario.")] = 50_000,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Table 4: simulate dialogues between the MLP user and a manager trained on the corpus."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.evaluation.griol.simulation import PAPER, paper_options, simulate_scenarios
+
+    source, chosen = Corpus(corpus), paper_options(**options)
+    with progress_bar() as show:
+        rows = simulate_scenarios(
+            source.domain, list(source), chosen, dialogues, seed, lambda done: show("simulating", done, "")
+        )
+    completed = sum(row["SD"] for row in rows.values()) / (dialogues * len(rows))
+    if as_json:
+        print(json.dumps({**conditions(chosen), "seed": seed, "completed": completed, **rows, "paper": PAPER}))
+        return
+    print(f"{dialogues:,} dialogues for each scenario: {describe(chosen)}")
+    print(f"{'':16}{'completed':>10}" + "".join(f"{name:>8}" for name in _SIMULATION))
+    for label, row in (rows | {f"the paper's {name}": row for name, row in PAPER.items()}).items():
+        cells = ("-" if row[name] is None else format(row[name], style) for name, style in _SIMULATION.items())
+        print(f"{label:<16}{row['SD'] / row['dialogues']:10.1%}" + "".join(f"{cell:>8}" for cell in cells))
+    print(f"Completed in all: {completed:.1%}")
 
 
 @with_env_options

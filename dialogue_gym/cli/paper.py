@@ -8,4 +8,5 @@ app = typer.Typer(help="Repeat an experiment of the source papers.", no_args_is_
 app.command("bn-tables")(bn.tables)
 app.command("griol-states")(griol.states)
 app.command("griol-strategy")(griol.strategy)
+app.command("griol-simulation")(griol.simulation)
 app.command("griol-evolution")(griol.evolution)

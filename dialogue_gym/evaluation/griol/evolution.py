@@ -16,7 +16,8 @@ from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options, whole_number
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.evaluation.griol.judge import judge_actions
-from dialogue_gym.evaluation.griol.strategy import SETTING, figures, folds_of, outcomes
+from dialogue_gym.evaluation.griol.simulation import paper_options
+from dialogue_gym.evaluation.griol.strategy import figures, folds_of, outcomes
 from dialogue_gym.files import atomic_path
 from dialogue_gym.fitted import save_fitted
 from dialogue_gym.policies.playing import play
@@ -43,7 +44,7 @@ def evolve(
     """
     whole_number("rounds", rounds, 1, 100)
     whole_number("dialogues", dialogues, 1)
-    options = Options.of(**SETTING | given | {"actions": "summary"})
+    options = paper_options(**given)
     if (simulated := options.load_domain()).slot_names != domain.slot_names:
         raise InputError(f"the corpus and {simulated.name!r} must have the same slots, in the same order")
     tested = folds_of(transcripts, seed) == 0
@@ -120,7 +121,7 @@ def write_plot(points: Sequence[dict[str, Any]], path: Path, overwrite: bool = F
     panels = {
         "Unseen situations (Figure 6)": ["unseen"],
         "Erroneous answers (Figure 7)": ["error"],
-        "Coherent answers, and those of the strategy (Figure 8)": ["coherent", "strategy"],
+        "Coherence and strategy (Figure 8)": ["coherent", "strategy"],
     }
     simulated = [point["simulated"] for point in points]
     for axes, (title, names) in zip(figure.subplots(1, 3), panels.items(), strict=True):
@@ -130,7 +131,7 @@ def write_plot(points: Sequence[dict[str, Any]], path: Path, overwrite: bool = F
         axes.set_title(title, fontsize=10)
         axes.set(xlabel="simulated dialogues", ylim=(0, min(1.03, 1.15 * axes.get_ylim()[1])))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
         axes.grid(alpha=0.3)
         axes.legend(loc="lower left", fontsize=9)
     with atomic_path(path, overwrite) as partial:

@@ -16,8 +16,6 @@ from dialogue_gym.policies.statistical.fitting import learn, predict, unseen_sit
 from dialogue_gym.policies.statistical.model import Manager, Method
 
 PAPER = {"unseen": 0.1968, "strategy": 0.9011, "coherent": 0.9745, "error": 0.0255}
-# The paper's setting for simulated dialogues: a confidence for each attribute, and its rate of errors.
-SETTING: dict[str, Any] = {"domain": "railway", "user": "mlp", "error_model": "griol", "error_rate": None, "n_best": 10}
 FOLDS = 5
 
 

@@ -17,7 +17,14 @@ from dialogue_gym.policies.statistical.classifiers import spoken_slots
 from dialogue_gym.policies.statistical.examples import Examples, read_examples
 from dialogue_gym.policies.statistical.model import Manager, Method, Seen
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
-from dialogue_gym.policies.statistical.situations import SITUATION, as_in_paper, as_sets, unit_names, unit_values, units_used
+from dialogue_gym.policies.statistical.situations import (
+    SITUATION,
+    as_in_paper,
+    as_sets,
+    unit_names,
+    unit_values,
+    units_used,
+)
 from dialogue_gym.system.acting import CONFIRM, CONFIRM_REQUEST, MIXED
 from dialogue_gym.system.summary import SummaryActions
 
@@ -96,7 +103,7 @@ def learn(examples: Examples, method: str = "mlp", seed: int = 0) -> Manager:
 
 
 def _with_doubts(examples: Examples) -> Examples:
-    """A corpus without scores shows no doubt. But a system confirms what it doubts, so copy those turns with it shown."""
+    """A corpus without scores shows no doubt, so copy each confirmation with its item marked as unsure."""
     if (examples.situations["value_unsure"] | examples.situations["request_unsure"]).any():
         return examples
     table = SummaryActions(examples.domain, encode_domain(examples.domain)).table

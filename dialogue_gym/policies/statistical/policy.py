@@ -7,7 +7,6 @@ import numpy as np
 from dialogue_gym.acts import coded
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.jit import SKIP, Array, Record, stage
-from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
 from dialogue_gym.domains.coded.database import QUERY, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.fitted import load_fitted
@@ -23,22 +22,18 @@ from dialogue_gym.system.summary import SummaryActions
 
 
 class StatisticalPolicy(Policy):
-    """Takes the feasible action whose classes are likeliest. With `sample` it draws one, and varies as the corpus does.
+    """Takes the feasible action whose classes are likeliest.
 
     After `act`, `situations` and `probabilities` hold what each row saw and how likely it found each class.
     """
 
-    def __init__(self, model: Manager | str | os.PathLike[str], domain: Domain, sample: bool = False) -> None:
+    def __init__(self, model: Manager | str | os.PathLike[str], domain: Domain) -> None:
         self.model = model if isinstance(model, Manager) else load_fitted(model, "manager", Manager).parameters
-        self.classifier, self._sample = Classifier(self.model, domain), sample
+        self.classifier = Classifier(self.model, domain)
         self._actions = SummaryActions(domain, encode_domain(domain))
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(self._actions.names)}
         self.class_actions = np.array([numbers.get(name, -1) for name in self.model.actions], np.int64)
         self._fallback = numbers["repeat"]
-        self._seeds: Array = None
-
-    def start(self, system: SystemSide, seeds: Array) -> None:
-        self._seeds = seeds
 
     def act(self, system: SystemSide) -> Array:
         self.situations = situations_of(system)
@@ -46,23 +41,18 @@ class StatisticalPolicy(Policy):
         _narrow(system.db.ontology, self._actions.table, system.phase, system.systems, self.situations, masks)
         allowed = masks[:, self.class_actions] & (self.class_actions >= 0)
         self.probabilities = self.classifier.probabilities(self.situations, allowed, system.phase)
-        draws = np.full(system.size, -1.0)
-        if self._sample:
-            _draw(self._seeds, system.systems, draws)
-        return self._choose(self.probabilities, draws, system.phase)
+        return self.likeliest_actions(self.probabilities)
 
     def likeliest_actions(self, probabilities: Array) -> Array:
-        return self._choose(probabilities, np.full(len(probabilities), -1.0), np.ones(len(probabilities), np.int8))
-
-    def _choose(self, probabilities: Array, draws: Array, phase: Array) -> Array:
-        actions = np.full(len(phase), self._fallback, np.int64)
-        _choose(self.class_actions, np.zeros(len(self._actions.names)), phase, probabilities, draws, actions)
+        """`repeat` where no class is feasible."""
+        actions = np.full(len(probabilities), self._fallback, np.int64)
+        _choose(self.class_actions, np.zeros(len(self._actions.names)), probabilities, actions)
         return actions
 
 
 @stage
 def _narrow(ontology: Record, table: Array, phase: Array, systems: Array, situations: Array, masks: Array) -> None:
-    """Also rule out closing unasked, a query that lacks a required value, and confirming what was just affirmed."""
+    """Also rule out closing unasked, confirming what was just affirmed, and a query that lacks a required value."""
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue
@@ -80,25 +70,13 @@ def _narrow(ontology: Record, table: Array, phase: Array, systems: Array, situat
 
 
 @stage
-def _draw(seeds: Array, systems: Array, draws: Array) -> None:
-    for row in range(len(draws)):
-        draws[row] = fraction(scramble(seeds[row], POLICY_STREAM), systems[row].turn)
-
-
-@stage
-def _choose(
-    class_actions: Array, totals: Array, phase: Array, probabilities: Array, draws: Array, actions: Array
-) -> None:
-    """The action at which the running total passes the draw, or the likeliest where the draw is negative."""
-    for row in range(len(phase)):
-        if phase[row] == SKIP:
-            continue
+def _choose(class_actions: Array, totals: Array, probabilities: Array, actions: Array) -> None:
+    for row in range(len(actions)):
         for index in range(len(class_actions)):
             if class_actions[index] >= 0:
                 totals[class_actions[index]] += probabilities[row, index]
-        best, left = 0.0, draws[row]
+        best = 0.0
         for action in range(len(totals)):
-            if totals[action] > 0 and (totals[action] > best if draws[row] < 0 else left >= 0):
+            if totals[action] > best:
                 actions[row], best = action, totals[action]
-            left -= totals[action]
             totals[action] = 0
