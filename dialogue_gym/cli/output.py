@@ -1,7 +1,6 @@
 """Progress bars and tables of scores."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +41,10 @@ def progress_bar() -> Iterator[Callable[[str, float, str], None]]:
 
 def conditions(options: "Options") -> dict[str, Any]:
     """What a score was measured under."""
-    user = options.user.__name__ if isinstance(options.user, type) else os.fspath(options.user)
+    user = options.user
+    if isinstance(user, Mapping):
+        user = " + ".join(f"{weight:g} {one}" for one, weight in user.items())
+    user = user.__name__ if isinstance(user, type) else str(user)
     return {"domain": options.load_domain().name, "user": user, "error_rate": options.error_rate}
 
 

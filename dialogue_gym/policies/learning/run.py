@@ -3,25 +3,26 @@
 import hashlib
 import json
 import os
-import shutil
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 import torch
-from pydantic import Field
+from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
 from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS, ErrorModel
 from dialogue_gym.domains.domain import Patience
 from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.storing import domain_to_data, save_domain
+from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.options import Options, domain_of
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, write_text
-from dialogue_gym.fitted import Fitted, Strict, save_fitted
+from dialogue_gym.fitted import Fitted, Strict
 from dialogue_gym.policies.learning.curve import Point
 from dialogue_gym.policies.learning.model_policy import ModelPolicy
 from dialogue_gym.policies.learning.models import build_network
@@ -32,7 +33,6 @@ from dialogue_gym.users.loading import USERS
 
 FORMAT_VERSION = 1
 RECORD, DOMAIN, CHECKPOINT = "run.json", "domain.json", "checkpoint.pt"
-_NAMES = {"user": USERS, "error_model": (None, *BUILT_IN_ERROR_MODELS)}  # any other value is copied into the folder
 
 
 class RunRecord(Strict):
@@ -41,52 +41,72 @@ class RunRecord(Strict):
     format: Literal["dialogue-gym run"] = "dialogue-gym run"
     version: int = Field(default=FORMAT_VERSION, ge=1)
     settings: Settings
-    options: dict[str, Patience | str | int | float | None]
+    options: dict[str, str | int | float | dict[str, int | float] | None]  # a file is named as it is in the folder
     own_user: str | None = None  # the name of the caller's simulator class, which is never imported from here
     warm_start: str | None = None
-    files: dict[Literal["user", "error_model"], Annotated[str, Field(pattern=r"^\w+\.(json|yaml)$")]]
-    digests: dict[str, str]  # of the domain and those files, to tell whether a resumed run is the same
+    files: dict[Annotated[str, Field(pattern=r"^[\w-]+\.(json|yaml)$")], str]  # each with its SHA-256
     observation_names: list[str]
     action_names: list[str]
     packages: dict[str, str]
-
-    @classmethod
-    def of(cls, settings: Settings, options: Options, warm_start: str | None) -> Self:
-        plain = {name: value for name, value in vars(options).items() if name != "render_mode"}
-        contents = {"domain": json.dumps(domain_to_data(domain_of(plain.pop("domain")))).encode()}
-        own_user, files = None, {}
-        if isinstance(options.user, type):
-            own_user = f"{options.user.__module__}:{plain.pop('user').__qualname__}"
-        for name, built_in in _NAMES.items():
-            if name in plain and plain[name] not in built_in:
-                source = plain.pop(name)
-                file = None if isinstance(source, ErrorModel) else Path(source).expanduser()
-                contents[name] = file.read_bytes() if file else source.model_dump_json().encode()
-                files[name] = name + (".yaml" if file and file.suffix.lower() in (".yaml", ".yml") else ".json")
-        system = system_side(options)
-        return cls(
-            settings=settings,
-            options=json.loads(json.dumps(plain, default=lambda x: asdict(x) if type(x) is Patience else x.item())),
-            own_user=own_user,
-            warm_start=warm_start,
-            files=files,  # type: ignore[arg-type]
-            digests={name: hashlib.sha256(content).hexdigest() for name, content in contents.items()},
-            observation_names=list(system.observation.names),
-            action_names=list(system.actions.names),
-            packages={name: version(name) for name in ("dialogue-gym", "stable-baselines3", "torch")},
-        )
 
     def difference(self, other: "RunRecord") -> str | None:
         """The first thing that makes the other a different run."""
         own, theirs = (
             dict(record.settings)
-            | {name: f"a file ({digest[:8]})" for name, digest in record.digests.items()}
             | record.options
+            | record.files
             | {"simulator class": record.own_user, "warm start": record.warm_start}
             for record in (self, other)
         )
         name = next((name for name in own | theirs if own.get(name) != theirs.get(name)), None)
-        return name and ("another domain" if name == "domain" else f"{name} {own.get(name)}, not {theirs.get(name)}")
+        if name in self.files:
+            return f"another {Path(name).stem}"
+        return name and f"{name} {own.get(name)}, not {theirs.get(name)}"
+
+
+def describe_run(settings: Settings, options: Options, warm_start: str | None) -> tuple[RunRecord, dict[str, str]]:
+    """The record, and the text of each file that the folder needs to stand alone."""
+    texts = {DOMAIN: json.dumps(domain_to_data(load_domain(options.domain)), separators=(",", ":"))}
+
+    def keep(source: Any, stem: str, built_in: Iterable[str | None]) -> Any:
+        if isinstance(source, ErrorModel):
+            name, text = f"{stem}.json", Fitted(kind="errors", parameters=source).model_dump_json(by_alias=True)
+        elif source in built_in:
+            return source
+        else:
+            file = Path(source).expanduser()
+            name, text = stem + (".yaml" if file.suffix.lower() in (".yaml", ".yml") else ".json"), read_text(file)
+        texts[name] = text
+        return name
+
+    user, own_user = options.user, None
+    if isinstance(user, type):
+        user, own_user = None, f"{user.__module__}:{user.__qualname__}"
+    elif isinstance(user, Mapping):
+        user = {keep(one, f"user-{number}", USERS): float(user[one]) for number, one in enumerate(user, 1)}
+    else:
+        user = keep(user, "user", USERS)
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in vars(options).items()}
+    plain |= {"domain": DOMAIN, "user": user, "render_mode": None}
+    plain["error_model"] = keep(options.error_model, "error_model", (None, *BUILT_IN_ERROR_MODELS))
+    if isinstance(options.patience, Patience):
+        plain["patience"] = asdict(options.patience)
+    system = system_side(options)
+    record = RunRecord(
+        settings=settings,
+        options=plain,
+        own_user=own_user,
+        warm_start=warm_start,
+        files={name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()},
+        observation_names=list(system.observation.names),
+        action_names=list(system.actions.names),
+        packages={name: version(name) for name in ("dialogue-gym", "stable-baselines3", "torch")},
+    )
+    return record, texts
+
+
+class _PatienceOption(BaseModel):
+    patience: Patience
 
 
 class Checkpoint(Strict):
@@ -104,14 +124,10 @@ class Run:
     record: RunRecord
 
     @classmethod
-    def create(cls, folder: Path, record: RunRecord, options: Options) -> Self:
+    def create(cls, folder: Path, record: RunRecord, texts: dict[str, str]) -> Self:
         """Fill an empty folder. The record comes last, and marks the folder as a run."""
-        save_domain(domain_of(options.domain), folder / DOMAIN)
-        for name, file in record.files.items():
-            if isinstance(source := getattr(options, name), ErrorModel):
-                save_fitted(Fitted(kind="errors", parameters=source), folder / file)
-            else:
-                shutil.copyfile(Path(source).expanduser(), folder / file)
+        for name, text in texts.items():
+            write_text(folder / name, text)
         write_text(folder / RECORD, record.model_dump_json(indent=1) + "\n")
         return cls(folder, record)
 
@@ -135,10 +151,18 @@ class Run:
     def options(self) -> dict[str, Any]:
         """Those that it was trained with."""
         record = self.record
-        options: dict[str, Any] = {name: self.folder / file for name, file in record.files.items()}
+
+        def find(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {find(one): weight for one, weight in value.items()}
+            return self.folder / value if value in record.files else value
+
+        options = {name: find(value) for name, value in record.options.items()}
+        if isinstance(options.get("patience"), dict):
+            options["patience"] = validate(_PatienceOption, options, self.folder / RECORD).patience
         if record.own_user:
             options["user"] = _absent_user(self.folder, record.own_user)
-        return record.options | options | {"domain": load_domain(self.folder / DOMAIN)}
+        return options | {"domain": load_domain(self.folder / DOMAIN)}
 
     def save(self, checkpoint: Checkpoint) -> None:
         with atomic_path(self.folder / CHECKPOINT, overwrite=True) as partial:

@@ -1,6 +1,7 @@
 """The settings of a training run: each algorithm's packaged ones, with the caller's on top."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,10 +15,16 @@ from dialogue_gym.safe_yaml import read_yaml, validate
 ALGORITHMS = ("maskable_ppo", "ppo", "a2c", "dqn", "recurrent_ppo")  # the default first
 _DEFAULTS = Path(__file__).with_name("defaults")
 
+
+def _expand(given: Any) -> Any:
+    """Read `1e6` as a number."""
+    return float(given) if isinstance(given, str) and re.fullmatch(r"\d+\.?\d*[eE]\+?\d\d?", given) else given
+
+
 Config = str | os.PathLike[str] | Mapping[str, Any] | None
 _Width = Annotated[int, Field(ge=1, le=4096)]
 _Amount = Annotated[float, Field(ge=0)]
-_Count = Annotated[int, Field(ge=1)]
+_Count = Annotated[int, BeforeValidator(_expand), Field(ge=1)]
 # A value at the start of training and one at its end. One number stands for both.
 _Ramp = Annotated[
     tuple[_Amount, _Amount], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else (given, given))

@@ -23,7 +23,7 @@ with needs_extra("train"):
     from dialogue_gym.policies.learning.imitation import imitate, load_teacher
     from dialogue_gym.policies.learning.learner import Learner
     from dialogue_gym.policies.learning.model_policy import ModelPolicy
-    from dialogue_gym.policies.learning.run import CHECKPOINT, RECORD, Checkpoint, Run, RunRecord
+    from dialogue_gym.policies.learning.run import CHECKPOINT, RECORD, Checkpoint, Run, RunRecord, describe_run
 
 # Called often, with "imitating" or "training", the share of that which is done, and the curve so far.
 Progress = Callable[[str, float, list[Point]], None]
@@ -98,7 +98,7 @@ def _train(settings: Settings, options: Options, out: Any, teacher: Any, progres
         if teacher is not None and not resuming:
             load_teacher(teacher, options)
         if folder:
-            run = stack.enter_context(_claim(folder, RunRecord.of(settings, options, warm_start), options))
+            run = stack.enter_context(_claim(folder, *describe_run(settings, options, warm_start)))
             learner.model.set_logger(configure(str(folder / "tensorboard"), ["tensorboard"]))
             stack.callback(learner.model.logger.close)
         if run and resuming:
@@ -121,7 +121,7 @@ def _train(settings: Settings, options: Options, out: Any, teacher: Any, progres
 
 
 @contextmanager
-def _claim(folder: Path, record: RunRecord, options: Options) -> Iterator[Run]:
+def _claim(folder: Path, record: RunRecord, texts: dict[str, str]) -> Iterator[Run]:
     """A new run, or the same one where it is unfinished. Nobody else can train in the folder meanwhile."""
     if not (folder / RECORD).exists() and folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is not a run; choose a new or empty folder")
@@ -131,7 +131,7 @@ def _claim(folder: Path, record: RunRecord, options: Options) -> Iterator[Run]:
     except Timeout:
         raise InputError(f"another process is training in {folder}") from None
     with lock:
-        run = Run.open(folder) if (folder / RECORD).exists() else Run.create(folder, record, options)
+        run = Run.open(folder) if (folder / RECORD).exists() else Run.create(folder, record, texts)
         if (folder / CHECKPOINT).exists() and run.checkpoint().finished:
             raise InputError(f"{folder} already holds a finished run; choose another folder")
         if difference := run.record.difference(record):

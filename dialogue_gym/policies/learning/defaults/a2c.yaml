@@ -1,13 +1,15 @@
-steps: 2000000
+steps: 1500000
 n_envs: 256
 network: slots
 hidden: [128, 64]
-reward_scale: 0.1
-learning_rate: [0.003, 0]
-ent_coef: [0.02, 0]
-gamma: 0.99
-gae_lambda: 0.8
-n_steps: 4
+reward_scale: 0.04
+failure_penalty: 50
+patience_shaping: 20
+learning_rate: [0.002, 0]
+ent_coef: [0.03, 0.002]
+gamma: 1
+gae_lambda: 0.6
+n_steps: 2
 vf_coef: 0.5
 max_grad_norm: 0.5
 normalize_advantage: true
