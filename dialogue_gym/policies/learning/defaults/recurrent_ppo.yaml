@@ -1,17 +1,19 @@
-steps: 1000000
-n_envs: 256
+steps: 300000
+n_envs: 128
 network: mlp
 hidden: [128]
-reward_scale: 0.1
-learning_rate: [0.003, 0]
+lstm_hidden_size: 64
+reward_scale: 0.05
+failure_penalty: 20
+patience_shaping: 10
+learning_rate: [0.002, 0]
 ent_coef: [0.02, 0]
 gamma: 0.99
-gae_lambda: 0.9
-n_steps: 16
-batch_size: 1024
-n_epochs: 3
+gae_lambda: 0.8
+n_steps: 8
+batch_size: 256
+n_epochs: 2
 clip_range: 0.2
 vf_coef: 0.5
 max_grad_norm: 0.5
 normalize_advantage: true
-lstm_hidden_size: 64

@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pytest
+
+from dialogue_gym.policies.learning.training import train
+
+SHELTER = Path(__file__).parents[2] / "configs" / "example-domain.yaml"
+
+
+@pytest.fixture(scope="session")
+def shelter():
+    return SHELTER
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A short run with options that are not the defaults."""
+    folder = tmp_path_factory.mktemp("runs") / "shelter"
+    return train(domain=SHELTER, error_rate=0.2, n_best=2, steps=12_000, config={"n_steps": 32}, out=folder)

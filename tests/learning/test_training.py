@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+import torch
+
+import dialogue_gym as dg
+from dialogue_gym.envs.options import Options
+from dialogue_gym.policies.learning.learner import Learner, TrainingEnv
+from dialogue_gym.policies.learning.settings import ALGORITHMS, load_settings
+from dialogue_gym.policies.learning.training import resume, train
+from dialogue_gym.sb3 import make_vec_env
+
+
+@pytest.fixture(autouse=True)
+def short_curves(monkeypatch):
+    monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 20)
+
+
+def weights(training):
+    return torch.cat([tensor.flatten() for tensor in training.model.policy.state_dict().values()])
+
+
+def stop_at(points):
+    def progress(stage, done, curve):
+        if len(curve) == points:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def test_training_learns(trained):
+    learned, random = (
+        dg.evaluate(policy, dialogues=500, **vars(trained.options)) for policy in (trained.model, "random")
+    )
+    assert learned.success > 0.85
+    assert learned.score > random.score + 8
+    assert trained.curve[0].steps == 0
+    assert 11_000 < trained.curve[-1].steps <= 12_000
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_each_algorithm_resumes_and_is_saved_as_it_was_trained(algo, tmp_path):
+    config = {"learning_starts": 100} if algo == "dqn" else {}
+    with pytest.raises(KeyboardInterrupt):
+        train(algo=algo, steps=1024, config=config, out=tmp_path, progress=stop_at(2))
+    resumed = resume(tmp_path)
+    assert [point.steps for point in resumed.curve] == [0, 512, 1024]
+    saved, in_memory = (dg.evaluate(policy, dialogues=50) for policy in (tmp_path, resumed.model))
+    assert np.array_equal(saved.scores, in_memory.scores)
+    if algo != "dqn":  # whose replay buffer is not kept
+        assert torch.equal(weights(resumed), weights(train(algo=algo, steps=1024)))
+
+
+@pytest.mark.parametrize(
+    ("algo", "options"),
+    [
+        ("maskable_ppo", {"observation": "acts", "actions": "full"}),
+        ("maskable_ppo", {"observation": "register"}),
+        ("maskable_ppo", {"observation": "nbest", "domain": "railway"}),
+        ("ppo", {"domain": "appointment", "user": "mixed"}),
+        ("recurrent_ppo", {"observation": "acts"}),
+        ("dqn", {"observation": "register"}),
+    ],
+)
+def test_a_run_brings_its_kind_of_observations_and_actions(algo, options, tmp_path):
+    training = train(
+        algo=algo, steps=256, out=tmp_path, warm_start="random", config={"imitation_dialogues": 32}, **options
+    )
+    expected = dg.evaluate(training.policy, dialogues=20, **options)
+    assert np.array_equal(dg.evaluate(tmp_path, dialogues=20).scores, expected.scores)
+
+
+def test_a_budget_in_dialogues():
+    assert 150 <= train(config={"dialogues": 150}).curve[-1].dialogues < 200
+
+
+def test_neighbouring_seeds_and_stretches_share_no_dialogue():
+    dialogues = []
+    for seed in (0, 1):
+        learner = Learner(load_settings(seed=seed), Options())
+        for stretch in (1, 2):
+            learner.env.seed(learner.seed_for(stretch))
+            learner.env.reset()
+            dialogues += learner.env._batch.seeds.dialogue.tolist()
+    assert len(set(dialogues)) == len(dialogues) == 4 * 256
+
+
+def test_shaping_adds_nothing_to_a_dialogue_but_the_failure_penalty():
+    settings = load_settings({"failure_penalty": 7, "patience_shaping": 30, "reward_scale": 0.5, "gamma": 1})
+    shaped, plain = TrainingEnv(Options(), 32, settings), make_vec_env(n_envs=32, seed=0)
+    shaped.seed(0)
+    shaped.reset(), plain.reset()
+    rng, totals, outcomes, moved = np.random.default_rng(0), np.zeros(32), set(), False
+    useful = [plain.action_names.index(name) for name in ("offer", "answer", "reqmore")]
+    for _ in range(60):
+        actions = rng.choice(useful, 32)
+        rewards, (_, plain_rewards, ended, infos) = shaped.step(actions)[1], plain.step(actions)
+        totals += rewards
+        moved |= (2 * rewards != plain_rewards)[~ended].any()
+        for row in np.flatnonzero(ended):
+            failed = not infos[row]["is_success"]
+            assert 2 * totals[row] == pytest.approx(infos[row]["episode"]["r"] - 7 * failed, abs=1e-3)
+            totals[row] = 0
+            outcomes.add(failed)
+    assert moved
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("algo", ["maskable_ppo", "dqn", "recurrent_ppo"])
+def test_a_warm_start_begins_near_its_teacher(algo, shelter):
+    training = train(algo=algo, domain=shelter, steps=1, warm_start="handcrafted", config={"imitation_dialogues": 4000})
+    assert training.curve[0].success >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("learning_rat: 1", "did you mean 'learning_rate'"),
+        ("algo: sac", "unknown algorithm"),
+        ("buffer_size: 5", "maskable_ppo has no such setting"),
+        ("n_steps:", "maskable_ppo needs this setting"),
+        ("steps: -1", "steps"),
+        ("- 1", "expected settings"),
+    ],
+)
+def test_bad_settings_are_named_and_leave_no_folder(text, message, tmp_path):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(dg.InputError, match=message):
+        train(config=tmp_path / "config.yaml", out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_flags_come_before_the_file_and_the_file_before_the_package(tmp_path):
+    (tmp_path / "config.yaml").write_text("algo: RecurrentPPO\nsteps: 1e6\nseed: 4\nlearning_rate: 3e-4")
+    settings = load_settings(tmp_path / "config.yaml", seed=5)
+    assert (settings.algo, settings.steps, settings.seed) == ("recurrent_ppo", 1_000_000, 5)
+    assert settings.learning_rate == (3e-4, 3e-4)
