@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -164,3 +165,25 @@ def test_the_tables_of_the_paper(command, corpus):
     assert all(2 < row["turns"] < 25 for row in rows.values())
     status, _, error = command("paper", "bn-tables", corpus, KEPT.with_name("corpus-v1.jsonl"))
     assert status == 2 and "--database" in error
+
+
+def test_the_results_are_the_same_with_the_jit_off(corpus):
+    program = """
+import sys
+from itertools import islice
+import numpy as np
+from dialogue_gym.corpus import Corpus
+from dialogue_gym.users.loading import load_simulator
+from dialogue_gym.users.replay import replay
+
+corpus = Corpus(sys.argv[1])
+[part] = replay(corpus.domain, islice(corpus, 6))
+user, said = load_simulator("bn", corpus.domain, len(part.minds)), part.replies.copy()
+user.respond(np.ones(len(said), np.int8), part.minds, said)
+print(said.tolist(), user.sample(part.minds, 2, 0).tolist(), user.probability(part.minds, part.replies).round(9))
+"""
+    compiled, plain = (
+        subprocess.check_output([sys.executable, "-c", program, corpus], env=os.environ | {"NUMBA_DISABLE_JIT": off})
+        for off in "01"
+    )
+    assert compiled == plain

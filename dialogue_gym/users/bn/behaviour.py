@@ -105,7 +105,7 @@ def _mention_slots(walker: Record, knowledge: Record, mind: Record) -> None:
         while left and _slots_said(reply) < _MOST_SLOTS_SAID:
             while index < goal.length and not has(left, goal.order[index]):
                 index += 1
-            slot = goal.order[index] if index < goal.length else lowest(left)
+            slot = int(goal.order[index]) if index < goal.length else lowest(left)
             left ^= bit(slot)
             if asking:
                 role = nodes.ANSWERED if kind == 4 else nodes.OPEN + int(has(last.request, slot))
@@ -119,8 +119,8 @@ def _mention_slots(walker: Record, knowledge: Record, mind: Record) -> None:
             else:
                 state = int(uniform(walker.rng) < walker.table[cell + int(knowledge.level[chain]) * 2 + 1])
             taken += state
-            reply.request |= (state & int(asking)) << slot
-            reply.inform |= (state & int(not asking)) << slot
+            reply.request |= bit(slot) if state and asking else 0
+            reply.inform |= bit(slot) if state and not asking else 0
 
 
 @kernel
