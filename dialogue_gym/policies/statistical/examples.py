@@ -124,7 +124,7 @@ def _action_of(ontology: Record, system: Record, act: Record) -> tuple[int, int]
     if final:
         return acting.BOOK, NO_SLOT
     if shown:
-        another = has(shown, NAME) and entity != system.offered
+        another = has(shown, NAME) and entity != system.offered and system.offer_fits
         if has(types, coded.DENY) or (another and system.alternative > 0.5):
             return acting.ALTERNATIVE, NO_SLOT
         # A query that finds nothing was still made for the sake of an answer.
