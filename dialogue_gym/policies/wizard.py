@@ -77,6 +77,26 @@ def doubts(ontology: Record, threshold: float, system: Record, slots: Array) -> 
 @kernel
 def recommend(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int]:
     """The kind and slot of the action that the rules call for, mixed confirmations aside."""
+    kind, slot = _by_state(ontology, threshold, system, slots)
+    # A reply that leaves the same thing to say was not understood.
+    if _said_just_now(system, kind, slot) and system.heard[coded.REPEAT] <= threshold:
+        return acting.REPEAT, NO_SLOT
+    return kind, slot
+
+
+@kernel
+def _said_just_now(system: Record, kind: int, slot: int) -> bool:
+    if kind == acting.REQUEST:
+        return has(system.types, coded.REQUEST) and has(system.asked, slot)
+    if kind == acting.CONFIRM:
+        return has(system.types, coded.CONFIRM) and has(system.checked, slot)
+    if kind == acting.OFFER:
+        return bool(system.looked_up) and has(system.stated, coded.NAME) and not has(system.types, coded.REQMORE)
+    return kind == acting.REQMORE and system.types == bit(coded.REQMORE)
+
+
+@kernel
+def _by_state(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int]:
     requests, uncertain, safe = doubts(ontology, threshold, system, slots)
     if wants_to_end(threshold, system):
         return acting.BYE, NO_SLOT

@@ -124,12 +124,13 @@ def _action_of(ontology: Record, system: Record, act: Record) -> tuple[int, int]
     if final:
         return acting.BOOK, NO_SLOT
     if shown:
-        another = has(shown, NAME) and entity != system.offered and system.offer_fits
+        another = has(shown, NAME) and entity != system.offered
         if has(types, coded.DENY) or (another and system.alternative > 0.5):
             return acting.ALTERNATIVE, NO_SLOT
         # A query that finds nothing was still made for the sake of an answer.
         answers = system.pending if query else shown & system.pending & ontology.requestable
-        return acting.ANSWER if answers else acting.OFFER, NO_SLOT
+        proposes = ontology.task == SCHEDULE and has(shown, BOOKING)
+        return acting.ANSWER if answers and not proposes else acting.OFFER, NO_SLOT
     if asked:
         return acting.SELECT if has(types, coded.SELECT) else acting.CONFREQ if implied else acting.REQUEST, lowest(
             asked
