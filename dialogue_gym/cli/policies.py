@@ -43,21 +43,27 @@ def demo(
     seed: Seed = 0,
     dialogue: Annotated[int, typer.Option(min=0, max=2**62, help="Which dialogue of `evaluate` with this seed.")] = 0,
     labels: Annotated[bool, typer.Option("--labels", help="Add each system act's three-level labels.")] = False,
+    sentences: Annotated[bool, typer.Option("--sentences", help="Add each system act's sentence.")] = False,
     *,
     options: dict[str, Any],
 ) -> None:
     """Show one dialogue: the goal, the acts, what was recognised, and the outcome."""
-    from functools import partial
-
+    from dialogue_gym.acts.act import Act
     from dialogue_gym.acts.display import transcript_lines
     from dialogue_gym.acts.labels import three_level_labels
+    from dialogue_gym.domains.sentences import sentence
     from dialogue_gym.policies.loading import load_policy
     from dialogue_gym.policies.playing import transcripts
 
     loaded, chosen = load_policy(policy, env_id, **options)
-    requestable = [slot.name for slot in chosen.load_domain().slots if slot.requestable]
-    gloss = partial(three_level_labels, requestable=requestable) if labels else None
-    print("\n".join(transcript_lines(next(transcripts(loaded, chosen, 1, seed, dialogue)), gloss)))
+    domain = chosen.load_domain()
+    requestable = [slot.name for slot in domain.slots if slot.requestable]
+
+    def gloss(act: Act) -> str:
+        return " ".join([sentence(act, domain)] * sentences + [three_level_labels(act, requestable)] * labels)
+
+    transcript = next(transcripts(loaded, chosen, 1, seed, dialogue))
+    print("\n".join(transcript_lines(transcript, gloss if sentences or labels else None)))
 
 
 @with_env_options

@@ -6,6 +6,7 @@ import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain, Slot
+from dialogue_gym.domains.sentences import check_templates
 from dialogue_gym.errors import InputError, unknown
 
 _SCHEDULE_SLOTS = {"week": 3, "day of week": 7, "day of month": 31, "month": 12, "half of the day": 2, "booking": 2}
@@ -38,6 +39,7 @@ def check_domain(domain: Domain, source: str) -> None:
     if names.constraint or names.requestable or names.only_with:
         raise InputError(f"{source}: slots.{NAME_SLOT}: every offer gives the name, so it takes no role; remove it")
     _check_cells(domain, source)
+    check_templates(domain, source)
     if domain.task == "schedule":
         _check_schedule(domain, source)
 

@@ -20,3 +20,23 @@ slots:
     values: [January, February, March, April, May, June, July, August, September, October, November, December]
   time: {constraint: true, requestable: true, values: [am, pm]}
   booking: {values: [option, final]}
+templates:
+  hello: Hello, this is the appointment service. When would you like to come?
+  offer: That is $constraints.
+  no_match: Sorry, nothing is free $constraints.
+  no_other: Sorry, nothing else is free then.
+  confirm: You would like to come $phrase, is that right?
+  select: Would you like to come $phrase, or $other?
+  request: Which $slot would suit you?
+  request(time): Would you prefer the morning or the afternoon?
+  slot(dayofweek): day of the week
+  slot(dayofmonth): day of the month
+  phrase(week): in week $value
+  phrase(dayofweek): on a $value
+  phrase(dayofmonth): on day $value of the month
+  phrase(month): in $value
+  phrase(time): in the $value hours
+  dontcare: in any $slot
+  dontcare(dayofweek): on any $slot
+  dontcare(dayofmonth): on any $slot
+  dontcare(time): at any time

@@ -21,3 +21,37 @@ goals:
   constraints: [0, 1]
   requests: [1, 2]
   no_match: 0
+templates:
+  hello: Welcome to the railway information service. How can I help you?
+  reqmore: What else can I tell you?
+  name: There is train $name.
+  offer: Train $name runs $constraints.
+  no_match: Sorry, no train runs $constraints.
+  no_other: Sorry, train $name is the only one.
+  confirm: Do you want to travel $phrase?
+  select: Do you want to travel $phrase, or $other?
+  confreq: All right, travelling $phrase.
+  answer(hour): Train $name leaves at $value.
+  answer(price): A ticket for train $name costs $value euros.
+  answer(trip_time): Train $name takes $value.
+  request(origin): Where are you leaving from?
+  request(destination): Where do you want to go?
+  request(departure_date): On which day do you want to leave?
+  request(arrival_date): On which day do you want to arrive?
+  request(departure_hour): At what time of day do you want to leave?
+  request(arrival_hour): At what time of day do you want to arrive?
+  request(order_number): Which train of the day do you want?
+  request(services): Which services do you need on board?
+  slot(hour): departure time
+  slot(order_number): place in the timetable
+  phrase(origin): from $value
+  phrase(destination): to $value
+  phrase(departure_date): leaving $value
+  phrase(arrival_date): arriving $value
+  phrase(departure_hour): setting off in the $value
+  phrase(arrival_hour): getting in during the $value
+  phrase(class): in $value class
+  phrase(train_type): by $value
+  phrase(order_number): as the $value service of the day
+  phrase(services): with $value on board
+  dontcare: with any $slot

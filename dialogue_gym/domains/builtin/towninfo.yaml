@@ -17,3 +17,37 @@ slots:
 goals:
   constraints: [1, 3]
   requests: [1, 3]
+templates:
+  hello: Hello, this is the town guide. I know its restaurants, bars and hotels. What are you looking for?
+  offer: $name is $constraints.
+  no_match: Sorry, I know of no place that is $constraints.
+  confirm: You want a place that is $phrase, is that right?
+  select: Should it be $phrase, or $other?
+  confreq: All right, a place that is $phrase.
+  confirm(type): You want $phrase, is that right?
+  confreq(type): All right, $phrase.
+  request(type): Are you looking for a restaurant, a bar or a hotel?
+  request(area): Which part of town would you like?
+  request(near): Should it be near anything in particular?
+  request(stars): How many stars should it have?
+  slot(near): nearest landmark
+  slot(pricerange): price range
+  slot(food): kind of food
+  slot(music): kind of music
+  slot(drinks): kind of drinks
+  slot(stars): number of stars
+  slot(phone): phone number
+  slot(addr): address
+  phrase(type): a $value
+  phrase(area): in the $value area
+  phrase(near): near the $value
+  phrase(pricerange): in the $value price range
+  phrase(food): serving $value food
+  phrase(music): playing $value music
+  phrase(drinks): known for its $value
+  phrase(stars): rated $value-star
+  dontcare: offering any $slot
+  dontcare(type): any kind of venue
+  dontcare(area): in any part of town
+  dontcare(near): near any landmark
+  dontcare(pricerange): in any price range

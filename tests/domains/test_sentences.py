@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import pytest
+
+from dialogue_gym import InputError, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
+from dialogue_gym.domains.sentences import sentence
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.playing import transcripts
+
+
+def town(**templates):
+    return replace(load_domain("towninfo"), templates=templates)
+
+
+@pytest.mark.parametrize(
+    ("act", "text"),
+    [
+        ("confreq(type=bar,area)", "All right, type bar. What area would you like?"),
+        ("select(stars=1,stars=dontcare)", "Did you say stars 1, or any stars?"),
+        ("confirm(phone)", "Do you want to know the phone?"),
+        ("inform(name=X,type=bar,area=east,stars=2)", "X has type bar, area east and stars 2."),
+        ('inform(name=X,phone=1,food="not available")', "The phone of X is 1. I do not know the food of X."),
+        ("inform(name=none,type=bar)", "Sorry, nothing has type bar."),
+        ("inform(name=none,name!=X,type=bar)", "Sorry, X is the only match."),
+        ("inform(count=3)|reqmore()", "inform(count=3) Is there anything else?"),
+    ],
+)
+def test_default_sentences(act, text):
+    assert sentence(act, town()) == text
+
+
+def test_a_booking_names_its_day():
+    act = 'inform(name="2010-01-18 pm",time=pm,booking=final)'
+    assert sentence(act, load_domain("appointment")) == "I have booked Monday 18 January, pm."
+
+
+def test_the_most_specific_template_wins():
+    domain = town(**{"request": "¿$slot?", "request(area)": "¿Dónde?", "slot(food)": "comida"})
+    assert sentence("request(area,food,stars)", domain) == "¿Dónde? ¿comida? ¿stars?"
+
+
+def test_values_stay_text():
+    domain = town(name="$$5 at $name")
+    assert sentence('inform(name="$name {0.__class__} \\u001b[2J")', domain) == "$5 at $name {0.__class__} [2J"
+
+
+@pytest.mark.parametrize(
+    ("templates", "message"),
+    [
+        ({"reqest": "x"}, "did you mean 'request'"),
+        ({"request(fod)": "x"}, "did you mean 'food'"),
+        ({"hello(food)": "x"}, "same for every slot"),
+        ({"request": "$value"}, r"unknown placeholder \$value; request has \$slot"),
+        ({"request": "${slot.__class__}"}, "must begin a placeholder"),
+        ({"request": "Which {slot}?"}, r"written as \$slot"),
+        ({"bye": " "}, "1 to 500 characters"),
+    ],
+)
+def test_a_bad_template_is_refused_on_loading(templates, message):
+    with pytest.raises(InputError, match=message):
+        load_domain(town(**templates))
+
+
+@pytest.mark.parametrize("domain", BUILT_IN_DOMAINS)
+@pytest.mark.parametrize("actions", ["summary", "full"])
+def test_every_act_of_a_policy_has_a_sentence(domain, actions):
+    dialogues = transcripts(*load_policy("random", domain=domain, actions=actions), 60, seed=0)
+    loaded = load_domain(domain)
+    for act in {turn.system for dialogue in dialogues for turn in dialogue.turns}:
+        text = sentence(act, loaded)
+        assert text[-1] in ".?" and not set(text) & set("$=(_") and "dontcare" not in text, act
