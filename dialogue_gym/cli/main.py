@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import bn, corpus, domain, fit, paper, policies, realism, refit, simulate, train
+from dialogue_gym.cli import bn, chat, corpus, domain, fit, paper, policies, realism, refit, simulate, train
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
 )
 app.command("list")(policies.list_names)
 app.command()(policies.demo)
+app.command()(chat.chat)
 app.command()(train.train)
 app.command()(policies.evaluate)
 app.command()(simulate.simulate)

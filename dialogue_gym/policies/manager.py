@@ -14,6 +14,7 @@ from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
 from dialogue_gym.envs.options import whole_number
 from dialogue_gym.errors import InputError, NotRunning
 from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.system.beliefs import decode_belief
 from dialogue_gym.system.observations.register import RegisterObservation
 from dialogue_gym.system.side import SystemSide
 
@@ -79,16 +80,7 @@ class DialogueManager:
     @property
     def belief(self) -> dict[str, dict[str, float]]:
         """For each slot that has been heard, the probabilities of its likeliest values."""
-        beliefs = self._system.slots[0]["belief"]
-        return {
-            slot.name: {
-                str(self._codec.value_text(number, value)): p for value, p in zip(values, ps, strict=True) if p > 0
-            }
-            for number, (slot, values, ps) in enumerate(
-                zip(self.domain.slots, beliefs["value"].tolist(), beliefs["p"].tolist(), strict=True)
-            )
-            if ps[0] > 0
-        }
+        return decode_belief(self._codec, self._system.slots[0])
 
     @property
     def register(self) -> str:

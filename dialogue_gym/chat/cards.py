@@ -1,0 +1,62 @@
+"""What the person is shown: the goal, what the system heard and believes, and the verdict."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome
+from dialogue_gym.domains.coded.calendar import DAYS
+from dialogue_gym.domains.domain import Domain
+
+HELP = (
+    "Reply with a suggestion's number, or in act notation: inform(slot=value), request(slot), affirm(), negate(),",
+    "deny(slot=value), reqalts() for another offer, ack() to accept one, bye(). Join acts with |.",
+    "Tab completes, ? shows this and your goal, Ctrl-D hangs up, and Ctrl-C leaves without a score.",
+)
+_SHOWN_BELIEF = 0.005
+
+
+def goal_card(goal: Goal, domain: Domain) -> Iterator[str]:
+    yield "Your goal"
+    if goal.calendar:
+        yield "  Book a half day on which you are free, then say bye(). You are free:"
+        yield from _calendar(goal.calendar, domain)
+        yield f"  Try first: {wishes(goal)}"
+        return
+    yield f"  You want:  {wishes(goal)}"
+    if goal.requests:
+        yield f"  Ask for:   {', '.join(goal.requests)}"
+    yield "  If nothing matches, change a wish. Say bye() when you have it all."
+
+
+def wishes(goal: Goal) -> str:
+    return ", ".join(f"{slot}={value}" for slot, value in goal.constraints.items()) or "anything"
+
+
+def heard_line(nbest: NBest) -> str:
+    return "  Heard:  " + "; ".join(f"{act} {score:.2f}" for act, score in nbest)
+
+
+def belief_line(belief: dict[str, dict[str, float]], doubts: dict[str, float]) -> str:
+    """`doubts` gives, by slot, the chance that the user wants none of its values."""
+    parts = []
+    for slot, values in belief.items():
+        shown = ", ".join(f"{value} {p:.2f}" for value, p in values.items() if p >= _SHOWN_BELIEF)
+        doubt = f" (doubt {doubts[slot]:.2f})" if doubts[slot] >= 0.1 else ""
+        parts += [f"{slot}: {shown}{doubt}"] if shown else []
+    return "  Belief: " + ("; ".join(parts) or "nothing yet")
+
+
+def verdict_line(outcome: Outcome) -> str:
+    verdict = "Success" if outcome.success else f"Failure ({outcome.reason})"
+    return f"{verdict} after {outcome.turns} system turn{'s' * (outcome.turns != 1)}. Score: {outcome.score:g}"
+
+
+def _calendar(calendar: Calendar, domain: Domain) -> Iterator[str]:
+    week, weekday, day_of_month, month, time = domain.slots[1:6]
+    width = max(map(len, weekday.values))
+    for offset in range(DAYS):
+        day = calendar.start + timedelta(offset)
+        free = [name for half, name in zip(("am", "pm"), time.values, strict=True) if f"{day} {half}" in calendar.free]
+        number = week.values[(calendar.start.weekday() + offset) // 7]
+        date = f"{weekday.values[day.weekday()]:<{width}} {day_of_month.values[day.day - 1]:>2}"
+        yield f"    {week.name} {number}  {date} {month.values[day.month - 1]:<9}  {' '.join(free) or '-'}"

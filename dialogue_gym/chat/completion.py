@@ -1,0 +1,52 @@
+"""Completing act types, slots and values as a reply is typed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+
+from dialogue_gym.acts.act import DONTCARE_TEXT, Act, Item
+from dialogue_gym.domains.domain import Domain
+
+_WITH_ARGUMENTS = ("inform(", "request(", "confirm(", "deny(")
+_PLAIN = ("affirm", "negate", "ack", "reqalts", "repeat", "hello", "thankyou", "bye", "null")
+_MOST_SHOWN = 200
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+
+
+class ActCompleter(Completer):
+    def __init__(self, domain: Domain) -> None:
+        self._slots = domain.slots
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        bare = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text)  # a quoted value may hold any sign
+        begin = max(map(bare.rfind, "|(,=)")) + 1
+        typed = text[begin:].lstrip()
+        wanted = typed.lstrip('"').casefold()
+        choices = (
+            choice for choice in self._choices(text, bare[:begin]) if choice.lstrip('"').casefold().startswith(wanted)
+        )
+        for choice in islice(choices, _MOST_SHOWN):
+            yield Completion(choice, -len(typed))
+
+    def _choices(self, text: str, before: str) -> Iterable[str]:
+        """What may follow `before`, which is empty or ends in a sign of the notation."""
+        if before.endswith(")"):
+            return ()
+        if before.endswith("="):
+            name = text[max(map(before.rfind, "(,")) + 1 : len(before) - 1].strip(' "!').casefold()
+            slots = [slot for slot in self._slots if slot.constraint and slot.name.casefold() == name]
+            return (_written(value) for slot in slots for value in (*slot.values, DONTCARE_TEXT))
+        if not before.endswith(("(", ",")):
+            return [*_WITH_ARGUMENTS, *(f"{kind}()" for kind in _PLAIN)]
+        if before.rpartition("|")[2].strip().casefold().startswith("request"):
+            return [_written(slot.name) for slot in self._slots if slot.requestable]
+        return [_written(slot.name) + "=" for slot in self._slots if slot.constraint]
+
+
+def _written(word: str) -> str:
+    """Quoted where the notation needs it."""
+    return str(Act([Item("request", word)])).removeprefix("request(").removesuffix(")")

@@ -1,0 +1,35 @@
+"""Reading replies from a keyboard or a pipe, and printing lines."""
+
+import sys
+from collections.abc import Callable
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.output import create_output
+
+from dialogue_gym.chat.completion import ActCompleter
+from dialogue_gym.domains.domain import Domain
+
+_PROMPT = "You: "
+
+
+def reader(domain: Domain) -> Callable[[], str]:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return _read_plainly
+    session: PromptSession[str] = PromptSession(
+        _PROMPT, completer=ActCompleter(domain), output=create_output(sys.stdout)
+    )
+    return session.prompt
+
+
+def write(line: str) -> None:
+    """A domain's text may hold control characters, which must not reach the terminal."""
+    print("".join(character if character.isprintable() else " " for character in line), flush=True)
+
+
+def _read_plainly() -> str:
+    print(_PROMPT, end="", flush=True)
+    line = sys.stdin.readline()
+    write(line.strip())
+    if not line:
+        raise EOFError
+    return line

@@ -1,0 +1,64 @@
+"""`chat`."""
+
+import json
+import os
+import secrets
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dialogue_gym.cli.options import EnvId, Json, PolicyName, with_env_options
+from dialogue_gym.errors import InputError
+
+
+@with_env_options
+def chat(
+    env_id: EnvId = None,
+    policy: PolicyName = "handcrafted",
+    seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same goal.")] = None,
+    corpus: Annotated[Path | None, typer.Option(metavar="FILE", help="Add the dialogue to this corpus.")] = None,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Be the user, with a goal card, against a policy. You are heard without errors unless you give --error-rate."""
+    from dialogue_gym.chat.conversation import Conversation
+    from dialogue_gym.chat.terminal import reader, write
+    from dialogue_gym.corpus.writing import append_dialogue, check_appendable
+    from dialogue_gym.policies.loading import load_policy
+
+    if "user" in options:
+        raise InputError("you are the user in a chat, so it takes no --user")
+    noise = {} if "error_model" in options else {"error_rate": 0.0}
+    loaded, chosen = load_policy(policy, env_id, **noise | options)
+    domain, seed = chosen.load_domain(), secrets.randbelow(10**6) if seed is None else seed
+    if corpus:
+        corpus = corpus.expanduser()
+        _check_writable(corpus)
+        check_appendable(corpus, domain)
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        write(f"Talking to {policy} in {domain.name}, with --seed {seed}")
+        try:
+            transcript = Conversation(loaded, chosen, reader(domain), write).run(seed)
+        except EOFError:
+            raise InputError("the input ended before your first reply, so there is no dialogue to score") from None
+        if corpus:
+            transcript.id, transcript.notes = (
+                f"chat-{secrets.token_hex(4)}",
+                {"policy": Path(policy).name, "seed": seed},
+            )
+            append_dialogue(corpus, domain, transcript)
+            write(f"Added to {corpus}")
+    if as_json and transcript.outcome:
+        print(json.dumps({"policy": policy, "seed": seed, **asdict(transcript.outcome)}))
+
+
+def _check_writable(corpus: Path) -> None:
+    """Before the conversation, which would otherwise be lost."""
+    nearest = next(path for path in (corpus, *corpus.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != corpus and not nearest.is_dir()):
+        raise InputError(f"cannot write {corpus}; choose another file")

@@ -1,0 +1,16 @@
+"""A dialogue's belief as plain objects."""
+
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.domains.coded.codec import Codec
+
+
+def decode_belief(codec: Codec, slots: Array) -> dict[str, dict[str, float]]:
+    """For each slot that has been heard, the probabilities of its likeliest values."""
+    beliefs = zip(slots["belief"]["value"].tolist(), slots["belief"]["p"].tolist(), strict=True)
+    return {
+        codec.domain.slots[slot].name: {
+            str(codec.value_text(slot, value)): p for value, p in zip(values, ps, strict=True) if p > 0
+        }
+        for slot, (values, ps) in enumerate(beliefs)
+        if ps[0] > 0
+    }
