@@ -1,4 +1,9 @@
-"""The handcrafted policy's score with each tracker, after a search for the thresholds that suit that tracker."""
+"""The handcrafted policy's score with each tracker, after a search for the thresholds that suit that tracker.
+
+The arguments name domains; the default is all that are built in.
+"""
+
+import sys
 
 from dialogue_gym import evaluate, load_domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
@@ -16,7 +21,7 @@ def scores(domain, error_rate, tracker):
 
 if __name__ == "__main__":
     print("| Domain | Error rate | `focus` | `bayes` | Difference, with its 95% interval |\n|---|---|---|---|---|")
-    for domain in map(load_domain, BUILT_IN_DOMAINS):
+    for domain in map(load_domain, sys.argv[1:] or BUILT_IN_DOMAINS):
         for rate in (0.15, 0.3):
             focus, bayes = (scores(domain, rate, tracker) for tracker in ("focus", "bayes"))
             gain = bayes - focus

@@ -17,6 +17,7 @@ from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.realism import Realism, cross_validate, realism
 from dialogue_gym.files import refuse_existing
 from dialogue_gym.fitted import Fitted, save_fitted
+from dialogue_gym.system.trackers.model import SHIPPED as SHIPPED_TRACKER
 from dialogue_gym.users.loading import load_simulator, shipped_file
 from dialogue_gym.users.simulator import Simulator
 
@@ -30,6 +31,7 @@ USER_FITS = {
 # These need n-best lists, which only DSTC2 has. Each is called as fit(corpus file, held-out corpus file).
 LIST_FITS = {
     "errors": ("dialogue_gym.channel.fitting:fit_errors", BUILT_IN_FOLDER / "dstc2.json"),
+    "tracker": ("dialogue_gym.evaluation.tracker_fitting:fit_tracker", SHIPPED_TRACKER),
 }
 KINDS = (*USER_FITS, *LIST_FITS)
 
