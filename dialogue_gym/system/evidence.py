@@ -69,7 +69,7 @@ def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> i
     for index in range(act.count):
         item = act.items[index]
         if item.type == coded.DENY and item.slot > NAME and not has(informed | denied, item.slot):
-            denied |= int(_deny(system, slots, item.slot, item.value, act.score)) << item.slot
+            denied |= int(_deny(system, slots, item.slot, item.value, act.score)) << int(item.slot)
     return denied
 
 

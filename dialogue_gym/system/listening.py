@@ -94,14 +94,14 @@ def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -
             asked |= bit(item.slot)
             slots[item.slot].questions += item.type == coded.REQUEST
         elif item.value == NO_VALUE:
-            system.checked_requests |= int(item.type == coded.CONFIRM) << item.slot
+            system.checked_requests |= int(item.type == coded.CONFIRM) << int(item.slot)
         else:
             state = slots[item.slot]
             state.said = item.value
             system.stated |= bit(item.slot)
-            system.checked |= int(item.type == coded.CONFIRM) << item.slot
-            system.grounded |= int(item.type != coded.CONFIRM and item.value == state.belief.value[0]) << item.slot
-            shown |= int(item.type == coded.INFORM) << item.slot
+            system.checked |= int(item.type == coded.CONFIRM) << int(item.slot)
+            system.grounded |= int(item.type != coded.CONFIRM and item.value == state.belief.value[0]) << int(item.slot)
+            shown |= int(item.type == coded.INFORM) << int(item.slot)
     system.asked |= asked
     system.questions += asked != 0
     system.prompts += system.types == bit(coded.REQMORE)

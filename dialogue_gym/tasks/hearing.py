@@ -71,12 +71,12 @@ def _read(act: Record, heard: Record, under_way: bool) -> None:
         elif item.type == coded.REQUEST or item.type == coded.SELECT:
             heard.asked |= bit(item.slot)
         elif item.value == NO_VALUE:
-            heard.checked_requests |= int(item.type == coded.CONFIRM) << item.slot
+            heard.checked_requests |= int(item.type == coded.CONFIRM) << int(item.slot)
         else:
             heard.value[item.slot] = item.value
-            heard.checked |= int(item.type == coded.CONFIRM) << item.slot
-            heard.implied |= int(item.type == coded.CONFREQ) << item.slot
-            heard.shown |= int(item.type == coded.INFORM) << item.slot
+            heard.checked |= int(item.type == coded.CONFIRM) << int(item.slot)
+            heard.implied |= int(item.type == coded.CONFREQ) << int(item.slot)
+            heard.shown |= int(item.type == coded.INFORM) << int(item.slot)
 
 
 @kernel

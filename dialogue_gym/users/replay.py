@@ -99,7 +99,7 @@ def _replay(
 def _adopt(given: Record, mind: Record) -> None:
     goal = mind.goal
     for index in range(given.length):
-        slot = given.order[index]
+        slot = int(given.order[index])
         note_slot(goal, slot)
         goal.wanted.value[slot] = given.value[slot]
         goal.wanted.slots |= int(given.value[slot] >= 0) << slot

@@ -114,8 +114,8 @@ def _action_of(ontology: Record, system: Record, act: Record) -> tuple[int, int]
         if item.type == coded.REQUEST or item.type == coded.SELECT:
             asked |= bit(item.slot)
         elif item.type == coded.CONFIRM:
-            checked |= int(item.value != NO_VALUE) << item.slot
-            checked_requests |= int(item.value == NO_VALUE) << item.slot
+            checked |= int(item.value != NO_VALUE) << int(item.slot)
+            checked_requests |= int(item.value == NO_VALUE) << int(item.slot)
         elif item.type == coded.INFORM:
             shown |= bit(item.slot)
             entity = item.value if item.slot == NAME else entity

@@ -24,8 +24,8 @@ def plan(agenda: Record, mind: Record) -> None:
     for index in range(agenda.count):
         entry = agenda.entries[index]
         if has(requests if entry.is_request else informs, entry.slot):
-            requests ^= int(entry.is_request) << entry.slot
-            informs ^= int(not entry.is_request) << entry.slot
+            requests ^= int(entry.is_request) << int(entry.slot)
+            informs ^= int(not entry.is_request) << int(entry.slot)
             agenda.entries[kept] = entry
             kept += 1
     agenda.count = kept
@@ -117,7 +117,7 @@ def _take_slots(chooser: Record, agenda: Record, mind: Record, move: int, leadin
                 entry = agenda.entries[depth]
                 if entry.is_request == asking and has(left, entry.slot):
                     left ^= bit(entry.slot)
-                    slot = -1 if left and go_on(chooser, points.CORRECTION + move) else entry.slot
+                    slot = -1 if left and go_on(chooser, points.CORRECTION + move) else int(entry.slot)
         else:
             slot = choose(chooser, points.CORRECTION + move, left)
             left ^= bit(slot)
