@@ -66,7 +66,7 @@ class RunRecord(Strict):
 
 def describe_run(settings: Settings, options: Options, warm_start: str | None) -> tuple[RunRecord, dict[str, str]]:
     """The record, and the text of each file that the folder needs to stand alone."""
-    texts = {DOMAIN: json.dumps(domain_to_data(load_domain(options.domain)), separators=(",", ":"))}
+    texts = {DOMAIN: json.dumps(domain_to_data(domain_of(options.domain)), separators=(",", ":"))}
 
     def keep(source: Any, stem: str, built_in: Iterable[str | None]) -> Any:
         if isinstance(source, ErrorModel):

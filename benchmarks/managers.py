@@ -1,0 +1,40 @@
+"""What 100,000 evaluation dialogues cost with each manager, in steps of CartPole-v1."""
+
+import time
+
+import gymnasium as gym
+
+from dialogue_gym import evaluate
+from dialogue_gym.evaluation.simulation import simulated
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.statistical.examples import read_examples
+from dialogue_gym.policies.statistical.fitting import learn
+from dialogue_gym.policies.statistical.policy import StatisticalPolicy
+
+
+def least_seconds(function):
+    times = []
+    for _ in range(3):
+        start = time.thread_time()
+        function()
+        times.append(time.thread_time() - start)
+    return min(times)
+
+
+def cartpole(steps=30_000):
+    env = gym.make("CartPole-v1")
+    env.reset(seed=0)
+    for step in range(steps):
+        if any(env.step(step % 2)[2:4]):
+            env.reset()
+
+
+if __name__ == "__main__":
+    wizard, options = load_policy("wizard")
+    domain, step = options.load_domain(), least_seconds(cartpole) / 30_000
+    examples = read_examples(domain, simulated(wizard, options, 900, 0))
+    fitted = {method: StatisticalPolicy(learn(examples, method), domain) for method in ("mlp", "nearest")}
+    for name, policy in ({"handcrafted": "handcrafted", "wizard": "wizard"} | fitted).items():
+        count = 10_000 if name in fitted else 100_000
+        seconds = least_seconds(lambda policy=policy, count=count: evaluate(policy, dialogues=count))
+        print(f"{name:<12}{seconds * 100_000 / count / step:12,.0f}")
