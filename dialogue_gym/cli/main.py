@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dialogue_gym.cli import bn, chat, corpus, domain, fit, paper, policies, realism, refit, simulate, train
+from dialogue_gym.cli import benchmark, bn, chat, corpus, domain, fit, paper, policies, realism, refit, simulate, train
 from dialogue_gym.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command()(policies.demo)
 app.command()(chat.chat)
 app.command()(train.train)
 app.command()(policies.evaluate)
+app.command()(benchmark.benchmark)
 app.command()(simulate.simulate)
 app.command()(realism.realism)
 app.command()(refit.refit)

@@ -1,0 +1,31 @@
+"""Running cells on Dask distributed."""
+
+from collections.abc import Callable, Generator
+
+from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.evaluation.benchmark.job import Job, Outcome
+from dialogue_gym.evaluation.benchmark.workers import run_alone
+
+with needs_extra("cluster"):
+    from distributed import Client, as_completed
+
+
+def run_on_cluster(
+    jobs: dict[str, Job], address: str, say: Callable[[str], None]
+) -> Generator[tuple[str, Outcome], None, None]:
+    """Yield each job's key and outcome as it finishes. The scheduler gives a lost worker's cells to the others."""
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            say("waiting for the scheduler's first worker")
+        keys = {client.submit(run_alone, job, pure=False): key for key, job in jobs.items()}
+        for future in as_completed(keys, loop=client.loop):
+            try:
+                outcome = future.result()
+            except Exception as error:  # the cell's own errors are in its outcome, so this is the cluster's
+                outcome = Outcome(error=f"{type(error).__name__}: {error}")
+            yield keys.pop(future), outcome
+            future.release()

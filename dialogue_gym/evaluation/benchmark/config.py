@@ -1,0 +1,142 @@
+"""A benchmark's config file."""
+
+from pathlib import Path
+from statistics import median_low
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
+
+from dialogue_gym.errors import InputError
+from dialogue_gym.fitted import Probability, Strict
+from dialogue_gym.safe_yaml import read_yaml, validate
+
+FORMAT_VERSION = 1
+MAX_CELLS = 10_000
+MAX_DIALOGUES = 1_000_000
+_MAX_LISTED = 100
+
+Item = TypeVar("Item")
+
+
+def _listed(given: Any) -> Any:
+    return [] if given is None else given if isinstance(given, list) else [given]
+
+
+def _distinct(items: list[Item]) -> list[Item]:
+    for place, item in enumerate(items):
+        if item in items[:place]:
+            raise ValueError(f"{getattr(item, 'use', item)} is listed twice")
+    return items
+
+
+def _counted(given: Any) -> Any:
+    if isinstance(given, list):
+        return given
+    if not (str(given).isdecimal() and len(str(given)) < 9 and 1 <= int(given) <= _MAX_LISTED):
+        raise ValueError(f"give a number of seeds from 1 to {_MAX_LISTED}, or a list such as [0, 1, 2]")
+    return list(range(int(given)))
+
+
+# One item stands for a list of one.
+Several = Annotated[list[Item], Field(max_length=_MAX_LISTED), BeforeValidator(_listed), AfterValidator(_distinct)]
+
+
+class SystemOptions(Strict):
+    """The options in which one policy may differ from another."""
+
+    n_best: int | None = None
+    observation: str | None = None
+    actions: str | None = None
+    tracker: str | None = None
+    reward: str | None = None
+
+
+class SharedOptions(SystemOptions):
+    """Those added here define the task, so they are the same for all policies."""
+
+    error_model: str | None = None
+    max_turns: int | None = None
+    patience: int | None = None
+    scenario: str | None = None
+
+
+class Entry(Strict):
+    """A line of a list. Plain text stands for `use`."""
+
+    use: str = Field(min_length=1)
+    name: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        return {"use": given} if isinstance(given, str) else given
+
+
+class UserEntry(Entry):
+    files: Several[str] = Field(default=[])  # that the caller's code reads
+
+
+class PolicyEntry(UserEntry):
+    options: SystemOptions = SystemOptions()
+    domains: Several[str] = Field(default=[])  # the only ones that it runs in
+
+
+class AlgorithmEntry(Entry):
+    options: SystemOptions = SystemOptions()
+    settings: dict[str, Any] = Field(default={})
+    warm_start: str | None = None
+
+
+class Grid(Strict):
+    """Everything that is trained in a domain is tested against all its users and error rates."""
+
+    name: str = ""
+    domains: Several[Entry] = Field(default=[Entry(use="towninfo")], min_length=1)
+    users: Several[UserEntry] = Field(default=[UserEntry(use="agenda")], min_length=1)
+    error_rates: Several[Probability] = Field(default=[0.15], min_length=1)
+    dialogues: int = Field(default=10_000, ge=2, le=MAX_DIALOGUES)
+    test_seed: int = Field(default=0, ge=0, lt=2**32)
+    options: SharedOptions = SharedOptions()
+    baselines: Several[PolicyEntry] = Field(
+        default=[PolicyEntry(use=name) for name in ("handcrafted", "wizard", "random")], min_length=1
+    )
+    policies: Several[PolicyEntry] = Field(default=[])
+    algorithms: Several[AlgorithmEntry] = Field(default=[AlgorithmEntry(use="maskable_ppo")])
+    train_users: Several[UserEntry] = Field(default=[])
+    train_error_rates: Several[Probability] = Field(default=[])
+    seeds: Annotated[Several[NonNegativeInt], BeforeValidator(_counted)] = Field(default=[0, 1, 2], min_length=1)
+    settings: dict[str, Any] = Field(default={})
+
+    def completed(self) -> "Grid":
+        """With the defaults that depend on other fields."""
+        train_users = self.train_users or self.users
+        train_error_rates = self.train_error_rates or [median_low(self.error_rates)]
+        return self.model_copy(update={"train_users": train_users, "train_error_rates": train_error_rates})
+
+
+class Config(Grid):
+    version: int = Field(default=FORMAT_VERSION, ge=1)
+    note: str = ""
+    parts: list[Grid] = Field(default=[], max_length=_MAX_LISTED)
+
+    def grids(self) -> list[Grid]:
+        """Each part is the top level with its own fields on top. Options and settings are merged one by one."""
+        top = self.model_dump(include=set(Grid.model_fields) - {"name"}, exclude_unset=True)
+        grids = []
+        for part in self.parts or [Grid()]:
+            own = part.model_dump(exclude_unset=True)
+            merged = {name: top.get(name, {}) | own.get(name, {}) for name in ("options", "settings")}
+            grids.append(Grid.model_validate(top | own | merged).completed())
+        return grids
+
+
+def load_config(path: Path) -> Config:
+    data = read_yaml(path)
+    version = str(data.get("version"))[:9] if isinstance(data, dict) else ""
+    if version.isdecimal() and int(version) > FORMAT_VERSION:
+        raise InputError(f"{path}: version {version} is newer than {FORMAT_VERSION}; upgrade dialogue-gym")
+    config = validate(Config, data, path)
+    names = [part.name for part in config.parts]
+    if "" in names or len(set(names)) < len(names):
+        raise InputError(f"{path}: parts: give each part a name of its own")
+    return config.model_copy(update={"name": config.name or path.stem})

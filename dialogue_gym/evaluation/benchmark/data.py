@@ -1,0 +1,91 @@
+"""The results as tidy rows, for CSV and JSON."""
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from dialogue_gym.evaluation.benchmark.plan import Cell
+from dialogue_gym.evaluation.benchmark.results import Result, Results
+from dialogue_gym.evaluation.benchmark.statistics import Estimate
+from dialogue_gym.evaluation.benchmark.tables import findings
+
+Row = dict[str, Any]
+_MEASURES = ("success", "score", "turns")
+_COMPARISONS = ("score_gain", "success_gain", "failure_ratio")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def to_dict(results: Results) -> dict[str, Any]:
+    plan = results.plan
+    transfers = [
+        _test(each.mixed) | _estimate("success_gap", each.success_gap) | {"own_success": each.own.success.mean}
+        for each in results.transfers
+    ]
+    return {
+        **plan.model_dump(exclude={"format", "cells"}),
+        "findings": findings(results),
+        "results": [summary_row(row) | {"failures": row.failures} for row in results.rows],
+        "best": list(map(summary_row, results.best)),
+        "mixed_against_own": transfers,
+        "cells": [cell.model_dump() for cell in plan.cells],
+        "missing": [
+            _policy(cell) | {"seed": cell.seed, "cell": cell.key, "error": why} for cell, why in results.missing
+        ],
+    }
+
+
+def summary_row(result: Result) -> Row:
+    cell = result.cell
+    row = _test(result) | {"seeds": len(result.cells), "dialogues": cell.dialogues, "test_seed": cell.test_seed}
+    for name in _MEASURES:
+        row |= _estimate(name, getattr(result, name))
+    row["baseline"] = cell.baseline
+    for name in _COMPARISONS:
+        row |= _estimate(name, getattr(result, name))
+    return row
+
+
+def seed_rows(results: Results) -> Iterator[Row]:
+    for result in results.rows:
+        for cell, dialogues in zip(result.cells, result.dialogues, strict=True):
+            row = _test(result) | {"seed": cell.seed, "dialogues": cell.dialogues, "test_seed": cell.test_seed}
+            row |= {name: float(dialogues[name].mean()) for name in _MEASURES}
+            for code, reason in enumerate(result.reasons):
+                if reason:
+                    row["failed_" + reason.replace(" ", "_")] = int((dialogues["reason"] == code).sum())
+            yield row | {"cell": cell.key, "run": cell.run and f"runs/{cell.run}"} | results.plan.versions
+
+
+def curve_rows(results: Results) -> Iterator[Row]:
+    for _, cell, curve in results.curves:
+        for point in curve:
+            yield _policy(cell) | {"seed": cell.seed} | point
+
+
+def to_csv(rows: list[Row]) -> str:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(list(row) for row in rows[:1])
+    for row in rows:
+        writer.writerow(map(_field, row.values()))
+    return text.getvalue()
+
+
+def _field(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return "'" + value
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def _policy(cell: Cell) -> Row:
+    return {name: getattr(cell, name) for name in ("part", "domain", "policy", "train_user", "train_error_rate")}
+
+
+def _test(result: Result) -> Row:
+    return _policy(result.cell) | {"user": result.user, "error_rate": result.error_rate}
+
+
+def _estimate(name: str, estimate: Estimate | None) -> Row:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))

@@ -1,0 +1,164 @@
+"""The figures of a benchmark. Draw and save them inside `style()`."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps, rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+
+from dialogue_gym.evaluation.benchmark.plan import Cell
+from dialogue_gym.evaluation.benchmark.results import Result, grouped
+
+_LONGEST_NAME = 36
+_FAR = 3  # points of score below the baseline, beyond which a policy would flatten the differences that matter
+_COLOURS = [colormaps["tab10"](number) for number in (0, 1, 2, 3, 4, 5, 6, 8, 9)]
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    settings: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "axes.titlesize": 10}
+    settings |= {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
+    settings |= {"svg.fonttype": "none", "svg.hashsalt": "benchmark"}  # the browser's fonts know more scripts
+    with rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def to_bytes(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None)
+    return file.getvalue()
+
+
+def heatmaps(rows: list[Result]) -> Figure:
+    """A panel for each task and error rate: policies by tested users, coloured by the score over the baseline's."""
+    panels = list(grouped(rows, lambda row: (row.task, row.error_rate)).values())
+    tables = [grouped(panel, lambda row: row.label) for panel in panels]
+    users = max(len(panel[0].cell.users) for panel in panels)
+    figure, axes = _panels(len(panels), 3, 1.6 + 0.6 * users, 1 + 0.42 * max(map(len, tables)), 1.8)
+    gains = [row.score_gain.mean for row in rows if row.score_gain]
+    limit = max([0.5, *(gain if gain > 0 else -gain for gain in gains if gain > -_FAR)])
+    for each, panel, table in zip(axes, panels, tables, strict=True):
+        shades = np.array([[row.score_gain.mean if row.score_gain else 0 for row in line] for line in table.values()])
+        image = each.imshow(shades, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
+        for (line, column), shade in np.ndenumerate(shades):
+            row = list(table.values())[line][column]
+            text, colour = f"{row.score.mean:.2f}\n{row.success.mean:.1%}", "w" if abs(shade) > 0.6 * limit else "k"
+            each.text(column, line, text, ha="center", va="center", color=colour, fontsize=8)
+            if row.cell.train_user == row.user:
+                sides = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.48
+                each.plot(column + sides[0], line + sides[1], "k", linewidth=1)
+        names = [_short(user) for user in panel[0].cell.users]
+        slant: Any = {"rotation": 30, "ha": "right"} if max(map(len, names)) > 8 and len(names) > 1 else {}
+        each.set_xticks(range(len(names)), names, **slant)
+        repeated = not each.get_subplotspec().is_first_col() and all(list(t) == list(table) for t in tables)
+        each.set_yticks(range(len(table)), [""] * len(table) if repeated else map(_short, table))
+        each.set(title=f"{_short(panel[0].task)}, error rate {panel[0].error_rate:g}", xlabel="tested against")
+        each.tick_params(length=0)
+        each.spines[:].set_visible(False)
+    label = "score minus " + _short(" or ".join(dict.fromkeys(row.cell.baseline for row in rows)))
+    figure.colorbar(
+        image, ax=axes, label=label, extend="min", aspect=30, pad=0.02, shrink=min(1, 4 / figure.get_figheight())
+    )
+    return figure
+
+
+def noise_curves(rows: list[Result]) -> Figure:
+    """Score against error rate in one task, with a panel for each tested user."""
+    by_user, looks = grouped(rows, lambda row: row.user), _looks(rows)
+    figure, axes = _panels(len(by_user), 4, 2.4, 3, 2, sharey=True)
+    policies = grouped(rows, lambda row: row.label)
+    means = {label: np.mean([row.score.mean for row in own]) for label, own in policies.items()}
+    floor = means.get(rows[0].cell.baseline, max(means.values())) - 3 * _FAR
+    for each, (user, own) in zip(axes, by_user.items(), strict=True):
+        for label, line in grouped(own, lambda row: row.label).items():
+            if means[label] >= floor:
+                rates, middle, low, high = np.array(sorted((row.error_rate, *row.score) for row in line)).T
+                each.plot(rates, middle, marker=".", **looks[label])
+                each.fill_between(rates, low, high, color=looks[label]["color"], alpha=0.15, linewidth=0)
+        each.set(title=f"against {_short(user)}", xlabel="error rate", xticks=rows[0].cell.error_rates)
+        each.grid(alpha=0.3)
+    axes[0].set_ylabel("score")
+    names = [_short(label) + (f" (off the scale: {mean:.1f})" if mean < floor else "") for label, mean in means.items()]
+    figure.legend([axes[0].plot([], **looks[label])[0] for label in means], names, loc="outside right upper")
+    return figure
+
+
+def learning_curves(rows: list[Result], curves: list[tuple[str, Cell, list[dict[str, float]]]]) -> Figure:
+    """A line for each seed, in a panel for each user trained on. The baseline is drawn where it met that user."""
+    by_user, looks = grouped(curves, lambda curve: str(curve[1].train_user)), _looks(rows)
+    unit = "dialogues" if all((cell.settings or {}).get("dialogues") for _, cell, _ in curves) else "steps"
+    figure, axes = _panels(len(by_user), 4, 2.4, 3, 2, sharey=True)
+    later = [point["score"] for _, _, curve in curves for point in curve[max(1, len(curve) // 5) :]]
+    shown = {}
+    for each, (user, own) in zip(axes, by_user.items(), strict=True):
+        for label, _, curve in own:
+            steps, scores = ([point[name] for point in curve] for name in (unit, "score"))
+            shown[label] = each.plot(steps, scores, linewidth=1, **looks[label])[0]
+        rates = {cell.train_error_rate for _, cell, _ in own}
+        for row in rows:
+            if row.label == row.cell.baseline and row.user == user and row.error_rate in rates:
+                shown[row.label] = each.axhline(row.score.mean, **looks[row.label])
+                later.append(row.score.mean)
+        each.set(title=f"trained on {_short(user)}", xlabel=f"training {unit}")
+        each.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(4))
+        each.grid(alpha=0.3)
+    axes[0].set(ylabel="score", ylim=(min(later) - 1, max(later) + 0.5))
+    figure.legend(shown.values(), map(_short, shown), loc="outside right upper")
+    return figure
+
+
+def failure_bars(rows: list[Result]) -> Figure:
+    """Why dialogues fail in one task, over all tested users, with a panel for each error rate."""
+    by_rate, labels = grouped(rows, lambda row: row.error_rate), list(grouped(rows, lambda row: row.label))
+    figure, axes = _panels(len(by_rate), 3, 2.8, 1 + 0.28 * max(5, len(labels)), 3.2, sharey=True)
+    reasons = [reason for reason in rows[0].reasons if reason]
+    shown = {}
+    for each, (rate, own) in zip(axes, by_rate.items(), strict=True):
+        policies = grouped(own, lambda row: row.label).values()
+        shares = np.array([np.mean([[r.failures.get(why, 0) for why in reasons] for r in p], 0) for p in policies])
+        totals = shares.sum(1)
+        # A policy that nearly always fails would hide the others, so its bar is shortened, in proportion.
+        limit = max(min(totals.max(), 4 * np.median(totals)), 0.001)
+        shares *= np.minimum(1, limit / np.maximum(totals, 1e-12))[:, None]
+        for reason, colour, widths, ends in zip(reasons, cycle(_COLOURS), shares.T, shares.cumsum(1).T):
+            if widths.any():
+                shown[reason] = each.barh(range(len(labels)), widths, left=ends - widths, color=colour)
+        for line, total in enumerate(totals):
+            each.text(min(total, limit), line, f" {total:.1%}" + " (cut)" * bool(total > limit), va="center", size=8)
+        each.set(title=f"error rate {rate:g}", xlabel="share of dialogues", xlim=(0, limit * 1.5))
+        each.xaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(4))
+    axes[0].set_yticks(range(len(labels)), map(_short, labels))
+    axes[0].set_ylim(len(labels) - 0.4, -0.6)
+    figure.legend(shown.values(), shown, loc="outside right upper")
+    return figure
+
+
+def _panels(
+    count: int, across: int, width: float, height: float, margin: float, **shared: Any
+) -> tuple[Figure, list[Any]]:
+    columns, lines = min(count, across), -(-count // across)
+    figure = Figure(figsize=(columns * width + margin + 1, lines * height), layout="constrained")
+    axes = list(figure.subplots(lines, columns, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def _looks(rows: list[Result]) -> dict[str, dict[str, Any]]:
+    colours, looks = cycle(_COLOURS), {}
+    for label, (row, *_) in grouped(rows, lambda row: row.label).items():
+        colour = "k" if label == row.cell.baseline else next(colours)
+        looks[label] = {"color": colour, "linestyle": "-" if row.learned else "--"}
+    return looks
+
+
+def _short(name: str) -> str:
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"

@@ -1,0 +1,116 @@
+"""What travels to a worker and back. It is plain data, so no file system need be shared."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+_PACKAGE = Path(__file__).parents[2]
+_LIBRARIES = ("dialogue-gym", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+# No cell runs the rest of `cli` and `evaluation`, and the packaged training settings are in each key already.
+_IGNORED = ("cli/", "evaluation/", "policies/learning/defaults/")
+_RUN_BY_CELLS = ("scores.py", "corrections.py", "benchmark/cell.py", "benchmark/record.py")
+
+Files = dict[str, bytes]  # by relative path
+
+
+@dataclass(frozen=True)
+class Source:
+    """A built-in name, the path of one of `files`, or `module:name` where `is_code`."""
+
+    reference: str
+    files: Files = field(default_factory=dict)
+    is_code: bool = False
+    digest: str = ""  # of all that it stands for
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """How a cell's policy is trained."""
+
+    user: Source
+    error_rate: float
+    settings: dict[str, Any]
+    warm_start: Source | None
+
+
+@dataclass(frozen=True)
+class Job:
+    """One cell: a policy, given or to be trained, and its tests. `run` is its run folder, if that exists already."""
+
+    versions: dict[str, str]
+    domain: Source
+    error_model: Source | None
+    options: dict[str, Any]
+    policy: Source | Lesson
+    users: list[Source]
+    error_rates: list[float]
+    dialogues: int
+    test_seed: int
+    run: Files = field(default_factory=dict)
+
+    @property
+    def sources(self) -> list[Source]:
+        own = [self.policy.user, self.policy.warm_start] if isinstance(self.policy, Lesson) else [self.policy]
+        return [source for source in (self.domain, self.error_model, *self.users, *own) if source]
+
+    @property
+    def policy_key(self) -> str:
+        """Covers all that decides the policy, so other tests of it need no new training."""
+        return _key(self.versions, self.domain, self.error_model, self.options, self.policy)
+
+    @property
+    def key(self) -> str:
+        return _key(self.policy_key, self.users, self.error_rates, self.dialogues, self.test_seed)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A cell's file, or else an error. `run` is a newly trained run folder, which is kept even if a test failed."""
+
+    record: bytes = b""
+    run: Files = field(default_factory=dict)
+    error: str = ""
+    traceback: str = ""
+
+
+def digest(files: Files) -> str:
+    return _key({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
+
+
+def read_folder(folder: Path) -> Files:
+    """The files directly in it, hidden ones aside."""
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file() and file.name[0] != "."}
+
+
+def write_files(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+@cache
+def versions() -> dict[str, str]:
+    """All the code that decides a cell's figures. `behaviour` changes with this package's sources and fitted files."""
+    found = {name: version(name).partition("+")[0] for name in _LIBRARIES}  # "+cpu" names a build, not a version
+    return found | {"behaviour": behaviour(_PACKAGE)}
+
+
+def behaviour(package: Path) -> str:
+    files = {}
+    for file in package.rglob("*"):
+        name = file.relative_to(package).as_posix()
+        runs = not name.startswith(_IGNORED) or name.removeprefix("evaluation/") in _RUN_BY_CELLS
+        if runs and file.suffix in (".py", ".json", ".yaml", ".csv"):
+            files[name] = file.read_text(encoding="utf-8").encode()  # the same whatever the line endings
+    return digest(files)
+
+
+def _key(*parts: Any) -> str:
+    def plain(part: Source | Lesson) -> Any:
+        return (part.reference, part.digest) if isinstance(part, Source) else vars(part)
+
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=plain).encode()).hexdigest()[:16]

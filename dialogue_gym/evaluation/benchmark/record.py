@@ -1,0 +1,57 @@
+"""A finished cell as a file: NumPy arrays and JSON in one archive, with nothing pickled."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from dialogue_gym.errors import InputError
+from dialogue_gym.fitted import Strict
+
+FORMAT_VERSION = 1
+DIALOGUE = np.dtype([("success", "u1"), ("score", "<i2"), ("turns", "<i2"), ("reason", "u1")])
+
+
+class Sample(Strict):
+    number: int  # in the test, as `demo --dialogue` takes it
+    success: bool
+    text: str
+
+
+class Test(Strict):
+    """`validation` is the mean score on other dialogues, on which the best policy is chosen."""
+
+    validation: float | None
+    samples: list[Sample]
+
+
+class Notes(Strict):
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    reasons: list[str | None]
+    curve: list[dict[str, int | float]]
+    tests: list[list[Test]]  # by user and error rate
+
+
+@dataclass(frozen=True)
+class Record:
+    notes: Notes
+    dialogues: NDArray[np.void]  # by user, error rate and dialogue
+
+    def to_bytes(self) -> bytes:
+        file, notes = io.BytesIO(), np.frombuffer(self.notes.model_dump_json().encode(), np.uint8)
+        np.savez_compressed(file, notes=notes, dialogues=self.dialogues)
+        return file.getvalue()
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                return cls(Notes.model_validate_json(archive["notes"].tobytes()), archive["dialogues"])
+        except (BadZipFile, ZlibError, EOFError, KeyError, ValueError):
+            raise InputError(f"{path}: damaged, or written by a newer dialogue-gym") from None

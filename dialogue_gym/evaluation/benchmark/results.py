@@ -1,0 +1,173 @@
+"""The cells' dialogues, gathered over seeds and compared."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from statistics import fmean, median_low
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dialogue_gym.evaluation.benchmark.folder import Folder
+from dialogue_gym.evaluation.benchmark.plan import Cell, Plan
+from dialogue_gym.evaluation.benchmark.record import Record, Test
+from dialogue_gym.evaluation.benchmark.statistics import Estimate, mean_of, ratio_of, share_of
+
+MIXED = "mixed"
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(eq=False)
+class Result:
+    """One policy, with all its seeds, against one user at one error rate."""
+
+    label: str
+    user: str
+    error_rate: float
+    cells: list[Cell]  # a seed each, like `tests` and the rows of `dialogues`
+    tests: list[Test]
+    dialogues: Any
+    reasons: list[str | None]
+    baseline: "Result | None" = None
+
+    @property
+    def cell(self) -> Cell:
+        return self.cells[0]
+
+    @property
+    def task(self) -> str:
+        return f"{self.cell.part} {self.cell.domain}".lstrip()
+
+    @property
+    def learned(self) -> bool:
+        return self.cell.run is not None
+
+    @cached_property
+    def success(self) -> Estimate:
+        return share_of(self.dialogues["success"])
+
+    @cached_property
+    def score(self) -> Estimate:
+        return mean_of(self.dialogues["score"])
+
+    @cached_property
+    def turns(self) -> Estimate:
+        return mean_of(self.dialogues["turns"])
+
+    @cached_property
+    def score_gain(self) -> Estimate | None:
+        return self.baseline and self.minus(self.baseline, "score")
+
+    @cached_property
+    def success_gain(self) -> Estimate | None:
+        return self.baseline and self.minus(self.baseline, "success")
+
+    @cached_property
+    def failure_ratio(self) -> Estimate | None:
+        return self.baseline and ratio_of(1 - self.dialogues["success"], 1 - self.baseline.dialogues["success"])
+
+    @cached_property
+    def failures(self) -> dict[str, float]:
+        """The share of all dialogues that failed for each reason."""
+        counts = np.bincount(self.dialogues["reason"].ravel()).tolist()
+        return {
+            reason: n / self.dialogues.size for reason, n in zip(self.reasons, counts, strict=False) if reason and n
+        }
+
+    def minus(self, other: "Result", measure: str) -> Estimate | None:
+        """Paired by dialogue, and by seed where both were trained."""
+        own, theirs = self.dialogues[measure].astype(float), other.dialogues[measure]
+        if self.learned and other.learned:
+            seeds = ([cell.seed for cell in result.cells] for result in (self, other))
+            _, own_rows, their_rows = np.intersect1d(*seeds, return_indices=True)  # type: ignore[call-overload]
+            own, theirs = own[own_rows], theirs[their_rows]
+        return mean_of(own - theirs) if len(own) else None
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """The policy trained on the mixture, beside the one trained on the user that both are tested against."""
+
+    mixed: Result
+    own: Result
+    success_gap: Estimate
+
+
+@dataclass(frozen=True)
+class Results:
+    plan: Plan
+    rows: list[Result]
+    curves: list[tuple[str, Cell, list[dict[str, float]]]]  # each with its policy's label
+    missing: list[tuple[Cell, str]]  # each with its error
+
+    @cached_property
+    def tasks(self) -> dict[str, list[Result]]:
+        return grouped(self.rows, lambda row: row.task)
+
+    @cached_property
+    def best(self) -> list[Result]:
+        """For each test, the learned policy that scored most on the validation dialogues."""
+        learned = (row for row in self.rows if row.learned)
+        return [
+            max(rivals, key=lambda row: fmean(test.validation or 0 for test in row.tests))
+            for rivals in grouped(learned, lambda row: (row.task, row.user, row.error_rate)).values()
+        ]
+
+    @cached_property
+    def transfers(self) -> list[Transfer]:
+        def setting(row: Result) -> Hashable:
+            return row.task, row.user, row.error_rate, row.cell.policy, row.cell.train_error_rate
+
+        own = {setting(row): row for row in self.rows if row.cell.train_user == row.user != MIXED}
+        pairs = [(row, own[setting(row)]) for row in self.rows if row.cell.train_user == MIXED and setting(row) in own]
+        return [Transfer(mixed, other, gap) for mixed, other in pairs if (gap := mixed.minus(other, "success"))]
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """In order of first appearance."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def at_middle_rate(rows: list[Result]) -> list[Result]:
+    """Those of one task at the error rate that short summaries show."""
+    return [row for row in rows if row.error_rate == median_low(row.cell.error_rates)]
+
+
+def collect(folder: Folder) -> Results:
+    plan = folder.plan()
+    records = {cell.key: record for cell in plan.cells if (record := folder.record(cell.key))}
+    rows, curves = [], []
+    for cells in grouped(plan.cells, lambda cell: (cell.part, cell.domain)).values():
+        several_rates = len({cell.train_error_rate for cell in cells if cell.run}) > 1
+        finished = (cell for cell in cells if cell.key in records)
+        own: list[Result] = []
+        for seeds in grouped(finished, lambda cell: (cell.policy, cell.train_user, cell.train_error_rate)).values():
+            label = _label(seeds[0], several_rates)
+            own += _results(label, seeds, [records[cell.key] for cell in seeds])
+            curves += [(label, cell, records[cell.key].notes.curve) for cell in seeds if cell.run]
+        baselines = {(row.user, row.error_rate): row for row in own if row.cell.policy == row.cell.baseline}
+        for row in own:
+            if row.cell.policy != row.cell.baseline:
+                row.baseline = baselines.get((row.user, row.error_rate))
+        rows += own
+    missing = [(cell, folder.error(cell.key)) for cell in plan.cells if cell.key not in records]
+    return Results(plan, rows, curves, missing)
+
+
+def _label(cell: Cell, with_rate: bool) -> str:
+    if not cell.run:
+        return cell.policy
+    return f"{cell.policy} on {cell.train_user}" + (f" at {cell.train_error_rate:g}" if with_rate else "")
+
+
+def _results(label: str, cells: list[Cell], records: list[Record]) -> Iterator[Result]:
+    for (row, user), (column, rate) in product(enumerate(cells[0].users), enumerate(cells[0].error_rates)):
+        tests = [record.notes.tests[row][column] for record in records]
+        dialogues = np.stack([record.dialogues[row, column] for record in records])
+        yield Result(label, user, rate, cells, tests, dialogues, records[0].notes.reasons)

@@ -1,0 +1,72 @@
+"""Running the cells that are missing, and writing the outputs."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from dialogue_gym.errors import InputError, needs_extra
+
+with needs_extra("train"):
+    from dialogue_gym.evaluation.benchmark.folder import PLAN, Folder
+    from dialogue_gym.evaluation.benchmark.outputs import write_outputs
+    from dialogue_gym.evaluation.benchmark.plan import make_plan
+    from dialogue_gym.evaluation.benchmark.results import Results, collect
+    from dialogue_gym.evaluation.benchmark.workers import run_locally
+
+# Called with the number of finished cells, the number of all cells, and what has just happened.
+Progress = Callable[[int, int, str], None]
+
+
+def run_benchmark(
+    config: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = lambda done, total, note: None,
+) -> Results:
+    """A cell that fails is listed in the results' `missing`, and is tried again by the next call."""
+    if workers and scheduler:
+        raise InputError("a scheduler brings its own workers, so give --workers or --scheduler, not both")
+    plan, jobs = make_plan(Path(config).expanduser())
+    cells = {cell.key: cell for cell in plan.cells}
+    with Folder.claim(Path(out).expanduser()) as folder:
+        earlier = folder.begin(plan)
+        missing = {key: replace(jobs[key], run=folder.run(cells[key])) for key in cells if not folder.record(key)}
+        done = len(cells) - len(missing)
+
+        def say(note: str) -> None:
+            progress(done, len(cells), note)
+
+        if earlier:
+            say(f"the config or the code has changed; the earlier outputs are now in {earlier}")
+        say(f"{len(missing)} to run")
+        if scheduler and missing:
+            from dialogue_gym.evaluation.benchmark.cluster import run_on_cluster
+
+            outcomes = run_on_cluster(missing, scheduler, say)
+        else:
+            outcomes = run_locally(missing, workers)
+        with closing(outcomes):
+            for key, outcome in outcomes:
+                folder.keep(cells[key], outcome)
+                done += 1
+                say(f"{cells[key]} FAILED: {folder.error(key)}" if outcome.error else str(cells[key]))
+        return _report(folder)
+
+
+def rebuild(out: str | os.PathLike[str]) -> Results:
+    """Write the outputs again from the finished cells, whatever has become of the config and the code since."""
+    path = Path(out).expanduser()
+    if not (path / PLAN).is_file():
+        raise InputError(f"{path} holds no benchmark, as it has no {PLAN}")
+    with Folder.claim(path) as folder:
+        return _report(folder)
+
+
+def _report(folder: Folder) -> Results:
+    results = collect(folder)
+    write_outputs(results, folder.path)
+    return results

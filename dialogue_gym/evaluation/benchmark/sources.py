@@ -1,0 +1,142 @@
+"""From a config's names and paths to sources that carry their files with them."""
+
+import ast
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
+from dialogue_gym.domains.storing import domain_to_data
+from dialogue_gym.envs.options import domain_of
+from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.evaluation.benchmark.job import Files, Source, digest, read_folder
+from dialogue_gym.policies.loading import POLICIES
+from dialogue_gym.safe_yaml import check_file
+from dialogue_gym.users.loading import USERS
+
+INPUTS = ".inputs"  # the caller's modules go beside this folder, so it has a name that none of them can have
+_BUILT_IN = {"domain": BUILT_IN_DOMAINS, "user": USERS, "policy": POLICIES, "error model": tuple(BUILT_IN_ERROR_MODELS)}
+
+
+class Sources:
+    """Reads each file once. Paths start at `folder`, which is the config's."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._found: dict[tuple[str, ...], tuple[str, Source]] = {}
+        self._code: Files = {}
+
+    def find(self, kind: str, text: str, files: Sequence[str] = ()) -> tuple[str, Source]:
+        """A default name, and the source."""
+        if (key := (kind, text, *files)) not in self._found:
+            self._found[key] = self._read(kind, text, files)
+        return self._found[key]
+
+    def locate(self, kind: str, text: str) -> str | Path:
+        """What the rest of the package takes for it on this machine."""
+        if text.lower() in _BUILT_IN[kind]:
+            return text.lower()
+        path = self._path(text)
+        if not (path.exists() or path.suffix or len(Path(text).parts) > 1):
+            raise unknown(kind, text, _BUILT_IN[kind])
+        return path
+
+    def _path(self, text: str) -> Path:
+        path = self._folder / Path(os.path.expandvars(text)).expanduser()
+        if not path.exists() and (variable := re.search(r"\$\{?(\w+)", os.path.expandvars(text))):
+            raise InputError(f"{text}: set the environment variable {variable[1]}, or write the path out")
+        return path
+
+    def _read(self, kind: str, text: str, files: Sequence[str]) -> tuple[str, Source]:
+        place, _, name = text.rpartition(":")
+        if kind in ("user", "policy") and place and name.isidentifier() and not (self._folder / text).exists():
+            return name, self._read_code(place, name, files)
+        if files:
+            raise InputError(f"{text}: only Python code, given as file.py:name, takes `files`")
+        path = self.locate(kind, text)
+        if isinstance(path, str):
+            return path, Source(path)
+        if kind == "domain":
+            domain = domain_of(path)
+            return domain.name, _shipped({"domain.json": json.dumps(domain_to_data(domain)).encode()}, "domain.json")
+        if kind == "policy" and path.is_dir():
+            if not (path / "run.json").is_file():
+                raise InputError(f"{path}: not a run folder, as it has no run.json; make one with `dialogue-gym train`")
+            return path.resolve().name, _shipped(read_folder(path), "")
+        if path.suffix == ".py":
+            raise InputError(f"{text}: add the name of the class or function, as in {text}:Name")
+        name = "fitted" + path.suffix
+        return path.stem, _shipped({name: check_file(path).read_bytes()}, name)
+
+    def _read_code(self, place: str, name: str, more: Sequence[str]) -> Source:
+        folder, module = self._folder, place
+        if place.endswith(".py"):
+            file = check_file(self._path(place))
+            folder, module = file.parent, file.stem
+        files = _with_imports(folder, module)
+        content = files or _installed(module)
+        for text in more:
+            path, root = Path(os.path.normpath(self._path(text).absolute())), os.path.normpath(folder.absolute())
+            if not path.is_relative_to(root):
+                raise InputError(f"files: {text} must lie in the folder of {place}, or below it")
+            for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+                if "__pycache__" not in file.parts:
+                    files[file.relative_to(root).as_posix()] = check_file(file).read_bytes()
+        for other in files:
+            if self._code.setdefault(other, files[other]) != files[other]:
+                raise InputError(f"two different files are both named {other}; rename one")
+        return Source(f"{module}:{name}", files, True, digest(content | files))
+
+
+def _shipped(files: Files, entry: str) -> Source:
+    key = digest(files)
+    moved = {f"{INPUTS}/{key}/{name}": content for name, content in files.items()}
+    return Source(f"{INPUTS}/{key}/{entry}", moved, digest=key)
+
+
+def _with_imports(folder: Path, module: str) -> Files:
+    """The module, and every module under `folder` that it imports, however indirectly. None of them is run."""
+    files: Files = {}
+    modules = [module.split(".")]
+    for parts in modules:
+        for name in _file_names(parts):
+            if name not in files and parts[0] != "dialogue_gym" and (folder / name).is_file():
+                files[name] = check_file(folder / name).read_bytes()
+                try:
+                    modules += _imports(ast.parse(files[name]), name.split("/")[:-1])
+                except (SyntaxError, ValueError) as error:
+                    raise InputError(f"{folder / name}: not valid Python: {error}") from None
+    return files
+
+
+def _file_names(parts: list[str]) -> Iterator[str]:
+    for depth in range(1, len(parts) + 1):
+        yield "/".join(parts[:depth]) + ".py"
+        yield "/".join(parts[:depth]) + "/__init__.py"
+
+
+def _imports(tree: ast.AST, package: list[str]) -> Iterator[list[str]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parent = package[: len(package) + 1 - node.level] if node.level else []
+            parent = parent + (node.module.split(".") if node.module else [])
+            yield from ([*parent, alias.name] for alias in node.names)
+
+
+def _installed(module: str) -> Files:
+    """The Python files of an installed package. They go into the key, but the workers need their own copy."""
+    top = module.partition(".")[0]
+    spec = find_spec(top) if top.isidentifier() else None
+    if spec is None:
+        raise InputError(f"there is no module {module}, neither beside the config nor installed")
+    folders: Iterable[str] = spec.submodule_search_locations or ()
+    files = {
+        file.relative_to(root).as_posix(): file.read_bytes() for root in folders for file in Path(root).rglob("*.py")
+    }
+    return files or {top: Path(spec.origin).read_bytes() if spec.origin and spec.has_location else b""}
