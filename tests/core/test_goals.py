@@ -1,0 +1,85 @@
+from collections import Counter
+from datetime import date
+
+import pytest
+from invented import cafes
+
+import dialogue_gym as dg
+
+
+def goals(domain, count, **options):
+    user = dg.SimulatedUser(domain, "standard", **options)
+    for seed in range(count):
+        user.start(seed)
+        yield user.transcript.first_goal, user
+
+
+def matches(domain, constraints):
+    wanted = {domain.slot_names.index(name): value for name, value in constraints.items()}
+    facts = set(map(tuple, domain.more_cells.tolist()))
+    return [
+        entity
+        for entity, row in enumerate(domain.cells.tolist())
+        if all(row[s] == (v := domain.slots[s].values.index(value)) or (entity, s, v) in facts for s, value in wanted.items())
+    ]
+
+
+def test_town_goals_respect_the_type_and_some_match_nothing():
+    town, unmatched = dg.load_domain("towninfo"), 0
+    for goal, _ in goals(town, 300):
+        for slot in town.slots:
+            if slot.only_with and (slot.name in goal.constraints or slot.name in goal.requests):
+                assert goal.constraints[slot.only_with[0]] in slot.only_with[1]
+        assert goal.requests
+        assert not set(goal.requests) & set(goal.constraints)
+        unmatched += not matches(town, goal.constraints)
+    assert 0.08 < unmatched / 300 < 0.25
+
+
+def test_a_truthful_nothing_matches_makes_the_goal_winnable():
+    domain, revised = cafes(no_match=1.0), 0
+    for goal, user in goals(domain, 30):
+        if not matches(domain, user.goal.constraints):
+            while not matches(domain, wanted := user.goal.constraints):
+                user.respond("inform(name=none," + ",".join(map("=".join, wanted.items())) + ")")
+            revised += user.goal.constraints != goal.constraints
+    assert revised > 20
+
+
+def test_a_false_nothing_matches_changes_no_goal():
+    for _, user in goals(cafes(changes=0), 20):
+        before = user.goal
+        user.respond(f"inform(name=none,area={before.constraints['area']})")
+        assert user.goal == before
+
+
+@pytest.mark.parametrize(("scenario", "cases"), [("S1", 5), ("S2", 10)])
+def test_railway_scenarios_have_the_papers_cases(scenario, cases):
+    drawn = [goal for goal, _ in goals("railway", 250, scenario=scenario)]
+    counts = Counter(frozenset(goal.requests) for goal in drawn)
+    assert len(counts) == cases
+    assert min(counts.values()) > 250 / cases / 2
+    assert 0.5 < sum(goal.constraints["origin"] == "Valencia" for goal in drawn) / 250 < 0.7
+
+
+def test_appointment_goals_cover_only_free_half_days_until_one_is_shared():
+    def named(goal, start):
+        for ordinal in range(start.toordinal(), start.toordinal() + 14):
+            day, week = date.fromordinal(ordinal), 1 + (ordinal - start.toordinal() + start.weekday()) // 7
+            facts = {"week": str(week), "dayofweek": f"{day:%A}", "dayofmonth": str(day.day), "month": f"{day:%B}"}
+            yield from (f"{day} {time}" for time in ("am", "pm") if goal.items() <= (facts | {"time": time}).items())
+
+    sizes = Counter()
+    for goal, user in goals("appointment", 40, max_turns=60):
+        while True:
+            wanted = user.goal.constraints
+            half_days = set(named(wanted, goal.calendar.start))
+            assert half_days
+            assert half_days <= set(goal.calendar.free)
+            sizes[len(half_days) > 1] += 1
+            if half_days & set(user.system_calendar.free):
+                break
+            assert not user.respond("inform(name=none," + ",".join(map("=".join, wanted.items())) + ")").done
+            assert not half_days & set(named(user.goal.constraints, goal.calendar.start))
+    assert sizes[True] > 3
+    assert sizes[False] > 3

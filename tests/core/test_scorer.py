@@ -1,0 +1,134 @@
+"""Worked dialogues. The user only ever says what the test tells it to, so the verdicts are the scorer's alone."""
+
+import gymnasium as gym
+import pytest
+from invented import cafes
+
+import dialogue_gym as dg
+from dialogue_gym.acts.transcript import Outcome
+
+GOOD = "inform(name=Alba,area=north,price=cheap)"
+
+
+def scripted(*replies):
+    class Scripted:
+        def start(self, domain, rng):
+            self.left = ["inform(area=north,price=cheap)", *replies]
+
+        def respond(self, system_act, goal):
+            return self.left.pop(0) if self.left else "null()"
+
+    return Scripted
+
+
+def converse(acts, replies=(), task="search", **options):
+    """The user's opening makes its goal a cheap cafe in the north: Alba or Dario."""
+    user = dg.SimulatedUser(cafes(task), scripted(*replies), error_rate=0, **options)
+    user.start(seed=0)
+    for act in acts:
+        user.respond(act)
+    return user.outcome
+
+
+@pytest.mark.parametrize(
+    ("acts", "reason"),
+    [
+        ([GOOD, "inform(name=Alba,phone=1)"], None),
+        ([GOOD, "inform(phone=1)"], None),
+        (["inform(name=Dario,phone=4)"], None),
+        ([], "no offer"),
+        ([GOOD], "unanswered request"),
+        ([GOOD, "inform(name=Alba,phone=2)"], "wrong answer"),
+        ([GOOD, "inform(name=Alba,phone=1)", "reqmore()", "inform(name=Alba,phone=2)"], "wrong answer"),
+        ([GOOD, "inform(name=Alba,phone=1,phone=2,phone=3)"], "wrong answer"),
+        (["inform(name=Alba,phone=1)", "inform(name=Dario)"], "unanswered request"),
+        (["inform(name=Bruno,phone=2)"], "wrong entity"),
+        (["inform(name=Bruno,area=north,price=cheap,phone=2)"], "wrong entity"),
+    ],
+)
+def test_search_verdicts(acts, reason):
+    outcome = converse([*acts, "bye()"])
+    turns = len(acts) + 1
+    assert outcome == Outcome(reason is None, 20 * (reason is None) - turns, turns, reason)
+
+
+def test_the_final_goal_counts():
+    assert converse(["inform(name=Alba,phone=1)", "bye()"], ["inform(price=dear)"]).reason == "wrong entity"
+    assert converse(["inform(name=Alba,phone=1)", "inform(name=Bruno,phone=2)", "bye()"], ["inform(price=dear)"]).success
+
+
+@pytest.mark.parametrize(
+    ("answer", "success"),
+    [
+        ("inform(name=Alba,area=north,price=cheap,phone=1)", True),
+        ("inform(name=Alba,area=north,phone=1)", False),  # the right cafe by luck, from the wrong query
+        ("inform(name=Alba,area=north,price=cheap,phone=3)", False),
+        ("inform(name=Cora,area=south,price=cheap,phone=3)", False),
+    ],
+)
+def test_a_query_must_be_made_with_the_right_values(answer, success):
+    assert converse([answer, "bye()"], task="query").success == success
+
+
+def test_a_changed_query_must_be_answered_again():
+    acts = ["inform(name=Alba,area=north,price=cheap,phone=1)", "bye()"]
+    assert not converse(acts, ["inform(price=dontcare)"], task="query").success
+
+
+def test_a_goodbye_on_the_last_turn_can_succeed_but_running_out_cannot():
+    acts = ["reqmore()", "inform(name=Alba,phone=1)"]
+    assert converse(acts, ["null()", "bye()"], max_turns=2).success
+    assert converse(acts, max_turns=2).reason == "turn limit"
+
+
+def test_the_third_wrong_offer_ends_the_call():
+    offers, corrections = ["inform(name=Bruno)", "inform(name=Cora)"], ["inform(price=cheap)", "inform(area=north)"]
+    assert converse(offers, corrections) is None
+    assert converse([*offers, "inform(name=Bruno)"], corrections).reason == "hung up"
+    assert converse([*offers, "inform(name=Bruno)"], corrections, patience=7) is None
+
+
+def test_a_wrong_offer_that_the_user_lets_pass_is_charged_once():
+    assert converse(["inform(name=Bruno)", "inform(name=Bruno,phone=2)"] * 3, ["request(phone)"] * 6) is None
+
+
+def test_the_second_repeat_ends_the_call_unless_the_user_was_silent():
+    assert converse(["request(area)"] * 2, ["inform(area=north)"] * 3) is None
+    assert converse(["request(area)"] * 3, ["inform(area=north)"] * 3).reason == "hung up"
+    assert converse(["request(area)"] * 9) is None
+
+
+def test_an_offer_in_other_words_is_a_repeat():
+    assert converse([GOOD, "inform(name=Alba)", "inform(name=Alba,area=north)"], ["request(phone)"] * 3).reason == "hung up"
+
+
+@pytest.mark.parametrize(("reward", "total"), [("forfeit", -25), ("score", -2)])
+def test_a_failure_forfeits_the_turns_left(reward, total):
+    env = gym.make("DialogueGym/TownInfo-Agenda-v0", reward=reward)
+    env.reset(seed=0)
+    steps = [env.step(env.unwrapped.action_names.index(name)) for name in ("request(area)", "bye")]
+    assert sum(step[1] for step in steps) == total
+    assert steps[-1][2:4] == (True, False)
+    assert steps[-1][4]["score"] == -2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_booking_needs_two_steps_and_both_calendars(seed):
+    def book(choose, steps):
+        user = dg.SimulatedUser("appointment", Silent, error_rate=0)
+        user.start(seed)
+        name = min(choose(set(user.goal.calendar.free), set(user.system_calendar.free)))
+        for step in steps:
+            user.respond(f'inform(name="{name}",booking={step})')
+        user.respond("bye()")
+        return user.outcome.reason
+
+    assert book(set.intersection, ["option", "final"]) is None
+    assert book(set.intersection, ["option"]) == book(set.intersection, ["final"]) == "not booked"
+    assert book(set.difference, ["option", "final"]) == "wrong entity"
+    assert book(lambda user, system: system - user, ["option", "final"]) == "wrong entity"
+
+
+class Silent:
+    def respond(self, system_act, goal):
+        return "null()"

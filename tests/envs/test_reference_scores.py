@@ -1,0 +1,125 @@
+"""Every task can be won, and none is won by not trying."""
+
+import os
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies
+from invented import DOMAINS, IDS, random_domain
+from lazy_policies import lazy_policies
+
+import dialogue_gym as dg
+from dialogue_gym.domains.drafting import draft_domain
+
+PYDIAL = ["CamRestaurants", "SFRestaurants", "Laptops11"]
+
+
+def real_data(name):
+    if not os.environ.get("DIALOGUE_GYM_DATA"):
+        pytest.skip("DIALOGUE_GYM_DATA is not set")
+    return Path(os.environ["DIALOGUE_GYM_DATA"], name)
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+def test_the_handcrafted_policy_against_the_agenda_user(domain):
+    assert dg.evaluate("handcrafted", domain=domain, error_rate=0).success >= 0.99
+    assert dg.evaluate("handcrafted", domain=domain, error_rate=0.15).success >= 0.95
+
+
+@pytest.mark.parametrize("domain", DOMAINS + PYDIAL)
+@pytest.mark.parametrize("user", ["agenda", "bn", "mlp"])
+def test_careful_policies_win_and_lazy_ones_do_not(domain, user):
+    options = {"domain": dg.load_domain(real_data(f"pydial/{domain}-rules.json") if domain in PYDIAL else domain), "user": user}
+    assert dg.evaluate("handcrafted", dialogues=2048, error_rate=0, **options).success >= 0.95
+    careful = dg.evaluate("handcrafted", dialogues=4096, error_rate=0.3, **options).score
+    for name, policy in lazy_policies(gym.make("DialogueGym/Dialogue-v0", **options).unwrapped).items():
+        assert dg.evaluate(policy, dialogues=4096 if "answer" in name else 256, error_rate=0.3, **options).score <= careful - 3, name
+
+
+def test_a_drafted_domain_is_usable_unedited(tmp_path):
+    draft = draft_domain(real_data("tables/restaurant_db.json"), tmp_path / "restaurants.yaml")
+    assert dg.evaluate("handcrafted", domain=draft.domain, error_rate=0).success >= 0.95
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(
+    strategies.integers(0, 2**32),
+    strategies.integers(1, 400),
+    strategies.integers(1, 8),
+    strategies.integers(1, 30),
+    strategies.sampled_from(["search", "query"]),
+)
+def test_the_handcrafted_policy_wins_on_any_domain(seed, entities, constraints, values, task):
+    domain = random_domain(seed, entities, constraints, values, task)
+    assert dg.evaluate("handcrafted", domain=domain, dialogues=500, error_rate=0).success >= 0.95
+
+
+@pytest.mark.parametrize("env_id", IDS[:4])
+def test_the_measured_error_is_the_error_rate(env_id):
+    env, turns = gym.make(env_id, error_rate=0.3).unwrapped, []
+    env.action_space.seed(0)
+    for seed in range(2000):
+        env.reset(seed=seed)
+        while not env.step(env.action_space.sample())[2]:
+            pass
+        turns += [turn for turn in env.transcript.turns if turn.user is not None]
+    assert np.mean([turn.nbest[0][0] != turn.user for turn in turns]) == pytest.approx(0.3, abs=0.01)
+
+
+class RawPolicy:
+    """Reads only `observation="acts"`, and says only `actions="full"`. Trusts the top hypothesis."""
+
+    INFORM, REQUEST, CONFIRM, HELLO, REQALTS = 1, 2, 3, 7, 13
+
+    def __init__(self, env):
+        self.kinds, self.schedule = env.action_names, env.domain.task == "schedule"
+        self.constraints = [number for number, slot in enumerate(env.domain.slots) if slot.constraint]
+        self.required = [number for number, slot in enumerate(env.domain.slots) if slot.required]
+        self.memory = {}
+
+    def __call__(self, observations, masks):
+        return [self.act(row, *(observations[key][row].tolist() for key in KEYS)) for row in range(len(masks))]
+
+    def act(self, row, system_acts, system_slots, system_values, acts, slots, values):
+        if system_acts[0] == self.HELLO:
+            self.memory[row] = {"wanted": {}, "asked": set(), "shown": None, "offers": 0, "last": None}
+        memory, requests = self.memory[row], []
+        wanted, asked = memory["wanted"], memory["asked"]
+        for act, slot, value in zip(acts, slots, values, strict=False):
+            if act == self.INFORM:
+                wanted[slot - 1] = value
+            elif act in (self.REQUEST, self.CONFIRM):
+                requests.append(slot - 1)
+        codes = [wanted.get(slot, 0) for slot in self.constraints]
+        unknown = self.constraints if memory["offers"] or self.schedule else self.required
+        unknown = [slot for slot in unknown if slot not in wanted and (slot not in asked or slot in self.required)]
+        if system_slots[0] == 1:
+            memory["found"] = system_values[0] > 0 or system_slots[1] == 1
+        if memory["shown"] != codes and unknown:
+            asked.add(unknown[0])
+            choice = ("request", unknown[0], 0)
+        elif memory["shown"] != codes or not memory.get("found"):
+            choice, memory["shown"] = ("answer" if requests and not self.schedule else "offer", *[*requests, 0, 0][:2]), codes
+            memory["offers"] += 1
+        elif requests:
+            choice = ("answer", *[*requests, 0][:2])
+        elif self.REQALTS in acts:
+            choice = ("alternative", 0, 0)
+        else:
+            choice = ("book" if self.schedule else "offer", 0, 0)
+            choice = ("reqmore", 0, 0) if memory["last"] in ("offer", "answer", "alternative", "book")[3 * self.schedule :] else choice
+        memory["last"] = choice[0]
+        return [self.kinds.index(choice[0]), choice[1], 0, choice[2], *codes]
+
+
+KEYS = ("system_act", "system_slot", "system_value", "user_act", "user_slot", "user_value")
+
+
+@pytest.mark.parametrize("domain", DOMAINS)
+def test_the_raw_interface_is_enough_to_win(domain):
+    options = {"domain": domain, "observation": "acts", "actions": "full", "error_rate": 0, "n_best": 1}
+    policy = RawPolicy(gym.make("DialogueGym/Dialogue-v0", **options).unwrapped)
+    result = dg.evaluate(policy, dialogues=2000, **options)
+    assert result.success >= 0.99, result.failures

@@ -1,0 +1,50 @@
+"""Small domains and ways of playing them, shared by the tests."""
+
+import numpy as np
+
+from dialogue_gym.domains.domain import Domain, GoalSettings, Slot
+from dialogue_gym.envs.registration import GENERAL_ID, PRESETS
+
+IDS = [env_id for env_id in PRESETS if env_id != GENERAL_ID]
+DOMAINS = ["towninfo", "appointment", "railway"]
+
+
+def cafes(task="search", **goals):
+    """Four cafes. With the default settings, every goal names an area and a price and asks for the phone."""
+    slots = (
+        Slot("name", ("Alba", "Bruno", "Cora", "Dario")),
+        Slot("area", ("north", "south"), constraint=True),
+        Slot("price", ("cheap", "dear", "free"), constraint=True),
+        Slot("phone", ("1", "2", "3", "4"), requestable=True),
+    )
+    cells = np.array([[0, 0, 0, 0], [1, 0, 1, 1], [2, 1, 0, 2], [3, 0, 0, 3]], np.int32)
+    settings = {"constraints": (2, 2), "requests": (1, 1), "no_match": 0.0} | goals
+    return Domain("cafes", task, slots, cells, goals=GoalSettings(**settings))
+
+
+def random_domain(seed, entities=40, constraints=4, values=5, task="search", several=True):
+    """Has empty cells and, with `several`, cells of two values."""
+    rng = np.random.default_rng(seed)
+    slots = [Slot("name", tuple(f"e{number}" for number in range(entities)))]
+    slots += [Slot(f"c{n}", tuple(f"v{v}" for v in range(values)), True, n % 2 == 1) for n in range(constraints)]
+    slots += [Slot("info", tuple(f"i{number}" for number in range(entities)), requestable=True)]
+    cells = np.minimum(rng.geometric(min(1, 2 / values), (entities, len(slots))) - 1, values - 1).astype(np.int32)
+    cells[1:][rng.random((entities - 1, len(slots))) < 0.1] = -1
+    cells[:, 0] = cells[:, -1] = np.arange(entities)
+    more = [(e, 1, (cells[e, 1] + 1) % values) for e in range(0, entities, 3) if several and values > 1 and cells[e, 1] >= 0]
+    return Domain(f"random{seed}", task, tuple(slots), cells, np.array(more, np.int32).reshape(-1, 3))
+
+
+def random_actions(env, seed, steps):
+    """Batches of actions for a vector environment, masked ones included."""
+    env.action_space.seed(seed)
+    return [env.action_space.sample() for _ in range(steps)]
+
+
+def same(first, second):
+    """Deep equality of observations and infos, with their dtypes."""
+    if isinstance(first, dict):
+        return first.keys() == second.keys() and all(same(first[key], second[key]) for key in first)
+    if isinstance(first, tuple | list) or getattr(first, "dtype", None) == np.dtype(object):
+        return len(first) == len(second) and all(map(same, first, second))
+    return np.array_equal(first, second) and np.asarray(first).dtype == np.asarray(second).dtype
