@@ -31,7 +31,9 @@ def random_domain(seed, entities=40, constraints=4, values=5, task="search", sev
     cells = np.minimum(rng.geometric(min(1, 2 / values), (entities, len(slots))) - 1, values - 1).astype(np.int32)
     cells[1:][rng.random((entities - 1, len(slots))) < 0.1] = -1
     cells[:, 0] = cells[:, -1] = np.arange(entities)
-    more = [(e, 1, (cells[e, 1] + 1) % values) for e in range(0, entities, 3) if several and values > 1 and cells[e, 1] >= 0]
+    more = [
+        (e, 1, (cells[e, 1] + 1) % values) for e in range(0, entities, 3) if several and values > 1 and cells[e, 1] >= 0
+    ]
     return Domain(f"random{seed}", task, tuple(slots), cells, np.array(more, np.int32).reshape(-1, 3))
 
 

@@ -137,9 +137,9 @@ def _other_value(rng: Record, count: int, old: int, dontcare: float) -> int:
 def _clashes(act: Record, kind: int, slot: int, value: int) -> bool:
     """Whether the act has the item already, or its opposite, or another value in its place."""
     opposite = -1
-    if kind == INFORM or kind == DENY:  # noqa: SIM109
+    if kind == INFORM or kind == DENY:
         opposite = INFORM + DENY - kind
-    elif kind == AFFIRM or kind == NEGATE:  # noqa: SIM109
+    elif kind == AFFIRM or kind == NEGATE:
         opposite = AFFIRM + NEGATE - kind
     clash = False
     for index in range(act.count):

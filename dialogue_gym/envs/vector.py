@@ -1,6 +1,7 @@
 """The native Gymnasium vector environment."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,12 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         self.num_envs, self.domain, self.render_mode = system.size, system.domain, self.options.render_mode
         self.action_names, self.observation_names = system.actions.names, system.observation.names
         self.single_observation_space, self.single_action_space = system.observation.space, system.actions.space
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @cached_property
+    def observation_space(self) -> Any:  # type: ignore[override]
+        """Made when first asked for: its bounds take half as much memory as the dialogues themselves."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None

@@ -20,14 +20,13 @@ class MixedUser(Simulator):
         self.drawn = np.zeros(size, np.int64)
         self._bounds = np.cumsum(self.shares)[:-1]
         self._phases = np.zeros((len(simulators), size), np.int8)
-        self._parts = list(zip(simulators, self._phases, strict=True))
         self._needed = np.zeros(len(simulators), np.bool_)
 
     def respond(self, phase: Array, minds: Array, replies: Array) -> None:
         _share_out(self._bounds, phase, minds, self.drawn, self._phases, self._needed)
-        for (simulator, own_phase), needed in zip(self._parts, self._needed.tolist(), strict=True):
+        for number, needed in enumerate(self._needed.tolist()):
             if needed:
-                simulator.respond(own_phase, minds, replies)
+                self.simulators[number].respond(self._phases[number], minds, replies)
 
     def sample(self, minds: Array, count: int, seed: int) -> Array:
         rng, replies = np.random.default_rng(seed), allocate(REPLY, len(minds), count)

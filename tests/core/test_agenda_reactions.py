@@ -66,11 +66,15 @@ def test_the_unfriendly_user_says_less():
     ],
 )
 def test_a_mistake_in_a_profile_is_named(tmp_path, points, message):
-    (path := tmp_path / "user.yaml").write_text(f"kind: agenda\nparameters:\n  extends: standard\n  points:\n    {points}\n")
+    (path := tmp_path / "user.yaml").write_text(
+        f"kind: agenda\nparameters:\n  extends: standard\n  points:\n    {points}\n"
+    )
     with pytest.raises(dg.InputError, match=message):
         dg.SimulatedUser(user=path)
 
 
 def test_a_profile_file_sets_the_behaviour(tmp_path):
-    (path := tmp_path / "shy.yaml").write_text("kind: agenda\nparameters: {extends: standard, points: {greeted.move: {nothing: 1}}}")
+    (path := tmp_path / "shy.yaml").write_text(
+        "kind: agenda\nparameters: {extends: standard, points: {greeted.move: {nothing: 1}}}"
+    )
     assert list(reactions(user=path, count=20)) == ["hello()"]

@@ -20,7 +20,10 @@ def matches(domain, constraints):
     return [
         entity
         for entity, row in enumerate(domain.cells.tolist())
-        if all(row[s] == (v := domain.slots[s].values.index(value)) or (entity, s, v) in facts for s, value in wanted.items())
+        if all(
+            row[s] == (v := domain.slots[s].values.index(value)) or (entity, s, v) in facts
+            for s, value in wanted.items()
+        )
     ]
 
 

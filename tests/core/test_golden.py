@@ -33,6 +33,12 @@ def test_another_process_gives_the_same_dialogue_without_torch():
         f"print(next(playing.transcripts(*loading.load_policy('handcrafted', '{IDS[3]}'), 1, 0)));"
         "assert 'torch' not in sys.modules"
     )
-    other = subprocess.run([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "7"}, capture_output=True, text=True, check=True)
+    other = subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | {"PYTHONHASHSEED": "7"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert "End>" in other.stdout
     assert golden_file(IDS[3]).read_text(encoding="utf-8").startswith(other.stdout)

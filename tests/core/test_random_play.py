@@ -51,7 +51,9 @@ def any_act(rng, user):
         value = rng.choice([None, "dontcare", rng.choice(values), user.goal.constraints.get(slot.name)])
         value = "none" if slot.name == "name" and rng.random() < 0.3 else value
         kind = rng.choice([kind for kind in ACT_TYPES if kind != "bye"] + ["inform"] * 9)
-        items.append(Item(kind) if rng.random() < 0.2 else Item(kind, slot.name, value, rng.random() < 0.9 or not value))
+        items.append(
+            Item(kind) if rng.random() < 0.2 else Item(kind, slot.name, value, rng.random() < 0.9 or not value)
+        )
     return str(dg.Act(items))
 
 
@@ -78,7 +80,9 @@ def test_the_nbest_lists_alone_give_the_same_system_acts(env_id, policy):
     loaded, options = load_policy(policy, env_id, error_rate=0.3)
     manager = dg.DialogueManager(policy, options.domain, error_rate=0.3)
     for transcript in transcripts(loaded, options, 8, seed=0):
-        acts = [manager.start(transcript.system_calendar)] + [manager.respond(turn.nbest) for turn in transcript.turns[:-1]]
+        acts = [manager.start(transcript.system_calendar)] + [
+            manager.respond(turn.nbest) for turn in transcript.turns[:-1]
+        ]
         assert acts == [turn.system for turn in transcript.turns]
 
 

@@ -54,7 +54,9 @@ def test_search_verdicts(acts, reason):
 
 def test_the_final_goal_counts():
     assert converse(["inform(name=Alba,phone=1)", "bye()"], ["inform(price=dear)"]).reason == "wrong entity"
-    assert converse(["inform(name=Alba,phone=1)", "inform(name=Bruno,phone=2)", "bye()"], ["inform(price=dear)"]).success
+    assert converse(
+        ["inform(name=Alba,phone=1)", "inform(name=Bruno,phone=2)", "bye()"], ["inform(price=dear)"]
+    ).success
 
 
 @pytest.mark.parametrize(
@@ -99,7 +101,10 @@ def test_the_second_repeat_ends_the_call_unless_the_user_was_silent():
 
 
 def test_an_offer_in_other_words_is_a_repeat():
-    assert converse([GOOD, "inform(name=Alba)", "inform(name=Alba,area=north)"], ["request(phone)"] * 3).reason == "hung up"
+    assert (
+        converse([GOOD, "inform(name=Alba)", "inform(name=Alba,area=north)"], ["request(phone)"] * 3).reason
+        == "hung up"
+    )
 
 
 @pytest.mark.parametrize(("reward", "total"), [("forfeit", -25), ("score", -2)])

@@ -14,7 +14,9 @@ class Script:
     def __init__(self, *actions, domain=None, **options):
         options = {"domain": domain or cafes(), "tracker": "focus", **options}
         self.env = gym.make("DialogueGym/Dialogue-v0", **options).unwrapped
-        self.actions = [self.env.action_names.index(action) if isinstance(action, str) else action for action in actions]
+        self.actions = [
+            self.env.action_names.index(action) if isinstance(action, str) else action for action in actions
+        ]
         self.manager = dg.DialogueManager(self, **options)
 
     def __call__(self, observations, masks):
@@ -23,7 +25,11 @@ class Script:
         return [self.actions.pop(0)]
 
     def features(self):
-        return {name: pytest.approx(x) for name, x in zip(self.env.observation_names, self.observations[0], strict=True) if x}
+        return {
+            name: pytest.approx(x)
+            for name, x in zip(self.env.observation_names, self.observations[0], strict=True)
+            if x
+        }
 
     def play(self, *nbests, **start):
         self.manager.start(**start)
@@ -63,7 +69,10 @@ def test_offers_answers_and_alternatives():
         "inform(name=Bruno,area=north,price=dear)",
         "inform(name=none,area=south,price=dear)",
     ]
-    assert Script("offer", "alternative").play("inform(area=south)", "reqalts()")[1] == "inform(name=none,name!=Cora,area=south)"
+    assert (
+        Script("offer", "alternative").play("inform(area=south)", "reqalts()")[1]
+        == "inform(name=none,name!=Cora,area=south)"
+    )
 
 
 def test_the_focus_rule_by_hand():
@@ -76,24 +85,43 @@ def test_the_focus_rule_by_hand():
 def test_masks_allow_what_has_a_meaning():
     script = Script("offer", "reqmore")
     script.play([("inform(area=north)", 0.9)])
-    assert script.allowed == {"request(area)", "confirm(area)", "request(price)", "confreq(price)", "offer", "repeat", "reqmore"}
+    assert script.allowed == {
+        "request(area)",
+        "confirm(area)",
+        "request(price)",
+        "confreq(price)",
+        "offer",
+        "repeat",
+        "reqmore",
+    }
     script.manager.respond("request(phone)")
     assert {"answer", "alternative", "bye"} <= script.allowed
 
 
 def test_the_nbest_observation_feature_by_feature():
     script = Script("confirm(area)", "reqmore", observation="nbest")
-    script.play("inform(area=north)", [("deny(area=north,area=south)", 0.5), ("inform(area=north)|request(phone)", 0.25)])
+    script.play(
+        "inform(area=north)", [("deny(area=north,area=south)", 0.5), ("inform(area=north)|request(phone)", 0.25)]
+    )
     ones = ["nbest0.inform", "nbest0.deny", "nbest0.area.mentioned", "nbest0.area.denied", "nbest0.area.agrees_top"]
     ones += ["nbest1.inform", "nbest1.request", "nbest1.phone.requested", "nbest1.area.mentioned"]
     ones += ["nbest1.area.agrees_system", "nbest1.area.agrees_last_heard", "system.confirm", "system.area.asked"]
-    assert script.features() == dict.fromkeys([*ones, "system.area.stated"], 1) | {"nbest0.score": 0.5, "nbest1.score": 0.25}
+    assert script.features() == dict.fromkeys([*ones, "system.area.stated"], 1) | {
+        "nbest0.score": 0.5,
+        "nbest1.score": 0.25,
+    }
 
 
 def test_the_belief_observation_names_its_features_rightly():
     script = Script("reqmore")
     script.play(NORTH)
-    expected = {"belief.area.top": 0.6, "belief.area.second": 0.3, "belief.price.top": 0.9, "matches=2-4": 1, "least_sure": 0.6}
+    expected = {
+        "belief.area.top": 0.6,
+        "belief.area.second": 0.3,
+        "belief.price.top": 0.9,
+        "matches=2-4": 1,
+        "least_sure": 0.6,
+    }
     assert {name: script.features()[name] for name in expected} == expected
 
 

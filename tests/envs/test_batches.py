@@ -10,7 +10,10 @@ from stable_baselines3.common import env_util
 import dialogue_gym as dg
 from dialogue_gym.sb3 import make_vec_env
 
-CASES = [(env_id, {}) for env_id in IDS] + [(IDS[4], {"observation": "acts", "actions": "full"}), (IDS[8], {"observation": "register"})]
+CASES = [(env_id, {}) for env_id in IDS] + [
+    (IDS[4], {"observation": "acts", "actions": "full"}),
+    (IDS[8], {"observation": "register"}),
+]
 
 
 @pytest.mark.parametrize(("env_id", "options"), CASES)
@@ -32,7 +35,10 @@ def test_gymnasium_batch(env_id, options, mode):
 
 @pytest.mark.parametrize(("env_id", "options"), CASES)
 def test_sb3_batch(env_id, options):
-    native, singles = make_vec_env(env_id, 3, seed=5, **options), env_util.make_vec_env(env_id, 3, 5, env_kwargs=options)
+    native, singles = (
+        make_vec_env(env_id, 3, seed=5, **options),
+        env_util.make_vec_env(env_id, 3, 5, env_kwargs=options),
+    )
     assert same(native.reset(), singles.reset())
     for action in random_actions(gym.make_vec(env_id, 3, **options), 0, 60):
         steps = native.step(action), singles.step(action)

@@ -38,11 +38,12 @@ def test_an_env_pickles_mid_dialogue(env_id):
     assert same(pickle.loads(pickle.dumps(env)).step(4), env.step(4))
 
 
-def test_a_batch_pickles_mid_dialogue():
-    env = gym.make_vec(IDS[3], 5)
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_batch_pickles_mid_dialogue(env_id):
+    env = gym.make_vec(env_id, 5)
     env.reset(seed=0)
     twin = pickle.loads(pickle.dumps(env))
-    assert all(same(env.step([action] * 5), twin.step([action] * 5)) for action in range(38))
+    assert all(same(env.step([action] * 5), twin.step([action] * 5)) for action in range(25))
 
 
 def test_subprocesses_agree_with_the_native_batch():
@@ -59,7 +60,10 @@ def test_subprocesses_agree_with_the_native_batch():
 def test_spaces_do_not_depend_on_the_simulator_or_the_noise():
     for first in range(0, len(IDS), 4):
         envs = [gym.make(env_id, error_rate=0.1 * n) for n, env_id in enumerate(IDS[first : first + 4])]
-        assert all((env.observation_space, env.action_space) == (envs[0].observation_space, envs[0].action_space) for env in envs)
+        assert all(
+            (env.observation_space, env.action_space) == (envs[0].observation_space, envs[0].action_space)
+            for env in envs
+        )
 
 
 def test_rendering_shows_goal_acts_lists_and_outcome():

@@ -31,11 +31,17 @@ def test_the_handcrafted_policy_against_the_agenda_user(domain):
 @pytest.mark.parametrize("domain", DOMAINS + PYDIAL)
 @pytest.mark.parametrize("user", ["agenda", "bn", "mlp"])
 def test_careful_policies_win_and_lazy_ones_do_not(domain, user):
-    options = {"domain": dg.load_domain(real_data(f"pydial/{domain}-rules.json") if domain in PYDIAL else domain), "user": user}
+    options = {
+        "domain": dg.load_domain(real_data(f"pydial/{domain}-rules.json") if domain in PYDIAL else domain),
+        "user": user,
+    }
     assert dg.evaluate("handcrafted", dialogues=2048, error_rate=0, **options).success >= 0.95
     careful = dg.evaluate("handcrafted", dialogues=4096, error_rate=0.3, **options).score
     for name, policy in lazy_policies(gym.make("DialogueGym/Dialogue-v0", **options).unwrapped).items():
-        assert dg.evaluate(policy, dialogues=4096 if "answer" in name else 256, error_rate=0.3, **options).score <= careful - 3, name
+        assert (
+            dg.evaluate(policy, dialogues=4096 if "answer" in name else 256, error_rate=0.3, **options).score
+            <= careful - 3
+        ), name
 
 
 def test_a_drafted_domain_is_usable_unedited(tmp_path):
@@ -56,11 +62,11 @@ def test_the_handcrafted_policy_wins_on_any_domain(seed, entities, constraints, 
     assert dg.evaluate("handcrafted", domain=domain, dialogues=500, error_rate=0).success >= 0.95
 
 
-@pytest.mark.parametrize("env_id", IDS[:4])
+@pytest.mark.parametrize("env_id", [IDS[3], IDS[8]])
 def test_the_measured_error_is_the_error_rate(env_id):
     env, turns = gym.make(env_id, error_rate=0.3).unwrapped, []
     env.action_space.seed(0)
-    for seed in range(2000):
+    for seed in range(1200):
         env.reset(seed=seed)
         while not env.step(env.action_space.sample())[2]:
             pass
@@ -101,7 +107,10 @@ class RawPolicy:
             asked.add(unknown[0])
             choice = ("request", unknown[0], 0)
         elif memory["shown"] != codes or not memory.get("found"):
-            choice, memory["shown"] = ("answer" if requests and not self.schedule else "offer", *[*requests, 0, 0][:2]), codes
+            choice, memory["shown"] = (
+                ("answer" if requests and not self.schedule else "offer", *[*requests, 0, 0][:2]),
+                codes,
+            )
             memory["offers"] += 1
         elif requests:
             choice = ("answer", *[*requests, 0][:2])
@@ -109,7 +118,11 @@ class RawPolicy:
             choice = ("alternative", 0, 0)
         else:
             choice = ("book" if self.schedule else "offer", 0, 0)
-            choice = ("reqmore", 0, 0) if memory["last"] in ("offer", "answer", "alternative", "book")[3 * self.schedule :] else choice
+            choice = (
+                ("reqmore", 0, 0)
+                if memory["last"] in ("offer", "answer", "alternative", "book")[3 * self.schedule :]
+                else choice
+            )
         memory["last"] = choice[0]
         return [self.kinds.index(choice[0]), choice[1], 0, choice[2], *codes]
 

@@ -1,0 +1,56 @@
+"""Random summary and full actions across all ids: no crash, no stray observation, no endless dialogue, flat memory.
+
+NUMBA_BOUNDSCHECK=1 python benchmarks/soak.py --turns 100000000
+"""
+
+import argparse
+import itertools
+import resource
+
+import gymnasium as gym
+import numpy as np
+
+from dialogue_gym.envs.registration import GENERAL_ID, PRESETS
+
+BATCH = 256
+MODES = [("belief", "summary"), ("nbest", "full"), ("register", "summary"), ("acts", "full")]
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def soak(env, steps, rng):
+    space = env.single_action_space
+    limits = space.nvec if isinstance(space, gym.spaces.MultiDiscrete) else space.n
+    lengths = np.zeros(BATCH, int)
+    for _ in range(steps):
+        observations, _, ended, _, info = env.step(rng.integers(limits, size=(BATCH, *space.shape)))
+        lengths = np.where(ended, -1, lengths + 1)
+        assert observations in env.observation_space
+        assert info["action_mask"].any(1).all()
+        assert lengths.max() < env.domain.max_turns
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--turns", type=int, default=10_000_000)
+    turns, rng = parser.parse_args().turns, np.random.default_rng(0)
+    envs = [
+        gym.make_vec(env_id, BATCH, observation=observation, actions=actions, error_rate=rng.random())
+        for env_id, (observation, actions) in itertools.product(PRESETS, MODES)
+        if env_id != GENERAL_ID
+    ]
+    for seed, env in enumerate(envs):
+        env.reset(seed=seed * BATCH)
+    steps, peaks = -(-turns // (4 * len(envs) * BATCH)), []
+    for quarter in range(1, 5):
+        for env in envs:
+            soak(env, steps, rng)  # a dialogue that spans two quarters is counted short, never long
+        peaks.append(peak_megabytes())
+        print(f"{quarter * steps * len(envs) * BATCH:>12,} turns, peak memory {peaks[-1]:.0f} MB", flush=True)
+    assert peaks[-1] < peaks[0] * 1.02
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""Timing against CartPole, so that figures carry over between machines."""
+
+import time
+
+import gymnasium as gym
+import numpy as np
+
+
+def cpu_seconds(work):
+    start = time.thread_time()
+    work()
+    return time.thread_time() - start
+
+
+def random_actions(space, *shape):
+    limits = space.nvec if isinstance(space, gym.spaces.MultiDiscrete) else space.n
+    return np.random.default_rng(0).integers(limits, size=(*shape, *space.shape))
+
+
+def single_steps(env, count):
+    """A function that takes `count` random steps and returns how many it took."""
+    env.reset(seed=0)
+    actions = list(random_actions(env.action_space, count))
+
+    def work():
+        for action in actions:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return count
+
+    return work
+
+
+CARTPOLE = single_steps(gym.make("CartPole-v1"), 1500)
+
+
+def over_cartpole(work, rounds=5):
+    """Turns per CartPole step. `work` returns its turns. The two alternate, and the median ratio is taken."""
+    turns = work()
+    return float(np.median([turns / cpu_seconds(work) * cpu_seconds(CARTPOLE) / 1500 for _ in range(rounds)]))
