@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
@@ -63,11 +62,7 @@ class Options:
             whole_number("patience", self.patience.points if isinstance(self.patience, Patience) else self.patience, 1)
 
     def load_domain(self) -> Domain:
-        """The domain, with the options that override its settings. A file is read once."""
-        return self._domain
-
-    @cached_property
-    def _domain(self) -> Domain:
+        """The domain, with the options that override its settings."""
         domain = domain_of(self.domain)
         if not any(slot.constraint and slot.values for slot in domain.slots):
             raise InputError(
