@@ -14,6 +14,7 @@ COLUMNS = (
     "Over bigram",
     "Likeliest F",
     "Perplexity",
+    "In ontology",
     "KL",
     "Coverage",
 )
@@ -24,7 +25,8 @@ def print_row(corpus: str, model: str, result: Realism, bigram: Realism) -> None
     print(
         f"| {corpus} | `{model}` | {result.precision:.3f} | {result.recall:.3f} "
         f"| {result.f_score:.3f} ± {(high - low) / 2:.3f} | {result.f_score / bigram.f_score:.2f}x "
-        f"| {result.likeliest_f_score:.3f} | {result.perplexity:,.1f} | {result.kl:.3f} | {result.coverage:.1%} |",
+        f"| {result.likeliest_f_score:.3f} | {result.perplexity:,.1f} | {result.perplexity_in_ontology:,.1f} "
+        f"| {result.kl:.3f} | {result.coverage:.1%} |",
         flush=True,
     )
 

@@ -60,6 +60,7 @@ def realism(
     playing = None if policy is None else _load(policy, real, options)
     turns = measures.realism((real.domain, with_progress(real)), user, train=train, samples=samples, seed=seed)
     figures, whole = {"corpus": real.name, "user": user, **turns.to_dict()}, None
+    figures["seen_in_fit"] = train.resolve() == corpus.resolve() if train else _was_fitted_on(user, real)
     if playing:
         domain, played = playing[1].load_domain(), transcripts(*playing, dialogues, seed)
         whole = measures.DialogueSample.of(real.domain, real), measures.DialogueSample.of(domain, with_progress(played))
@@ -74,6 +75,8 @@ def realism(
         print(json.dumps(figures))
         return
     print(title)
+    if figures["seen_in_fit"]:
+        print("It was fitted on these dialogues, so the figures flatter it; compare it with other dialogues instead.")
     _print_turns(figures)
     if whole:
         _print_dialogues(figures["whole_dialogues"])
@@ -114,6 +117,22 @@ def _load(policy: str, corpus: "Corpus", options: dict[str, Any]) -> tuple["Poli
     return load_policy(policy, None, **{"domain": corpus.domain} | options)
 
 
+def _was_fitted_on(user: str, corpus: "Corpus") -> bool:
+    """Going by the corpora's names. An imported split named `all` holds every other split."""
+    from pydantic import RootModel
+
+    from dialogue_gym.fitted import KINDS, kind_of, load_fitted
+    from dialogue_gym.users.loading import USERS, default_corpus, shipped_file
+
+    kind = "agenda" if user == "mixed" else user
+    if user in USERS and kind not in KINDS:
+        return False
+    path = shipped_file(kind, default_corpus(corpus.domain)) if user in USERS else user
+    if (seen := load_fitted(path, kind_of(path), RootModel[Any]).corpus) is None:
+        return False
+    return seen.name in (corpus.name, corpus.name.rpartition("-")[0] + "-all")
+
+
 def _ranged(figures: dict[str, Any], name: str, style: str = ".3f") -> str:
     low, high = figures[f"{name}_interval"]
     return f"{figures[name]:{style}} ({low:{style}} to {high:{style}})"
@@ -124,6 +143,7 @@ def _print_turns(figures: dict[str, Any]) -> None:
     for name, label in {"precision": "precision", "recall": "recall", "f_score": "F-score"}.items():
         print(f"  {label:<26}{_ranged(figures, name):<28}{_ranged(figures, 'likeliest_' + name)}")
     print(f"  {'perplexity':<26}{_ranged(figures, 'perplexity', '.2f')}")
+    print(f"  {'  within the ontology':<26}{_ranged(figures, 'perplexity_in_ontology', '.2f')}")
     print(f"  {'KL dissimilarity':<26}{_ranged(figures, 'kl')}")
     print(f"  {'turns it can produce':<26}{_ranged(figures, 'coverage', '.1%')}")
 

@@ -67,6 +67,8 @@ def test_from_a_corpus_to_a_fitted_user_and_its_realism(run):
     own = json.loads(run("realism b.jsonl --user $user$.json --policy handcrafted --dialogues 300 --json")[1])
     assert own["perplexity"] < json.loads(run("realism b.jsonl --user standard --json")[1])["perplexity"]
     assert own["f_score"] > json.loads(run("realism b.jsonl --user bigram --train a.jsonl --json")[1])["f_score"]
+    assert not own["seen_in_fit"]
+    assert "fitted on these dialogues" in run("realism a.jsonl --user $user$.json")[1]
     assert own["whole_dialogues"]["length_ratio"] == pytest.approx(1, abs=0.15)
     assert "Mises" in run("realism b.jsonl --user $user$.json --policy random --dialogues 20 --plot p.png")[1]
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")

@@ -76,7 +76,9 @@ def test_items_outside_the_ontology_count_against_recall_for_every_model():
     for result in realism(real, Scripted()), realism(real, "bigram", train=corpus("inform(food=thai)")):
         assert (result.recall, result.coverage) == (0.5, 0)
         assert result.perplexity == pytest.approx(1 / mixed(0, 2, HELD_ITEMS + 1))
-    assert realism(real, "bigram", train=real).f_score == 1
+    assert realism(real, Scripted()).perplexity_in_ontology == pytest.approx(1 / mixed(0.75, 1))
+    learnt = realism(real, "bigram", train=corpus("inform(food=thai,parking=yes)", "inform(food=thai)"))
+    assert (learnt.recall, learnt.perplexity_in_ontology) == pytest.approx((0.75, 1 / mixed(1, 1)))
 
 
 def test_the_bigram_backs_off_to_act_types_and_then_to_nothing():

@@ -29,18 +29,21 @@ class Bigram:
         rows_after = defaultdict(list)
         for row, system in enumerate(turns.system):
             rows_after[next(context for context in _contexts(system) if context in self._replies)].append(row)
-        counts, figures = np.zeros((len(turns.user), len(columns.names))), np.zeros((len(turns.user), 4))
+        counts, figures = np.zeros((len(turns.user), len(columns.names))), np.zeros((len(turns.user), 5))
         for context, rows in rows_after.items():
             replies = self._replies[context]
             total, likeliest = replies.total(), replies.most_common(1)[0][0]
             said: Counter[tuple[str, str]] = Counter()
+            held: Counter[ItemSet] = Counter()
             for items, count in replies.items():
+                held[columns.held(items)] += count
                 said.update(dict.fromkeys(items, count))
             counts[rows] = np.array(list(replies.values())) @ columns.counts(list(replies)) / total
             for row in rows:
                 real = turns.user[row]
                 hits = sum(said[item] for item in real) / total
-                figures[row] = hits, len(likeliest), len(likeliest & real), replies[real] / total
+                chances = replies[real] / total, held[columns.held(real)] / total
+                figures[row] = hits, len(likeliest), len(likeliest & real), *chances
         return Predictions(counts, *figures.T)
 
 

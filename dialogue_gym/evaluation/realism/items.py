@@ -56,6 +56,9 @@ class Columns:
                 rows[row, self.number.get(item, self.other)] += 1
         return rows[[distinct[items] for items in turns]]
 
+    def held(self, items: ItemSet) -> ItemSet:
+        return frozenset(item for item in items if item in self.number)
+
     def real_turns(self, transcripts: Iterable[Transcript]) -> Iterator[RealTurns]:
         for part in replay(self.domain, transcripts, _DIALOGUES_AT_ONCE):
             turns = [

@@ -30,6 +30,7 @@ class Realism:
     likeliest_recall: float
     likeliest_f_score: float
     perplexity: float
+    perplexity_in_ontology: float
     kl: float
     coverage: float
     intervals: dict[str, tuple[float, float]] = field(repr=False)
@@ -56,18 +57,22 @@ class Tally:
         context = [self._contexts.setdefault(act_types(items), len(self._contexts)) for items in turns.system]
         sizes = [len(items) for items in turns.user], predicted.counts[:, : self.columns.empty].sum(1)
         likeliest = predicted.likeliest_size, predicted.likeliest_hits
-        self._turns.append(np.stack([dialogue, context, predicted.probability, *sizes, predicted.hits, *likeliest]))
-        self._counts.append((sparse.coo_array(self.columns.counts(turns.user)), sparse.coo_array(predicted.counts)))
+        real = self.columns.counts(turns.user)
+        held = _surprise(predicted.held_probability, real[:, : self.columns.other].sum(1), self.columns.other)
+        self._turns.append(
+            np.stack([dialogue, context, predicted.probability, held, *sizes, predicted.hits, *likeliest])
+        )
+        self._counts.append((sparse.coo_array(real), sparse.coo_array(predicted.counts)))
         self._items.update(*set(turns.user))
         self.dialogues = int(dialogue[-1]) + 1
 
     def measure(self, seed: int) -> Realism:
         if not self.dialogues:
             raise InputError("the corpus has no user turns to compare with")
-        dialogue, context, probability, size, *rest = np.concatenate(self._turns, 1)
+        dialogue, context, probability, held_surprise, size, *rest = np.concatenate(self._turns, 1)
         dialogue, context = dialogue.astype(int), context.astype(int)
-        surprise = -_log_mixed(probability, size, len(self._items))
-        by_turn = np.ones(len(size)), surprise, probability > 0, size, *rest
+        surprise = _surprise(probability, size, len(self._items))
+        by_turn = np.ones(len(size)), surprise, held_surprise, probability > 0, size, *rest
         sums = np.stack([np.bincount(dialogue, values) for values in by_turn])
         counts = [sparse.vstack(side).tocoo() for side in zip(*self._counts, strict=True)]
         width, contexts = len(self.columns.names), len(self._contexts)
@@ -104,15 +109,18 @@ def interval(estimate: float, resampled: list[float], least: float = 0.0) -> tup
     return max(least, estimate - (middle - low)), estimate + (high - middle)
 
 
-def _log_mixed(probability: Array, size: Array, items: int) -> Array:
+def _surprise(probability: Array, size: Array, items: int) -> Array:
     """The fallback says n items with chance 2^-(n+1), and any n of them alike."""
     fallback = -(size + 1) * np.log(2) - gammaln(items + 1) + gammaln(size + 1) + gammaln(items - size + 1)
     with np.errstate(divide="ignore"):
-        return np.logaddexp(np.log((1 - FALLBACK_SHARE) * probability), np.log(FALLBACK_SHARE) + fallback)
+        return -np.logaddexp(np.log((1 - FALLBACK_SHARE) * probability), np.log(FALLBACK_SHARE) + fallback)
 
 
-def _ratios(turns: float, surprise: float, covered: float, real: float, *predicted: float) -> dict[str, float]:
+def _ratios(
+    turns: float, surprise: float, held_surprise: float, covered: float, real: float, *predicted: float
+) -> dict[str, float]:
     figures = {"perplexity": float(np.exp(surprise / turns)), "coverage": float(covered / turns)}
+    figures["perplexity_in_ontology"] = float(np.exp(held_surprise / turns))
     for prefix, (size, hits) in {"": predicted[:2], "likeliest_": predicted[2:]}.items():
         for name, total in {"precision": size, "recall": real, "f_score": (size + real) / 2}.items():
             figures[prefix + name] = float(hits / total) if total else 0.0

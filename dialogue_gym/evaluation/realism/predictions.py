@@ -19,6 +19,7 @@ class Predictions:
     likeliest_size: Array
     likeliest_hits: Array
     probability: Array  # of exactly the caller's items
+    held_probability: Array  # the same, where the items outside the ontology are not compared
 
 
 def predict(simulator: Simulator, columns: Columns, turns: RealTurns, samples: int, seed: int) -> Predictions:
@@ -34,9 +35,10 @@ def predict(simulator: Simulator, columns: Columns, turns: RealTurns, samples: i
     sizes, hits = np.bitwise_count(masks).sum(0), np.bitwise_count(masks & real[:, :, None]).sum(0)
     counts[:, columns.empty] = (sizes == 0).mean(1)
     likeliest = np.arange(len(minds)), _commonest(masks)
-    held_whole = np.bitwise_count(real).sum(0) == [len(items) for items in turns.user]
-    probability = np.where(held_whole, simulator.probability(minds, replies), 0)
-    return Predictions(counts, hits.mean(1), sizes[likeliest], hits[likeliest], probability)
+    chance, size = simulator.probability(minds, replies), np.bitwise_count(real).sum(0)
+    whole = np.where(size == [len(items) for items in turns.user], chance, 0)
+    held = np.where(size == [len(columns.held(items)) for items in turns.user], chance, 0)
+    return Predictions(counts, hits.mean(1), sizes[likeliest], hits[likeliest], whole, held)
 
 
 def _commonest(masks: Array) -> Array:
