@@ -1,11 +1,12 @@
 """A corpus as training examples, made by the kernels that the simulator itself runs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.compiled.jit import Array, allocate, stage
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.users.mlp.choices import DECISION_COUNT, DRAFT, OPTIONS, feasible_options, open_draft, read_reply
@@ -33,23 +34,42 @@ class Examples(NamedTuple):
 class Gathered(NamedTuple):
     examples: Examples
     dialogue: Array  # the number of each example's dialogue
+    real: Array  # false for a turn that is seen again in hindsight
     dialogues: int
     user_turns: int
 
 
 def gather(domain: Domain, transcripts: Iterable[Transcript]) -> Gathered:
-    parts, openings, covered, dialogues = [], [], [], 0
+    """The feasible turns; and again, with hindsight, those in which that gives the caller another goal.
+
+    A corpus may leave values out of its goals. Its callers then seem to think of them as they speak, and never to see
+    one of them wrong, whereas a simulated user has its values from the start.
+    """
+    parts, dialogues, user_turns = [], 0, 0
     for part in replay(domain, transcripts):
-        examples, feasible = describe(domain, part.minds, part.replies)
-        parts.append(examples)
-        openings.append(part.minds["turn"] == 0)
-        covered.append(feasible)
-        dialogues += len(part.transcripts)
-    if not parts:
-        return Gathered(Examples(*[np.zeros(0, bool)] * len(Examples._fields)), np.zeros(0, int), 0, 0)
-    dialogue = np.cumsum(np.concatenate(openings)) - 1
-    examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
-    return Gathered(examples, dialogue[np.concatenate(covered)], dialogues, len(dialogue))
+        minds, dialogue = part.minds, dialogues + np.cumsum(part.minds["turn"] == 0)
+        examples, covered = describe(domain, minds, part.replies)
+        parts.append((*examples, dialogue[covered], np.ones(covered.sum(), bool)))
+        (again,) = replay(domain, [_with_hindsight(domain, transcript) for transcript in part.transcripts])
+        differs = again.minds["goal"]["wanted"]["slots"] != minds["goal"]["wanted"]["slots"]
+        # A caller who lets a wrong value pass did not have that goal yet.
+        kept = np.flatnonzero(differs & (again.minds["wrong"] & ~again.replies["inform"] == 0))
+        examples, covered = describe(domain, again.minds[kept], again.replies[kept])
+        parts.append((*examples, dialogue[kept][covered], np.zeros(covered.sum(), bool)))
+        dialogues, user_turns = dialogues + len(part.transcripts), user_turns + len(minds)
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    *fields, dialogue, real = columns or [np.zeros(0, bool)] * (len(Examples._fields) + 2)
+    return Gathered(Examples(*fields), dialogue, real, dialogues, user_turns)
+
+
+def _with_hindsight(domain: Domain, transcript: Transcript) -> Transcript:
+    """With a first goal that also has the first value that the caller gave to each slot that it leaves out."""
+    goal = transcript.first_goal or transcript.goal or Goal()
+    given = {name.casefold() for name in goal.constraints}
+    items = [item for turn in transcript.turns for item in turn.user or () if item.equal and item.type != "confirm"]
+    first = {item.slot.casefold(): item.value for item in reversed(items) if item.slot and item.value}
+    later = {name: first[key] for name in domain.slot_names if (key := name.casefold()) in first and key not in given}
+    return replace(transcript, first_goal=replace(goal, constraints=goal.constraints | later))
 
 
 def describe(domain: Domain, minds: Array, replies: Array) -> tuple[Examples, Array]:

@@ -38,8 +38,8 @@ def fit_mlp(
         raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
     with needs_extra("train"):
         from dialogue_gym.users.mlp.training import train
-    examples, dialogue, dialogues, user_turns = gather(domain, transcripts)
-    usable = np.random.default_rng(seed).permutation(np.unique(dialogue))
+    examples, dialogue, real, dialogues, user_turns = gather(domain, transcripts)
+    usable = np.random.default_rng(seed).permutation(np.unique(dialogue[real]))
     if len(usable) < 2:
         raise InputError(
             f"{name} has {len(usable)} dialogues with a user turn that the MLP user could produce; "
@@ -47,7 +47,7 @@ def fit_mlp(
         )
     aside = np.isin(dialogue, usable[: np.clip(round(validation * len(usable)), 1, len(usable) - 1)])
     training = examples.take(~aside)
-    trained = train(training, examples.take(aside), units, layers, epochs, int(seed), progress)
+    trained = train(training, examples.take(aside & real), units, layers, epochs, int(seed), progress)
     weights = trained.model.weights(domain.slot_names, training)
     return Fitted(
         kind="mlp",
@@ -55,9 +55,10 @@ def fit_mlp(
         settings={"units": units, "layers": layers, "validation": validation, "epochs": epochs, "seed": seed},
         training={
             "user_turns": user_turns,
-            "coverage": len(dialogue) / user_turns,
-            "log_likelihood": trained.log_likelihood(training),
-            "validation_log_likelihood": trained.log_likelihood(examples.take(aside)),
+            "coverage": int(real.sum()) / user_turns,
+            "hindsight_turns": int((~real).sum()),
+            "log_likelihood": trained.log_likelihood(examples.take(~aside & real)),
+            "validation_log_likelihood": trained.log_likelihood(examples.take(aside & real)),
             "best_epoch": trained.epoch,
             "objective_by_epoch": np.round(trained.history, 5).tolist(),
         },
