@@ -98,6 +98,7 @@ def mlp(
     layers: Annotated[int, typer.Option(help="Hidden layers.")] = 2,
     validation: Annotated[float, typer.Option(help="The share of the dialogues that decides when to stop.")] = 0.1,
     epochs: Annotated[int, typer.Option(help="The most passes over the corpus.")] = 100,
+    prior_turns: Annotated[int, typer.Option(help="Turns invented for each rare kind of system act.")] = 100,
     seed: Annotated[int, typer.Option(help="The same seed gives the same fit.")] = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -114,7 +115,9 @@ def mlp(
     source, other = Corpus(corpus), Corpus(held_out) if held_out else None
     settings: dict[str, Any] = {"units": units, "layers": layers, "validation": validation, "epochs": epochs}
     unseen = (other.domain, other) if other else None
-    fitted = fit_mlp(source.domain, source, source.name, unseen, **settings, seed=seed, progress=progress)
+    fitted = fit_mlp(
+        source.domain, source, source.name, unseen, **settings, prior_turns=prior_turns, seed=seed, progress=progress
+    )
     save_fitted(fitted, out, overwrite)
     if as_json:
         print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))

@@ -1,16 +1,19 @@
 """A corpus as training examples, made by the kernels that the simulator itself runs."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from dialogue_gym.acts.transcript import Goal, Transcript
+from dialogue_gym.acts.coded import REQALTS
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.bits import bit
 from dialogue_gym.compiled.jit import Array, allocate, stage
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.tasks.state import WRONG_OFFER
 from dialogue_gym.users.mlp.choices import DECISION_COUNT, DRAFT, OPTIONS, feasible_options, open_draft, read_reply
 from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS, VIEW, look
+from dialogue_gym.users.mlp.prior import invent_turns, with_hindsight
 from dialogue_gym.users.replay import replay
 
 _EVERY_SLOT = -1
@@ -34,42 +37,44 @@ class Examples(NamedTuple):
 class Gathered(NamedTuple):
     examples: Examples
     dialogue: Array  # the number of each example's dialogue
-    real: Array  # false for a turn that is seen again in hindsight
+    real: Array  # false for a turn that is invented, or seen again in hindsight
+    credible: Array  # false where the reply belies the goal that the turn was replayed with
     dialogues: int
     user_turns: int
 
 
-def gather(domain: Domain, transcripts: Iterable[Transcript]) -> Gathered:
-    """The feasible turns; and again, with hindsight, those in which that gives the caller another goal.
+def gather(domain: Domain, transcripts: Iterable[Transcript], prior_turns: int, seed: int) -> Gathered:
+    """The feasible turns; again, with hindsight, those in which that gives the caller another goal; and the prior's.
 
     A corpus may leave values out of its goals. Its callers then seem to think of them as they speak, and never to see
     one of them wrong, whereas a simulated user has its values from the start.
     """
     parts, dialogues, user_turns = [], 0, 0
     for part in replay(domain, transcripts):
-        minds, dialogue = part.minds, dialogues + np.cumsum(part.minds["turn"] == 0)
+        lengths = [sum(turn.user is not None for turn in transcript.turns) for transcript in part.transcripts]
+        minds, dialogue = part.minds, dialogues + np.repeat(np.arange(len(lengths)), lengths)
         examples, covered = describe(domain, minds, part.replies)
-        parts.append((*examples, dialogue[covered], np.ones(covered.sum(), bool)))
-        (again,) = replay(domain, [_with_hindsight(domain, transcript) for transcript in part.transcripts])
-        differs = again.minds["goal"]["wanted"]["slots"] != minds["goal"]["wanted"]["slots"]
-        # A caller who lets a wrong value pass did not have that goal yet.
-        kept = np.flatnonzero(differs & (again.minds["wrong"] & ~again.replies["inform"] == 0))
-        examples, covered = describe(domain, again.minds[kept], again.replies[kept])
-        parts.append((*examples, dialogue[kept][covered], np.zeros(covered.sum(), bool)))
+        credible = (minds["situation"] != WRONG_OFFER) | _objects(minds, part.replies)
+        parts.append((*examples, dialogue[covered], np.ones(covered.sum(), bool), credible[covered]))
+        (again,) = replay(domain, [with_hindsight(domain, transcript) for transcript in part.transcripts])
+        rows = np.flatnonzero(again.minds["goal"]["wanted"]["slots"] != minds["goal"]["wanted"]["slots"])
+        examples, covered = describe(domain, again.minds[rows], again.replies[rows])
+        rows, credible = rows[covered], (again.minds["wrong"] == 0) | _objects(again.minds, again.replies)
+        parts.append((*examples, dialogue[rows], np.zeros(len(rows), bool), credible[rows]))
+        if dialogues == 0:  # the prior does not grow with the corpus
+            *invented, source = invent_turns(domain, part.transcripts, prior_turns, seed)
+            examples, covered = describe(domain, *invented)
+            parts.append((*examples, source[covered], np.zeros(covered.sum(), bool), np.ones(covered.sum(), bool)))
         dialogues, user_turns = dialogues + len(part.transcripts), user_turns + len(minds)
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    *fields, dialogue, real = columns or [np.zeros(0, bool)] * (len(Examples._fields) + 2)
-    return Gathered(Examples(*fields), dialogue, real, dialogues, user_turns)
+    *fields, dialogue, real, credible = columns or [np.zeros(0, bool)] * (len(Examples._fields) + 3)
+    return Gathered(Examples(*fields), dialogue, real, credible, dialogues, user_turns)
 
 
-def _with_hindsight(domain: Domain, transcript: Transcript) -> Transcript:
-    """With a first goal that also has the first value that the caller gave to each slot that it leaves out."""
-    goal = transcript.first_goal or transcript.goal or Goal()
-    given = {name.casefold() for name in goal.constraints}
-    items = [item for turn in transcript.turns for item in turn.user or () if item.equal and item.type != "confirm"]
-    first = {item.slot.casefold(): item.value for item in reversed(items) if item.slot and item.value}
-    later = {name: first[key] for name in domain.slot_names if (key := name.casefold()) in first and key not in given}
-    return replace(transcript, first_goal=replace(goal, constraints=goal.constraints | later))
+def _objects(minds: Array, replies: Array) -> Array:
+    """A caller who goes along with a wrong value most likely saw none: it was near enough, or not yet wanted."""
+    corrects = minds["wrong"] & (replies["inform"] | replies["deny"]) != 0
+    return corrects | (replies["types"] & bit(REQALTS) != 0)
 
 
 def describe(domain: Domain, minds: Array, replies: Array) -> tuple[Examples, Array]:

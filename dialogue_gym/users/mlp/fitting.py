@@ -15,6 +15,14 @@ from dialogue_gym.users.mlp.user import MLPUser
 from dialogue_gym.users.mlp.weights import Weights
 from dialogue_gym.users.replay import replay
 
+_LIMITS = {
+    "units": (1, MAX_UNITS),
+    "layers": (1, MAX_LAYERS),
+    "epochs": (1, 10_000),
+    "prior_turns": (0, 10_000),
+    "seed": (0, 2**32 - 1),
+}
+
 
 def fit_mlp(
     domain: Domain,
@@ -26,37 +34,49 @@ def fit_mlp(
     layers: int = 2,
     validation: float = 0.1,
     epochs: int = 100,
+    prior_turns: int = 100,
     seed: int = 0,
     progress: Callable[[int, float], None] | None = None,
 ) -> Fitted[Weights]:
-    """The share `validation` of the dialogues decides when to stop. `held_out` is only reported on."""
-    limits = {"units": (units, 1, MAX_UNITS), "layers": (layers, 1, MAX_LAYERS), "epochs": (epochs, 1, 10_000)}
-    for setting, (value, low, high) in (limits | {"seed": (seed, 0, 2**32 - 1)}).items():
+    """The share `validation` of the dialogues decides when to stop. `held_out` is only reported on.
+
+    `prior_turns` is the number of turns invented for each kind of system act that corpora rarely show.
+    """
+    settings: dict[str, Any] = {
+        "units": units,
+        "layers": layers,
+        "epochs": epochs,
+        "prior_turns": prior_turns,
+        "seed": seed,
+    }
+    for setting, value in settings.items():
+        low, high = _LIMITS[setting]
         if not isinstance(value, int | np.integer) or not low <= value <= high:
             raise InputError(f"{setting} must be a whole number from {low} to {high:,}, not {value!r}")
     if not 0 < validation < 1:
         raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
     with needs_extra("train"):
         from dialogue_gym.users.mlp.training import train
-    examples, dialogue, real, dialogues, user_turns = gather(domain, transcripts)
-    usable = np.random.default_rng(seed).permutation(np.unique(dialogue[real]))
+    examples, dialogue, real, credible, dialogues, user_turns = gather(domain, transcripts, prior_turns, int(seed))
+    usable = np.random.default_rng(seed).permutation(np.unique(dialogue[real & credible]))
     if len(usable) < 2:
         raise InputError(
             f"{name} has {len(usable)} dialogues with a user turn that the MLP user could produce; "
             "a fit needs one to train on and one to validate on"
         )
     aside = np.isin(dialogue, usable[: np.clip(round(validation * len(usable)), 1, len(usable) - 1)])
-    training = examples.take(~aside)
-    trained = train(training, examples.take(aside & real), units, layers, epochs, int(seed), progress)
+    training = examples.take(~aside & credible)
+    trained = train(training, examples.take(aside & real & credible), units, layers, epochs, int(seed), progress)
     weights = trained.model.weights(domain.slot_names, training)
     return Fitted(
         kind="mlp",
         corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=user_turns),
-        settings={"units": units, "layers": layers, "validation": validation, "epochs": epochs, "seed": seed},
+        settings=settings | {"validation": validation},
         training={
             "user_turns": user_turns,
             "coverage": int(real.sum()) / user_turns,
-            "hindsight_turns": int((~real).sum()),
+            "turns_added": int((~real & credible).sum()),
+            "turns_left_out": int((real & ~credible).sum()),
             "log_likelihood": trained.log_likelihood(examples.take(~aside & real)),
             "validation_log_likelihood": trained.log_likelihood(examples.take(aside & real)),
             "best_epoch": trained.epoch,
