@@ -16,12 +16,13 @@ from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS
 from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LOGIT
 from dialogue_gym.users.mlp.weights import SlotTerms, Weights
 
-_BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 128, 4e-3, 0.1
-_AVERAGING = 0.99  # the weights that are kept are a running average of those in training
+_BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 128, 6e-3, 0.2
+_AVERAGING = 0.997  # the weights that are kept are a running average of those in training
 _DROPOUT, _INPUT_DROPOUT = 0.2, 0.1
 _NAME_DROPOUT = 0.15  # of all of a turn's slot names, and again of each: the shared weights must do without them
 _PATIENCE, _LEAST_GAIN = 8, 1e-3  # epochs, and nats per turn
 _FEWEST_STEPS = 20  # in an epoch, so that a small corpus is not stopped before it has begun
+_FEWEST_MENTIONS = 20  # a slot with fewer would learn only to go unsaid, even where a goal has it
 _ROWS_AT_ONCE = 4096
 
 _DECISION = torch.repeat_interleave(torch.tensor([len(options) for options in DECISIONS]))
@@ -31,8 +32,10 @@ _PRECEDES = (_DECISION[:, None] < _DECISION) & _ADDS
 
 
 class Model(nn.Module):
-    def __init__(self, slots: int, units: int, layers: int) -> None:
+    def __init__(self, named: Array, units: int, layers: int) -> None:
+        """`named` says of each slot whether it gets terms of its own."""
         super().__init__()
+        self.named, slots = torch.from_numpy(named).float(), len(named)
         inputs = len(INPUTS) + slots * len(NAMED_FLAGS)
         self.first = _parameter(inputs, units, 0.05)
         self.hidden = nn.ModuleList(nn.Linear(units, units) for _ in range(layers - 1))
@@ -47,9 +50,9 @@ class Model(nn.Module):
     def forward(self, examples: Examples) -> tuple[Tensor, Tensor]:
         """For each turn, the log-probability of the reply, and that of its changes of value given the reply."""
         inputs, flags, feasible, taken, candidates, idle, slots = map(torch.from_numpy, examples)
-        inputs, named = inputs.float(), torch.ones(flags.shape[:2])
+        inputs, named = inputs.float(), self.named
         if self.training:
-            named = _kept(_NAME_DROPOUT, len(inputs), 1) * _kept(_NAME_DROPOUT, *named.shape)
+            named = named * _kept(_NAME_DROPOUT, len(inputs), 1) * _kept(_NAME_DROPOUT, *flags.shape[:2])
             shared = _kept(_INPUT_DROPOUT, len(inputs), len(INPUTS)) / (1 - _INPUT_DROPOUT)
             inputs = inputs * torch.cat([shared, named.repeat_interleave(len(NAMED_FLAGS), 1)], 1)
         hidden = self._activate(inputs @ self.first)
@@ -110,12 +113,13 @@ def train(
     progress: Callable[[int, float], None] | None = None,
 ) -> Trained:
     """Adam on the log-likelihood, until the validation turns stop gaining. The caller's torch is left as it was."""
+    named = training.slots.any(1).sum(0) >= _FEWEST_MENTIONS
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # the matrices are small, and the result then does not depend on the number of cores
     try:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            return _train(Model(training.flags.shape[1], units, layers), training, validation, epochs, progress)
+            return _train(Model(named, units, layers), training, validation, epochs, progress)
     finally:
         torch.set_num_threads(threads)
 
