@@ -24,6 +24,7 @@ NETWORK = record(
     context=("f4", NARROW),  # the part of the head's sums that all slots share
     head=("f4", NARROW),
     readout=("f4", (len(KINDS), NARROW)),
+    zeros=("f4", WIDE),
     ones=("f4", MAX_INPUTS),
     scales=("f4", WIDE + 1),
     rows=("i8", WIDE + 1),
@@ -54,12 +55,10 @@ def run_trunk(net: Record, wide: Array, mind: Record) -> None:
     """Leave the last hidden layer in `rows` and `scales`."""
     look(mind, net.named, net.seen)
     for layer in range(net.layers):
-        for unit in range(WIDE):
-            net.sums[unit] = 0
         if layer == 0:
-            add_wide_rows(net.sums, wide, net.seen.active, net.ones, net.seen.count)
+            add_wide_rows(net.sums, net.zeros, wide, net.seen.active, net.ones, net.seen.count)
         else:
-            add_wide_rows(net.sums, wide[net.to_hidden[layer] :], net.rows, net.scales, net.count)
+            add_wide_rows(net.sums, net.zeros, wide[net.to_hidden[layer] :], net.rows, net.scales, net.count)
         count = 0
         for unit in range(WIDE):  # ReLU, which keeps only the units above zero
             total = net.sums[unit]
@@ -70,18 +69,17 @@ def run_trunk(net: Record, wide: Array, mind: Record) -> None:
 
 @kernel
 def start_reply(net: Record, narrow: Array) -> None:
-    for unit in range(NARROW):
-        net.logits[unit] = net.context[unit] = 0
-    add_narrow_rows(net.logits, narrow[net.to_logits :], net.rows, net.scales, net.count)
-    add_narrow_rows(net.context, narrow[net.to_context :], net.rows, net.scales, net.count)
+    """Set the logits and the context as they are before any choice."""
+    add_narrow_rows(net.logits, net.zeros, narrow[net.to_logits :], net.rows, net.scales, net.count)
+    add_narrow_rows(net.context, net.zeros, narrow[net.to_context :], net.rows, net.scales, net.count)
 
 
 @kernel
 def note_option(net: Record, narrow: Array, option: int) -> None:
     """Let the choices that follow depend on this one."""
     net.picked[0] = option
-    add_narrow_rows(net.logits, narrow[net.option_to_logits :], net.picked, net.ones, 1)
-    add_narrow_rows(net.context, narrow[net.option_to_context :], net.picked, net.ones, 1)
+    add_narrow_rows(net.logits, net.logits, narrow[net.option_to_logits :], net.picked, net.ones, 1)
+    add_narrow_rows(net.context, net.context, narrow[net.option_to_context :], net.picked, net.ones, 1)
 
 
 @kernel
@@ -91,9 +89,7 @@ def slot_odds(net: Record, narrow: Array, slot: int, kind: int) -> float:
         net.picked[count] = net.flag_to_head + lowest(flags)
         flags ^= bit(lowest(flags))
         count += 1
-    for unit in range(NARROW):
-        net.head[unit] = net.context[unit]
-    add_narrow_rows(net.head, narrow, net.picked, net.ones, count)
+    add_narrow_rows(net.head, net.context, narrow, net.picked, net.ones, count)
     for unit in range(NARROW):
         net.head[unit] = max(net.head[unit], _ZERO) * net.readout[kind, unit]
     logit = _ZERO
