@@ -127,7 +127,10 @@ def train(
 def _train(
     model: Model, training: Examples, validation: Examples, epochs: int, progress: Callable[[int, float], None] | None
 ) -> Trained:
-    optimiser = torch.optim.AdamW(model.parameters(), _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
+    # One of these weights alone has to carry a strong link between two choices, so they move faster.
+    links = {"params": [model.option_to_logits], "lr": 5 * _LEARNING_RATE, "weight_decay": _WEIGHT_DECAY / 10}
+    others = {"params": [each for each in model.parameters() if each is not model.option_to_logits]}
+    optimiser = torch.optim.AdamW([links, others], _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     average = copy.deepcopy(model).eval().requires_grad_(False)
     pairs = list(zip(average.parameters(), model.parameters(), strict=True))
     history: list[float] = []
