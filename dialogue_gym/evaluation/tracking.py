@@ -9,7 +9,7 @@ import numpy as np
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import START, TALK, Array, Record, allocate
+from dialogue_gym.compiled.jit import START, TALK, Array, allocate
 from dialogue_gym.corpus.ontology import no_rows
 from dialogue_gym.domains.coded.calendar import CALENDAR
 from dialogue_gym.domains.coded.codec import Codec
@@ -45,7 +45,7 @@ class Recording:
                 labels[at, list(goal)], self._counted[at] = list(goal.values()), bool(turn.nbest)
         self.labels = labels[self._counted][:, self.constraints]
 
-    def run(self, tracker: Record) -> Array:
+    def run(self, tracker: Array) -> Array:
         """The state of each constraint slot after each turn that counts."""
         acts, nbest, size = self._exchanges.acts, self._exchanges.nbest, len(self._exchanges.transcripts)
         calendars, systems, phase = allocate(CALENDAR, size), allocate(SYSTEM, size), np.full(size, START, np.int8)
@@ -83,7 +83,7 @@ def track(domain: Domain, transcripts: Iterable[Transcript], tracker: str) -> di
     return accuracies(domain, recordings(domain, transcripts), load_tracker(tracker))
 
 
-def accuracies(domain: Domain, parts: Iterable[Recording], tracker: Record) -> dict[str, Any]:
+def accuracies(domain: Domain, parts: Iterable[Recording], tracker: Array) -> dict[str, Any]:
     names = [slot.name for slot in domain.slots if slot.constraint]
     if not names:
         raise InputError(f"the domain {domain.name!r} has no constraint slot, so there is nothing to track")

@@ -18,7 +18,7 @@ DEFAULT_BELIEF = 0.6
 @stage
 def listen(
     db: Database,
-    tracker: Record,
+    tracker: Array,
     phase: Array,
     calendars: Array,
     systems: Array,
@@ -34,7 +34,7 @@ def listen(
             _forget(db.ontology, system, states)
         _note_own_act(db.ontology, system, states, acts[row])
         gather(db.ontology, system, states, nbest[row])
-        _track(db.ontology, tracker, system, states)
+        _track(db.ontology, tracker[0], system, states)
         look_up(db, calendars[row], system, states, starting)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dialogue_gym.compiled.jit import Record, allocate
+from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Strict, load_fitted
 from dialogue_gym.system.trackers import TRACKERS
@@ -42,12 +42,13 @@ class BayesModel(Strict):
     contexts: dict[str, Habits] = dict.fromkeys(CONTEXTS, Habits())
 
 
-def encode_model(model: BayesModel) -> Record:
-    tracker, fields = allocate(TRACKER), model.model_dump()
+def encode_model(model: BayesModel) -> Array:
+    """An array of one record, which is quicker to pass to a stage than the record."""
+    tracker, fields = allocate(TRACKER, 1), model.model_dump()
     tracker["bayes"] = True
     for name, habits in fields.pop("contexts").items():
         for habit, chance in habits.items():
-            tracker["contexts"][habit][CONTEXTS.index(name)] = chance
+            tracker["contexts"][habit][0, CONTEXTS.index(name)] = chance
     for name, value in fields.items():
         tracker[name] = value
     return tracker
@@ -58,7 +59,7 @@ def shipped_model() -> BayesModel:
     return load_fitted(SHIPPED, "tracker", BayesModel).parameters
 
 
-def load_tracker(name: str) -> Record:
+def load_tracker(name: str) -> Array:
     if name not in TRACKERS:
         raise unknown("tracker", name, TRACKERS)
-    return encode_model(shipped_model()) if name == "bayes" else allocate(TRACKER)
+    return encode_model(shipped_model()) if name == "bayes" else allocate(TRACKER, 1)
