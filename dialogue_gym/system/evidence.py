@@ -3,7 +3,8 @@
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
-from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.compiled.inlining import inlined
+from dialogue_gym.compiled.jit import Array, Record
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import NO_ENTITY, SCHEDULE
 from dialogue_gym.system.state import accumulate, probability_of, scale
@@ -13,7 +14,7 @@ _AGREEING = mask_of([coded.AFFIRM, coded.ACK])
 _OBJECTING = mask_of([coded.INFORM, coded.DENY, coded.NEGATE])
 
 
-@kernel
+@inlined
 def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None:
     rest = system.informed
     while rest:
@@ -39,7 +40,7 @@ def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None
     system.known |= system.informed
 
 
-@kernel
+@inlined
 def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top: bool) -> tuple[int, int, int]:
     """Note what one hypothesis states. Return its act types, and the slots it informs and requests."""
     question = system.asked | system.checked
@@ -62,7 +63,7 @@ def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top
     return types, informed, requested
 
 
-@kernel
+@inlined
 def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> int:
     """Return the slots denied. "Not x but y" says no more than "y", so it does not count twice."""
     denied = 0
@@ -73,7 +74,7 @@ def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> i
     return denied
 
 
-@kernel
+@inlined
 def _read_yes_or_no(
     ontology: Record, system: Record, slots: Array, score: float, types: int, covered: int, requested: int
 ) -> int:
@@ -96,7 +97,7 @@ def _read_yes_or_no(
     return requested
 
 
-@kernel
+@inlined
 def _note_requests(system: Record, slots: Array, requested: int, score: float) -> None:
     while requested:
         slot = lowest(requested)
@@ -107,13 +108,13 @@ def _note_requests(system: Record, slots: Array, requested: int, score: float) -
         system.given &= ~bit(slot)
 
 
-@kernel
+@inlined
 def _set_requested(system: Record, slots: Array, slot: int, confidence: float) -> None:
     slots[slot].requested = confidence
     system.requested = system.requested & ~bit(slot) | int(confidence > REQUEST_THRESHOLD) << slot
 
 
-@kernel
+@inlined
 def _note_types(system: Record, name: Record, types: int, informed: int, score: float) -> None:
     if types & _OBJECTING and has(system.stated, NAME) and name.said != NONE:
         system.objections += score
@@ -124,12 +125,12 @@ def _note_types(system: Record, name: Record, types: int, informed: int, score: 
         types ^= bit(lowest(types))
 
 
-@kernel
+@inlined
 def _is_value(value: int) -> bool:
     return value >= 0 or value == DONTCARE
 
 
-@kernel
+@inlined
 def _support(system: Record, slots: Array, slot: int, value: int, score: float) -> None:
     state = _mention(system, slots, slot)
     system.informed |= bit(slot)
@@ -137,7 +138,7 @@ def _support(system: Record, slots: Array, slot: int, value: int, score: float) 
     state.evidence_total += score
 
 
-@kernel
+@inlined
 def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> bool:
     """Return whether the denial counts. Of the values that a list denies, only the first with any belief does."""
     if probability_of(slots[slot].belief, value) == 0:
@@ -150,7 +151,7 @@ def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> 
     return True
 
 
-@kernel
+@inlined
 def _mention(system: Record, slots: Array, slot: int) -> Record:
     state = slots[slot]
     if not has(system.mentioned, slot):

@@ -3,7 +3,8 @@
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, kernel, stage
+from dialogue_gym.compiled.inlining import inlined
+from dialogue_gym.compiled.jit import SKIP, START, Array, Record, stage
 from dialogue_gym.domains.coded.calendar import BOOKING, FINAL
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
 from dialogue_gym.system.evidence import gather
@@ -38,7 +39,7 @@ def listen(
         look_up(db, calendars[row], system, states, starting)
 
 
-@kernel
+@inlined
 def _forget(ontology: Record, system: Record, slots: Array) -> None:
     system.turn, system.offered, system.signature = -1, NO_ENTITY, 0
     system.known = system.assumed = ontology.defaulted
@@ -57,7 +58,7 @@ def _forget(ontology: Record, system: Record, slots: Array) -> None:
         state.heard = state.heard_before = NO_VALUE
 
 
-@kernel
+@inlined
 def _track(ontology: Record, tracker: Record, system: Record, slots: Array) -> None:
     rest = system.mentioned
     while rest:
@@ -76,7 +77,7 @@ def _track(ontology: Record, tracker: Record, system: Record, slots: Array) -> N
             system.grounded &= ~bit(slot)
 
 
-@kernel
+@inlined
 def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -> None:
     system.turn += 1
     signature = coded.signature(act)
@@ -109,7 +110,7 @@ def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -
         _note_offer(ontology, system, slots, shown)
 
 
-@kernel
+@inlined
 def _note_offer(ontology: Record, system: Record, slots: Array, shown: int) -> None:
     entity = slots[NAME].said
     system.looked_up = system.looked_up or not system.wanted.slots & ~shown

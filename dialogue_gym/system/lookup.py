@@ -1,14 +1,15 @@
 """What the user is taken to want, and what the database holds for it."""
 
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.compiled.inlining import inlined
+from dialogue_gym.compiled.jit import Array, Record
 from dialogue_gym.domains.coded.database import QUERY, Database, cell, find, ruled_out, unmet
 from dialogue_gym.system.state import COUNTED_MATCHES
 
 LOOKUP_THRESHOLD = 0.35  # a top value with less confidence than this does not constrain the search
 
 
-@kernel
+@inlined
 def look_up(db: Database, calendar: Record, system: Record, slots: Array, starting: bool) -> None:
     ontology, wanted = db.ontology, system.wanted
     if starting or system.mentioned:
@@ -28,7 +29,7 @@ def look_up(db: Database, calendar: Record, system: Record, slots: Array, starti
     system.pending = system.requested & ~system.given
 
 
-@kernel
+@inlined
 def _settle(system: Record, slots: Array, updated: int) -> bool:
     """Take up the new beliefs of these slots, and return whether a value that was wanted has changed."""
     wanted, changed = system.wanted, False
@@ -47,7 +48,7 @@ def _settle(system: Record, slots: Array, updated: int) -> bool:
     return changed
 
 
-@kernel
+@inlined
 def _varying(db: Database, calendar: Record, system: Record) -> int:
     """The slots in which the matches differ; all of them where there are too many matches to list."""
     if system.match_count == COUNTED_MATCHES:

@@ -1,7 +1,8 @@
 """What the system knows of each dialogue. All of it comes from its own acts and the n-best lists."""
 
 from dialogue_gym.acts.coded import TYPE_COUNT
-from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.compiled.inlining import inlined
+from dialogue_gym.compiled.jit import Record, record
 from dialogue_gym.domains.coded.database import WANTED
 
 KEPT_VALUES = 4
@@ -71,7 +72,7 @@ SYSTEM = record(
 )
 
 
-@kernel
+@inlined
 def accumulate(sparse: Record, value: int, p: float) -> None:
     """Add to a value's probability and keep the order. Where there is no room, the least likely value is lost."""
     at = 0
@@ -87,7 +88,7 @@ def accumulate(sparse: Record, value: int, p: float) -> None:
     sparse.value[at], sparse.p[at] = value, p
 
 
-@kernel
+@inlined
 def probability_of(sparse: Record, value: int) -> float:
     for at in range(KEPT_VALUES):
         if sparse.value[at] == value:
@@ -95,7 +96,7 @@ def probability_of(sparse: Record, value: int) -> float:
     return 0.0
 
 
-@kernel
+@inlined
 def scale(sparse: Record, factor: float) -> None:
     for at in range(KEPT_VALUES):
         sparse.p[at] *= factor
