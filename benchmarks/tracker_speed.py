@@ -35,6 +35,5 @@ if __name__ == "__main__":
     for domain in BUILT_IN_DOMAINS:
         focus, bayes = np.min([[nanoseconds(domain, tracker) for tracker in TRACKERS] for _ in range(ROUNDS)], axis=0)
         for name, plain, bayesian in zip(("whole turn", "listening"), focus, bayes, strict=True):
-            print(
-                f"{domain:<12}{name:<11} focus {plain:5.0f} ns  bayes {bayesian:5.0f} ns  {plain / bayesian:.2f}x the speed"
-            )
+            times = f"focus {plain:5.0f} ns  bayes {bayesian:5.0f} ns"
+            print(f"{domain:<12}{name:<11} {times}  {plain / bayesian:.2f}x the speed")
