@@ -19,7 +19,7 @@ from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS, ErrorModel
 from dialogue_gym.domains.domain import Patience
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.options import Options, domain_of
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, write_text
 from dialogue_gym.fitted import Fitted, Strict
