@@ -108,8 +108,8 @@ def simulation(
 def evolution(
     corpus: CorpusFile,
     plot: Annotated[Path | None, typer.Option(help="Draw Figures 6 to 8 in this file (.png, .svg or .pdf).")] = None,
-    rounds: Annotated[int, typer.Option(help="How often to simulate and train again.")] = 5,
-    dialogues: Annotated[int, typer.Option(help="How many dialogues a round simulates.")] = 20_000,
+    rounds: Annotated[int, typer.Option(help="How often to simulate and train again.")] = 4,
+    dialogues: Annotated[int, typer.Option(help="How many dialogues a round simulates.")] = 15_000,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,

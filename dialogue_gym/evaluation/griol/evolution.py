@@ -32,8 +32,8 @@ PAPER = {"unseen": 0.1425, "strategy": 0.8364, "coherent": 0.9884, "error": 0.01
 def evolve(
     domain: Domain,
     transcripts: Sequence[Transcript],
-    rounds: int = 5,
-    dialogues: int = 20_000,
+    rounds: int = 4,
+    dialogues: int = 15_000,
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
     **given: Any,
