@@ -1,4 +1,4 @@
-"""`paper griol-...`: the experiments of Griol et al. (2008)."""
+"""`paper griol-...` and `paper lengths`: the experiments that rest on the corpus-trained manager."""
 
 import json
 from pathlib import Path
@@ -136,6 +136,33 @@ def evolution(
         return
     rows = {f"{point['successful']:,} added of {point['simulated']:,}": point for point in points}
     _print_measures(rows | {"the paper's, at the end": PAPER})
+
+
+@with_env_options
+def lengths(
+    training: Annotated[Path, typer.Argument(metavar="TRAIN", help="The corpus to fit the manager and users to.")],
+    test: Annotated[Path, typer.Argument(metavar="TEST", help="Other dialogues with the same system.")],
+    dialogues: Annotated[int, typer.Option(help="How many dialogues each simulator holds.")] = 2000,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Compare simulated with real dialogue lengths, with a corpus-trained manager as the system."""
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.evaluation.griol.lengths import compare_lengths
+
+    with progress_bar() as show:
+        corpora = Corpus(training), Corpus(test)
+        rows = compare_lengths(*corpora, dialogues, seed, lambda done: show("simulating", done, ""), **options)
+    if as_json:
+        print(json.dumps({"corpus": corpora[1].name, "seed": seed, "users": rows}))
+        return
+    width = max(4, *map(len, rows))
+    print(f"{'user':<{width}}  user turns  real  ratio (95% interval)")
+    for user, row in rows.items():
+        ratio = "{:.2f} ({:.2f} to {:.2f})".format(row["length_ratio"], *row["length_ratio_interval"])
+        print(f"{user:<{width}}  {row['simulated']['length']:10.2f} {row['real']['length']:5.2f}   {ratio}")
 
 
 def _print_measures(rows: dict[str, dict[str, float]]) -> None:

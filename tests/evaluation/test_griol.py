@@ -17,6 +17,7 @@ from dialogue_gym.evaluation.griol.simulation import paper_options
 from dialogue_gym.evaluation.griol.states import count_states
 from dialogue_gym.evaluation.griol.strategy import cross_validate, figures, folds_of, outcomes
 from dialogue_gym.evaluation.simulation import simulated
+from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.statistical.examples import read_examples
 from dialogue_gym.policies.statistical.fitting import learn
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
@@ -108,3 +109,13 @@ def test_dihana_s_manager_predicts_its_wizards_and_runs_on_railway():
     result = figures(*outcomes(model, examples.where(~tested), examples.where(tested)))
     assert result["exact"] > 0.48 and result["error"] < 0.04  # a bigram has 34% exact
     assert np.mean(dg.evaluate(StatisticalPolicy(model, RAILWAY), domain="railway", dialogues=500).successes) > 0.6
+
+
+def test_lengths_of_a_simulated_corpus_are_recovered(tmp_path):
+    files = [str(tmp_path / name) for name in ("train.jsonl", "test.jsonl")]
+    for seed, file in enumerate(files):
+        write_corpus(file, RAILWAY, simulated(*load_policy("wizard", domain="railway", user="standard"), 300, seed))
+    words = ["paper", "lengths", *files, "--user", "agenda", "--dialogues", "500", "--json"]
+    assert json.loads(CliRunner().invoke(app, words).stdout)["users"]["agenda"]["length_ratio"] == pytest.approx(
+        1, 0.15
+    )

@@ -1,0 +1,45 @@
+"""Simulated against real dialogue lengths, with a corpus-trained manager in place of the corpus's own system."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dialogue_gym.corpus import Corpus
+from dialogue_gym.envs.options import Options, whole_number
+from dialogue_gym.evaluation.realism import DialogueSample, compare_dialogues
+from dialogue_gym.evaluation.refit import USER_FITS
+from dialogue_gym.evaluation.simulation import simulated
+from dialogue_gym.fitted import save_fitted
+from dialogue_gym.policies.statistical.examples import read_examples
+from dialogue_gym.policies.statistical.fitting import learn
+from dialogue_gym.policies.statistical.policy import StatisticalPolicy
+
+
+def compare_lengths(
+    training: Corpus,
+    test: Corpus,
+    dialogues: int = 2000,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+    **given: Any,
+) -> dict[str, dict[str, Any]]:
+    """For each simulator, what `realism` reports of whole dialogues. It and the manager see only `training`."""
+    whole_number("dialogues", dialogues, 1)
+    options = Options.of(**{"domain": training.domain} | given | {"actions": "summary"})
+    played, real, figures = options.load_domain(), DialogueSample.of(test.domain, test), {}
+    policy = StatisticalPolicy(learn(read_examples(training.domain, training), "mlp", seed), played)
+    users = [given["user"]] if "user" in given else list(USER_FITS)
+    with TemporaryDirectory() as folder:
+        for done, name in enumerate(users, 1):
+            user = name
+            if name in USER_FITS:
+                user = Path(folder, f"{name}.json")
+                save_fitted(resolve_name(USER_FITS[name])(training.domain, training, training.name), user)
+            sample = DialogueSample.of(played, simulated(policy, replace(options, user=user), dialogues, seed))
+            figures[getattr(name, "__name__", str(name))] = compare_dialogues(real, sample, seed)
+            if progress:
+                progress(done / len(users))
+    return figures
