@@ -43,7 +43,9 @@ def benchmark(
                 show("benchmark", done / total, f"{done}/{total} cells; {note}")
 
             if config:
-                results = running.run_benchmark(config, out, workers=workers, scheduler=scheduler, progress=progress)
+                results = running.run_benchmark(
+                    config, out, workers=workers, scheduler=scheduler, progress=progress, notify=_notify
+                )
             else:
                 results = running.rebuild(out)
     except KeyboardInterrupt:
@@ -57,6 +59,10 @@ def benchmark(
     if results.missing:
         _print_missing(results, out)
         raise typer.Exit(1)
+
+
+def _notify(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
 def _print_summary(results: "Results") -> None:
@@ -80,10 +86,8 @@ def _print_summary(results: "Results") -> None:
 
 
 def _print_missing(results: "Results", out: Path) -> None:
-    from dialogue_gym.domains.table import tidy
-
     for cell, error in results.missing:
-        print(f"missing: {cell}: {tidy(error)}", file=sys.stderr)
+        print(f"missing: {cell}: {error}", file=sys.stderr)
     print(
         f"{len(results.missing)} of {len(results.plan.cells)} cells are missing. Tracebacks are in "
         f"{out / 'cells'}/*.log, and running the config again tries only those cells.",

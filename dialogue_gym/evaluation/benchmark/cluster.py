@@ -11,7 +11,7 @@ with needs_extra("cluster"):
 
 
 def run_on_cluster(
-    jobs: dict[str, Job], address: str, say: Callable[[str], None]
+    jobs: dict[str, Job], address: str, notify: Callable[[str], None]
 ) -> Generator[tuple[str, Outcome], None, None]:
     """Yield each job's key and outcome as it finishes. The scheduler gives a lost worker's cells to the others."""
     try:
@@ -20,7 +20,7 @@ def run_on_cluster(
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         if not client.nthreads():
-            say("waiting for the scheduler's first worker")
+            notify("The scheduler has no workers yet; waiting for them.")
         keys = {client.submit(run_alone, job, pure=False): key for key, job in jobs.items()}
         for future in as_completed(keys, loop=client.loop):
             try:

@@ -16,7 +16,7 @@ from dialogue_gym.evaluation.benchmark.plan import Cell
 from dialogue_gym.evaluation.benchmark.results import Result, grouped
 
 _LONGEST_NAME = 36
-_FAR = 3  # points of score below the baseline, beyond which a policy would flatten the differences that matter
+_FAR = 9  # points of score below the baseline, beyond which a policy would flatten the differences that matter
 _COLOURS = [colormaps["tab10"](number) for number in (0, 1, 2, 3, 4, 5, 6, 8, 9)]
 
 
@@ -42,14 +42,17 @@ def heatmaps(rows: list[Result]) -> Figure:
     tables = [grouped(panel, lambda row: row.label) for panel in panels]
     users = max(len(panel[0].cell.users) for panel in panels)
     figure, axes = _panels(len(panels), 3, 1.6 + 0.6 * users, 1 + 0.42 * max(map(len, tables)), 1.8)
-    gains = [row.score_gain.mean for row in rows if row.score_gain]
-    limit = max([0.5, *(gain if gain > 0 else -gain for gain in gains if gain > -_FAR)])
+    scaled = [row for row in rows if row.learned] or rows
+    gains = [row.score_gain.mean for row in scaled if row.score_gain]
+    limit = max([0.5, *(abs(gain) for gain in gains if gain > -_FAR)])
+    palette = colormaps["RdBu"].with_extremes(under="#b9a3a0")
     for each, panel, table in zip(axes, panels, tables, strict=True):
         shades = np.array([[row.score_gain.mean if row.score_gain else 0 for row in line] for line in table.values()])
-        image = each.imshow(shades, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
+        image = each.imshow(shades, cmap=palette, vmin=-limit, vmax=limit, aspect="auto")
         for (line, column), shade in np.ndenumerate(shades):
             row = list(table.values())[line][column]
-            text, colour = f"{row.score.mean:.2f}\n{row.success.mean:.1%}", "w" if abs(shade) > 0.6 * limit else "k"
+            text = f"{row.score.mean:.2f}\n{row.success.mean:.1%}"
+            colour = "w" if abs(shade) > 0.6 * limit and shade >= -limit else "k"
             each.text(column, line, text, ha="center", va="center", color=colour, fontsize=8)
             if row.cell.train_user == row.user:
                 sides = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.48
@@ -75,7 +78,7 @@ def noise_curves(rows: list[Result]) -> Figure:
     figure, axes = _panels(len(by_user), 4, 2.4, 3, 2, sharey=True)
     policies = grouped(rows, lambda row: row.label)
     means = {label: np.mean([row.score.mean for row in own]) for label, own in policies.items()}
-    floor = means.get(rows[0].cell.baseline, max(means.values())) - 3 * _FAR
+    floor = means.get(rows[0].cell.baseline, max(means.values())) - _FAR
     for each, (user, own) in zip(axes, by_user.items(), strict=True):
         for label, line in grouped(own, lambda row: row.label).items():
             if means[label] >= floor:

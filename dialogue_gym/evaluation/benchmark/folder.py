@@ -10,6 +10,7 @@ from typing import Self
 
 from pydantic_core import from_json
 
+from dialogue_gym.domains.table import tidy
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.evaluation.benchmark.job import Files, Outcome, read_folder, write_files
 from dialogue_gym.evaluation.benchmark.plan import FORMAT_VERSION, Cell, Plan
@@ -26,6 +27,7 @@ OUTPUTS = (
     *("summary.md", "tables.md", "tables.tex", "heatmap.png", "report.html"),
 )
 _LOCK = ".lock"
+_RUN_FILES = ("run.json", "domain.json", "checkpoint.pt", "curve.csv")
 
 
 @dataclass(frozen=True)
@@ -83,18 +85,18 @@ class Folder:
 
     def run(self, cell: Cell) -> Files:
         folder = self.path / "runs" / str(cell.run)
-        return read_folder(folder) if folder.is_dir() else {}
+        return read_folder(folder) if all((folder / name).is_file() for name in _RUN_FILES) else {}
 
     def keep(self, cell: Cell, outcome: Outcome) -> None:
         if outcome.run:
             partial = self.path / "runs" / f".partial-{cell.run}"
             write_files(partial, outcome.run)
-            if partial.with_name(str(cell.run)).exists():  # two parts trained the same policy at once
+            if partial.with_name(str(cell.run)).exists():  # as when two parts train the same policy
                 shutil.rmtree(partial)
             else:
                 partial.rename(partial.with_name(str(cell.run)))
         if outcome.error:
-            text = f"{' '.join(outcome.error.split())}\n\n{cell}\n\n{outcome.traceback}"
+            text = f"{tidy(outcome.error)}\n\n{cell}\n\n{outcome.traceback}"
             write_text(self._file(cell.key, ".log"), text, overwrite=True)
             return
         with atomic_path(self._file(cell.key, ".npz"), overwrite=True) as file:

@@ -5,7 +5,9 @@ import re
 from dialogue_gym.evaluation.benchmark.tables import Table
 
 # An underscore inside a word is plain text. The colon, dot and at sign could begin links or emoji.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!{}@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
+_MARKDOWN = re.compile(
+    r"[\\`*\[\]<>|&~$#!{}@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?= )|(?<=\d)[.)](?= )"
+)
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # they would be arguments of the line break before them

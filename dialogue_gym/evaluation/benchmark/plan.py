@@ -106,8 +106,8 @@ def _cells(grid: Grid, sources: Sources) -> Iterator[tuple[Cell, Job]]:
         if isinstance(policy, Lesson):
             more |= {"train_error_rate": policy.error_rate, "settings": policy.settings, "run": job.policy_key}
             more["seed"] = policy.settings["seed"]
-        names = {"part": tidy(grid.name), "domain": domain, "policy": name, "baseline": next(iter(policies))}
-        return Cell(key=job.key, users=list(users), options=options, **names, **tests, **more), job
+        more |= {"part": tidy(grid.name), "domain": domain, "policy": name, "baseline": next(iter(policies))}
+        return Cell(key=job.key, users=list(users), options=options, **tests, **more), job
 
     for domain, (domain_entry, _) in domains.items():
         _try_out(

@@ -59,15 +59,17 @@ class Result:
 
     @cached_property
     def score_gain(self) -> Estimate | None:
-        return self.baseline and self.minus(self.baseline, "score")
+        return self.minus(self.baseline, "score") if self.baseline else None
 
     @cached_property
     def success_gain(self) -> Estimate | None:
-        return self.baseline and self.minus(self.baseline, "success")
+        return self.minus(self.baseline, "success") if self.baseline else None
 
     @cached_property
     def failure_ratio(self) -> Estimate | None:
-        return self.baseline and ratio_of(1 - self.dialogues["success"], 1 - self.baseline.dialogues["success"])
+        return (
+            ratio_of(1 - self.dialogues["success"], 1 - self.baseline.dialogues["success"]) if self.baseline else None
+        )
 
     @cached_property
     def failures(self) -> dict[str, float]:

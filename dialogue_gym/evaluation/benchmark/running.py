@@ -15,7 +15,7 @@ with needs_extra("train"):
     from dialogue_gym.evaluation.benchmark.results import Results, collect
     from dialogue_gym.evaluation.benchmark.workers import run_locally
 
-# Called with the number of finished cells, the number of all cells, and what has just happened.
+# Called with the number of finished cells, the number of all cells, and a note.
 Progress = Callable[[int, int, str], None]
 
 
@@ -26,8 +26,12 @@ def run_benchmark(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total, note: None,
+    notify: Callable[[str], None] = lambda text: None,
 ) -> Results:
-    """A cell that fails is listed in the results' `missing`, and is tried again by the next call."""
+    """A cell that fails is listed in the results' `missing`, and is tried again by the next call.
+
+    `notify` gets what should not wait for the end, such as a failure.
+    """
     if workers and scheduler:
         raise InputError("a scheduler brings its own workers, so give --workers or --scheduler, not both")
     plan, jobs = make_plan(Path(config).expanduser())
@@ -36,24 +40,22 @@ def run_benchmark(
         earlier = folder.begin(plan)
         missing = {key: replace(jobs[key], run=folder.run(cells[key])) for key in cells if not folder.record(key)}
         done = len(cells) - len(missing)
-
-        def say(note: str) -> None:
-            progress(done, len(cells), note)
-
         if earlier:
-            say(f"the config or the code has changed; the earlier outputs are now in {earlier}")
-        say(f"{len(missing)} to run")
+            notify(f"The config or the code has changed. The earlier outputs are now in {earlier}.")
+        progress(done, len(cells), f"{len(missing)} to run")
         if scheduler and missing:
             from dialogue_gym.evaluation.benchmark.cluster import run_on_cluster
 
-            outcomes = run_on_cluster(missing, scheduler, say)
+            outcomes = run_on_cluster(missing, scheduler, notify)
         else:
             outcomes = run_locally(missing, workers)
         with closing(outcomes):
             for key, outcome in outcomes:
                 folder.keep(cells[key], outcome)
                 done += 1
-                say(f"{cells[key]} FAILED: {folder.error(key)}" if outcome.error else str(cells[key]))
+                if outcome.error:
+                    notify(f"failed: {cells[key]}: {folder.error(key)}")
+                progress(done, len(cells), str(cells[key]))
         return _report(folder)
 
 

@@ -122,9 +122,9 @@ def _margin(estimate: Estimate | None, form: str) -> str:
 
 
 def _range(ratio: Estimate | None) -> str:
-    return (
-        f"{ratio.mean:.2f} ({ratio.low:.2f} to {ratio.high:{'.2f' if ratio.high < 100 else '.0e'}})" if ratio else "n/a"
-    )
+    if not ratio:
+        return "n/a"
+    return f"{ratio.mean:.2f} ({ratio.low:.2f} to {f'{ratio.high:.2f}' if ratio.high < 100 else 'over 99'})"
 
 
 def _span(estimates: list[Estimate], form: str) -> str:

@@ -1,0 +1,140 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import dialogue_gym
+from dialogue_gym.errors import InputError
+from dialogue_gym.evaluation.benchmark.job import behaviour
+from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.users.loading import shipped_file
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def make(text):
+        (tmp_path / "suite.yaml").write_text(text)
+        return make_plan(tmp_path / "suite.yaml")[0]
+
+    return make
+
+
+def test_the_suites_have_their_stated_sizes():
+    assert len(make_plan(ROOT / "configs/quick.yaml")[0].cells) == 3 + 4 * 3
+    cells = make_plan(ROOT / "configs/standard.yaml")[0].cells
+    assert len({(cell.domain, cell.train_user, cell.seed) for cell in cells if cell.run}) == 3 * 4 * 3
+    assert {(len(cell.users), *cell.error_rates) for cell in cells} == {(4, 0, 0.15, 0.3)}
+
+
+def test_the_pydial_suite_asks_for_its_domains(monkeypatch):
+    monkeypatch.delenv("PYDIAL_DOMAINS", raising=False)
+    with pytest.raises(InputError, match="set the environment variable PYDIAL_DOMAINS"):
+        make_plan(ROOT / "configs/pydial.yaml")
+
+
+@pytest.mark.skipif("DIALOGUE_GYM_DATA" not in os.environ, reason="DIALOGUE_GYM_DATA is not set")
+def test_the_pydial_suite_has_its_eighteen_tasks(monkeypatch):
+    monkeypatch.setenv("PYDIAL_DOMAINS", os.environ["DIALOGUE_GYM_DATA"] + "/pydial")
+    plan, _ = make_plan(ROOT / "configs/pydial.yaml")
+    trained = [cell for cell in plan.cells if cell.run]
+    assert len({(cell.part, cell.domain) for cell in trained}) == 18 and len(trained) == 180
+    assert all(cell.settings["dialogues"] == 4000 and cell.error_rates == [cell.train_error_rate] for cell in trained)
+    assert {cell.part for cell in trained if cell.policy == "ppo"} == {"env2", "env4"}
+    assert {cell.part for cell in trained if cell.users == ["unfriendly-varied"]} == {"env5"}
+    assert "not interchangeable" in plan.note
+
+
+@pytest.mark.parametrize(
+    "line, same_cell, same_policy",
+    [
+        ("name: other\nnote: words", True, True),
+        ("algorithms: {name: mine, use: MaskablePPO}", True, True),
+        ("dialogues: 50", False, True),
+        ("test_seed: 1", False, True),
+        ("error_rates: [0, 0.15, 0.3]", False, True),
+        ("users: [agenda, bn]", False, True),
+        ("train_users: bn", False, False),
+        ("train_error_rates: 0.3", False, False),
+        ("settings: {gamma: 0.9}", False, False),
+        ("options: {max_turns: 20}", False, False),
+        ("options: {error_model: griol}", False, False),
+        ("algorithms: {use: maskable_ppo, warm_start: handcrafted}", False, False),
+        ("seeds: [7]", False, False),
+    ],
+)
+def test_keys_follow_what_decides_the_figures(plan, line, same_cell, same_policy):
+    before, after = plan("version: 1").cells[3], plan(line).cells[3]
+    assert (before.key == after.key, before.run == after.run) == (same_cell, same_policy)
+
+
+@pytest.mark.parametrize("file", ["pets.yaml", "fit.json", "mine.py", "lib/deep.py", "weights/a.txt"])
+def test_a_key_covers_the_content_of_each_file(plan, tmp_path, file):
+    shutil.copy(ROOT / "configs/example-domain.yaml", tmp_path / "pets.yaml")
+    shutil.copy(shipped_file("agenda", "dstc2"), tmp_path / "fit.json")
+    files = {
+        "mine.py": "from lib import top",
+        "lib/top.py": "from . import deep",
+        "lib/deep.py": "",
+        "weights/a.txt": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    config = "domains: pets.yaml\nusers: fit.json\nalgorithms: []\npolicies: {use: 'mine.py:act', files: weights}"
+    before = plan(config).cells[-1].key
+    (tmp_path / "unrelated.py").write_text("x = 1")
+    assert plan(config).cells[-1].key == before
+    (tmp_path / file).write_text((tmp_path / file).read_text().replace("Biscuit", "Bun") + "\n")
+    assert plan(config).cells[-1].key != before
+
+
+def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
+    package = shutil.copytree(Path(dialogue_gym.__file__).parent, tmp_path / "p", ignore=lambda *_: ["__pycache__"])
+    for name, counts in {
+        "evaluation/benchmark/figures.py": False,
+        "cli/benchmark.py": False,
+        "evaluation/benchmark/cell.py": True,
+        "evaluation/scores.py": True,
+        "tasks/scorer.py": True,
+        "users/bn/fits/dstc2.json": True,
+    }.items():
+        before = behaviour(package)
+        (package / name).write_text((package / name).read_text() + "\n")
+        assert (behaviour(package) != before) == counts, name
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("", "expected 'field: value' lines"),
+        ("version: 2\nnovel: 1", "version 2 is newer"),
+        ("domain: towninfo", "did you mean 'domains'"),
+        ("domains: towninf", "did you mean 'towninfo'"),
+        ("domains: []", "at least 1 item"),
+        ("users: [agenda, agenda]", "agenda is listed twice"),
+        ("users: [{use: bn, name: agenda}]\ntrain_users: agenda", "both called 'agenda'"),
+        ("users: nowhere.json", "no such file"),
+        ("users: nowhere.py:User", "no such file"),
+        ("users: nowhere:User", "no module nowhere"),
+        ("policies: {use: random, name: maskable_ppo}", "both called 'maskable_ppo'"),
+        ("policies: {use: random, name: r, domains: railway}", "unknown domain 'railway'"),
+        ("policies: {use: random, name: r, options: {max_turns: 99}}", "unknown field 'max_turns'"),
+        ("policies: .", "not a run folder"),
+        ("error_rates: [15]", "less than or equal to 1"),
+        ("seeds: 0", "a number of seeds"),
+        ("seeds: []", "at least 1 item"),
+        ("algorithms: sarsa", "unknown algorithm"),
+        ("settings: {step: 5}", "did you mean 'steps'"),
+        ("settings: {seed: 5}", "set by the lists"),
+        ("options: {observation: beleif}", "did you mean 'belief'"),
+        ("options: {scenario: S1}", "scenarios belong to query tasks"),
+        ("parts: [{seeds: 1}]", "a name of its own"),
+        ("seeds: 100\nparts: [" + ",".join(f"{{name: p{n}}}" for n in range(100)) + "]", "the limit is 10,000"),
+    ],
+)
+def test_a_mistake_is_named_before_any_work(plan, text, message):
+    with pytest.raises(InputError, match=message):
+        plan(text)
