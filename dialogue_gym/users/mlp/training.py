@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -128,8 +129,12 @@ def _train(
     model: Model, training: Examples, validation: Examples, epochs: int, progress: Callable[[int, float], None] | None
 ) -> Trained:
     # One of these weights alone has to carry a strong link between two choices, so they move faster.
-    links = {"params": [model.option_to_logits], "lr": 5 * _LEARNING_RATE, "weight_decay": _WEIGHT_DECAY / 10}
-    others = {"params": [each for each in model.parameters() if each is not model.option_to_logits]}
+    links: dict[str, Any] = {
+        "params": [model.option_to_logits],
+        "lr": 5 * _LEARNING_RATE,
+        "weight_decay": _WEIGHT_DECAY / 10,
+    }
+    others: dict[str, Any] = {"params": [each for each in model.parameters() if each is not model.option_to_logits]}
     optimiser = torch.optim.AdamW([links, others], _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     average = copy.deepcopy(model).eval().requires_grad_(False)
     pairs = list(zip(average.parameters(), model.parameters(), strict=True))
