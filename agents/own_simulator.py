@@ -18,7 +18,7 @@ class TerseUser:
         self.last = "hello()"
 
     def respond(self, system_act, goal):
-        """Return an act or its text. The task owns the goal, and revises it when nothing matches."""
+        """Return an act or its text. The task draws the goal, and changes it when the user states a new value."""
         if "repeat" not in system_act.types:
             self.last = self.reply(system_act, goal)
         return self.last
@@ -37,9 +37,10 @@ class TerseUser:
         if unmet := [slot for slot, value in goal.constraints.items() if self.shown.get(slot) != value]:
             slot = unmet[self.rng.integers(len(unmet))]
             return say("inform", slot, goal.constraints[slot])
-        if self.shown.get("name", "none") == "none":  # the system holds a constraint that is not the user's
+        if self.shown.get("name", "none") == "none":  # nothing matches: drop a constraint, a misheard one first
             extra = [slot for slot in self.shown if slot != "name" and slot not in goal.constraints]
-            return say("inform", extra[0], "dontcare") if extra else "reqalts()"
+            self.shown = {}
+            return say("inform", [*goal.constraints, *extra][-1], "dontcare")
         unanswered = [slot for slot in goal.requests if slot not in self.shown]
         return say("request", unanswered[0]) if unanswered else "bye()"
 

@@ -1,4 +1,4 @@
-"""Default training beside the handcrafted policy, and its cost: python benchmarks/training.py [--algo A] [DOMAIN ...]"""
+"""Training beside the handcrafted policy, with its cost: python benchmarks/training.py [--algo A] [DOMAIN ...]"""
 
 import argparse
 import time

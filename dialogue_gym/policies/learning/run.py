@@ -81,7 +81,7 @@ def describe_run(settings: Settings, options: Options, warm_start: str | None) -
 
     user, own_user = options.user, None
     if isinstance(user, type):
-        user, own_user = None, f"{user.__module__}:{user.__qualname__}"
+        user, own_user = None, f"{options.user.__module__}:{options.user.__qualname__}"
     elif isinstance(user, Mapping):
         user = {keep(one, f"user-{number}", USERS): float(user[one]) for number, one in enumerate(user, 1)}
     else:
