@@ -1,7 +1,7 @@
 # Gives up some score for fewer failed dialogues. docs/training.md lists every setting.
 #   dialogue-gym train --config configs/train-careful.yaml --error-rate 0.3
 algo: maskable_ppo
-steps: 2000000
+steps: 1500000
 failure_penalty: 150
 patience_shaping: 40
 reward_scale: 0.025

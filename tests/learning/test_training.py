@@ -81,7 +81,7 @@ def test_neighbouring_seeds_and_stretches_share_no_dialogue():
             learner.env.seed(learner.seed_for(stretch))
             learner.env.reset()
             dialogues += learner.env._batch.seeds.dialogue.tolist()
-    assert len(set(dialogues)) == len(dialogues) == 4 * 256
+    assert len(set(dialogues)) == len(dialogues) == 4 * learner.env.num_envs
 
 
 def test_shaping_adds_nothing_to_a_dialogue_but_the_failure_penalty():

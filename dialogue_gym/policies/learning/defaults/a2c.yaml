@@ -1,10 +1,10 @@
-steps: 1500000
+steps: 1800000
 n_envs: 256
 network: slots
 hidden: [128, 64]
-reward_scale: 0.04
-failure_penalty: 50
-patience_shaping: 20
+reward_scale: 0.08
+failure_penalty: 10
+patience_shaping: 10
 learning_rate: [0.002, 0]
 ent_coef: [0.03, 0.002]
 gamma: 1
