@@ -11,7 +11,7 @@ domains:
   - {name: CR, use: $PYDIAL_DOMAINS/CamRestaurants-rules.json}
   - {name: SFR, use: $PYDIAL_DOMAINS/SFRestaurants-rules.json}
   - {name: LAP, use: $PYDIAL_DOMAINS/Laptops11-rules.json}
-users: [standard-varied]
+users: [{name: standard, use: standard-varied}]  # `varied` draws each caller's habits from ranges
 baselines: [handcrafted]
 options: {n_best: 5}
 dialogues: 500
@@ -24,5 +24,5 @@ parts:
   - {name: env2, error_rates: [0], algorithms: [ppo], options: {n_best: 1}}
   - {name: env3, error_rates: [0.15], algorithms: [maskable_ppo]}
   - {name: env4, error_rates: [0.15], algorithms: [ppo]}
-  - {name: env5, error_rates: [0.15], algorithms: [maskable_ppo], users: [unfriendly-varied]}
+  - {name: env5, error_rates: [0.15], algorithms: [maskable_ppo], users: [{name: unfriendly, use: unfriendly-varied}]}
   - {name: env6, error_rates: [0.3], algorithms: [maskable_ppo]}

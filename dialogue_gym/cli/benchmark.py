@@ -74,7 +74,9 @@ def _print_summary(results: "Results") -> None:
     from dialogue_gym.evaluation.benchmark.results import at_middle_rate
 
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 1000)
-    for table in tables.score_tables(at_middle_rate(results.rows)) + tables.summary_tables(results):
+    summarised = {*results.best, *(row.baseline for row in results.best)}
+    scores = [] if summarised.issuperset(results.rows) else tables.score_tables(at_middle_rate(results.rows))
+    for table in scores + tables.summary_tables(results):
         shown = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
         for column, name in enumerate(table.header):
             shown.add_column(name, justify="left" if column < table.names else "right", overflow="fold")

@@ -32,7 +32,7 @@ def progress_bar() -> Iterator[Callable[[str, float, str], None]]:
             tasks[stage] = bar.add_task(stage, total=1, note=note)
         bar.update(tasks[stage], completed=done, note=note)
         if note != last_note and not console.is_terminal:
-            console.print(f"{stage} {min(done, 1):4.0%}  {note}")
+            console.print(f"{stage} {min(done, 1):4.0%}  {note}", soft_wrap=True)
         last_note = note
 
     with bar:

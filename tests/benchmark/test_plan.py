@@ -43,7 +43,7 @@ def test_the_pydial_suite_has_its_eighteen_tasks(monkeypatch):
     assert len({(cell.part, cell.domain) for cell in trained}) == 18 and len(trained) == 180
     assert all(cell.settings["dialogues"] == 4000 and cell.error_rates == [cell.train_error_rate] for cell in trained)
     assert {cell.part for cell in trained if cell.policy == "ppo"} == {"env2", "env4"}
-    assert {cell.part for cell in trained if cell.users == ["unfriendly-varied"]} == {"env5"}
+    assert {cell.part for cell in trained if cell.users == ["unfriendly"]} == {"env5"}
     assert "not interchangeable" in plan.note
 
 
@@ -52,6 +52,7 @@ def test_the_pydial_suite_has_its_eighteen_tasks(monkeypatch):
     [
         ("name: other\nnote: words", True, True),
         ("algorithms: {name: mine, use: MaskablePPO}", True, True),
+        ("note:\npolicies:\noptions:\nsettings:\nparts:", True, True),
         ("dialogues: 50", False, True),
         ("test_seed: 1", False, True),
         ("error_rates: [0, 0.15, 0.3]", False, True),

@@ -60,6 +60,12 @@ def test_missing_cells_leave_the_other_comparisons(tmp_path):
     assert results.transfers[0].success_gap.mean == pytest.approx(-0.03)
 
 
+def test_a_benchmark_with_no_finished_cell_still_has_a_report(tmp_path):
+    Folder(tmp_path).begin(make_plan(FORMATS / "benchmark-v1.yaml")[0])
+    assert not rebuild(tmp_path).rows
+    assert "2 of 2 cells are missing" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_a_config_of_version_1_opens():
     assert [cell.policy for cell in make_plan(FORMATS / "benchmark-v1.yaml")[0].cells] == ["handcrafted", "lstm"]
 
@@ -70,7 +76,7 @@ def test_a_folder_of_version_1_opens(tmp_path):
     [row] = results.rows
     assert (row.label, row.dialogues.shape) == ("handcrafted", (1, 20))
     assert row.score.mean == pytest.approx(20 * row.success.mean - row.turns.mean)
-    assert "1 of 2 cells are missing" in (folder / "report.html").read_text()
+    assert "1 of 2 cells are missing" in (folder / "report.html").read_text(encoding="utf-8")
     (folder / "plan.json").write_text('{"version": 2}')
     with pytest.raises(InputError, match="version 2 is newer"):
         rebuild(folder)

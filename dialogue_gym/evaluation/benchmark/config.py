@@ -107,6 +107,15 @@ class Grid(Strict):
     seeds: Annotated[Several[NonNegativeInt], BeforeValidator(_counted)] = Field(default=[0, 1, 2], min_length=1)
     settings: dict[str, Any] = Field(default={})
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A field with nothing after it, as when its lines are commented out, is empty."""
+        blank: dict[str, Any] = {"name": "", "note": "", "options": {}, "settings": {}, "parts": []}
+        if not isinstance(given, dict):
+            return given
+        return {name: blank.get(name) if value is None else value for name, value in given.items()}
+
     def completed(self) -> "Grid":
         """With the defaults that depend on other fields."""
         train_users = self.train_users or self.users

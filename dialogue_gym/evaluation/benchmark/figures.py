@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps, rc_context
+from matplotlib.colors import AsinhNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
@@ -16,7 +17,8 @@ from dialogue_gym.evaluation.benchmark.plan import Cell
 from dialogue_gym.evaluation.benchmark.results import Result, grouped
 
 _LONGEST_NAME = 36
-_FAR = 9  # points of score below the baseline, beyond which a policy would flatten the differences that matter
+_FAR = 9  # an untrained policy this many points below the baseline would flatten the differences that matter
+_GAIN_TICKS = (-32, -16, -8, -4, -2, -1, -0.5, 0, 0.5, 1, 2, 4, 8, 16, 32)
 _COLOURS = [colormaps["tab10"](number) for number in (0, 1, 2, 3, 4, 5, 6, 8, 9)]
 
 
@@ -41,18 +43,18 @@ def heatmaps(rows: list[Result]) -> Figure:
     panels = list(grouped(rows, lambda row: (row.task, row.error_rate)).values())
     tables = [grouped(panel, lambda row: row.label) for panel in panels]
     users = max(len(panel[0].cell.users) for panel in panels)
-    figure, axes = _panels(len(panels), 3, 1.6 + 0.6 * users, 1 + 0.42 * max(map(len, tables)), 1.8)
+    figure, axes = _panels(len(panels), 3, max(2.8, 1 + 0.6 * users), 1.2 + 0.42 * max(map(len, tables)), 1.8)
     scaled = [row for row in rows if row.learned] or rows
-    gains = [row.score_gain.mean for row in scaled if row.score_gain]
-    limit = max([0.5, *(abs(gain) for gain in gains if gain > -_FAR)])
+    limit = max([0.5, *(abs(row.score_gain.mean) for row in scaled if row.score_gain and not _is_far_below([row]))])
     palette = colormaps["RdBu"].with_extremes(under="#b9a3a0")
-    for each, panel, table in zip(axes, panels, tables, strict=True):
+    scale = AsinhNorm(0.5, -limit, limit)  # one large loss must not wash out the small gains
+    for each, panel, table, before in zip(axes, panels, tables, [{}, *tables], strict=False):
         shades = np.array([[row.score_gain.mean if row.score_gain else 0 for row in line] for line in table.values()])
-        image = each.imshow(shades, cmap=palette, vmin=-limit, vmax=limit, aspect="auto")
+        image = each.imshow(shades, cmap=palette, norm=scale, aspect="auto")
         for (line, column), shade in np.ndenumerate(shades):
             row = list(table.values())[line][column]
             text = f"{row.score.mean:.2f}\n{row.success.mean:.1%}"
-            colour = "w" if abs(shade) > 0.6 * limit and shade >= -limit else "k"
+            colour = "w" if abs(scale(shade) - 0.5) > 0.28 and shade >= -limit else "k"
             each.text(column, line, text, ha="center", va="center", color=colour, fontsize=8)
             if row.cell.train_user == row.user:
                 sides = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.48
@@ -60,14 +62,22 @@ def heatmaps(rows: list[Result]) -> Figure:
         names = [_short(user) for user in panel[0].cell.users]
         slant: Any = {"rotation": 30, "ha": "right"} if max(map(len, names)) > 8 and len(names) > 1 else {}
         each.set_xticks(range(len(names)), names, **slant)
-        repeated = not each.get_subplotspec().is_first_col() and all(list(t) == list(table) for t in tables)
+        repeated = not each.get_subplotspec().is_first_col() and list(before) == list(table)
         each.set_yticks(range(len(table)), [""] * len(table) if repeated else map(_short, table))
-        each.set(title=f"{_short(panel[0].task)}, error rate {panel[0].error_rate:g}", xlabel="tested against")
+        each.set(title=f"{_short(panel[0].task)}\nerror rate {panel[0].error_rate:g}", xlabel="tested against")
         each.tick_params(length=0)
         each.spines[:].set_visible(False)
     label = "score minus " + _short(" or ".join(dict.fromkeys(row.cell.baseline for row in rows)))
     figure.colorbar(
-        image, ax=axes, label=label, extend="min", aspect=30, pad=0.02, shrink=min(1, 4 / figure.get_figheight())
+        image,
+        ax=axes,
+        label=label,
+        ticks=_GAIN_TICKS,
+        format="%g",
+        extend="min",
+        aspect=30,
+        pad=0.02,
+        shrink=min(1, 4 / figure.get_figheight()),
     )
     return figure
 
@@ -78,17 +88,17 @@ def noise_curves(rows: list[Result]) -> Figure:
     figure, axes = _panels(len(by_user), 4, 2.4, 3, 2, sharey=True)
     policies = grouped(rows, lambda row: row.label)
     means = {label: np.mean([row.score.mean for row in own]) for label, own in policies.items()}
-    floor = means.get(rows[0].cell.baseline, max(means.values())) - _FAR
+    hidden = {label for label, own in policies.items() if _is_far_below(own)}
     for each, (user, own) in zip(axes, by_user.items(), strict=True):
         for label, line in grouped(own, lambda row: row.label).items():
-            if means[label] >= floor:
+            if label not in hidden:
                 rates, middle, low, high = np.array(sorted((row.error_rate, *row.score) for row in line)).T
                 each.plot(rates, middle, marker=".", **looks[label])
                 each.fill_between(rates, low, high, color=looks[label]["color"], alpha=0.15, linewidth=0)
         each.set(title=f"against {_short(user)}", xlabel="error rate", xticks=rows[0].cell.error_rates)
         each.grid(alpha=0.3)
     axes[0].set_ylabel("score")
-    names = [_short(label) + (f" (off the scale: {mean:.1f})" if mean < floor else "") for label, mean in means.items()]
+    names = [_short(label) + f" (off the scale: {mean:.1f})" * (label in hidden) for label, mean in means.items()]
     figure.legend([axes[0].plot([], **looks[label])[0] for label in means], names, loc="outside right upper")
     return figure
 
@@ -136,7 +146,8 @@ def failure_bars(rows: list[Result]) -> Figure:
         for line, total in enumerate(totals):
             each.text(min(total, limit), line, f" {total:.1%}" + " (cut)" * bool(total > limit), va="center", size=8)
         each.set(title=f"error rate {rate:g}", xlabel="share of dialogues", xlim=(0, limit * 1.5))
-        each.xaxis.set(major_formatter=PercentFormatter(1), major_locator=MaxNLocator(4))
+        each.set_xticks([tick for tick in MaxNLocator(3).tick_values(0, limit) if tick <= min(1, limit * 1.5)])
+        each.xaxis.set_major_formatter(PercentFormatter(1))
     axes[0].set_yticks(range(len(labels)), map(_short, labels))
     axes[0].set_ylim(len(labels) - 0.4, -0.6)
     figure.legend(shown.values(), shown, loc="outside right upper")
@@ -152,6 +163,10 @@ def _panels(
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
+
+
+def _is_far_below(rows: list[Result]) -> bool:
+    return all(not row.learned and row.score_gain and row.score_gain.mean < -_FAR for row in rows)
 
 
 def _looks(rows: list[Result]) -> dict[str, dict[str, Any]]:
