@@ -13,6 +13,8 @@ import numpy as np
 from numba.core import event, types
 from numba.core.types.misc import unliteral
 
+from dialogue_gym.compiled.linking import LinkOnlyCompiler
+
 Record: TypeAlias = Any  # one element of a structured array, passed by reference
 Array: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,7 +23,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 SKIP, START, TALK = range(3)
 
 # Kernels never allocate, so reference counting is off; it would cost more than most of them do.
-_FLAGS = {"_nrt": False, "error_model": "numpy"}
+_FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Inlined, a kernel no longer costs the passing of its arrays.
+_KERNEL_FLAGS = _FLAGS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (dialogue_gym[\w.]*) import (\([^)]*\)|.*)", re.M)
 
@@ -30,7 +34,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that works on one dialogue and is called only from compiled code."""
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)(function)
+    dispatcher = numba.njit(**_KERNEL_FLAGS)(function)
     resolve = dispatcher.get_call_template
     # numba would compile again for each constant and each width of integer that a caller passes.
     dispatcher.get_call_template = lambda args, keywords: resolve(tuple(map(_widened, args)), keywords)
@@ -43,7 +47,7 @@ def stage(function: Function) -> Function:
         return np.errstate(over="ignore")(function)  # the generators wrap around on purpose
     # numba watches only the stage's own file, and names its cache after the function.
     function.__qualname__ += "_" + _fingerprint(function.__module__)
-    return numba.njit(cache=True, no_cfunc_wrapper=True, **_FLAGS)(function)
+    return numba.njit(cache=True, **_FLAGS)(function)
 
 
 def record(**fields: Any) -> np.dtype:

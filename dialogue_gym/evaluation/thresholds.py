@@ -13,7 +13,7 @@ from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import write_text
 from dialogue_gym.policies.handcrafted.policy import SEARCHED, HandcraftedPolicy, searched_thresholds
 
-ERROR_RATES = (0.0, 0.15, 0.3, 0.45)
+ERROR_RATES = (0.0, 0.15, 0.3)
 SEARCH_SEED = 987_654_321  # no published figure uses this one
 _SCREENING = 2048  # most candidates lose clearly within this many dialogues
 _MIN_GAIN = 0.004  # less is noise, and moving for it would only make the thresholds odd
@@ -36,7 +36,7 @@ CHOICES: dict[str, Sequence[float]] = {
 }
 
 
-def search_thresholds(start: dict[str, Any], dialogues: int = 20_000, **options: Any) -> dict[str, Any]:
+def search_thresholds(start: dict[str, Any], dialogues: int = 16_384, **options: Any) -> dict[str, Any]:
     """Climb to the best score, one threshold at a time. Every candidate meets the same dialogues."""
 
     def scores(thresholds: dict[str, Any], count: int) -> Array:

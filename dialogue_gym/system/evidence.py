@@ -3,8 +3,7 @@
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
-from dialogue_gym.compiled.inlining import inlined
-from dialogue_gym.compiled.jit import Array, Record
+from dialogue_gym.compiled.jit import Array, Record, kernel
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import NO_ENTITY, SCHEDULE
 from dialogue_gym.system.state import accumulate, probability_of, scale
@@ -14,13 +13,13 @@ _AGREEING = mask_of([coded.AFFIRM, coded.ACK])
 _OBJECTING = mask_of([coded.INFORM, coded.DENY, coded.NEGATE])
 
 
-@inlined
+@kernel
 def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None:
     rest = system.informed
     while rest:
         slots[lowest(rest)].heard_before = slots[lowest(rest)].heard
         rest ^= bit(lowest(rest))
-    system.informed = system.mentioned = 0
+    system.informed = system.informed_by_top = system.mentioned = 0
     for kind in range(coded.TYPE_COUNT):
         system.heard[kind] = 0
     for rank in range(len(nbest)):
@@ -40,7 +39,7 @@ def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None
     system.known |= system.informed
 
 
-@inlined
+@kernel
 def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top: bool) -> tuple[int, int, int]:
     """Note what one hypothesis states. Return its act types, and the slots it informs and requests."""
     question = system.asked | system.checked
@@ -60,10 +59,11 @@ def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top
             _support(system, slots, slot, value, act.score)
             if top:
                 slots[slot].heard = value
+                system.informed_by_top |= bit(slot)
     return types, informed, requested
 
 
-@inlined
+@kernel
 def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> int:
     """Return the slots denied. "Not x but y" says no more than "y", so it does not count twice."""
     denied = 0
@@ -74,7 +74,7 @@ def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> i
     return denied
 
 
-@inlined
+@kernel
 def _read_yes_or_no(
     ontology: Record, system: Record, slots: Array, score: float, types: int, covered: int, requested: int
 ) -> int:
@@ -97,7 +97,7 @@ def _read_yes_or_no(
     return requested
 
 
-@inlined
+@kernel
 def _note_requests(system: Record, slots: Array, requested: int, score: float) -> None:
     while requested:
         slot = lowest(requested)
@@ -108,13 +108,13 @@ def _note_requests(system: Record, slots: Array, requested: int, score: float) -
         system.given &= ~bit(slot)
 
 
-@inlined
+@kernel
 def _set_requested(system: Record, slots: Array, slot: int, confidence: float) -> None:
     slots[slot].requested = confidence
     system.requested = system.requested & ~bit(slot) | int(confidence > REQUEST_THRESHOLD) << slot
 
 
-@inlined
+@kernel
 def _note_types(system: Record, name: Record, types: int, informed: int, score: float) -> None:
     if types & _OBJECTING and has(system.stated, NAME) and name.said != NONE:
         system.objections += score
@@ -125,12 +125,12 @@ def _note_types(system: Record, name: Record, types: int, informed: int, score: 
         types ^= bit(lowest(types))
 
 
-@inlined
+@kernel
 def _is_value(value: int) -> bool:
     return value >= 0 or value == DONTCARE
 
 
-@inlined
+@kernel
 def _support(system: Record, slots: Array, slot: int, value: int, score: float) -> None:
     state = _mention(system, slots, slot)
     system.informed |= bit(slot)
@@ -138,7 +138,7 @@ def _support(system: Record, slots: Array, slot: int, value: int, score: float) 
     state.evidence_total += score
 
 
-@inlined
+@kernel
 def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> bool:
     """Return whether the denial counts. Of the values that a list denies, only the first with any belief does."""
     if probability_of(slots[slot].belief, value) == 0:
@@ -151,7 +151,7 @@ def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> 
     return True
 
 
-@inlined
+@kernel
 def _mention(system: Record, slots: Array, slot: int) -> Record:
     state = slots[slot]
     if not has(system.mentioned, slot):

@@ -3,8 +3,7 @@
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.inlining import inlined
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, stage
+from dialogue_gym.compiled.jit import SKIP, START, Array, Record, kernel, stage
 from dialogue_gym.domains.coded.calendar import BOOKING, FINAL
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
 from dialogue_gym.system.evidence import gather
@@ -39,12 +38,12 @@ def listen(
         look_up(db, calendars[row], system, states, starting)
 
 
-@inlined
+@kernel
 def _forget(ontology: Record, system: Record, slots: Array) -> None:
     system.turn, system.offered, system.signature = -1, NO_ENTITY, 0
     system.known = system.assumed = ontology.defaulted
     system.grounded = system.given = system.requested = system.informed = 0
-    system.settled = system.valued = system.wanted.slots = 0
+    system.settled = system.valued = system.questioned = system.wanted.slots = 0
     system.offers = system.no_matches = system.questions = system.prompts = system.repeats = 0
     system.objections = system.alternative = 0
     system.offer_fits = system.looked_up = system.booked = False
@@ -58,7 +57,7 @@ def _forget(ontology: Record, system: Record, slots: Array) -> None:
         state.heard = state.heard_before = NO_VALUE
 
 
-@inlined
+@kernel
 def _track(ontology: Record, tracker: Record, system: Record, slots: Array) -> None:
     rest = system.mentioned
     while rest:
@@ -77,7 +76,7 @@ def _track(ontology: Record, tracker: Record, system: Record, slots: Array) -> N
             system.grounded &= ~bit(slot)
 
 
-@inlined
+@kernel
 def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -> None:
     system.turn += 1
     signature = coded.signature(act)
@@ -104,13 +103,14 @@ def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -
             system.grounded |= int(item.type != coded.CONFIRM and item.value == state.belief.value[0]) << int(item.slot)
             shown |= int(item.type == coded.INFORM) << int(item.slot)
     system.asked |= asked
+    system.questioned |= asked
     system.questions += asked != 0
     system.prompts += system.types == bit(coded.REQMORE)
     if has(shown, NAME):
         _note_offer(ontology, system, slots, shown)
 
 
-@inlined
+@kernel
 def _note_offer(ontology: Record, system: Record, slots: Array, shown: int) -> None:
     entity = slots[NAME].said
     system.looked_up = system.looked_up or not system.wanted.slots & ~shown

@@ -1,17 +1,18 @@
 """What the user is taken to want, and what the database holds for it."""
 
+from dialogue_gym.acts.coded import NAME
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.inlining import inlined
-from dialogue_gym.compiled.jit import Array, Record
-from dialogue_gym.domains.coded.database import QUERY, Database, cell, find, ruled_out, unmet
+from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, Database, cell, find, ruled_out, unmet
 from dialogue_gym.system.state import COUNTED_MATCHES
 
 LOOKUP_THRESHOLD = 0.35  # a top value with less confidence than this does not constrain the search
 
 
-@inlined
+@kernel
 def look_up(db: Database, calendar: Record, system: Record, slots: Array, starting: bool) -> None:
     ontology, wanted = db.ontology, system.wanted
+    recheck = has(system.stated, NAME)
     if starting or system.mentioned:
         before = wanted.slots
         changed = _settle(system, slots, system.mentioned | (ontology.defaulted if starting else 0))
@@ -19,17 +20,17 @@ def look_up(db: Database, calendar: Record, system: Record, slots: Array, starti
         system.applicable = ontology.constraints & ~ruled_out(db, wanted)
         wanted.slots &= system.applicable
         if starting or changed or wanted.slots != before:
-            system.looked_up = False
+            system.looked_up, recheck = False, True
             system.given = 0 if ontology.task == QUERY else system.given
             system.match_count = find(db, calendar, wanted, 0, system.matches)
             system.varying = _varying(db, calendar, system)
         system.useful = system.applicable & ~system.settled & system.varying
-    on_offer = 0 <= system.offered < ontology.entity_count
-    system.offer_fits = on_offer and not unmet(db, calendar, system.offered, wanted)
+    if recheck and system.offered != NO_ENTITY:
+        system.offer_fits = system.offered < ontology.entity_count and not unmet(db, calendar, system.offered, wanted)
     system.pending = system.requested & ~system.given
 
 
-@inlined
+@kernel
 def _settle(system: Record, slots: Array, updated: int) -> bool:
     """Take up the new beliefs of these slots, and return whether a value that was wanted has changed."""
     wanted, changed = system.wanted, False
@@ -48,7 +49,7 @@ def _settle(system: Record, slots: Array, updated: int) -> bool:
     return changed
 
 
-@inlined
+@kernel
 def _varying(db: Database, calendar: Record, system: Record) -> int:
     """The slots in which the matches differ; all of them where there are too many matches to list."""
     if system.match_count == COUNTED_MATCHES:

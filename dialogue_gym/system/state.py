@@ -1,8 +1,7 @@
 """What the system knows of each dialogue. All of it comes from its own acts and the n-best lists."""
 
 from dialogue_gym.acts.coded import TYPE_COUNT
-from dialogue_gym.compiled.inlining import inlined
-from dialogue_gym.compiled.jit import Record, record
+from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.domains.coded.database import WANTED
 
 KEPT_VALUES = 4
@@ -41,10 +40,12 @@ SYSTEM = record(
     stated="i8",  # slots given a value
     # Sets of slots
     informed="i8",  # given a value by some hypothesis of this turn
+    informed_by_top="i8",
     mentioned="i8",  # informed or denied
     settled="i8",  # sure enough to go by, dontcare included
     valued="i8",  # settled on a value
     requested="i8",
+    questioned="i8",  # has been asked for
     known="i8",  # has a belief
     assumed="i8",  # holds its default, unconfirmed
     grounded="i8",  # its top value was shown and not contested
@@ -72,7 +73,7 @@ SYSTEM = record(
 )
 
 
-@inlined
+@kernel
 def accumulate(sparse: Record, value: int, p: float) -> None:
     """Add to a value's probability and keep the order. Where there is no room, the least likely value is lost."""
     at = 0
@@ -88,7 +89,7 @@ def accumulate(sparse: Record, value: int, p: float) -> None:
     sparse.value[at], sparse.p[at] = value, p
 
 
-@inlined
+@kernel
 def probability_of(sparse: Record, value: int) -> float:
     for at in range(KEPT_VALUES):
         if sparse.value[at] == value:
@@ -96,7 +97,7 @@ def probability_of(sparse: Record, value: int) -> float:
     return 0.0
 
 
-@inlined
+@kernel
 def scale(sparse: Record, factor: float) -> None:
     for at in range(KEPT_VALUES):
         sparse.p[at] *= factor

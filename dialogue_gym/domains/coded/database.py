@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core import types
+from numba.core.types.containers import NamedTuple as NamedTupleType
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr
 
@@ -37,7 +37,7 @@ ONTOLOGY = record(
     weight=("f8", MAX_SLOTS),
 )
 # One value of a constraint slot: the range of `postings` that lists its entities, and the slots that it rules out.
-_INDEX_ROW = record(start="i8", end="i8", bitset="i8", rules_out="i8")
+_INDEX_ROW = record(start="i8", end="i8", bitset="i8", first_word="i4", end_word="i4", rules_out="i8")
 # Wanted values, for the set `slots`. `bitsets` is scratch space for `find`.
 WANTED = record(slots="i8", value=("i4", MAX_SLOTS), bitsets=("i4", MAX_SLOTS))
 
@@ -58,13 +58,13 @@ class Database(NamedTuple):
 class _OntologyAttribute(AttributeTemplate):
     """Gives compiled code the `ontology` property. `overload_attribute` would do, but compiles far more slowly."""
 
-    key = types.NamedTuple
+    key = NamedTupleType
 
     def resolve_ontology(self, db: Any) -> Any:
         return db[0].dtype if db.instance_class is Database else None
 
 
-@lower_getattr(types.NamedTuple, "ontology")
+@lower_getattr(NamedTupleType, "ontology")
 def _load_ontology(context: Any, builder: Any, kind: Any, db: Any) -> Any:
     return context.make_array(kind[0])(context, builder, builder.extract_value(db, 0)).data
 
@@ -96,6 +96,8 @@ def encode_domain(domain: Domain) -> Database:
     dense = common[row]
     np.bitwise_or.at(bitsets, (index["bitset"][row[dense]], holder[dense] // 64), 1 << (holder[dense] % 64))
     postings = (np.sort(row << 32 | holder) & 0xFFFFFFFF).astype(np.int32)
+    index["first_word"][common] = postings[index["start"][common]] // 64
+    index["end_word"][common] = postings[index["end"][common] - 1] // 64 + 1
     return Database(boxed(ontology), np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
 
 
@@ -168,6 +170,7 @@ def ruled_out(db: Database, wanted: Record) -> int:
 def find(db: Database, calendar: Record, wanted: Record, start: int, found: Array) -> int:
     """Fill `found` with the available entities from `start` on that meet `wanted`, and return how many there are."""
     rarest, constraints, rest = db.rows[0], 0, wanted.slots
+    first_word, end_word = start >> 6, db.bitsets.shape[1]  # a sorted table keeps each value to a few words
     while rest and db.ontology.task != SCHEDULE:
         slot = lowest(rest)
         rest ^= bit(slot)
@@ -176,6 +179,7 @@ def find(db: Database, calendar: Record, wanted: Record, start: int, found: Arra
             rarest = row
         wanted.bitsets[constraints] = row.bitset
         constraints += 1
+        first_word, end_word = max(first_word, int(row.first_word)), min(end_word, int(row.end_word))
     count = 0
     if rarest.bitset < 0:
         for at in range(_first_posting(db.postings, rarest, start), rarest.end):
@@ -188,10 +192,10 @@ def find(db: Database, calendar: Record, wanted: Record, start: int, found: Arra
                     break
         return count
     # The rarest value has a bitset, so all of them have.
-    for word in range(start >> 6, db.bitsets.shape[1]):
+    for word in range(first_word, end_word):
         entities = db.bitsets[rarest.bitset, word]
-        for constraint in range(constraints):
-            entities &= db.bitsets[wanted.bitsets[constraint], word]
+        for constraint in range(constraints if entities else 0):
+            entities &= db.bitsets[np.uint32(wanted.bitsets[constraint]), np.uint64(word)]  # unsigned is quicker
         while entities:
             entity = 64 * word + lowest(entities)
             entities ^= bit(lowest(entities))

@@ -21,7 +21,7 @@ _PROGRESS = (
     *("objections>0", "objections>1", "offers>1", "offers>2", "no_matches>0", "no_matches>1"),
     *("no_matches", "questions", "prompts", "repeats", "turn"),
 )
-_MENTION_WIDTH = len(_MENTION)
+_MENTION_WIDTH, _BELIEF_WIDTH = len(_MENTION), len(_SLOT_BELIEF)
 
 
 class FlatObservation:
@@ -71,7 +71,7 @@ def _write(
             features[at] = 0
         for rank in range(nbest.shape[1]):
             if nbest[row, rank].score > 0:
-                _hypothesis(ontology, system, states, nbest[row, rank], nbest[row, 0], features[rank * width :])
+                _hypothesis(ontology, system, states, nbest[row, rank], system.informed_by_top, features[rank * width :])
         at = _system_act(system, states, features, nbest.shape[1] * width)
         if with_belief:
             at = _belief(ontology, system, states, features, at)
@@ -87,12 +87,12 @@ def _flag(condition: bool) -> float:
 @kernel
 def _put(features: Array, at: int, values: tuple[float, ...]) -> int:
     for index in range(len(values)):
-        features[at + index] = values[index]
+        features[np.uint64(at + index)] = values[index]  # unsigned, so that numba does not test for a negative index
     return at + len(values)
 
 
 @kernel
-def _hypothesis(ontology: Record, system: Record, slots: Array, act: Record, top: Record, features: Array) -> None:
+def _hypothesis(ontology: Record, system: Record, slots: Array, act: Record, in_top_hypothesis: int, features: Array) -> None:
     features[0] = act.score
     mentions = 1 + TYPE_COUNT
     requests = mentions + _MENTION_WIDTH * size(ontology.constraints)
@@ -110,9 +110,8 @@ def _hypothesis(ontology: Record, system: Record, slots: Array, act: Record, top
             if item.type == coded.DENY:
                 features[at + 1] = 1
                 continue
-            in_top, state = False, slots[item.slot]
-            for other in range(top.count):
-                in_top |= coded.item_key(top.items[other]) == coded.item_key(item)
+            state = slots[item.slot]
+            in_top = has(in_top_hypothesis, item.slot) and state.heard == item.value
             as_system = has(system.stated | system.checked, item.slot) and state.said == item.value
             features[at] = 1
             agreement = _flag(in_top), _flag(as_system), _flag(state.heard_before == item.value)
@@ -138,24 +137,22 @@ def _system_act(system: Record, slots: Array, features: Array, at: int) -> int:
 @kernel
 def _belief(ontology: Record, system: Record, slots: Array, features: Array, at: int) -> int:
     least_sure = least_unshown = 1.0
-    top_request, settled, rest = 0.0, 0, ontology.constraints
+    top_request, settled, rest = 0.0, 0, system.known | system.questioned & ontology.constraints
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
         state = slots[slot]
-        top, grounded = min(1.0, state.belief.p[0]), has(system.grounded, slot)
-        if has(system.wanted.slots, slot):
-            least_sure = min(least_sure, top)
-            least_unshown = min(least_unshown, 1.0 if grounded else top)
+        top, grounded, wanted = min(1.0, state.belief.p[0]), has(system.grounded, slot), has(system.wanted.slots, slot)
+        least_sure = min(least_sure, top + (1 - wanted))
+        least_unshown = min(least_unshown, top + (1 - wanted + grounded))
         settled += top > 0.5
-        values = (
-            top,
-            state.belief.p[1],
-            top * (state.belief.value[0] == DONTCARE),
-            _flag(has(system.wanted.slots, slot)),
-        )
-        history = _flag(grounded), state.doubt, min(1.0, 0.5 * state.questions), _flag(has(system.useful, slot))
-        at = _put(features, at, (*values, *history))
+        values = top, state.belief.p[1], top * (state.belief.value[0] == DONTCARE), _flag(wanted)
+        history = _flag(grounded), state.doubt, min(1.0, 0.5 * state.questions)
+        _put(features, at + _BELIEF_WIDTH * size(ontology.constraints & bit(slot) - 1), (*values, *history))
+    for slot in range(len(slots)):
+        if has(ontology.constraints, slot):
+            at += _BELIEF_WIDTH
+            features[at - 1] = has(system.useful, slot)
     rest = system.pending
     while rest:
         slot = lowest(rest)

@@ -6,8 +6,7 @@ recogniser has missed so far (`doubt`, spread over the values by their prior).
 
 from dialogue_gym.acts.coded import DONTCARE, NAME, NONE
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.inlining import inlined
-from dialogue_gym.compiled.jit import Record, record
+from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.system.state import FAINT, KEPT_VALUES, accumulate, probability_of, scale
 
 # What the system's last act was to the slot
@@ -29,7 +28,7 @@ TRACKER = record(
 )
 
 
-@inlined
+@kernel
 def context_of(system: Record, name: Record, slot: int) -> int:
     if has(system.checked, slot):
         return CHECKED
@@ -42,7 +41,7 @@ def context_of(system: Record, name: Record, slot: int) -> int:
     return OTHER if system.offers else OPEN
 
 
-@inlined
+@kernel
 def bayes(tracker: Record, context: int, values: int, assumed: bool, state: Record) -> None:
     """`values` counts the slot's values. An `assumed` default gives way as readily as no value does."""
     habits, belief, evidence = tracker.contexts[context], state.belief, state.evidence
@@ -83,7 +82,7 @@ def bayes(tracker: Record, context: int, values: int, assumed: bool, state: Reco
     state.score = min(state.confidence, max(FAINT, kept + probability_of(evidence, belief.value[0])))
 
 
-@inlined
+@kernel
 def _add_gains(state: Record) -> None:
     """Values that already have a place go first, so that none is pushed out before it has had its due."""
     for at in range(KEPT_VALUES):
@@ -95,7 +94,7 @@ def _add_gains(state: Record) -> None:
             accumulate(state.belief, state.evidence.value[at], state.gained[at])
 
 
-@inlined
+@kernel
 def _prior_and_gain(tracker: Record, context: int, values: int, value: int, shown: bool) -> tuple[float, float]:
     """A value's share of new goals, and what turns its score into a likelihood.
 
@@ -110,13 +109,13 @@ def _prior_and_gain(tracker: Record, context: int, values: int, value: int, show
     return prior, tracker.dontcare_gain if value == DONTCARE else tracker.gain * values
 
 
-@inlined
+@kernel
 def _tempered(score: float, power: float) -> float:
     """A power below one softens over-confident scores, and leaves certainty as it is."""
     return 0.0 if score < 1e-9 else 1.0 if score >= 1 else float(score**power)
 
 
-@inlined
+@kernel
 def _sort(belief: Record) -> None:
     """One pass is enough, as only the denied value can have fallen."""
     for at in range(KEPT_VALUES - 1):

@@ -1,11 +1,10 @@
 """The focus tracker of the second Dialog State Tracking Challenge, with a tally of denials beside it."""
 
-from dialogue_gym.compiled.inlining import inlined
-from dialogue_gym.compiled.jit import Record
+from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.system.state import KEPT_VALUES, accumulate, probability_of, scale
 
 
-@inlined
+@kernel
 def focus(state: Record) -> None:
     """New belief = evidence + (1 - total evidence) * old belief. The rule has no place for denials: they are doubt."""
     belief, evidence = state.belief, state.evidence

@@ -54,6 +54,6 @@ def _sample(chooser: Record, agendas: Array, minds: Array, seed: Array, replies:
         plan(agendas[0], minds[turn])
         chooser.rng.state = scramble(seed[0], turn)
         for index in range(replies.shape[1]):
-            chooser.persona = scramble(chooser.rng.state, -2)
+            chooser.persona = scramble(chooser.rng.state, 2**40)
             decide(chooser, agendas[0], minds[turn])
             replies[turn, index] = chooser.reply
