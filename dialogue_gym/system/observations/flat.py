@@ -71,7 +71,9 @@ def _write(
             features[at] = 0
         for rank in range(nbest.shape[1]):
             if nbest[row, rank].score > 0:
-                _hypothesis(ontology, system, states, nbest[row, rank], system.informed_by_top, features[rank * width :])
+                _hypothesis(
+                    ontology, system, states, nbest[row, rank], system.informed_by_top, features[rank * width :]
+                )
         at = _system_act(system, states, features, nbest.shape[1] * width)
         if with_belief:
             at = _belief(ontology, system, states, features, at)
@@ -92,7 +94,9 @@ def _put(features: Array, at: int, values: tuple[float, ...]) -> int:
 
 
 @kernel
-def _hypothesis(ontology: Record, system: Record, slots: Array, act: Record, in_top_hypothesis: int, features: Array) -> None:
+def _hypothesis(
+    ontology: Record, system: Record, slots: Array, act: Record, in_top_hypothesis: int, features: Array
+) -> None:
     features[0] = act.score
     mentions = 1 + TYPE_COUNT
     requests = mentions + _MENTION_WIDTH * size(ontology.constraints)
