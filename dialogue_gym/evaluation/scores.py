@@ -85,6 +85,14 @@ class Evaluation:
         others = ("failures", "confirmation_rate", "errors_corrected", "errors_uncorrected")
         return {name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), *others)}
 
+    def _repr_html_(self) -> str:
+        rows = [("success", "{:.1%}"), ("score", "{:.2f}"), ("turns", "{:.2f}")]
+        cells = [
+            (name, *map(form.format, (getattr(self, name), *getattr(self, f"{name}_interval")))) for name, form in rows
+        ]
+        body = "".join("<tr><th>{}</th><td>{}</td><td>{} to {}</td></tr>".format(*row) for row in cells)
+        return f"<table><tr><th>{self.dialogues:,} dialogues</th><th>mean</th><th>95% interval</th></tr>{body}</table>"
+
     def __repr__(self) -> str:
         (low, high), (least, most) = self.success_interval, self.score_interval
         return (

@@ -3,10 +3,10 @@
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NO_SLOT
+from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
-from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
+from dialogue_gym.compiled.rng import fraction, scramble
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, SEARCH
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.policy import Policy
@@ -23,16 +23,12 @@ class WizardPolicy(Policy):
         if not (0 <= threshold < 1 and 0 <= mixed <= 1):
             raise InputError(f"the wizard needs 0 <= threshold < 1 and 0 <= mixed <= 1, not {threshold} and {mixed}")
         self.threshold, self.mixed = float(threshold), float(mixed)
-        self._seeds: Array = None
-
-    def start(self, system: SystemSide, seeds: Array) -> None:
-        self._seeds = seeds
 
     def act(self, system: SystemSide) -> Array:
         assert isinstance(system.actions, SummaryActions)
         actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers
         state = system.phase, system.systems, system.slots
-        _choose(system.db.ontology, self.threshold, self.mixed, numbers, self._seeds, *state, actions)
+        _choose(system.db.ontology, self.threshold, self.mixed, numbers, *state, actions)
         return actions
 
 
@@ -42,7 +38,6 @@ def _choose(
     threshold: float,
     mixed: float,
     numbers: Array,
-    seeds: Array,
     phase: Array,
     systems: Array,
     slots: Array,
@@ -52,11 +47,20 @@ def _choose(
         if phase[row] != SKIP:
             system = systems[row]
             kind, slot = recommend(ontology, threshold, system, slots[row])
-            if fraction(scramble(seeds[row], POLICY_STREAM), system.turn) < mixed:
+            if _toss(system, slots[row]) < mixed:
                 among = mixable(ontology, system, kind, slot)
                 if among:
                     kind, slot = acting.MIXED, least_sure(slots[row], among)
             actions[row] = numbers[kind, max(slot, 0)]
+
+
+@kernel
+def _toss(system: Record, slots: Array) -> float:
+    """A hash of what has been heard, in [0, 1), so that the same n-best lists always get the same acts."""
+    key = system.signature
+    for slot in range(len(slots)):
+        key = scramble(key, int(slots[slot].belief.value[0]) - NO_VALUE + int(1e6 * slots[slot].belief.p[0]))
+    return fraction(key, system.turn)
 
 
 @kernel

@@ -9,12 +9,14 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
 from dialogue_gym.policies.handcrafted.rules import THRESHOLDS, choose_actions
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.summary import SummaryActions
 
 SEARCHED = Path(__file__).with_name("thresholds.json")
+OTHER_SEARCH = "other search domains"
 
 
 class HandcraftedPolicy(Policy):
@@ -36,8 +38,9 @@ class HandcraftedPolicy(Policy):
 
 
 def searched_thresholds(domain: Domain, error_rate: float) -> dict[str, Any]:
-    """Those of the built-in domain with the same task, at the nearest error rate."""
-    by_rate = _searched()[domain.task]
+    """At the nearest error rate. Another schedule or query domain takes those of the built-in one."""
+    alike = [name for name in BUILT_IN_DOMAINS if load_domain(name).task == domain.task and domain.task != "search"]
+    by_rate = _searched().get(domain.name) or _searched()[alike[0] if alike else OTHER_SEARCH]
     return by_rate[min(by_rate, key=lambda rate: abs(float(rate) - error_rate))]
 
 
