@@ -35,6 +35,7 @@ CHOICES: dict[str, Sequence[float]] = {
     "select": (0.1, 0.2, 0.3, 1.0),
     "ignore": (0.1, 0.2, 0.3, 0.35),
     "answer": (0.1, 0.3, 0.5),
+    "risky_request": (0.0, 0.2, 0.35, 0.5),
     "alternative": (0.2, 0.5, 0.8, 1.1),
     "book": (0.0, 0.2, 0.5, 2.0),
     "offer_again": (0.5, 0.9, 2.0),
@@ -91,7 +92,7 @@ def stand_ins() -> list[Domain]:
     few = [replace(slot, constraint=number in filled[-3:]) for number, slot in enumerate(plain)]
     more_cells = town.more_cells[np.isin(town.more_cells[:, 1], filled[-3:])]
     return [
-        replace(town, slots=tuple(few), more_cells=more_cells, goals=replace(town.goals, constraints=(2, 3))),
+        replace(town, slots=tuple(few), more_cells=more_cells, goals=replace(town.goals, constraints=(3, 3))),
         replace(town, slots=tuple(plain), goals=replace(town.goals, constraints=(3, 3))),
     ]
 

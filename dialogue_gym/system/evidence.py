@@ -5,7 +5,7 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import Array, Record, kernel
 from dialogue_gym.domains.coded.calendar import BOOKING
-from dialogue_gym.domains.coded.database import NO_ENTITY, SCHEDULE
+from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE
 from dialogue_gym.system.state import accumulate, probability_of, scale
 
 REQUEST_THRESHOLD = 0.1  # answering a request that was not made costs little
@@ -34,6 +34,8 @@ def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None
             requested |= int(system.offered != NO_ENTITY and not system.booked) << BOOKING
         if requested:
             _note_requests(system, slots, requested, act.score)
+        if ontology.task == QUERY:  # a slot that is given a value is no objective
+            _withdraw_requests(system, slots, informed & system.requested & ~requested, act.score)
         _note_types(system, slots[NAME], types, informed, act.score)
     system.alternative *= 1 - min(1.0, system.heard[coded.REQUEST] + system.heard[coded.INFORM])
     system.known |= system.informed
@@ -89,12 +91,16 @@ def _read_yes_or_no(
             _support(system, slots, slot, slots[slot].said, score)
     if yes:
         return requested | system.checked_requests
-    rest = system.checked_requests & ~requested
-    while rest:
-        slot = lowest(rest)
-        rest ^= bit(slot)
-        _set_requested(system, slots, slot, max(0.0, slots[slot].requested - score))
+    _withdraw_requests(system, slots, system.checked_requests & ~requested, score)
     return requested
+
+
+@kernel
+def _withdraw_requests(system: Record, slots: Array, withdrawn: int, score: float) -> None:
+    while withdrawn:
+        slot = lowest(withdrawn)
+        withdrawn ^= bit(slot)
+        _set_requested(system, slots, slot, max(0.0, slots[slot].requested - score))
 
 
 @kernel

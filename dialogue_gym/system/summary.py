@@ -11,6 +11,7 @@ from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Data
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system import acting
 from dialogue_gym.system.acting import COMMAND, KINDS, greet, perform
+from dialogue_gym.system.lookup import LOOKUP_THRESHOLD
 
 ACTION = record(kind="i8", slot="i8")
 
@@ -75,6 +76,13 @@ def _expand(
 def _fill(ontology: Record, system: Record, slots: Array, action: Record, command: Record) -> None:
     command.kind, command.slot = action.kind, action.slot
     command.answers = system.pending & ~(int(ontology.task == SCHEDULE) << BOOKING)
+    # In a query, the value of a constraint slot that nobody asked for reads as a constraint that nobody set.
+    risky = command.answers & ontology.constraints if ontology.task == QUERY else 0
+    while risky:
+        slot = lowest(risky)
+        risky ^= bit(slot)
+        if slots[slot].requested < LOOKUP_THRESHOLD and command.answers != bit(slot):
+            command.answers ^= bit(slot)
     if action.slot != NO_SLOT:
         belief = slots[action.slot].belief
         command.value = belief.value[0] if belief.p[0] > 0 else NO_VALUE

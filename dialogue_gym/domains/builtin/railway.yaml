@@ -21,6 +21,8 @@ goals:
   constraints: [0, 1]
   requests: [1, 2]
   no_match: 0
+patience:
+  repeat: 6 # these calls are so short that a cheaper repeat would let a policy that never listens do well
 templates:
   hello: Welcome to the railway information service. How can I help you?
   reqmore: What else can I tell you?

@@ -21,6 +21,7 @@ THRESHOLDS = record(
     select="f8",  # let the user choose if the second value is this likely
     ignore="f8",  # a value less likely than this is not worth a turn
     answer="f8",  # a request this likely is answered
+    risky_request="f8",  # in a query, one for a constraint slot is ignored below this
     alternative="f8",
     book="f8",  # an option is booked unless an objection is this likely
     offer_again="f8",  # when the user restates what is wanted this surely
@@ -49,11 +50,13 @@ def choose_actions(
 @kernel
 def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> tuple[int, int]:
     careful = int(system.objections >= limits.careful_after)
-    top_request, unsure = 0.0, 0
+    top_request, unsure, pending = 0.0, 0, system.pending
     for slot in range(1, len(slots)):
         state = slots[slot]
         if has(system.pending, slot):
             top_request = max(top_request, state.requested)
+            if ontology.task == QUERY and has(ontology.constraints, slot) and state.requested < limits.risky_request:
+                pending ^= bit(slot)
         if has(system.applicable & system.known & ~system.grounded, slot):
             if has(system.assumed, slot):
                 unsure |= int(not (limits.accept_default[careful] and system.match_count)) << slot
@@ -61,7 +64,7 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
                 return acting.REQUEST, slot
             elif limits.ignore < state.belief.p[0] < limits.accept[careful]:
                 unsure |= int(state.belief.value[0] >= 0 or state.belief.p[1] > limits.ignore) << slot
-    requested = top_request > limits.answer
+    requested = pending != 0 and top_request > limits.answer
     on_offer = system.offer_fits and (system.looked_up or ontology.task != QUERY)
     if on_offer and system.alternative > limits.alternative:
         return acting.ALTERNATIVE, NO_SLOT
@@ -78,10 +81,8 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
     if not system.looked_up and system.prompts < limits.prompts[careful] and system.useful:
         return acting.REQMORE, NO_SLOT
     if not system.looked_up:
-        return acting.ANSWER if system.pending and ontology.task != SCHEDULE else acting.OFFER, NO_SLOT
-    if on_offer and (
-        system.pending or (ontology.task == SCHEDULE and not system.booked and _unopposed(limits, system))
-    ):
+        return acting.ANSWER if pending and ontology.task != SCHEDULE else acting.OFFER, NO_SLOT
+    if on_offer and (pending or (ontology.task == SCHEDULE and not system.booked and _unopposed(limits, system))):
         return _serve(ontology, system, slots), NO_SLOT
     # The user was expected to say something new, and nothing came through.
     if not (on_offer and has(system.types, coded.INFORM)) and system.heard[coded.INFORM] > limits.offer_again:
