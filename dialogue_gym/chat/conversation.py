@@ -9,12 +9,11 @@ from dialogue_gym.chat import cards
 from dialogue_gym.chat.suggestions import Suggester
 from dialogue_gym.domains.sentences import sentence
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.options import MAX_PATIENCE, Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.beliefs import decode_belief
 
-_ENDLESS_PATIENCE = 10**9
 _GOODBYE = Act.parse("bye()")
 
 
@@ -24,7 +23,7 @@ class Conversation:
     def __init__(self, policy: Policy, options: Options, read: Callable[[], str], write: Callable[[str], None]) -> None:
         person = type("Person", (), {"respond": staticmethod(self._respond)})
         # A person decides when to hang up.
-        options = replace(options, user=person, patience=options.patience or _ENDLESS_PATIENCE)
+        options = replace(options, user=person, patience=options.patience or MAX_PATIENCE)
         self._policy, self._read, self._write = policy, read, write
         self._batch, self._suggester = Dialogues(options, 1, logged=True), Suggester(options)
         self._noisy = self._batch.users.channel.error_rate > 0

@@ -15,6 +15,7 @@ from dialogue_gym.system.trackers import TRACKERS
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 MAX_TURNS = 10_000
+MAX_PATIENCE = 10**9
 _SCENARIOS = {"S1": 1, "S2": 2}
 _CHOICES: dict[str, tuple[str | None, ...]] = {
     "observation": OBSERVATIONS,
@@ -58,8 +59,11 @@ class Options:
         whole_number("n_best", self.n_best, 1, 10)
         if self.max_turns is not None:
             whole_number("max_turns", self.max_turns, 1, MAX_TURNS)
-        if self.patience is not None:
-            whole_number("patience", self.patience.points if isinstance(self.patience, Patience) else self.patience, 1)
+        if isinstance(self.patience, Patience):
+            for name, value in vars(self.patience).items():
+                whole_number(f"patience.{name}", value, int(name == "points"), MAX_PATIENCE)
+        elif self.patience is not None:
+            whole_number("patience", self.patience, 1, MAX_PATIENCE)
 
     def load_domain(self) -> Domain:
         """The domain, with the options that override its settings."""

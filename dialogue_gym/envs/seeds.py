@@ -32,7 +32,7 @@ class Seeds:
         self._keys[rows], self._numbers[rows], self._held_out[rows] = np.array(list(keys.values()), np.uint64), 0, False
 
     def evaluate(self, seed: int, first: int) -> None:
-        """Give row i dialogue `first` + i of the evaluation with this seed."""
+        """Make row i's next dialogue, and no later one, number `first` + i of the evaluation with this seed."""
         self._keys[:], self._held_out[:] = _key(seed), True
         self._numbers[:] = first + np.arange(len(self._numbers))
 
@@ -51,4 +51,5 @@ def _draw(phase: Array, keys: Array, numbers: Array, held_out: Array, seeds: Arr
             seeds[row] = scramble(scramble(keys[row], 0), numbers[row]) >> _ONE
             if held_out[row]:
                 seeds[row] |= _HELD_OUT
+                held_out[row] = False
             numbers[row] += 1

@@ -104,7 +104,7 @@ def _hear_offer(db: Database, rules: Record, calendar: Record, mind: Record) -> 
     if task == QUERY:  # judged by the constraints that it was looked up with
         wrong |= _conflicts(db, mind, heard.shown & (goal.wanted.slots | ~goal.requests))
         if known and (mind.new_entity or not mind.fits):
-            wrong |= goal.wanted.slots & ~heard.shown
+            wrong |= goal.wanted.slots & (~heard.shown | mind.unsure)
     elif not known:
         wrong = _conflicts(db, mind, heard.shown & goal.wanted.slots)
     mind.given = heard.shown

@@ -51,6 +51,8 @@ def move_on(calendar: Record, mind: Record, refused: int) -> None:
     """Reject the half days that agree with the goal in the slots `refused`, and aim at the next free one."""
     goal = mind.goal
     goal.rejected |= _like(calendar, goal.half_day, refused)
+    if not goal.free & ~goal.rejected:  # a caller's own simulator can ask for days outside its goal
+        goal.rejected = 0
     left = goal.free & ~goal.rejected
     later = left & -bit(goal.half_day)
     before = goal.constraints

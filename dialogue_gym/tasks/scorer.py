@@ -28,7 +28,7 @@ def check_answers(db: Database, calendar: Record, mind: Record, verdict: Record)
         verdict.booked = has(mind.given, BOOKING)
     verdict.answered |= mind.given
     verdict.correct &= ~mind.given
-    rest = mind.given if mind.fits or task != QUERY else 0
+    rest = mind.given if (mind.fits or task != QUERY) and mind.entity < db.ontology.entity_count else 0
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
@@ -84,6 +84,8 @@ def _shortfall(db: Database, calendar: Record, mind: Record, verdict: Record) ->
     goal, task = mind.goal, db.ontology.task
     if mind.entity == NO_ENTITY:
         return state.NO_OFFER
+    if mind.entity >= db.ontology.entity_count:  # a corpus's ontology can have names that its database lacks
+        return state.WRONG_ENTITY
     if task == SCHEDULE:
         if not verdict.booked:
             return state.NOT_BOOKED

@@ -4,7 +4,7 @@ from dialogue_gym.acts.coded import DONTCARE
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.compiled.rng import any_member, below, uniform, weighted_member
-from dialogue_gym.domains.coded.database import QUERY, Database, find
+from dialogue_gym.domains.coded.database import QUERY, Database, find, ruled_out
 
 _ENTITY_TRIES = 128
 _NO_MATCH_TRIES = 8
@@ -14,10 +14,7 @@ _NO_MATCH_TRIES = 8
 def draw_goal(db: Database, rules: Record, calendar: Record, mind: Record) -> None:
     ontology, goal = db.ontology, mind.goal
     entity = _draw_entity(db, rules, goal.rng)
-    known = 0
-    for slot in range(1, ontology.slot_count):
-        if db.cells[entity, slot] >= 0:
-            known |= bit(slot)
+    known = _wantable(db, mind.probe, entity)
     requests = _between(goal.rng, rules.fewest_requests, rules.most_requests)
     optional = _between(goal.rng, rules.fewest_constraints, rules.most_constraints)
     if ontology.task == QUERY:  # the objectives come first, so that all scenarios are equally likely
@@ -72,6 +69,16 @@ def new_value(db: Database, rules: Record, calendar: Record, mind: Record, slot:
     probe.value[slot] = new
     probe.slots |= int(new >= 0) << slot
     return int(new)
+
+
+@kernel
+def _wantable(db: Database, probe: Record, entity: int) -> int:
+    """The entity's filled slots, less those that apply only through a second value of their parent's cell."""
+    probe.slots = 0
+    for slot in range(1, db.ontology.slot_count):
+        probe.value[slot] = db.cells[entity, slot]
+        probe.slots |= bit(slot) if probe.value[slot] >= 0 else 0
+    return probe.slots & ~ruled_out(db, probe)
 
 
 @kernel

@@ -86,3 +86,25 @@ def test_appointment_goals_cover_only_free_half_days_until_one_is_shared():
             assert not half_days & set(named(user.goal.constraints, goal.calendar.start))
     assert sizes[True] > 3
     assert sizes[False] > 3
+
+
+def test_an_appointment_goal_stays_in_the_calendar_whatever_the_user_asks_for():
+    class Stubborn:
+        def respond(self, system_act, goal):
+            return "inform(dayofweek=Monday,dayofmonth=1,month=January,week=3)"
+
+    user = dg.SimulatedUser("appointment", Stubborn, error_rate=0, patience=1000)
+    user.start(seed=0)
+    while not user.respond("inform(name=none,dayofweek=Monday,dayofmonth=1,month=January,week=3)").done:
+        goal = user._users.minds[0]["goal"]
+        assert 0 <= goal["half_day"] < 28
+        assert int(goal["free"]) >> int(goal["half_day"]) & 1
+
+
+def test_a_goal_can_be_won_where_a_parent_slot_has_several_values(tmp_path):
+    rows = "".join(f"  - {{name: n{number}, type: 'bar;hotel', stars: {number}}}\n" for number in range(5))
+    (tmp_path / "inns.yaml").write_text(
+        "version: 1\nslots:\n  type: {constraint: true, required: true, separator: ';'}\n"
+        "  stars: {constraint: true, requestable: true, only_with: {type: [hotel]}}\nentities:\n" + rows
+    )
+    assert dg.evaluate("handcrafted", domain=tmp_path / "inns.yaml", error_rate=0.0, dialogues=100).success == 1

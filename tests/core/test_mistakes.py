@@ -26,6 +26,8 @@ ID = "DialogueGym/TownInfo-Agenda-v0"
         ({"n_best": 0}, "n_best"),
         ({"max_turns": 2.5}, "max_turns"),
         ({"patience": 0}, "patience"),
+        ({"patience": 10**30}, "patience"),
+        ({"patience": dg.Patience(repeat=-1)}, "patience.repeat"),
         ({"scenario": "S1"}, "query tasks"),
     ],
 )
@@ -122,3 +124,13 @@ def test_a_turn_is_taken_back_when_the_callers_simulator_fails():
         env.step(0)
     assert env.step(0)[4]["score"] == -1
     assert [str(turn.user) for turn in env.transcript.turns] == ["hello()", "inform(area=north)"]
+
+
+@pytest.mark.parametrize("act", ['inform(name=none,time="not available")', 'confirm(time="not available")'])
+def test_an_empty_cell_is_no_value_to_look_up_or_confirm(act):
+    user = dg.SimulatedUser("appointment")
+    user.start(seed=1)
+    goal = user.goal
+    with pytest.raises(dg.InputError, match="empty cell"):
+        user.respond(act)
+    assert user.goal == goal

@@ -1,5 +1,7 @@
 """Worked dialogues. The user only ever says what the test tells it to, so the verdicts are the scorer's alone."""
 
+from dataclasses import replace
+
 import gymnasium as gym
 import pytest
 from invented import cafes
@@ -52,6 +54,17 @@ def test_search_verdicts(acts, reason):
     assert outcome == Outcome(reason is None, 20 * (reason is None) - turns, turns, reason)
 
 
+@pytest.mark.parametrize("task", ["search", "query"])
+def test_a_name_that_the_database_lacks_is_a_wrong_entity(task):
+    names, *others = cafes().slots
+    domain = replace(cafes(task), slots=(replace(names, values=(*names.values, "Eden")), *others))
+    user = dg.SimulatedUser(domain, scripted(), error_rate=0)
+    user.start(seed=0)
+    user.respond("inform(name=Eden,area=north,price=cheap,phone=1)")
+    user.respond("bye()")
+    assert user.outcome.reason == "wrong entity"
+
+
 def test_the_final_goal_counts():
     assert converse(["inform(name=Alba,phone=1)", "bye()"], ["inform(price=dear)"]).reason == "wrong entity"
     assert converse(
@@ -64,6 +77,7 @@ def test_the_final_goal_counts():
     [
         ("inform(name=Alba,area=north,price=cheap,phone=1)", True),
         ("inform(name=Alba,area=north,phone=1)", False),  # the right cafe by luck, from the wrong query
+        ('inform(name=Alba,area=north,price="not available",phone=1)', False),
         ("inform(name=Alba,area=north,price=cheap,phone=3)", False),
         ("inform(name=Cora,area=south,price=cheap,phone=3)", False),
     ],

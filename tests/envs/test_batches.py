@@ -76,3 +76,12 @@ def test_a_seed_gives_the_same_goal_to_every_simulator_and_another_in_evaluation
 
     assert goal("agenda", 0) == goal("bn", 0.3) == goal("mlp", 0.15) == goal("mixed", 1)
     assert goal("agenda", 0) != goal("agenda", 0, options={"evaluation_dialogue": 0})
+
+
+def test_the_dialogue_after_a_replayed_one_is_not_from_the_evaluation():
+    env = gym.make(IDS[0])
+    env.reset(seed=0, options={"evaluation_dialogue": 1})
+    held_out = env.unwrapped.transcript
+    env.reset(seed=0, options={"evaluation_dialogue": 0})
+    env.reset()
+    assert env.unwrapped.transcript.first_goal != held_out.first_goal

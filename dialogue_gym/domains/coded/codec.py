@@ -72,6 +72,8 @@ class Codec:
             limit = coded.MAX_USER_ITEMS if by_user else coded.MAX_SYSTEM_ITEMS
             if len(parts) > limit and self.strict:
                 raise InputError(f"an act may have at most {limit} items, and this one has {len(parts)}")
+            if self.strict:
+                _refuse_stray_missing(tuple(parts), by_user)
             items = tuple(sorted(parts) if by_user else parts)[:limit]
             if len(self._encoded) < _MAX_REMEMBERED:
                 self._encoded[key] = items
@@ -181,6 +183,13 @@ def store_nbest(hypotheses: list[tuple[Items, float]], nbest: Array) -> None:
     for (items, score), act in zip(hypotheses, nbest, strict=False):
         store(items, act)
         act["score"] = score
+
+
+def _refuse_stray_missing(items: Items, by_user: bool) -> None:
+    """Anywhere else the task would read the value as one that a corpus does not give, and let it pass unchecked."""
+    answers = not by_user and (coded.INFORM, NAME, NONE) not in items
+    if any(value == UNKNOWN and not (answers and kind == coded.INFORM) for kind, _, value in items):
+        raise InputError(f"{MISSING_TEXT!r} stands for an empty cell, so only an answer about an entity can give it")
 
 
 def _numbered(names: Iterable[str]) -> dict[str, int]:
