@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 
-from timing import CARTPOLE, cpu_seconds
+from timing import cartpole_step_seconds
 
 COMMAND = [sys.executable, "-c", "from dialogue_gym.cli.main import main; main()"]
 FIRST_STEP = (
@@ -27,7 +27,7 @@ def run(arguments, folder, **environment):
 
 
 def main():
-    cartpole = CARTPOLE() / cpu_seconds(CARTPOLE)
+    cartpole = 1 / cartpole_step_seconds()
     print("| what | seconds | in thousands of CartPole steps | peak MB |\n|---|---|---|---|")
 
     def report(name, arguments, warm_up=True, **environment):

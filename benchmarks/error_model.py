@@ -1,9 +1,7 @@
 """The error model's cost per turn, by model, list length and number of values: python benchmarks/error_model.py"""
 
-import timeit
-
-import gymnasium as gym
 import numpy as np
+from timing import cartpole_step_seconds, least_seconds
 
 from dialogue_gym.acts.coded import USER_ACT
 from dialogue_gym.channel.channel import Channel
@@ -17,11 +15,6 @@ ACTS = ["inform(s0=1)", "inform(s1=2)", "inform(s0=1,s2=dontcare)", "negate(s3=0
 ACTS += ["request(s4)", "request(s4,s5)", "thankyou()|bye()"]
 
 
-def least_time(job):
-    job()
-    return min(timeit.repeat(job, number=20, repeat=30)) / 20
-
-
 def turn_time(model, n_best, values):
     slots = [Slot(f"s{n}", tuple(map(str, range(values))), constraint=True, requestable=True) for n in range(8)]
     domain = Domain("benchmark", "search", (Slot("name"), *slots), np.empty((0, 9), np.int32))
@@ -31,13 +24,11 @@ def turn_time(model, n_best, values):
     channel = Channel(encode_domain(domain), model, 0.15, n_best, SIZE)
     seeds, talk = np.arange(SIZE, dtype=np.uint64), np.full(SIZE, TALK, np.int8)
     channel.run(np.full(SIZE, START, np.int8), seeds, acts)
-    return least_time(lambda: channel.run(talk, seeds, acts)) / SIZE
+    return least_seconds(lambda: [channel.run(talk, seeds, acts) for _ in range(20)], rounds=30) / (20 * SIZE)
 
 
 def main():
-    cartpole = gym.make("CartPole-v1")
-    cartpole.reset(seed=0)
-    step = least_time(lambda: cartpole.step(0)[2] and cartpole.reset())
+    step = cartpole_step_seconds()
     print(f"{'model':<12}{'n_best':>7}{'values':>8}{'ns':>6}{'turns per CartPole step':>25}")
     cases = [("dstc2", n_best, 10) for n_best in (1, 3, 10)]
     for model, n_best, values in [*cases, ("dstc2", 3, 10_000), ("handcrafted", 3, 10), ("griol", 3, 10)]:

@@ -1,8 +1,6 @@
 """What 100,000 evaluation dialogues cost with each manager, in steps of CartPole-v1."""
 
-import time
-
-import gymnasium as gym
+from timing import cartpole_step_seconds, least_seconds
 
 from dialogue_gym import evaluate
 from dialogue_gym.evaluation.simulation import simulated
@@ -11,27 +9,9 @@ from dialogue_gym.policies.statistical.examples import read_examples
 from dialogue_gym.policies.statistical.fitting import learn
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
 
-
-def least_seconds(function):
-    times = []
-    for _ in range(3):
-        start = time.thread_time()
-        function()
-        times.append(time.thread_time() - start)
-    return min(times)
-
-
-def cartpole(steps=30_000):
-    env = gym.make("CartPole-v1")
-    env.reset(seed=0)
-    for step in range(steps):
-        if any(env.step(step % 2)[2:4]):
-            env.reset()
-
-
 if __name__ == "__main__":
     wizard, options = load_policy("wizard")
-    domain, step = options.load_domain(), least_seconds(cartpole) / 30_000
+    domain, step = options.load_domain(), cartpole_step_seconds()
     examples = read_examples(domain, simulated(wizard, options, 900, 0))
     fitted = {method: StatisticalPolicy(learn(examples, method), domain) for method in ("mlp", "nearest")}
     for name, policy in ({"handcrafted": "handcrafted", "wizard": "wizard"} | fitted).items():

@@ -4,11 +4,11 @@ python benchmarks/mlp_user.py [DOMAIN_FILE ...]
 """
 
 import sys
-import time
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+from timing import over_cartpole
 
 import dialogue_gym as dg
 from dialogue_gym.envs.batch import Batch
@@ -35,21 +35,23 @@ def handcrafted_actions(options, size, steps):
     return actions
 
 
-def seconds(env, actions, single):
-    env.reset(seed=0)
-    start = time.thread_time()
-    for action in actions:
-        if env.step(action)[2] is True and single:
-            env.reset()
-    return (time.thread_time() - start) / np.size(actions)
+def speed(env, actions):
+    """Steps per second over CartPole's."""
+    single = np.ndim(actions) == 1
+
+    def work():
+        for action in actions:
+            if env.step(action)[2] is True and single:
+                env.reset()
+        return np.size(actions)
+
+    return over_cartpole(work, rounds=7, before=lambda: env.reset(seed=0))
 
 
 def speeds(**options):
-    """Steps per second over CartPole's, for the vector env and the single one: medians of paired rounds."""
-    cart, pushes = gym.make("CartPole-v1"), [0, 1] * 1000
-    vector = gym.make_vec(ENV, BATCH, **options), handcrafted_actions(options, BATCH, 20), False
-    single = gym.make(ENV, **options), [int(action[0]) for action in handcrafted_actions(options, 1, 1000)], True
-    return np.median([[seconds(cart, pushes, True) / seconds(*run) for run in (vector, single)] for _ in range(7)], 0)
+    """Of the vector env and of the single one."""
+    vector = speed(gym.make_vec(ENV, BATCH, **options), handcrafted_actions(options, BATCH, 20))
+    return vector, speed(gym.make(ENV, **options), [int(action[0]) for action in handcrafted_actions(options, 1, 1000)])
 
 
 def main():

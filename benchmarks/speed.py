@@ -9,7 +9,7 @@ import argparse
 import itertools
 
 import gymnasium as gym
-from timing import CARTPOLE, cpu_seconds, over_cartpole, random_actions, single_steps
+from timing import cartpole_step_seconds, over_cartpole, random_actions, single_steps
 
 import dialogue_gym as dg
 from dialogue_gym.policies.loading import load_policy
@@ -98,7 +98,7 @@ def main():
     parser.add_argument("--all", action="store_true")
     args = parser.parse_args()
     modes = list(itertools.product(OBSERVATIONS, ACTIONS)) if args.all else [("belief", "summary")]
-    print(f"CartPole: {CARTPOLE() / cpu_seconds(CARTPOLE):,.0f} steps/s\n")
+    print(f"CartPole: {1 / cartpole_step_seconds():,.0f} steps/s\n")
     columns = ["domain", "user", *(["observation", "actions"] * args.all), *args.interface]
     print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
     for domain, user, (observation, actions) in itertools.product(map(dg.load_domain, args.domain), args.user, modes):

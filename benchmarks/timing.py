@@ -32,10 +32,23 @@ def single_steps(env, count):
     return work
 
 
-CARTPOLE = single_steps(gym.make("CartPole-v1"), 1500)
+CARTPOLE_STEPS = 1500
+CARTPOLE = single_steps(gym.make("CartPole-v1"), CARTPOLE_STEPS)
 
 
-def over_cartpole(work, rounds=5):
+def over_cartpole(work, rounds=5, before=lambda: None):
     """Turns per CartPole step. `work` returns its turns. The two alternate, and the median ratio is taken."""
-    turns = work()
-    return float(np.median([turns / cpu_seconds(work) * cpu_seconds(CARTPOLE) / 1500 for _ in range(rounds)]))
+    before()
+    turns, ratios = work(), []
+    for _ in range(rounds):
+        before()
+        ratios.append(turns / cpu_seconds(work) * cpu_seconds(CARTPOLE) / CARTPOLE_STEPS)
+    return float(np.median(ratios))
+
+
+def least_seconds(work, rounds=3):
+    return min(cpu_seconds(work) for _ in range(rounds))
+
+
+def cartpole_step_seconds():
+    return float(np.median([cpu_seconds(CARTPOLE) for _ in range(21)])) / CARTPOLE_STEPS

@@ -7,6 +7,7 @@ import sys
 
 from dialogue_gym import evaluate, load_domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
+from dialogue_gym.evaluation.intervals import mean_interval
 from dialogue_gym.evaluation.thresholds import search_thresholds
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
 
@@ -25,5 +26,5 @@ if __name__ == "__main__":
         for rate in (0.15, 0.3):
             focus, bayes = (scores(domain, rate, tracker) for tracker in ("focus", "bayes"))
             gain = bayes - focus
-            difference = f"{gain.mean():+.2f} ± {1.96 * gain.std() / len(gain) ** 0.5:.2f}"
+            difference = f"{gain.mean():+.2f} ± {mean_interval(gain)[1] - gain.mean():.2f}"
             print(f"| {domain.name} | {rate} | {focus.mean():.2f} | {bayes.mean():.2f} | {difference} |", flush=True)

@@ -3,20 +3,10 @@
 import argparse
 import time
 
-import gymnasium as gym
+from timing import cartpole_step_seconds
 
 import dialogue_gym as dg
 from dialogue_gym.policies.learning.training import train
-
-
-def cartpole_step_seconds(steps=100_000):
-    env = gym.make("CartPole-v1")
-    env.reset(seed=0)
-    began = time.thread_time()
-    for _ in range(steps):
-        if env.step(0)[2]:
-            env.reset()
-    return (time.thread_time() - began) / steps
 
 
 def main():

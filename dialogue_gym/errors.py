@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
+from numbers import Integral
+from typing import Any
 
 _MAX_LISTED = 12
 _MAX_COMPARED = 10_000
@@ -21,6 +23,12 @@ def unknown(kind: str, given: object, known: Iterable[str]) -> InputError:
     else:
         hint = "choose from " + ", ".join(names[:_MAX_LISTED]) + (", ..." if len(names) > _MAX_LISTED else "")
     return InputError(f"unknown {kind} {given!r}; {hint}")
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < low or (high and int(value) > high):
+        raise InputError(f"{name} must be a whole number from {low} {f'to {high}' if high else 'up'}, not {value!r}")
+    return int(value)
 
 
 class NotRunning(InputError, RuntimeError):

@@ -54,6 +54,11 @@ class Fitted(Strict, Generic[Parameters]):
     held_out: dict[str, Any] = {}  # figures on other data
     parameters: Parameters
 
+    @property
+    def figures(self) -> dict[str, dict[str, Any]]:
+        """Those of the two sets of figures that it has, under the names that reports give them."""
+        return {name: found for name, found in (("fitted", self.training), ("held out", self.held_out)) if found}
+
 
 class _Packed(Strict):
     shape: list[NonNegativeInt]

@@ -7,6 +7,7 @@ INFORM(a, y); `confreq(a=x,b)` is CONFREQ(a, x) and REQUEST(b). `null()` has no 
 import numpy as np
 
 from dialogue_gym.acts.act import ACT_TYPES
+from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.compiled.rng import scramble
 
@@ -14,6 +15,9 @@ TYPE_NAMES = ACT_TYPES[:-1]
 (INFORM, REQUEST, CONFIRM, DENY, SELECT, CONFREQ) = range(6)
 (HELLO, BYE, THANKYOU, ACK, AFFIRM, NEGATE, REQALTS, REQMORE, REPEAT, HELP, RESTART, SILENCE) = range(6, 18)
 TYPE_COUNT = len(TYPE_NAMES)
+AGREEING = mask_of([AFFIRM, ACK])
+# By act type, the slotless acts that a user puts beside a reply's content. 0 stands for none, and a blank is no marker.
+MARKER_NAMES = ("none", *(name * (kind >= HELLO and kind != BYE) for kind, name in enumerate(TYPE_NAMES) if kind))
 
 NO_SLOT, NAME = -1, 0
 # Values from 0 up index the slot's own. UNKNOWN is an empty cell, or a corpus's value that the ontology lacks.

@@ -64,6 +64,10 @@ class Transcript:
     id: str | None = None
     notes: dict[str, str | float | bool] = field(default_factory=dict)
 
+    @property
+    def user_turns(self) -> int:
+        return sum(turn.user is not None for turn in self.turns)
+
     def __str__(self) -> str:
         return "\n".join(transcript_lines(self))
 

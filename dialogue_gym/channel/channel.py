@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from dialogue_gym.channel.model import ErrorModel, load_error_model
 from dialogue_gym.channel.tables import build_tables
 from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.domains.coded.database import Database
-from dialogue_gym.errors import InputError
+from dialogue_gym.errors import InputError, whole_number
 
 
 class Channel:
@@ -31,12 +31,10 @@ class Channel:
         n_best: int,
         size: int,
     ) -> None:
-        if error_rate is not None and not (_is_a(error_rate, Real) and 0 <= error_rate <= 1):
+        if error_rate is not None and not _is_share(error_rate):
             raise InputError(f"error_rate must be a number from 0 to 1, or None, not {error_rate!r}")
-        if not (_is_a(n_best, Integral) and 1 <= n_best <= MAX_HYPOTHESES):
-            raise InputError(f"n_best must be a whole number from 1 to {MAX_HYPOTHESES}, not {n_best!r}")
-        if not (_is_a(size, Integral) and size >= 1):
-            raise InputError(f"the number of dialogues must be a whole number from 1 up, not {size!r}")
+        whole_number("n_best", n_best, 1, MAX_HYPOTHESES)
+        whole_number("the number of dialogues", size, 1)
         model = load_error_model(error_model)
         self._tables = build_tables(model.form, db.ontology, None if error_rate is None else float(error_rate))
         self._per_attribute = model.per_attribute is not None
@@ -55,5 +53,5 @@ class Channel:
         draw(self._tables, self._streams, phase, seeds, user_acts, self.nbest)
 
 
-def _is_a(value: object, kind: type) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool)
+def _is_share(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1

@@ -11,7 +11,7 @@ from dialogue_gym.channel.measures import compare_lists
 from dialogue_gym.channel.model import ErrorModel, Lists, NBestModel, WrongLists, load_error_model
 from dialogue_gym.channel.samples import Sample, read_samples
 from dialogue_gym.channel.tables import STEPS
-from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.corpus.reading import Corpus, as_corpus
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Fitted
 
@@ -25,7 +25,7 @@ def fit_errors(
 ) -> Fitted[ErrorModel]:
     """Fit a model, and compare its lists with the real ones on `corpus` and on `held_out`, which the fit never sees."""
     progress("reading")
-    samples, unseen = read_samples(_opened(corpus)), None if held_out is None else read_samples(_opened(held_out))
+    samples, unseen = read_samples(as_corpus(corpus)), None if held_out is None else read_samples(as_corpus(held_out))
     if all(sample.truth_rank == 0 for sample in samples.turns):
         raise InputError(f"every top hypothesis in {samples.corpus.name} is right, so there are no errors to fit")
     progress("fitting")
@@ -64,10 +64,6 @@ def estimate(turns: list[Sample]) -> NBestModel:
         truth_share=_score_shares(turns, of_truth=True) or prior.truth_share,
         other_share=_score_shares(turns, of_truth=False) or prior.other_share,
     )
-
-
-def _opened(corpus: Corpus | str | os.PathLike[str]) -> Corpus:
-    return corpus if isinstance(corpus, Corpus) else Corpus(corpus)
 
 
 def _wrong_lists(turns: list[Sample], prior: NBestModel) -> WrongLists:

@@ -38,7 +38,7 @@ def read_samples(corpus: Corpus) -> Samples:
     turns: list[Sample] = []
     for transcript in corpus:
         dialogues += 1
-        user_turns += sum(turn.user is not None for turn in transcript.turns)
+        user_turns += transcript.user_turns
         turns += _samples_of(transcript, codec)
     if not turns:
         raise InputError(

@@ -7,12 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from dialogue_gym.cli.fit import CorpusFile, HeldOut, Out, check_out
+from dialogue_gym.cli.fit import CorpusFile, HeldOut, Out, check_out, save_fit
 from dialogue_gym.cli.options import Json, Overwrite, Seed
-from dialogue_gym.cli.output import progress_bar
+from dialogue_gym.cli.output import progress_bar, ranked_chances, with_progress
 from dialogue_gym.errors import InputError
 
-_LEAST_SHOWN = 0.005
 _METHOD = "With knowledge by rule: ml, map or eap. With knowledge hidden: em or bayes-em."
 _STRENGTH = "For map, eap and bayes-em: the prior counts as this many visits to each row of a table (4)."
 _TABLES = {"3.1": ("ori-T", "mod-T", "H"), "3.2": ("mod-T1", "mod-T2", "mod-T3")}
@@ -37,9 +36,7 @@ def fit(
 ) -> None:
     """Fit the Bayesian-network user to what real callers said."""
     check_out(out, overwrite, corpus, held_out)
-    from dialogue_gym.cli.corpus import with_progress
     from dialogue_gym.corpus import Corpus
-    from dialogue_gym.fitted import save_fitted
     from dialogue_gym.users.bn.fitting import fit_bn
 
     seen, unseen = Corpus(corpus), Corpus(held_out) if held_out else None
@@ -53,18 +50,16 @@ def fit(
             **settings,
             progress=lambda iteration, objective: show("Fitting", iteration / iterations, ""),
         )
-    save_fitted(fitted, out, overwrite)
+    save_fit(fitted, out, overwrite, as_json)
     if as_json:
-        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
         return
     history, quoted = fitted.training["objective_by_iteration"], shlex.quote(str(out))
     print(
         f"{method}: the objective per turn went from {history[0]:.3f} to {history[-1]:.3f} in {len(history)} iterations"
     )
     print(f"{'':10}{'user turns':>10}{'coverage':>10}{'log-likelihood per covered turn':>33}")
-    for role, row in {"fitted": fitted.training, "held out": fitted.held_out}.items():
-        if row:
-            print(f"{role:10}{row['user_turns']:10,}{row['coverage']:10.1%}{row['log_likelihood']:33.3f}")
+    for role, row in fitted.figures.items():
+        print(f"{role:10}{row['user_turns']:10,}{row['coverage']:10.1%}{row['log_likelihood']:33.3f}")
     print(f"Wrote {out}. Use it with --user {quoted}, and read it with `dialogue-gym network {quoted}`")
 
 
@@ -136,8 +131,7 @@ def _ranged(figures: dict[str, Any], key: str, style: str) -> str:
 def _chances(chances: dict[str, float]) -> str:
     if list(chances) == ["no", "yes"]:
         return f"{chances['yes']:.3f}"
-    ranked = sorted(chances.items(), key=lambda pair: -pair[1])
-    return ", ".join(f"{state} {chance:.2f}" for state, chance in ranked if chance >= _LEAST_SHOWN) or "all alike"
+    return ranked_chances(chances) or "all alike"
 
 
 def _print_columns(lines: list[list[str]]) -> None:

@@ -2,12 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dialogue_gym.cli.options import Json, Overwrite
+from dialogue_gym.cli.output import with_progress
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import refuse_existing
 
@@ -21,8 +22,6 @@ app.add_typer(importers, name="import")
 
 _Download = Annotated[Path, typer.Argument(help="The archive, or the folder it unpacks to.")]
 _Out = Annotated[Path, typer.Option(help="The corpus file to write (.jsonl).")]
-_Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
-_Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 
 _FIGURES = {
     "dialogues": ("dialogues", ","),
@@ -49,8 +48,8 @@ def dstc2(
     out: _Out,
     split: Annotated[str, typer.Option(help="train, dev or test.")] = "train",
     database: Annotated[Path | None, typer.Option(help="A table of the restaurants: SQLite, CSV or JSON.")] = None,
-    overwrite: _Overwrite = False,
-    as_json: _Json = False,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
 ) -> None:
     """Import DSTC2: calls to a restaurant system, with goals and n-best lists."""
     from dialogue_gym.corpus.dstc2.importer import SOURCE, read_dstc2
@@ -64,8 +63,8 @@ def dihana(
     path: _Download,
     out: _Out,
     split: Annotated[str, typer.Option(help="all, a fold (fold1 to fold5) or the other four (not1 to not5).")] = "all",
-    overwrite: _Overwrite = False,
-    as_json: _Json = False,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
 ) -> None:
     """Import DIHANA: Wizard-of-Oz dialogues about Spanish trains."""
     from dialogue_gym.corpus.dihana.importer import SOURCE, read_dihana
@@ -75,7 +74,7 @@ def dihana(
 
 
 @app.command()
-def stats(file: Annotated[Path, typer.Argument(help="A corpus file.")], as_json: _Json = False) -> None:
+def stats(file: Annotated[Path, typer.Argument(help="A corpus file.")], as_json: Json = False) -> None:
     """Check a corpus and describe it."""
     from dialogue_gym.corpus import Corpus, corpus_stats
 
@@ -87,7 +86,7 @@ def stats(file: Annotated[Path, typer.Argument(help="A corpus file.")], as_json:
 def track_goals(
     file: Annotated[Path, typer.Argument(help="A corpus file with n-best lists.")],
     tracker: Annotated[str | None, typer.Option(help="focus or bayes. The default is the environments'.")] = None,
-    as_json: _Json = False,
+    as_json: Json = False,
 ) -> None:
     """Run a belief tracker on a corpus's n-best lists, and report how often it has the goal right."""
     from dialogue_gym.corpus import Corpus
@@ -104,14 +103,6 @@ def track_goals(
     print(f"{tidy(corpus.name)}: the {tracker} tracker on {figures['turns']:,} turns")
     for name, share in [("joint goal accuracy", figures["joint_goal_accuracy"]), *figures["slot_accuracy"].items()]:
         print(f"  {tidy(name):<24}{share:>7.3f}")
-
-
-def with_progress(transcripts: Iterable["Transcript"]) -> Iterator["Transcript"]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    yield from track(transcripts, "Reading", console=console, transient=True, disable=not console.is_terminal)
 
 
 def _begin_import(path: Path, out: Path, overwrite: bool, database: Path | None = None) -> None:

@@ -7,12 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
+from dialogue_gym.cli.options import Json, Overwrite
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import refuse_existing, write_text
 
 app = typer.Typer(help="Make and check a domain.", no_args_is_help=True)
-
-_Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
 
 
 @app.command()
@@ -20,8 +19,8 @@ def init(
     source: Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV, JSON or SQLite file, one row per entity.")],
     out: Annotated[Path, typer.Option(help="The YAML domain file to write.")],
     table: Annotated[str | None, typer.Option(help="Which table, where the file holds several.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
-    as_json: _Json = False,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
 ) -> None:
     """Draft a domain file from a table."""
     from dialogue_gym.domains.drafting import draft_domain
@@ -49,7 +48,7 @@ def init(
 @app.command()
 def check(
     path: Annotated[str, typer.Argument(help="A domain file, PyDial's X-rules.json, or a built-in name.")],
-    as_json: _Json = False,
+    as_json: Json = False,
 ) -> None:
     """Validate a domain and summarise it."""
     from dialogue_gym.domains.loading import load_domain

@@ -4,20 +4,24 @@ import json
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dialogue_gym.cli.options import Json, Overwrite
+from dialogue_gym.cli.output import with_progress
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import refuse_existing
+
+if TYPE_CHECKING:
+    from dialogue_gym.fitted import Fitted
 
 app = typer.Typer(help="Fit a model to a corpus.", no_args_is_help=True)
 
 CorpusFile = Annotated[Path, typer.Argument(metavar="CORPUS", help="The corpus file to fit to.")]
 Out = Annotated[Path, typer.Option(help="The fitted file to write (.json).")]
 HeldOut = Annotated[Path | None, typer.Option(help="Another corpus file, to report on and not to fit to.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON only.")]
+FitSeed = Annotated[int, typer.Option(help="The same seed gives the same fit.")]
 
 _LIST_FIGURES = {
     "top_accuracy": "top-1 accuracy",
@@ -43,9 +47,7 @@ def agenda(
     """Fit the agenda user's decision points to real turns."""
     check_out(out, overwrite, corpus, held_out)
     from dialogue_gym.cli.agenda import print_fit
-    from dialogue_gym.cli.corpus import with_progress
     from dialogue_gym.corpus import Corpus
-    from dialogue_gym.fitted import save_fitted
     from dialogue_gym.users.agenda.fitting import fit_agenda
 
     def show(iteration: int, likelihood: float) -> None:
@@ -61,9 +63,8 @@ def agenda(
         iterations=iterations,
         progress=show,
     )
-    save_fitted(fitted, out, overwrite)
+    save_fit(fitted, out, overwrite, as_json, with_parameters=True)
     if as_json:
-        print(json.dumps(fitted.model_dump() | {"file": str(out)}))
         return
     print_fit(fitted)
     print(f"Wrote {out}. Use it with --user {shlex.quote(str(out))}")
@@ -76,16 +77,13 @@ def errors(
     """Fit an error model to true acts paired with n-best lists."""
     check_out(out, overwrite, corpus, held_out)
     from dialogue_gym.channel.fitting import fit_errors
-    from dialogue_gym.fitted import save_fitted
 
-    fitted = fit_errors(corpus, held_out, lambda step: print(f"{step}...", file=sys.stderr))
-    save_fitted(fitted, out, overwrite)
+    fitted = fit_errors(corpus, held_out, _show_step)
+    save_fit(fitted, out, overwrite, as_json)
     if as_json:
-        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
         return
-    _show_lists("fitted", fitted.training)
-    if fitted.held_out:
-        _show_lists("held out", fitted.held_out)
+    for role, figures in fitted.figures.items():
+        _show_lists(role, figures)
     print(f"Wrote {out}. Use it with --error-model {shlex.quote(str(out))}")
 
 
@@ -99,14 +97,13 @@ def mlp(
     validation: Annotated[float, typer.Option(help="The share of the dialogues that decides when to stop.")] = 0.1,
     epochs: Annotated[int, typer.Option(help="The most passes over the corpus.")] = 100,
     prior_turns: Annotated[int, typer.Option(help="Turns invented for each rare kind of system act.")] = 100,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same fit.")] = 0,
+    seed: FitSeed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Train the MLP user on what real callers said. Needs the `train` extra."""
     check_out(out, overwrite, corpus, held_out)
     from dialogue_gym.corpus import Corpus
-    from dialogue_gym.fitted import save_fitted
     from dialogue_gym.users.mlp.fitting import fit_mlp
 
     def progress(epoch: int, objective: float) -> None:
@@ -118,14 +115,12 @@ def mlp(
     fitted = fit_mlp(
         source.domain, source, source.name, unseen, **settings, prior_turns=prior_turns, seed=seed, progress=progress
     )
-    save_fitted(fitted, out, overwrite)
+    save_fit(fitted, out, overwrite, as_json)
     if as_json:
-        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
         return
     print(f"{'':10}{'user turns':>10}{'feasible':>10}{'nats per feasible turn':>24}")
-    for role, row in {"fitted": fitted.training, "held out": fitted.held_out}.items():
-        if row:
-            print(f"{role:10}{row['user_turns']:10,}{row['coverage']:10.1%}{row['log_likelihood']:24.3f}")
+    for role, row in fitted.figures.items():
+        print(f"{role:10}{row['user_turns']:10,}{row['coverage']:10.1%}{row['log_likelihood']:24.3f}")
     epoch, validated = fitted.training["best_epoch"], fitted.training["validation_log_likelihood"]
     print(f"Kept epoch {epoch}, with {validated:.3f} nats per validation turn.")
     print(f"Wrote {out}. Use it with --user {shlex.quote(str(out))}")
@@ -137,24 +132,21 @@ def manager(
     out: Out,
     held_out: HeldOut = None,
     method: Annotated[str, typer.Option(help="mlp, which needs the `train` extra, or nearest.")] = "mlp",
-    seed: Annotated[int, typer.Option(help="The same seed gives the same fit.")] = 0,
+    seed: FitSeed = 0,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Learn a dialogue manager from the system turns of a corpus."""
     check_out(out, overwrite, corpus, held_out)
-    from dialogue_gym.fitted import save_fitted
     from dialogue_gym.policies.statistical.fitting import fit_manager
 
-    fitted = fit_manager(corpus, held_out, method, seed, lambda step: print(f"{step}...", file=sys.stderr))
-    save_fitted(fitted, out, overwrite)
+    fitted = fit_manager(corpus, held_out, method, seed, _show_step)
+    save_fit(fitted, out, overwrite, as_json)
     if as_json:
-        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
         return
     print(f"{'':10}{'turns':>8}{'unseen':>9}{'same class':>12}{'same action':>13}")
-    for role, row in {"fitted": fitted.training, "held out": fitted.held_out}.items():
-        if row:
-            print(f"{role:10}{row['turns']:8,}{row['unseen']:9.1%}{row['exact']:12.1%}{row['same_action']:13.1%}")
+    for role, row in fitted.figures.items():
+        print(f"{role:10}{row['turns']:8,}{row['unseen']:9.1%}{row['exact']:12.1%}{row['same_action']:13.1%}")
     print(f"Wrote {out}. Use it with --policy {shlex.quote(str(out))}, in a domain with the corpus's slots.")
 
 
@@ -165,6 +157,19 @@ def check_out(out: Path, overwrite: bool, *corpora: Path | None) -> None:
     if out.is_dir():
         raise InputError(f"--out {out} is a folder; name a file, such as {out / 'model.json'}")
     refuse_existing(out, overwrite)
+
+
+def save_fit(fitted: "Fitted[Any]", out: Path, overwrite: bool, as_json: bool, with_parameters: bool = False) -> None:
+    """Write the file, and with --json print what it holds."""
+    from dialogue_gym.fitted import save_fitted
+
+    save_fitted(fitted, out, overwrite)
+    if as_json:
+        print(json.dumps(fitted.model_dump(exclude=None if with_parameters else {"parameters"}) | {"file": str(out)}))
+
+
+def _show_step(step: str) -> None:
+    print(f"{step}...", file=sys.stderr)
 
 
 def _show_lists(role: str, figures: dict[str, Any]) -> None:

@@ -1,12 +1,15 @@
-"""Progress bars and tables of scores."""
+"""Progress bars, and the tables and lines that several commands print."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dialogue_gym.acts.transcript import Transcript
     from dialogue_gym.envs.options import Options
     from dialogue_gym.evaluation.scores import Evaluation
+
+LEAST_SHOWN = 0.005
 
 
 @contextmanager
@@ -39,6 +42,14 @@ def progress_bar() -> Iterator[Callable[[str, float, str], None]]:
         yield show
 
 
+def with_progress(transcripts: Iterable["Transcript"]) -> Iterator["Transcript"]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    yield from track(transcripts, "Reading", console=console, transient=True, disable=not console.is_terminal)
+
+
 def conditions(options: "Options") -> dict[str, Any]:
     """What a score was measured under."""
     user = options.user
@@ -64,3 +75,8 @@ def print_scores(results: dict[str, "Evaluation"]) -> None:
         print(
             f"{name:<{width}}  {result.success:7.1%} {interval:<16}  {result.score:6.2f} {margin}  {result.turns:5.2f}"
         )
+
+
+def ranked_chances(chances: Mapping[str, float]) -> str:
+    ranked = sorted(chances.items(), key=lambda pair: -pair[1])
+    return ", ".join(f"{name} {chance:.2f}" for name, chance in ranked if chance >= LEAST_SHOWN)

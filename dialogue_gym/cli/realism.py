@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dialogue_gym.cli.corpus import with_progress
 from dialogue_gym.cli.options import Json, Overwrite, Seed, with_env_options
+from dialogue_gym.cli.output import with_progress
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, refuse_existing
 
@@ -110,7 +110,7 @@ def _load(policy: str, corpus: "Corpus", options: dict[str, Any]) -> tuple["Poli
 
     if options["user"] == "bigram":
         raise InputError("the bigram has no goal or values, so it cannot hold whole dialogues; leave out --policy")
-    if "domain" not in options and len(corpus.domain.cells) == 0 and corpus.domain.task != "schedule":
+    if "domain" not in options and not corpus.domain.has_entities:
         raise InputError(
             f"{corpus.path} has no database to play dialogues in; import it with --database, or give --domain"
         )

@@ -84,6 +84,7 @@ def _fresh_folder() -> Path:
 
 
 def _report(training: "Training", dialogues: int, as_json: bool) -> None:
+    from dialogue_gym.evaluation.intervals import mean_interval
     from dialogue_gym.evaluation.scores import evaluate
     from dialogue_gym.policies.playing import transcripts
 
@@ -92,11 +93,11 @@ def _report(training: "Training", dialogues: int, as_json: bool) -> None:
         evaluate(policy, dialogues=dialogues, **vars(options)) for policy in (training.policy, "handcrafted")
     )
     gains = learned.scores - handcrafted.scores
-    gain, margin = float(gains.mean()), float(1.96 * gains.std() / dialogues**0.5)
+    gain, interval = float(gains.mean()), mean_interval(gains)
     if as_json:
         run = {"run": str(training.folder), "algo": settings.algo, "seed": settings.seed, "steps": last.steps}
         run |= {"seconds": last.seconds, "warm_start": training.warm_start, **conditions(options)}
-        paired = {"gain": gain, "gain_interval": (gain - margin, gain + margin)}
+        paired = {"gain": gain, "gain_interval": interval}
         print(json.dumps(run | learned.to_dict() | {"handcrafted": handcrafted.to_dict()} | paired))
         return
     print(f"A dialogue of the learned policy:\n\n{next(transcripts(training.policy, options, 1, 0))}\n")
@@ -104,6 +105,6 @@ def _report(training: "Training", dialogues: int, as_json: bool) -> None:
     print(f"Trained {type(training.model).__name__} {start}: {last.steps:,} steps in {last.seconds:.0f} s.")
     print(f"{dialogues:,} unseen dialogues: {describe(options)}\n")
     print_scores({"learned": learned, "handcrafted": handcrafted})
-    print(f"\nOn the same goals, learned minus handcrafted is {gain:+.2f} ± {margin:.2f} points of score.")
+    print(f"\nOn the same goals, learned minus handcrafted is {gain:+.2f} ± {interval[1] - gain:.2f} points of score.")
     folder = shlex.quote(str(training.folder))
     print(f"Saved in {folder}, with the learning curve as curve.png. Next: dialogue-gym demo --policy {folder}")

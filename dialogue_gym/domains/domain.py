@@ -71,3 +71,8 @@ class Domain:
     @property
     def slot_names(self) -> list[str]:
         return [slot.name for slot in self.slots]
+
+    @property
+    def has_entities(self) -> bool:
+        """Whether goals can be drawn in it. A schedule's entities come with each dialogue."""
+        return len(self.cells) > 0 or self.task == "schedule"

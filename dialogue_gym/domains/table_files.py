@@ -103,7 +103,7 @@ def table_from_records(records: list[Any], source: str) -> Table:
                 columns[header] = [""] * len(records)
             columns[header][count] = tuple(texts) if len(texts) > 1 else "".join(texts)
         count += any(text.strip() for texts in cells.values() for text in texts)
-    return Table(source, _merge_spellings(columns, count, source))
+    return Table(source, _merge_spellings(columns, count))
 
 
 def _flatten(value: Any, header: str, cells: dict[str, list[str]], depth: int, source: str) -> None:
@@ -121,7 +121,7 @@ def _flatten(value: Any, header: str, cells: dict[str, list[str]], depth: int, s
         cells.setdefault(header, [])
 
 
-def _merge_spellings(columns: dict[str, list[Cell]], count: int, source: str) -> dict[str, Sequence[Cell]]:
+def _merge_spellings(columns: dict[str, list[Cell]], count: int) -> dict[str, Sequence[Cell]]:
     """Rows typed one by one may spell a key differently. Keys that meet in one row are different columns."""
     merged: dict[str, Sequence[Cell]] = {}
     first: dict[str, str] = {}

@@ -4,8 +4,9 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
 from dialogue_gym.envs.log import Log
-from dialogue_gym.envs.options import Options, whole_number
+from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.user_side import UserSide
+from dialogue_gym.errors import whole_number
 from dialogue_gym.system.side import SystemSide
 
 MAX_DIALOGUES = 1_000_000

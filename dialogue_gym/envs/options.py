@@ -2,14 +2,14 @@
 
 import os
 from dataclasses import dataclass, fields, replace
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
+from dialogue_gym.acts.coded import MAX_HYPOTHESES
 from dialogue_gym.domains.domain import Domain, Patience
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.envs.registration import GENERAL_ID, preset
-from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.errors import InputError, unknown, whole_number
 from dialogue_gym.system.side import ACTIONS, OBSERVATIONS
 from dialogue_gym.system.trackers import TRACKERS
 
@@ -56,7 +56,7 @@ class Options:
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise unknown(name, getattr(self, name), filter(None, choices))
-        whole_number("n_best", self.n_best, 1, 10)
+        whole_number("n_best", self.n_best, 1, MAX_HYPOTHESES)
         if self.max_turns is not None:
             whole_number("max_turns", self.max_turns, 1, MAX_TURNS)
         if isinstance(self.patience, Patience):
@@ -72,7 +72,7 @@ class Options:
             raise InputError(
                 f"the domain {domain.name!r} has no constraint slot with values, so there is nothing to ask"
             )
-        if len(domain.cells) == 0 and domain.task != "schedule":
+        if not domain.has_entities:
             raise InputError(f"the domain {domain.name!r} has no database, so no dialogue can be simulated in it")
         changes: dict[str, Any] = {} if self.max_turns is None else {"max_turns": int(self.max_turns)}
         if isinstance(self.patience, Patience):
@@ -93,9 +93,3 @@ def domain_of(source: Any) -> Domain:
 
         return Corpus(Path(source).expanduser()).domain
     return load_domain(source)
-
-
-def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < low or (high and int(value) > high):
-        raise InputError(f"{name} must be a whole number from {low} {f'to {high}' if high else 'up'}, not {value!r}")
-    return int(value)

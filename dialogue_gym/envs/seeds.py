@@ -7,7 +7,7 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import START, Array, stage
 from dialogue_gym.compiled.rng import scramble
-from dialogue_gym.envs.options import whole_number
+from dialogue_gym.errors import whole_number
 
 _LARGEST_PRIME = 2**64 - 59  # folds a seed of any size into 64 bits
 _ONE, _HELD_OUT = np.uint64(1), np.uint64(2**63)

@@ -8,9 +8,9 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import TALK, Array
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import RENDER_MODES, Options, whole_number
+from dialogue_gym.envs.options import RENDER_MODES, Options
 from dialogue_gym.envs.rendering import render
-from dialogue_gym.errors import InputError, NotRunning, unknown
+from dialogue_gym.errors import InputError, NotRunning, unknown, whole_number
 
 _INTEGERS = (int, np.int64)
 

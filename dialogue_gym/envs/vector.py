@@ -10,8 +10,8 @@ from gymnasium.vector.utils import batch_space
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.batch import Batch, unbatch
-from dialogue_gym.envs.options import RENDER_MODES, Options, whole_number
-from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.envs.options import RENDER_MODES, Options
+from dialogue_gym.errors import InputError, unknown, whole_number
 
 _MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode, mode.value, mode.name, mode.name.lower())}
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import Corpus
-from dialogue_gym.envs.options import Options, whole_number
-from dialogue_gym.errors import InputError
+from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import InputError, whole_number
+from dialogue_gym.evaluation.intervals import mean_interval
 from dialogue_gym.evaluation.realism import realism
 from dialogue_gym.fitted import Fitted, save_fitted
 from dialogue_gym.policies.loading import load_policy
@@ -43,7 +44,7 @@ def bn_tables(
     """
     whole_number("dialogues", dialogues, 1)
     whole_number("seed", seed, 0)
-    if len(test.domain.cells) == 0 and test.domain.task != "schedule":
+    if not test.domain.has_entities:
         raise InputError(f"{test.path} has no database to play dialogues in; import it with --database")
     Options(domain=test.domain).load_domain()
     seen, unseen = list(train), list(test)
@@ -68,6 +69,5 @@ def bn_tables(
 
 
 def _length(dialogues: Iterable[Transcript]) -> dict[str, Any]:
-    lengths = np.array([sum(turn.user is not None for turn in dialogue.turns) for dialogue in dialogues])
-    mean, half = float(lengths.mean()), float(1.96 * lengths.std() / len(lengths) ** 0.5)
-    return {"turns": mean, "turns_interval": (mean - half, mean + half)}
+    lengths = np.array([dialogue.user_turns for dialogue in dialogues])
+    return {"turns": float(lengths.mean()), "turns_interval": mean_interval(lengths)}

@@ -9,11 +9,10 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.evaluation.corrections import Corrections
+from dialogue_gym.evaluation.intervals import mean_interval, share_interval
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
 from dialogue_gym.tasks.state import REASONS
-
-_Z = 1.959964
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +58,15 @@ class Evaluation:
 
     @property
     def success_interval(self) -> tuple[float, float]:
-        """Wilson's, which stays honest near 100%."""
-        share, weight = self.success, _Z**2 / self.dialogues
-        half = (weight * share * (1 - share) + weight**2 / 4) ** 0.5
-        return max(0.0, (share + weight / 2 - half) / (1 + weight)), min(
-            1.0, (share + weight / 2 + half) / (1 + weight)
-        )
+        return share_interval(self.success, self.dialogues)
 
     @property
     def score_interval(self) -> tuple[float, float]:
-        return _mean_interval(self.scores)
+        return mean_interval(self.scores)
 
     @property
     def turns_interval(self) -> tuple[float, float]:
-        return _mean_interval(self.lengths)
+        return mean_interval(self.lengths)
 
     @property
     def failures(self) -> dict[str, int]:
@@ -123,8 +117,3 @@ def evaluate(
         if progress:
             progress(used)
     return Evaluation(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _mean_interval(values: Array) -> tuple[float, float]:
-    half = _Z * values.std(ddof=min(1, len(values) - 1)) / len(values) ** 0.5
-    return float(values.mean() - half), float(values.mean() + half)

@@ -39,7 +39,7 @@ def fit_tracker(corpus: str | os.PathLike[str], held_out: str | os.PathLike[str]
         figures = {"corpus": other.name} | accuracies(
             other.domain, recordings(other.domain, other), encode_model(model)
         )
-    sizes = [sum(turn.user is not None for turn in transcript.turns) for transcript in training]
+    sizes = [transcript.user_turns for transcript in training]
     return Fitted(
         kind="tracker",
         corpus=CorpusNote(name=training.name, dialogues=len(sizes), user_turns=sum(sizes)),

@@ -11,13 +11,13 @@ from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import START, TALK, Array, allocate
 from dialogue_gym.corpus.ontology import no_rows
-from dialogue_gym.domains.coded.calendar import CALENDAR
+from dialogue_gym.domains.coded.calendar import CALENDAR, first_day
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.listening import listen
-from dialogue_gym.system.recording import Exchanges, first_day
+from dialogue_gym.system.recording import Exchanges
 from dialogue_gym.system.state import SLOT, SYSTEM
 from dialogue_gym.system.trackers.model import load_tracker
 

@@ -26,7 +26,7 @@ def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[P
         return policy, options
     if policy == "handcrafted":
         domain, rate = options.load_domain(), options.error_rate
-        if rate is None or not isinstance(rate, float):
+        if not isinstance(rate, float):
             rate = Channel(encode_domain(domain), options.error_model, rate, 1, 1).error_rate
         return HandcraftedPolicy(searched_thresholds(domain, rate)), replace(options, actions="summary")
     if policy == "wizard":

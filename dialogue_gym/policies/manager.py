@@ -11,8 +11,7 @@ from dialogue_gym.acts.transcript import Calendar
 from dialogue_gym.compiled.jit import START, TALK, Array, allocate, stage
 from dialogue_gym.domains.coded.calendar import CALENDAR, encode_calendar, fill_dates
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
-from dialogue_gym.envs.options import whole_number
-from dialogue_gym.errors import InputError, NotRunning
+from dialogue_gym.errors import InputError, NotRunning, whole_number
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.system.beliefs import decode_belief
 from dialogue_gym.system.observations.register import RegisterObservation

@@ -9,7 +9,6 @@ from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE
 from dialogue_gym.system.state import accumulate, probability_of, scale
 
 REQUEST_THRESHOLD = 0.1  # answering a request that was not made costs little
-_AGREEING = mask_of([coded.AFFIRM, coded.ACK])
 _OBJECTING = mask_of([coded.INFORM, coded.DENY, coded.NEGATE])
 
 
@@ -30,7 +29,7 @@ def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None
         denied = _read_denials(system, slots, act, informed) if has(types, coded.DENY) else 0
         if has(types, coded.AFFIRM) or has(types, coded.NEGATE):
             requested = _read_yes_or_no(ontology, system, slots, act.score, types, informed | denied, requested)
-        if ontology.task == SCHEDULE and types & _AGREEING and not (informed | system.asked | system.checked):
+        if ontology.task == SCHEDULE and types & coded.AGREEING and not (informed | system.asked | system.checked):
             requested |= int(system.offered != NO_ENTITY and not system.booked) << BOOKING
         if requested:
             _note_requests(system, slots, requested, act.score)

@@ -7,6 +7,7 @@ import numpy as np
 from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.domains.coded.calendar import first_day
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
 
 
@@ -32,7 +33,3 @@ class Exchanges:
 
     def steps(self) -> Iterator[slice]:
         return map(slice, self.bounds[:-1].tolist(), self.bounds[1:].tolist())
-
-
-def first_day(transcript: Transcript) -> int:
-    return transcript.system_calendar.start.toordinal() if transcript.system_calendar else 0

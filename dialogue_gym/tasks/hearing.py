@@ -11,7 +11,6 @@ from dialogue_gym.tasks.schedule import move_on
 from dialogue_gym.tasks.search import copy_goal
 
 _MARKERS = mask_of(range(coded.HELLO, coded.TYPE_COUNT))
-_AGREEING = mask_of([coded.AFFIRM, coded.ACK])
 _UNSEEN = 2**31  # stands for every name that the ontology lacks
 
 
@@ -188,7 +187,7 @@ def _allow(db: Database, rules: Record, mind: Record, unmatched: int) -> None:
     checked = heard.checked | heard.checked_requests
     may.types = _MARKERS if satisfied(mind) else _MARKERS & ~bit(coded.BYE)
     if _refuted(mind) or (mind.wrong and not checked and not has(heard.types, coded.REQMORE)):
-        may.types &= ~_AGREEING
+        may.types &= ~coded.AGREEING
     elif checked and not mind.unsure & checked:
         may.types &= ~bit(coded.NEGATE)
     if mind.fits and mind.entity != mind.rejected and not (may_change and ontology.task != QUERY):

@@ -19,7 +19,7 @@ from dialogue_gym.tasks.state import REASONS, RULES
 
 def encode_rules(domain: Domain, forfeit: bool = True) -> Record:
     rules, goals = allocate(RULES), domain.goals
-    rules["has_database"], rules["forfeit"] = len(domain.cells) > 0 or domain.task == "schedule", forfeit
+    rules["has_database"], rules["forfeit"] = domain.has_entities, forfeit
     rules["fewest_constraints"], rules["most_constraints"] = goals.constraints
     rules["fewest_requests"], rules["most_requests"] = goals.requests
     for name in ("no_match", "relax", "changes", "default_holds", "user_free", "system_free"):

@@ -47,8 +47,7 @@ def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
     if user == "mixed":
         return _mixture(dict.fromkeys(_KINDS, 1), domain, size)
     if user in _KINDS:
-        folder, load = _KINDS[str(user)]
-        return load(folder / f"{default_corpus(domain)}.json", domain, size)
+        return _KINDS[str(user)][1](shipped_file(str(user), default_corpus(domain)), domain, size)
     if user in USERS:
         name = str(user).removesuffix(_VARIED)
         return AgendaUser(load_profile(name).model_copy(update={"varied": name != user}), domain, size)

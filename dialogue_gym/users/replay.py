@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from dialogue_gym.acts.coded import DONTCARE, ITEM, NO_SLOT, SYSTEM_ACT, UNKNOWN
 from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
-from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR
+from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR, first_day
 from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import Database, encode_domain
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
@@ -47,7 +48,7 @@ def replay(domain: Domain, transcripts: Iterable[Transcript], at_once: int = 100
         acts: list[Items] = []
         for given, transcript in zip(goals, part, strict=True):
             _encode_goal(codec, inference.first_goal(transcript), given)
-            start = transcript.system_calendar.start.toordinal() if transcript.system_calendar else 0
+            start = first_day(transcript)
             turns = [(turn.system, turn.user) for turn in transcript.turns if turn.user is not None]
             given["turns"] = len(turns)
             for system, user in turns:
@@ -58,6 +59,17 @@ def replay(domain: Domain, transcripts: Iterable[Transcript], at_once: int = 100
         minds, replies = allocate(MIND, len(acts) // 2), allocate(REPLY, len(acts) // 2)
         _replay(db, rules, allocate(_SCRATCH, 1), goals, items, bounds, minds, replies)
         yield Replayed(minds, replies, part)
+
+
+def likelihood_figures(parts: Iterable[Array]) -> dict[str, Any]:
+    """From the chance of each reply: `coverage` is the share above zero, and `log_likelihood` the mean over those."""
+    chances = np.concatenate([[], *parts])
+    covered = chances[chances > 0]
+    return {
+        "user_turns": len(chances),
+        "coverage": len(covered) / max(len(chances), 1),
+        "log_likelihood": float(np.log(covered).sum()) / max(len(covered), 1),
+    }
 
 
 def _encode_goal(codec: Codec, goal: Goal, given: Record) -> None:

@@ -1,4 +1,3 @@
-import os
 import shutil
 from pathlib import Path
 
@@ -35,9 +34,8 @@ def test_the_pydial_suite_asks_for_its_domains(monkeypatch):
         make_plan(ROOT / "configs/pydial.yaml")
 
 
-@pytest.mark.skipif("DIALOGUE_GYM_DATA" not in os.environ, reason="DIALOGUE_GYM_DATA is not set")
-def test_the_pydial_suite_has_its_eighteen_tasks(monkeypatch):
-    monkeypatch.setenv("PYDIAL_DOMAINS", os.environ["DIALOGUE_GYM_DATA"] + "/pydial")
+def test_the_pydial_suite_has_its_eighteen_tasks(monkeypatch, real_data):
+    monkeypatch.setenv("PYDIAL_DOMAINS", str(real_data / "pydial"))
     plan, _ = make_plan(ROOT / "configs/pydial.yaml")
     trained = [cell for cell in plan.cells if cell.run]
     assert len({(cell.part, cell.domain) for cell in trained}) == 18 and len(trained) == 180

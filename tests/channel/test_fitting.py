@@ -1,6 +1,4 @@
 import json
-import os
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,6 @@ from dialogue_gym.channel.confusions import align
 from dialogue_gym.channel.fitting import estimate, fit_errors
 from dialogue_gym.channel.model import load_error_model
 from dialogue_gym.channel.samples import Sample
-from dialogue_gym.cli.main import main
 from dialogue_gym.corpus import read_dstc2, write_corpus
 from dialogue_gym.domains.coded.codec import Codec
 
@@ -29,16 +26,13 @@ TURNS = [
 
 
 @pytest.fixture
-def fit(tmp_path, monkeypatch, capsys):
+def fit(run_main, tmp_path, monkeypatch):
     """Runs `fit errors` on a corpus of these turns, and gives the exit status, output and error output."""
     monkeypatch.chdir(tmp_path)
 
     def run(turns, *arguments):
         Path("calls.jsonl").write_text('{"version": 1}\n' + json.dumps({"turns": turns}))
-        monkeypatch.setattr(sys, "argv", ["dialogue-gym", "fit", "errors", "calls.jsonl", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
+        return run_main("fit", "errors", "calls.jsonl", *arguments)
 
     return run
 
@@ -94,9 +88,8 @@ def test_the_command_names_what_it_cannot_do(fit, turns, out, message):
     assert status == 2 and message in error and not Path("errors.json").exists()
 
 
-@pytest.mark.skipif(not os.environ.get("DIALOGUE_GYM_DATA"), reason="DIALOGUE_GYM_DATA does not name the real data")
-def test_the_default_is_the_fit_to_dstc2_and_draws_lists_like_its(tmp_path):
-    download = Path(os.environ["DIALOGUE_GYM_DATA"]) / "dstc2_traindev.tar.xz"
+def test_the_default_is_the_fit_to_dstc2_and_draws_lists_like_its(tmp_path, real_data):
+    download = real_data / "dstc2_traindev.tar.xz"
     write_corpus(tmp_path / "train.jsonl", *read_dstc2(download, "train"))
     fitted = fit_errors(tmp_path / "train.jsonl")
     assert fitted.parameters == load_error_model()

@@ -8,22 +8,18 @@ import time
 import pytest
 
 import dialogue_gym as dg
-from dialogue_gym.cli.main import main
 
 ID = "DialogueGym/TownInfo-Agenda-v0"
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
+def run(run_main, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
 
     def run(command, status=0):
-        monkeypatch.setattr(sys, "argv", ["dialogue-gym", *command.split()])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        out, err = capsys.readouterr()
-        assert (stopped.value.code or 0) == status, err
+        code, out, err = run_main(*command.split())
+        assert (code or 0) == status, err
         return err if status else out
 
     return run

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 
@@ -27,10 +24,3 @@ def entities():
         return rows
 
     return as_text
-
-
-@pytest.fixture
-def real_data():
-    if not os.environ.get("DIALOGUE_GYM_DATA"):
-        pytest.skip("DIALOGUE_GYM_DATA does not name the folder of real data")
-    return Path(os.environ["DIALOGUE_GYM_DATA"])

@@ -1,8 +1,5 @@
 """Every task can be won, and none is won by not trying."""
 
-import os
-from pathlib import Path
-
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -16,12 +13,6 @@ from dialogue_gym.domains.drafting import draft_domain
 PYDIAL = ["CamRestaurants", "SFRestaurants", "Laptops11"]
 
 
-def real_data(name):
-    if not os.environ.get("DIALOGUE_GYM_DATA"):
-        pytest.skip("DIALOGUE_GYM_DATA is not set")
-    return Path(os.environ["DIALOGUE_GYM_DATA"], name)
-
-
 @pytest.mark.parametrize("domain", DOMAINS)
 def test_the_handcrafted_policy_against_the_agenda_user(domain):
     assert dg.evaluate("handcrafted", domain=domain, error_rate=0).success >= 0.99
@@ -30,9 +21,11 @@ def test_the_handcrafted_policy_against_the_agenda_user(domain):
 
 @pytest.mark.parametrize("domain", DOMAINS + PYDIAL)
 @pytest.mark.parametrize("user", ["agenda", "bn", "mlp"])
-def test_careful_policies_win_and_lazy_ones_do_not(domain, user):
+def test_careful_policies_win_and_lazy_ones_do_not(domain, user, request):
     options = {
-        "domain": dg.load_domain(real_data(f"pydial/{domain}-rules.json") if domain in PYDIAL else domain),
+        "domain": dg.load_domain(
+            request.getfixturevalue("real_data") / f"pydial/{domain}-rules.json" if domain in PYDIAL else domain
+        ),
         "user": user,
     }
     assert dg.evaluate("handcrafted", dialogues=2048, error_rate=0, **options).success >= 0.95
@@ -44,8 +37,8 @@ def test_careful_policies_win_and_lazy_ones_do_not(domain, user):
         ), name
 
 
-def test_a_drafted_domain_is_usable_unedited(tmp_path):
-    draft = draft_domain(real_data("tables/restaurant_db.json"), tmp_path / "restaurants.yaml")
+def test_a_drafted_domain_is_usable_unedited(tmp_path, real_data):
+    draft = draft_domain(real_data / "tables/restaurant_db.json", tmp_path / "restaurants.yaml")
     assert dg.evaluate("handcrafted", domain=draft.domain, error_rate=0).success >= 0.95
 
 

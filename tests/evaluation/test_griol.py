@@ -1,6 +1,4 @@
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,9 +97,8 @@ def test_the_commands_simulate_and_learn_from_the_simulation(tmp_path, wizard_di
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.skipif("DIALOGUE_GYM_DATA" not in os.environ, reason="DIALOGUE_GYM_DATA is not set")
-def test_dihana_s_manager_predicts_its_wizards_and_runs_on_railway():
-    domain, calls = read_dihana(Path(os.environ["DIALOGUE_GYM_DATA"], "dihana.tar.xz"))
+def test_dihana_s_manager_predicts_its_wizards_and_runs_on_railway(real_data):
+    domain, calls = read_dihana(real_data / "dihana.tar.xz")
     examples = read_examples(domain, calls, judge_actions)
     tested = folds_of(calls, 0)[examples.dialogues] == 0
     assert len(examples) == 6278 and len({answer.label for answer in examples.answers}) == 51

@@ -1,6 +1,4 @@
 import json
-import os
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -86,9 +84,8 @@ def test_a_fit_learns_that_low_scores_can_be_trusted(tmp_path):
     assert fit_tracker(tmp_path / "c.jsonl").training["joint_goal_accuracy"] == 1
 
 
-@pytest.mark.skipif("DIALOGUE_GYM_DATA" not in os.environ, reason="DIALOGUE_GYM_DATA does not name the real corpora")
-def test_accuracy_on_dstc2_dev():
-    domain, dialogues = read_dstc2(Path(os.environ["DIALOGUE_GYM_DATA"]) / "dstc2_traindev.tar.xz", "dev")
+def test_accuracy_on_dstc2_dev(real_data):
+    domain, dialogues = read_dstc2(real_data / "dstc2_traindev.tar.xz", "dev")
     focus, bayes = (track(domain, dialogues, tracker) for tracker in TRACKERS)
     assert focus["turns"] == 3934
     assert focus["joint_goal_accuracy"] >= 0.61

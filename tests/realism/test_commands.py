@@ -1,5 +1,4 @@
 import json
-import os
 from pathlib import Path
 
 import numpy as np
@@ -114,9 +113,9 @@ def test_a_mistake_gets_one_line_and_changes_nothing(run, line, advice):
     assert {path: path.is_file() and path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_refit_writes_beside_the_package(run, corpora):
+def test_refit_writes_beside_the_package(run, real_data):
     shipped = shipped_file("agenda", "dstc2").read_bytes()
-    assert run("refit --only agenda --out new", os.environ["DIALOGUE_GYM_DATA"])[0] == 0
+    assert run("refit --only agenda --out new", real_data)[0] == 0
     assert shipped_file("agenda", "dstc2").read_bytes() == shipped
     for name, seen, unseen in ("dstc2", 11_677, 3934), ("dihana", 6278, 6278):
         fitted = json.loads(Path(f"new/agenda-{name}.json").read_text())

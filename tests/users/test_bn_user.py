@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import dialogue_gym as dg
-from dialogue_gym.cli.main import main
 from dialogue_gym.corpus import read_dstc2, write_corpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError
@@ -23,23 +22,6 @@ KEPT = Path(__file__).parents[1] / "formats" / "bn-v1.json"
 DOMAINS = ("towninfo", "appointment", "railway")
 
 
-def real(name):
-    if not (folder := os.environ.get("DIALOGUE_GYM_DATA")):
-        pytest.skip("DIALOGUE_GYM_DATA does not name the folder with the real corpora")
-    return Path(folder, name)
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["dialogue-gym", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        return exit_.value.code, *capsys.readouterr()
-
-    return run
-
-
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("bn") / "town.jsonl"
@@ -48,8 +30,8 @@ def corpus(tmp_path_factory):
 
 
 @pytest.mark.parametrize("domain", [*DOMAINS, "CamRestaurants", "SFRestaurants", "Laptops11"])
-def test_the_handcrafted_policy_succeeds_without_noise(domain):
-    source = domain if domain in DOMAINS else real(f"pydial/{domain}-rules.json")
+def test_the_handcrafted_policy_succeeds_without_noise(domain, request):
+    source = domain if domain in DOMAINS else request.getfixturevalue("real_data") / f"pydial/{domain}-rules.json"
     assert dg.evaluate("handcrafted", domain=source, user="bn", error_rate=0, dialogues=2000).success >= 0.95
 
 
@@ -93,8 +75,8 @@ def test_the_user_repairs_what_the_system_misheard(domain, slot, shown):
     assert np.mean(repairs) > 0.7
 
 
-def test_it_predicts_real_callers_better_than_the_bigram():
-    train, dev = (read_dstc2(real("dstc2_traindev.tar.xz"), split) for split in ("train", "dev"))
+def test_it_predicts_real_callers_better_than_the_bigram(real_data):
+    train, dev = (read_dstc2(real_data / "dstc2_traindev.tar.xz", split) for split in ("train", "dev"))
     network, bigram = realism(dev, "bn", samples=20), realism(dev, "bigram", train=train)
     assert network.f_score > 1.3 * bigram.f_score and network.perplexity < bigram.perplexity
 
@@ -126,15 +108,15 @@ def test_a_faulty_file_is_refused_with_its_cause(tmp_path, tables, message):
         dg.SimulatedUser(user=path)
 
 
-def test_fit_then_read_a_table(command, corpus, tmp_path):
+def test_fit_then_read_a_table(run_main, corpus, tmp_path):
     out = tmp_path / "bn.json"
-    status, printed, _ = command("fit", "bn", corpus, "--out", out, "--method", "map", "--held-out", corpus, "--json")
+    status, printed, _ = run_main("fit", "bn", corpus, "--out", out, "--method", "map", "--held-out", corpus, "--json")
     figures = json.loads(printed)
     assert (status, figures["settings"]["method"], figures["corpus"]["dialogues"]) == (0, "map", 60)
     assert figures["held_out"].items() <= figures["training"].items()
-    assert command("fit", "bn", corpus, "--out", out)[0] == 2
+    assert run_main("fit", "bn", corpus, "--out", out)[0] == 2
     chance = json.loads(out.read_text())["parameters"]["tables"]["close"]["satisfied none"]
-    _, printed, _ = command("network", out, "close", "situation=satisfied", "question=none")
+    _, printed, _ = run_main("network", out, "close", "situation=satisfied", "question=none")
     assert printed.splitlines()[1].split() == ["satisfied", "none", "fitted", f"{chance:.3f}"]
 
 
@@ -148,13 +130,13 @@ def test_fit_then_read_a_table(command, corpus, tmp_path):
         (["dstc2", "close", "asked"], "PARENT=STATE"),
     ],
 )
-def test_a_mistake_in_reading_a_table_gets_one_line(command, arguments, message):
-    status, _, error = command("network", *arguments)
+def test_a_mistake_in_reading_a_table_gets_one_line(run_main, arguments, message):
+    status, _, error = run_main("network", *arguments)
     assert status == 2 and message in error and error.count("\n") == 1
 
 
-def test_the_tables_of_the_paper(command, corpus):
-    status, printed, _ = command("paper", "bn-tables", corpus, corpus, "--dialogues", 50, "--json")
+def test_the_tables_of_the_paper(run_main, corpus):
+    status, printed, _ = run_main("paper", "bn-tables", corpus, corpus, "--dialogues", 50, "--json")
     rows = json.loads(printed)["configurations"]
     assert (status, list(rows)) == (0, ["ori-T", "mod-T", "H", "mod-T1", "mod-T2", "mod-T3"])
     # On the data that they were fitted to, a stronger prior can only fit worse.
@@ -163,7 +145,7 @@ def test_the_tables_of_the_paper(command, corpus):
         "mod-T3",
     ]
     assert all(2 < row["turns"] < 25 for row in rows.values())
-    status, _, error = command("paper", "bn-tables", corpus, KEPT.with_name("corpus-v1.jsonl"))
+    status, _, error = run_main("paper", "bn-tables", corpus, KEPT.with_name("corpus-v1.jsonl"))
     assert status == 2 and "--database" in error
 
 

@@ -1,5 +1,4 @@
 import json
-import os
 
 import numpy as np
 import pytest
@@ -112,9 +111,8 @@ def test_the_command_writes_a_usable_file_and_the_same_one_for_a_seed(tmp_path):
     assert isinstance(load_simulator(tmp_path / "a.json", load_domain("railway"), 1), MLPUser)
 
 
-@pytest.mark.skipif(not os.environ.get("DIALOGUE_GYM_DATA"), reason="DIALOGUE_GYM_DATA is not set")
-def test_the_shipped_fit_predicts_dstc2_best():
-    archive = f"{os.environ['DIALOGUE_GYM_DATA']}/dstc2_traindev.tar.xz"
+def test_the_shipped_fit_predicts_dstc2_best(real_data):
+    archive = real_data / "dstc2_traindev.tar.xz"
     dev = read_dstc2(archive, "dev")
     bigram = realism(dev, "bigram", train=read_dstc2(archive, "train"))
     mlp, *others = (realism(dev, user, samples=20) for user in ("mlp", "agenda", "bn"))

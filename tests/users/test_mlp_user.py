@@ -151,11 +151,9 @@ def test_asked_to_repeat_it_mostly_names_the_same_slots(domain):
 
 
 @pytest.mark.parametrize("domain", [*DOMAINS, "CamRestaurants", "SFRestaurants", "Laptops11"])
-def test_the_handcrafted_policy_succeeds_without_noise(domain):
+def test_the_handcrafted_policy_succeeds_without_noise(domain, request):
     if domain not in DOMAINS:
-        if not os.environ.get("DIALOGUE_GYM_DATA"):
-            pytest.skip("DIALOGUE_GYM_DATA is not set")
-        domain = Path(os.environ["DIALOGUE_GYM_DATA"], "pydial", f"{domain}-rules.json")
+        domain = request.getfixturevalue("real_data") / f"pydial/{domain}-rules.json"
     assert dg.evaluate("handcrafted", domain=domain, user="mlp", error_rate=0, dialogues=1000).success >= 0.95
 
 

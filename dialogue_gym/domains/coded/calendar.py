@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from dialogue_gym.acts.transcript import Calendar
+from dialogue_gym.acts.transcript import Calendar, Transcript
 from dialogue_gym.compiled.bits import mask_of, members_of
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.errors import InputError
@@ -36,6 +36,11 @@ def fill_dates(calendar: Record) -> None:
             cells = calendar.cells[2 * day + time]
             cells[WEEK], cells[DAY_OF_WEEK] = (first_weekday + day) // 7, (first_weekday + day) % 7
             cells[DAY_OF_MONTH], cells[MONTH], cells[TIME] = day_of_month, month, time
+
+
+def first_day(transcript: Transcript) -> int:
+    """The ordinal of its calendar's start, or 0 where it has none."""
+    return transcript.system_calendar.start.toordinal() if transcript.system_calendar else 0
 
 
 def half_day_name(start: int, half_day: int) -> str:

@@ -13,8 +13,8 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options, whole_number
-from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import InputError, needs_extra, whole_number
 from dialogue_gym.evaluation.griol.judge import judge_actions
 from dialogue_gym.evaluation.griol.simulation import paper_options
 from dialogue_gym.evaluation.griol.strategy import figures, folds_of, outcomes

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from dialogue_gym.corpus import Corpus
-from dialogue_gym.envs.options import Options, whole_number
+from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import whole_number
 from dialogue_gym.evaluation.realism import DialogueSample, compare_dialogues
 from dialogue_gym.evaluation.refit import USER_FITS
 from dialogue_gym.evaluation.simulation import simulated

@@ -6,7 +6,8 @@ from typing import Any
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.envs.options import Options, whole_number
+from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import whole_number
 from dialogue_gym.evaluation.simulation import SimulationMeasures, simulated
 from dialogue_gym.policies.statistical.examples import TRACKER, read_examples
 from dialogue_gym.policies.statistical.fitting import learn

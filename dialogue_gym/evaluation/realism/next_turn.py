@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.corpus.reading import Corpus, as_corpus
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.envs.options import whole_number
-from dialogue_gym.errors import InputError
+from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.evaluation.realism.bigram import Bigram
 from dialogue_gym.evaluation.realism.items import Columns
 from dialogue_gym.evaluation.realism.measures import Realism, Tally
@@ -78,7 +77,7 @@ def folds_of(transcripts: Iterable[Transcript]) -> Iterator[tuple[list[Transcrip
 def opened(source: Source) -> tuple[Domain, Iterable[Transcript]]:
     if isinstance(source, tuple):
         return source
-    corpus = source if isinstance(source, Corpus) else Corpus(source)
+    corpus = as_corpus(source)
     return corpus.domain, corpus
 
 

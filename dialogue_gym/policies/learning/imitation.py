@@ -16,8 +16,8 @@ from torch import Tensor
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options, whole_number
-from dialogue_gym.errors import InputError
+from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.policies.learning.trained_options import system_side
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.policy import Policy, RandomPolicy

@@ -132,9 +132,8 @@ def _action_of(ontology: Record, system: Record, act: Record) -> tuple[int, int]
         proposes = ontology.task == SCHEDULE and has(shown, BOOKING)
         return acting.ANSWER if answers and not proposes else acting.OFFER, NO_SLOT
     if asked:
-        return acting.SELECT if has(types, coded.SELECT) else acting.CONFREQ if implied else acting.REQUEST, lowest(
-            asked
-        )
+        kind = acting.SELECT if has(types, coded.SELECT) else acting.CONFREQ if implied else acting.REQUEST
+        return kind, lowest(asked)
     if checked:
         return acting.MIXED if implied and query else acting.CONFIRM, lowest(checked)
     if checked_requests:

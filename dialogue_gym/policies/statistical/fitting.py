@@ -8,10 +8,9 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.corpus.reading import Corpus
+from dialogue_gym.corpus.reading import Corpus, as_corpus
 from dialogue_gym.domains.coded.database import encode_domain
-from dialogue_gym.envs.options import whole_number
-from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.errors import InputError, unknown, whole_number
 from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.policies.statistical.classifiers import spoken_slots
 from dialogue_gym.policies.statistical.examples import Examples, read_examples
@@ -42,17 +41,17 @@ def fit_manager(
     """Fit a manager, and compare its answers with those in `corpus` and in `held_out`, which the fit never sees."""
     _check(method, seed)
     progress("reading")
-    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    corpus = as_corpus(corpus)
     turns: list[int] = []
 
     def counted() -> Iterator[Transcript]:
         for transcript in corpus:
-            turns.append(sum(turn.user is not None for turn in transcript.turns))
+            turns.append(transcript.user_turns)
             yield transcript
 
     examples, unseen = read_examples(corpus.domain, counted()), None
     if held_out is not None:
-        held_out = held_out if isinstance(held_out, Corpus) else Corpus(held_out)
+        held_out = as_corpus(held_out)
         if (
             set(held_out.domain.slot_names).isdisjoint(corpus.domain.slot_names[1:])
             or held_out.domain.task != corpus.domain.task

@@ -7,13 +7,13 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.users.agenda.paths import Paths, find_paths
 from dialogue_gym.users.agenda.points import GEOMETRIC, POINTS
 from dialogue_gym.users.agenda.profile import Profile, build_chooser, load_profile
-from dialogue_gym.users.replay import replay
+from dialogue_gym.users.replay import likelihood_figures, replay
 
 _FLOOR = 0.02  # the share of the prior that is spread over all options, so that none is impossible
 _TOLERANCE = 1e-5
@@ -36,14 +36,9 @@ def fit_agenda(
     parts, dialogues = _all_paths(standard, domain, transcripts)
     if not any(len(part.turn) for part in parts):
         raise InputError(f"{name} has no user turn that the agenda user could produce, so there is nothing to fit")
-    exists = np.zeros(build_chooser(standard, [])["weight"].shape, bool)
-    for number, point in enumerate(POINTS):
-        options = point.options or domain.slot_names
-        exists[number, : len(options)] = [bool(option) for option in options]
-    prior = (1 - _FLOOR) * _normalised(build_chooser(standard, domain.slot_names)["weight"]) + _FLOOR * _normalised(
-        exists
-    )
-    weights = (prior + _normalised(exists)) / 2
+    uniform = _uniform(domain)
+    prior = (1 - _FLOOR) * _normalised(build_chooser(standard, domain.slot_names)["weight"]) + _FLOOR * uniform
+    weights = (prior + uniform) / 2
     history: list[float] = []
     while len(history) < iterations and (len(history) < 2 or abs(history[-1] - history[-2]) > _TOLERANCE):
         taken, exposure, figures = _expect(parts, weights)
@@ -75,26 +70,28 @@ def _all_paths(profile: Profile, domain: Domain, transcripts: Iterable[Transcrip
 
 def _expect(parts: list[Paths], weights: Array) -> tuple[Array, Array, dict[str, Any]]:
     """How often each option was taken, and was on offer, with each turn's matching runs weighted to sum to one."""
-    taken, exposure, log_likelihood, covered = np.zeros_like(weights), np.zeros_like(weights), 0.0, 0
+    taken, exposure, by_turn = np.zeros_like(weights), np.zeros_like(weights), []
     for part in parts:
         chances = part.probabilities(weights)
         likelihoods = part.by_turn(chances)
         counts = part.uses.T @ (chances / np.maximum(likelihoods[part.turn], 1e-300))
         np.add.at(taken, (part.point, part.option), counts)
         np.add.at(exposure, part.point, (counts / np.maximum(part.totals(weights), 1e-300))[:, None] * part.allowed)
-        log_likelihood += float(np.log(likelihoods[likelihoods > 0]).sum())
-        covered += int(np.count_nonzero(likelihoods))
-    turns = sum(part.turns for part in parts)
-    figures = {
-        "user_turns": turns,
-        "coverage": covered / max(turns, 1),
-        "log_likelihood": log_likelihood / max(covered, 1),
-    }
-    return taken, exposure, figures
+        by_turn.append(likelihoods)
+    return taken, exposure, likelihood_figures(by_turn)
 
 
 def _held_out(profile: Profile, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     return _expect(_all_paths(profile, domain, transcripts)[0], build_chooser(profile, domain.slot_names)["weight"])[2]
+
+
+def _uniform(domain: Domain) -> Array:
+    """The same weight for every option that a point has in this domain."""
+    exists = np.zeros((len(POINTS), MAX_SLOTS), bool)
+    for number, point in enumerate(POINTS):
+        options = point.options or domain.slot_names
+        exists[number, : len(options)] = [bool(option) for option in options]
+    return _normalised(exists)
 
 
 def _normalised(weights: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dialogue_gym.acts.coded import BYE, HELLO, TYPE_COUNT, TYPE_NAMES
+from dialogue_gym.acts.coded import MARKER_NAMES
 from dialogue_gym.tasks.state import SITUATIONS
 
 # What a reply leads with. The moves from ANSWER to CONFIRM each speak of slots, and may be followed by later ones.
@@ -22,8 +22,6 @@ MOVES = (
 )
 NOTHING, ANSWER, CHANGE, ADD, VOLUNTEER, RESTATE, REQUEST, INSIST, REQUEST_OTHER, CONFIRM, LEAVE, AGAIN = range(12)
 
-# A marker's number is its act type, and 0 is none.
-MARKERS = tuple("none" if n == 0 else TYPE_NAMES[n] if n >= HELLO and n != BYE else "" for n in range(TYPE_COUNT))
 GEOMETRIC = ("stop", "go")
 
 
@@ -36,7 +34,7 @@ class Decision(NamedTuple):
 SITUATED = (
     Decision("move", MOVES),
     *(Decision(f"more_{move}", GEOMETRIC) for move in MOVES[ANSWER : CONFIRM + 1]),
-    *(Decision(f"marker_{content}", MARKERS) for content in ("alone", "informing", "asking", "leaving")),
+    *(Decision(f"marker_{content}", MARKER_NAMES) for content in ("alone", "informing", "asking", "leaving")),
     Decision("value", ("hold", "new")),
 )
 MOVE = 0  # and the `more_` decision of each move has that move's number

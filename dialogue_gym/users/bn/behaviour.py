@@ -173,7 +173,7 @@ def _role(mind: Record, slot: int) -> int:
         return nodes.UNTOLD
     if has(mind.told, slot):
         return nodes.JUST_TOLD if has(mind.last.inform, slot) else nodes.TOLD
-    return nodes.TOLD + 1
+    return nodes.ADDED
 
 
 @kernel

@@ -15,7 +15,7 @@ from dialogue_gym.users.bn.inference import Evidence, gather
 from dialogue_gym.users.bn.network import Network
 from dialogue_gym.users.bn.nodes import CELLS, NODES
 from dialogue_gym.users.bn.prior import confidence, rule_rows
-from dialogue_gym.users.replay import replay
+from dialogue_gym.users.replay import likelihood_figures, replay
 
 METHODS = ("ml", "map", "eap", "em", "bayes-em")
 _BY_RULE, _WITH_PRIOR = ("ml", "map", "eap"), ("map", "eap", "bayes-em")
@@ -123,12 +123,5 @@ def _log(chances: Array) -> Array:
 
 
 def _figures(network: Network, domain: Domain, parts: list[Evidence]) -> dict[str, Any]:
-    """`coverage` is the share of turns with a chance above zero, and `log_likelihood` the mean over those."""
     table = network.flat(domain.slot_names)
-    chances = np.concatenate([[], *(part.by_turn(part.filter(table)[1]) for part in parts)])
-    covered = int(np.count_nonzero(chances))
-    return {
-        "user_turns": len(chances),
-        "coverage": covered / max(len(chances), 1),
-        "log_likelihood": float(_log(chances).sum()) / max(covered, 1),
-    }
+    return likelihood_figures(part.by_turn(part.filter(table)[1]) for part in parts)

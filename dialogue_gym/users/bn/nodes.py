@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
-from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import MARKER_NAMES
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.state import SITUATIONS
@@ -13,6 +13,7 @@ from dialogue_gym.tasks.state import SITUATIONS
 # What a slot is to the user in this turn. The last three concern a request for it, the others its value.
 ROLES = ("misheard", "presumed", "called_for", "untold", "just_told", "told", "open", "just_asked", "answered")
 (MISHEARD, PRESUMED, CALLED_FOR, UNTOLD, JUST_TOLD, TOLD, OPEN, JUST_ASKED, ANSWERED) = range(len(ROLES))
+ADDED = TOLD + 1  # the one state of the parent `informed` that is no role
 ASIDES = ("add", "ask", "confirm")
 (ADD, ASK, CONFIRM) = range(len(ASIDES))
 LEVELS = ("low", "medium", "high")
@@ -37,11 +38,6 @@ STATES: dict[str, tuple[str, ...]] = {
     "knowledge": LEVELS,
 }
 SITUATION_COUNT, LEVEL_COUNT = len(SITUATIONS), len(LEVELS)
-# A marker's state is its act type's number, so that sets of types are sets of states. A blank is no state.
-MARKERS = tuple(
-    "none" if not number else name * (number >= coded.HELLO and number != coded.BYE)
-    for number, name in enumerate(coded.TYPE_NAMES)
-)
 
 
 @dataclass(frozen=True)
@@ -83,6 +79,6 @@ MENTION = _node("mention", "give the slot's value, or ask for it", "role situati
 ASIDE = _node("aside", "add a constraint, ask beyond the goal, or confirm a value", "aside situation said")
 SLOT = _node("slot", "which slot the aside is about", "aside offered", ())
 DENY = _node("deny", "reject the wrong value that the system showed", "repaired")
-MARKER = _node("marker", "the slotless act beside the content", "situation question content", MARKERS)
+MARKER = _node("marker", "the slotless act beside the content", "situation question content", MARKER_NAMES)
 CHANGE = _node("change", "the value given is a new one", "informed situation changed")
 CELLS = NODES["change"].end

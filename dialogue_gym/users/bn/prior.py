@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from dialogue_gym.acts.coded import MARKER_NAMES
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.users.bn.nodes import CELLS, LEVELS, MARKERS, NODES
+from dialogue_gym.users.bn.nodes import CELLS, LEVELS, NODES
 
 _CHECKED = ("checked_right", "checked_unsure")
 _BROWSING = ("early_offer", "offered", "answered")
@@ -126,7 +127,7 @@ def _marker(situation: str, question: str, content: str) -> list[float]:
         usual = {"reqalts": 10.0 if situation == "same_offer" else 2.0}
     elif situation in _DONE:
         usual = {"thankyou": 2.0}
-    return [usual.get(name, 1.0 if name == "none" else 0.003) if name else 0.0 for name in MARKERS]
+    return [usual.get(name, 1.0 if name == "none" else 0.003) if name else 0.0 for name in MARKER_NAMES]
 
 
 def _change(informed: str, situation: str, changed: str) -> float:

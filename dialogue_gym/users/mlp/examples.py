@@ -51,7 +51,7 @@ def gather(domain: Domain, transcripts: Iterable[Transcript], prior_turns: int, 
     """
     parts, dialogues, user_turns = [], 0, 0
     for part in replay(domain, transcripts):
-        lengths = [sum(turn.user is not None for turn in transcript.turns) for transcript in part.transcripts]
+        lengths = [transcript.user_turns for transcript in part.transcripts]
         minds, dialogue = part.minds, dialogues + np.repeat(np.arange(len(lengths)), lengths)
         examples, covered = describe(domain, minds, part.replies)
         credible = (minds["situation"] != WRONG_OFFER) | _objects(minds, part.replies)

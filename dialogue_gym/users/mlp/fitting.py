@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.errors import InputError, needs_extra, whole_number
 from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.users.mlp.examples import gather
 from dialogue_gym.users.mlp.network import MAX_LAYERS, MAX_UNITS
 from dialogue_gym.users.mlp.user import MLPUser
 from dialogue_gym.users.mlp.weights import Weights
-from dialogue_gym.users.replay import replay
+from dialogue_gym.users.replay import likelihood_figures, replay
 
 _LIMITS = {
     "units": (1, MAX_UNITS),
@@ -50,21 +51,13 @@ def fit_mlp(
         "seed": seed,
     }
     for setting, value in settings.items():
-        low, high = _LIMITS[setting]
-        if not isinstance(value, int | np.integer) or not low <= value <= high:
-            raise InputError(f"{setting} must be a whole number from {low} to {high:,}, not {value!r}")
+        whole_number(setting, value, *_LIMITS[setting])
     if not 0 < validation < 1:
         raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
     with needs_extra("train"):
         from dialogue_gym.users.mlp.training import train
     examples, dialogue, real, credible, dialogues, user_turns = gather(domain, transcripts, prior_turns, int(seed))
-    usable = np.random.default_rng(seed).permutation(np.unique(dialogue[real & credible]))
-    if len(usable) < 2:
-        raise InputError(
-            f"{name} has {len(usable)} dialogues with a user turn that the MLP user could produce; "
-            "a fit needs one to train on and one to validate on"
-        )
-    aside = np.isin(dialogue, usable[: np.clip(round(validation * len(usable)), 1, len(usable) - 1)])
+    aside = np.isin(dialogue, _validation_dialogues(np.unique(dialogue[real & credible]), validation, seed, name))
     training = examples.take(~aside & credible)
     trained = train(training, examples.take(aside & real & credible), units, layers, epochs, int(seed), progress)
     weights = trained.model.weights(domain.slot_names, training)
@@ -87,12 +80,15 @@ def fit_mlp(
     )
 
 
+def _validation_dialogues(usable: Array, share: float, seed: int, name: str) -> Array:
+    if len(usable) < 2:
+        raise InputError(
+            f"{name} has {len(usable)} dialogues with a user turn that the MLP user could produce; "
+            "a fit needs one to train on and one to validate on"
+        )
+    return np.random.default_rng(seed).permutation(usable)[: np.clip(round(share * len(usable)), 1, len(usable) - 1)]
+
+
 def _held_out(weights: Weights, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     user = MLPUser(weights, domain)
-    chances = np.concatenate([[], *(user.probability(p.minds, p.replies) for p in replay(domain, transcripts))])
-    covered = chances[chances > 0]
-    return {
-        "user_turns": len(chances),
-        "coverage": len(covered) / max(len(chances), 1),
-        "log_likelihood": float(np.log(covered).sum()) / max(len(covered), 1),
-    }
+    return likelihood_figures(user.probability(part.minds, part.replies) for part in replay(domain, transcripts))
