@@ -13,6 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.options import Options
+from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.curve import Point, measure
 from dialogue_gym.policies.learning.model_policy import ModelPolicy
 from dialogue_gym.policies.learning.models import apply_ramps, build_model
@@ -105,6 +106,8 @@ class Learner:
         self.env.seed(seed)
         steps = self._stretch if self.settings.dialogues else min(self._stretch, self._steps - model.num_timesteps)
         model.learn(steps, _EachRollout(self, progress), log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        if not all(weights.isfinite().all() for weights in model.policy.parameters()):
+            raise InputError(f"training diverged by step {model.num_timesteps:,}; lower learning_rate or reward_scale")
         model.dump_logs()
         self.add_point(time.perf_counter() - began)
 

@@ -31,6 +31,8 @@ def build_model(settings: Settings, system: SystemSide, env: VecEnv) -> BaseAlgo
     arguments = settings.sb3_arguments() | ({"use_rms_prop": False} if settings.algo == "a2c" else {})
     if settings.n_epochs:
         arguments["batch_size"] = max(2, min(arguments["batch_size"], arguments["n_steps"] * env.num_envs))
+    if settings.normalize_advantage:
+        _refuse_lone_step(settings.algo, arguments["n_steps"] * env.num_envs, arguments.get("batch_size"))
     model = _CLASSES[settings.algo](
         policy_class, env, policy_kwargs=policy_arguments, device="cpu", stats_window_size=1000, **arguments
     )
@@ -58,6 +60,15 @@ def apply_ramps(model: Any, settings: Settings, done: float) -> None:
     if settings.exploration:
         model.exploration_rate = now(settings.exploration)
         model.exploration_schedule = ConstantSchedule(model.exploration_rate)
+
+
+def _refuse_lone_step(algo: str, rollout: int, batch_size: int | None) -> None:
+    """The spread of one advantage is NaN. SB3's PPO alone skips such a minibatch."""
+    if rollout == 1 or (algo != "ppo" and batch_size and rollout % batch_size == 1):
+        raise InputError(
+            f"a rollout of {rollout} steps leaves a minibatch of one step, whose advantage cannot be normalised; "
+            "change n_steps or batch_size"
+        )
 
 
 def _policy(settings: Settings, system: SystemSide) -> tuple[Any, dict[str, Any]]:

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Annotated, Any, Literal, Self
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import torch
@@ -21,7 +22,7 @@ from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.options import Options, domain_of
 from dialogue_gym.errors import InputError
-from dialogue_gym.files import atomic_path, write_text
+from dialogue_gym.files import atomic_path, user_path, write_text
 from dialogue_gym.fitted import Fitted, Strict
 from dialogue_gym.policies.learning.curve import Point
 from dialogue_gym.policies.learning.model_policy import ModelPolicy
@@ -74,7 +75,7 @@ def describe_run(settings: Settings, options: Options, warm_start: str | None) -
         elif source in built_in:
             return source
         else:
-            file = Path(source).expanduser()
+            file = user_path(source)
             name, text = stem + (".yaml" if file.suffix.lower() in (".yaml", ".yml") else ".json"), read_text(file)
         texts[name] = text
         return name
@@ -133,7 +134,7 @@ class Run:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
-        folder = Path(path).expanduser()
+        folder = user_path(path)
         file = folder / RECORD
         if not file.is_file():
             raise InputError(f"{folder}: not a run folder, as it has no {RECORD}; make one with `dialogue-gym train`")
@@ -171,9 +172,13 @@ class Run:
     def checkpoint(self) -> Checkpoint:
         file = check_file(self.folder / CHECKPOINT, 2_000_000_000)
         try:
-            return validate(Checkpoint, torch.load(file, "cpu", weights_only=True), file)
-        except (UnpicklingError, RuntimeError, EOFError, LookupError, OSError):
+            with ZipFile(file) as archive:
+                if archive.testzip():  # torch reads no checksum
+                    raise BadZipFile
+            data = torch.load(file, "cpu", weights_only=True)
+        except (BadZipFile, UnpicklingError, RuntimeError, EOFError, LookupError, OSError, ValueError):
             raise InputError(f"{file}: damaged, or holds something other than weights") from None
+        return validate(Checkpoint, data, file)
 
     def restore(self, network: torch.nn.Module) -> Checkpoint:
         checkpoint = self.checkpoint()
@@ -188,7 +193,8 @@ class Run:
         if (record.observation_names, record.action_names) != (system.observation.names, system.actions.names):
             raise InputError(f"{self.folder}: its observations or actions differ from this version's; train it again")
         network = build_network(record.settings, system)
-        self.restore(network)
+        if not self.restore(network).finished:
+            raise InputError(f"{self.folder} is unfinished; finish it with `dialogue-gym train --resume {self.folder}`")
         return ModelPolicy(network)
 
 
