@@ -5,7 +5,6 @@ import json
 import math
 import os
 import re
-from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 import numpy as np
@@ -14,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PlainSerializ
 from pydantic_core import from_json
 
 from dialogue_gym.errors import InputError, unknown
-from dialogue_gym.files import write_text
+from dialogue_gym.files import user_path, write_text
 from dialogue_gym.safe_yaml import read_text, read_yaml, validate
 
 FORMAT_VERSION = 1
@@ -93,7 +92,7 @@ def save_fitted(fitted: Fitted[Any], path: str | os.PathLike[str], overwrite: bo
     _check_finite(data, f"cannot save {path}: ")
     text = json.dumps(data, indent=1, ensure_ascii=False, default=lambda number: number.tolist())
     text = _LIST_OF_NUMBERS.sub(lambda found: "[" + " ".join(found[0][1:-1].split()) + "]", text)
-    write_text(Path(path).expanduser(), text + "\n", overwrite)
+    write_text(user_path(path), text + "\n", overwrite)
 
 
 def load_fitted(path: str | os.PathLike[str], kind: Kind, model: type[Parameters]) -> Fitted[Parameters]:
@@ -112,7 +111,7 @@ def kind_of(path: str | os.PathLike[str]) -> Kind:
 
 
 def _read(path: str | os.PathLike[str]) -> dict[str, Any]:
-    file = Path(path).expanduser()
+    file = user_path(path)
     if file.suffix.lower() in (".yaml", ".yml"):
         data = read_yaml(file)
     else:

@@ -17,7 +17,7 @@ def transcript_lines(transcript: "Transcript", gloss: Callable[[Act], str] | Non
         yield from _calendar_lines(first.calendar, transcript.system_calendar)
     if first:
         if first.requests:
-            yield "G_R> " + ", ".join(first.requests)
+            yield "G_R> " + printable(", ".join(first.requests))
         yield "G_C> " + _constraints(first.constraints)
     for turn in transcript.turns:
         yield ""
@@ -36,8 +36,13 @@ def transcript_lines(transcript: "Transcript", gloss: Callable[[Act], str] | Non
         yield f"End> {verdict}" + ("" if outcome.score is None else f", score {outcome.score:g}")
 
 
+def printable(text: str) -> str:
+    """With line breaks and terminal codes spelt out."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
 def _constraints(constraints: dict[str, str]) -> str:
-    return ", ".join(f"{slot}={value}" for slot, value in constraints.items())
+    return printable(", ".join(f"{slot}={value}" for slot, value in constraints.items()))
 
 
 def _calendar_lines(user: "Calendar", system: "Calendar") -> Iterator[str]:

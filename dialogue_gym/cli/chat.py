@@ -13,6 +13,7 @@ import typer
 
 from dialogue_gym.cli.options import EnvId, Json, PolicyName, with_env_options
 from dialogue_gym.errors import InputError
+from dialogue_gym.files import user_path
 
 
 @with_env_options
@@ -37,7 +38,7 @@ def chat(
     loaded, chosen = load_policy(policy, env_id, **noise | options)
     domain, seed = chosen.load_domain(), secrets.randbelow(10**6) if seed is None else seed
     if corpus:
-        corpus = corpus.expanduser()
+        corpus = user_path(corpus)
         _check_writable(corpus)
         check_appendable(corpus, domain)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):

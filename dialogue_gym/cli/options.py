@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from dialogue_gym.errors import InputError
+from dialogue_gym.files import user_path
 
 EnvId = Annotated[
     str | None, typer.Argument(metavar="[ID]", help="An id from `list`. The default is TownInfo with the agenda user.")
@@ -72,7 +73,7 @@ def resolve_user(text: str) -> str | type:
     place, _, name = text.rpartition(":")
     if not place or not name.isidentifier() or Path(text).exists():
         return text
-    file = Path(place).expanduser()
+    file = user_path(place)
     folder, module = (file.parent, file.stem) if file.suffix == ".py" else (Path(), place)
     if str(folder.resolve()) not in sys.path:
         sys.path.insert(0, str(folder.resolve()))

@@ -47,8 +47,9 @@ def simulate(
     from dialogue_gym.evaluation.simulation import SimulationMeasures, simulated
     from dialogue_gym.policies.loading import load_policy
 
-    if reference and reference.resolve() == out.resolve():
-        raise InputError(f"--out {out} is the reference itself; choose another name")
+    for role, given in {"reference": reference, "policy": policy, **options}.items():
+        if isinstance(given, str | Path) and out.exists() and Path(given).resolve() == out.resolve():
+            raise InputError(f"--out {out} is the {role.replace('_', ' ')} itself; choose another name")
     if form == Format.corpus and out.is_dir():
         raise InputError(f"--out {out} is a folder; name a file, such as {out / 'simulated.jsonl'}")
     loaded, chosen = load_policy(policy, env_id, **options)

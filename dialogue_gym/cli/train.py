@@ -15,6 +15,7 @@ import typer
 from dialogue_gym.cli.options import EnvId, Json, with_env_options
 from dialogue_gym.cli.output import conditions, describe, print_scores, progress_bar
 from dialogue_gym.errors import InputError
+from dialogue_gym.files import user_path
 
 if TYPE_CHECKING:
     from dialogue_gym.policies.learning.curve import Point
@@ -61,7 +62,7 @@ def _run_folder(given: Path | None) -> Iterator[Path]:
     try:
         yield folder
     except KeyboardInterrupt:
-        if (folder.expanduser() / "run.json").exists():
+        if (user_path(folder) / "run.json").exists():
             print(f"Stopped. Go on with: dialogue-gym train --resume {shlex.quote(str(folder))}", file=sys.stderr)
         raise typer.Exit(130) from None
     finally:

@@ -15,6 +15,7 @@ from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
 from dialogue_gym.domains.storing import domain_from_data
 from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.files import PARTIAL, user_path
 
 
 class Corpus:
@@ -24,6 +25,8 @@ class Corpus:
         self.path = Path(path)
         if not self.path.is_file():
             raise InputError(f"{path} is not a corpus file" if self.path.exists() else f"{path} does not exist")
+        if self.path.name.startswith(PARTIAL):
+            raise InputError(f"{path} is only the beginning of a corpus, whose writing did not finish")
         for number, line in islice(self._lines(), 1):
             try:
                 header = records.read_header(line)
@@ -48,7 +51,7 @@ class Corpus:
             return gather_domain(self.name, self)
         if not isinstance(stated, str):
             return domain_from_data(stated, f"the header of {self.path}")
-        beside = self.path.parent / Path(stated).expanduser()
+        beside = self.path.parent / user_path(stated)
         try:
             if stated.lower() in BUILT_IN_DOMAINS:
                 return load_domain(stated)

@@ -110,6 +110,12 @@ def _check_cells(domain: Domain, source: str) -> None:
     entity, slot, value = more.T
     if (more < 0).any() or (entity >= len(cells)).any() or (slot >= len(sizes)).any() or (value >= sizes[slot]).any():
         raise InputError(f"{source}: more_cells: an entity, slot or value is out of range")
+    first = cells[entity, slot]
+    if not np.array([one.constraint for one in domain.slots], bool)[slot].all() or (first == EMPTY_CELL).any():
+        raise InputError(f"{source}: more_cells: only a filled cell of a constraint can hold further values")
+    keys = (entity.astype(np.int64) * MAX_SLOTS + slot) * MAX_VALUES + value
+    if (first == value).any() or len(np.unique(keys)) < len(keys):
+        raise InputError(f"{source}: more_cells: a cell holds the same value twice")
 
 
 def _check_schedule(domain: Domain, source: str) -> None:

@@ -1,22 +1,37 @@
 """Finding and reading a domain, whichever way it is given."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from pydantic import BaseModel, ConfigDict
+
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.checks import check_domain
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot
 from dialogue_gym.domains.pydial import load_pydial
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, Settings, SlotSettings
 from dialogue_gym.domains.storing import STORED_FORMAT, domain_from_data, settings_to_data, slot_to_data
 from dialogue_gym.domains.table import Table
 from dialogue_gym.domains.table_files import read_table, table_from_records
 from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.files import user_path
 from dialogue_gym.safe_yaml import read_json, read_yaml, validate
 
 BUILT_IN_DOMAINS = ("towninfo", "appointment", "railway")
 _BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
+
+
+class _FieldTypes(BaseModel):
+    model_config = ConfigDict(revalidate_instances="always", defer_build=True)
+
+    name: str
+    slots: tuple[Slot, ...]
+    goals: GoalSettings
+    patience: Patience
+    max_turns: int
+    templates: dict[str, str]
 
 
 def load_domain(source: str | os.PathLike[str] | Domain) -> Domain:
@@ -27,7 +42,7 @@ def load_domain(source: str | os.PathLike[str] | Domain) -> Domain:
         raise InputError(f"a domain must be a name, a path or a Domain, not {type(source).__name__}")
     if isinstance(source, str) and source.lower() in BUILT_IN_DOMAINS:
         return _built_in(source.lower())
-    path = Path(source).expanduser()
+    path = user_path(source)
     if not path.suffix and not path.exists() and len(path.parts) <= 1:
         raise unknown("domain", str(source), BUILT_IN_DOMAINS)
     return _read(path)
@@ -39,7 +54,11 @@ def _built_in(name: str) -> Domain:
 
 
 def _checked(domain: Domain) -> Domain:
+    """The domain itself, or a copy where a field has to be converted, such as a list to a tuple."""
     source = f"domain {domain.name!r}"
+    typed = dict(validate(_FieldTypes, vars(domain), source))
+    if any(type(slot.values) is not tuple for slot in domain.slots) or not typed.items() <= vars(domain).items():
+        domain = replace(domain, **typed)
     validate(Settings, {"version": FORMAT_VERSION, **settings_to_data(domain)}, source)
     for slot in domain.slots:
         validate(SlotSettings, slot_to_data(slot), f"{source}: slots.{slot.name}")
@@ -65,7 +84,7 @@ def _entities(spec: DomainSpec, path: Path) -> Table | None:
     if spec.task == "schedule" and spec.entities is None:
         return None
     if isinstance(spec.entities, str):
-        file = path.parent / Path(spec.entities).expanduser()
+        file = path.parent / user_path(spec.entities)
         if not file.exists():
             raise InputError(f"{path}: entities: there is no file {file}; give its path from the domain file's folder")
         return read_table(file, spec.table)

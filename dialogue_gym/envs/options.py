@@ -10,6 +10,7 @@ from dialogue_gym.domains.domain import Domain, Patience
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.envs.registration import GENERAL_ID, preset
 from dialogue_gym.errors import InputError, unknown, whole_number
+from dialogue_gym.files import user_path
 from dialogue_gym.system.side import ACTIONS, OBSERVATIONS
 from dialogue_gym.system.trackers import TRACKERS
 
@@ -91,5 +92,5 @@ def domain_of(source: Any) -> Domain:
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".jsonl":
         from dialogue_gym.corpus.reading import Corpus
 
-        return Corpus(Path(source).expanduser()).domain
+        return Corpus(user_path(source)).domain
     return load_domain(source)

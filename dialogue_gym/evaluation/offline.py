@@ -19,7 +19,7 @@ from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.evaluation.simulation import FIRST_DIALOGUE
-from dialogue_gym.files import refuse_existing
+from dialogue_gym.files import refuse_existing, user_path
 from dialogue_gym.policies.playing import play
 from dialogue_gym.policies.policy import Policy
 
@@ -44,7 +44,7 @@ def write_minari(
     on_dialogue: Callable[[Transcript], object] | None = None,
 ) -> None:
     """The folder's name is the dataset's id, as in `towninfo-v0`. It appears only once it is whole."""
-    target = Path(folder).expanduser().absolute()  # Minari cannot write to a relative path
+    target = user_path(folder).absolute()  # Minari cannot write to a relative path
     if not _DATASET_NAME.fullmatch(target.name):
         raise InputError(f"a Minari dataset's folder is named like towninfo-v0, and {target.name!r} is not")
     _check_replaceable(target, overwrite)
@@ -75,7 +75,7 @@ def _env_spec(options: Options) -> Any:
     given = dict(vars(options))
     for name in "domain", "user", "error_model":
         if isinstance(value := given[name], os.PathLike) or (isinstance(value, str) and Path(value).suffix):
-            given[name] = str(Path(value).expanduser().resolve())
+            given[name] = str(user_path(value).resolve())
     return replace(gym.spec(GENERAL_ID), kwargs=given)
 
 

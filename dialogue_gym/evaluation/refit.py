@@ -15,7 +15,7 @@ from dialogue_gym.corpus import Corpus, read_dihana, read_dstc2, write_corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.realism import Realism, cross_validate, realism
-from dialogue_gym.files import refuse_existing
+from dialogue_gym.files import refuse_existing, user_path
 from dialogue_gym.fitted import Fitted, save_fitted
 from dialogue_gym.system.trackers.model import SHIPPED as SHIPPED_TRACKER
 from dialogue_gym.users.loading import load_simulator, shipped_file
@@ -85,7 +85,7 @@ class _Job(NamedTuple):
 @contextmanager
 def open_corpora(folder: str | os.PathLike[str]) -> Iterator[Corpora]:
     with TemporaryDirectory() as scratch:
-        yield Corpora(Path(folder).expanduser(), Path(scratch))
+        yield Corpora(user_path(folder), Path(scratch))
 
 
 def refit(

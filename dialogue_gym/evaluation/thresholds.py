@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.domains.domain import Domain
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import write_text

@@ -3,7 +3,6 @@
 import os
 import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from dialogue_gym.channel.channel import Channel
@@ -11,6 +10,7 @@ from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.files import user_path
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
 from dialogue_gym.policies.policy import FunctionPolicy, Policy, RandomPolicy
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
@@ -36,7 +36,7 @@ def load_policy(policy: Any, env_id: str | None = None, **given: Any) -> tuple[P
     if callable(policy):
         return FunctionPolicy(policy), options
     if isinstance(policy, str | os.PathLike):
-        path = Path(policy).expanduser()
+        path = user_path(policy)
         if path.is_dir() and policy:
             from dialogue_gym.policies.learning.loading import load_run
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.files import user_path
 from dialogue_gym.fitted import kind_of
 from dialogue_gym.users.agenda.profile import HANDCRAFTED, PROFILES, load_profile
 from dialogue_gym.users.agenda.user import AgendaUser
@@ -51,7 +52,7 @@ def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
     if user in USERS:
         name = str(user).removesuffix(_VARIED)
         return AgendaUser(load_profile(name).model_copy(update={"varied": name != user}), domain, size)
-    if not (Path(user).expanduser().exists() or Path(user).suffix):
+    if not (user_path(user).exists() or Path(user).suffix):
         raise unknown("user", user, USERS)
     if (kind := kind_of(user)) not in _KINDS:
         raise InputError(f"{user}: holds a model of kind {kind!r}, but a user is of kind {' or '.join(_KINDS)}")

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.files import user_path
 
 with needs_extra("train"):
     from dialogue_gym.evaluation.benchmark.folder import PLAN, Folder
@@ -34,9 +34,9 @@ def run_benchmark(
     """
     if workers and scheduler:
         raise InputError("a scheduler brings its own workers, so give --workers or --scheduler, not both")
-    plan, jobs = make_plan(Path(config).expanduser())
+    plan, jobs = make_plan(user_path(config))
     cells = {cell.key: cell for cell in plan.cells}
-    with Folder.claim(Path(out).expanduser()) as folder:
+    with Folder.claim(user_path(out)) as folder:
         earlier = folder.begin(plan)
         missing = {key: replace(jobs[key], run=folder.run(cells[key])) for key in cells if not folder.record(key)}
         done = len(cells) - len(missing)
@@ -61,7 +61,7 @@ def run_benchmark(
 
 def rebuild(out: str | os.PathLike[str]) -> Results:
     """Write the outputs again from the finished cells, whatever has become of the config and the code since."""
-    path = Path(out).expanduser()
+    path = user_path(out)
     if not (path / PLAN).is_file():
         raise InputError(f"{path} holds no benchmark, as it has no {PLAN}")
     with Folder.claim(path) as folder:

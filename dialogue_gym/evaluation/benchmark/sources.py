@@ -14,6 +14,7 @@ from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.options import domain_of
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.benchmark.job import Files, Source, digest, read_folder
+from dialogue_gym.files import user_path
 from dialogue_gym.policies.loading import POLICIES
 from dialogue_gym.safe_yaml import check_file
 from dialogue_gym.users.loading import USERS
@@ -46,7 +47,7 @@ class Sources:
         return path
 
     def _path(self, text: str) -> Path:
-        path = self._folder / Path(os.path.expandvars(text)).expanduser()
+        path = self._folder / user_path(os.path.expandvars(text))
         if not path.exists() and (variable := re.search(r"\$\{?(\w+)", os.path.expandvars(text))):
             raise InputError(f"{text}: set the environment variable {variable[1]}, or write the path out")
         return path

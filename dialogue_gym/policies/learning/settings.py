@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Probability, Strict
 from dialogue_gym.safe_yaml import read_yaml, validate
 
@@ -73,7 +74,7 @@ class Settings(Strict):
 def load_settings(config: Config = None, **given: Any) -> Settings:
     """`config` is a YAML file or a mapping. Whatever in `given` is not None comes on top of it."""
     source = str(config) if isinstance(config, str | os.PathLike) else "settings"
-    own = read_yaml(Path(config).expanduser()) if isinstance(config, str | os.PathLike) else config
+    own = read_yaml(user_path(config)) if isinstance(config, str | os.PathLike) else config
     if not isinstance(own, Mapping | None):
         raise InputError(f"{source}: expected settings such as `steps: 500000`, one a line")
     given = {name: value for name, value in given.items() if value is not None}

@@ -10,6 +10,7 @@ from typing import Any
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.curve import Point, measure, write_csv, write_plot
 from dialogue_gym.policies.learning.settings import Config, Settings, load_settings
 from dialogue_gym.policies.loading import load_policy
@@ -77,7 +78,7 @@ def resume(folder: str | os.PathLike[str], progress: Progress | None = None, use
 def _train(settings: Settings, options: Options, out: Any, teacher: Any, progress: Progress | None) -> Training:
     named = isinstance(teacher, str | os.PathLike)
     warm_start = None if teacher is None else str(teacher) if named else type(teacher).__name__
-    folder = None if out is None else Path(out).expanduser()
+    folder = None if out is None else user_path(out)
     resuming = folder is not None and (folder / CHECKPOINT).exists()
 
     def report(stage: str) -> Callable[[float], None]:

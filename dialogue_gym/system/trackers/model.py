@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.errors import unknown
@@ -40,6 +40,13 @@ class BayesModel(Strict):
     miss: Chance = 0.2  # how well a list that lacks a value fits its having been said
     suggested: Chance = 0.3  # the share of new goals that take the value being checked
     contexts: dict[str, Habits] = dict.fromkeys(CONTEXTS, Habits())
+
+    @field_validator("contexts")
+    @classmethod
+    def _all_contexts(cls, contexts: dict[str, Habits]) -> dict[str, Habits]:
+        if contexts.keys() != set(CONTEXTS):
+            raise ValueError(f"needs exactly these: {', '.join(CONTEXTS)}")
+        return contexts
 
 
 def encode_model(model: BayesModel) -> Array:

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.errors import unknown
+from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Probability, Strict, load_fitted
 from dialogue_gym.users.bn.nodes import NO_YES, NODES, STATES, Node
 from dialogue_gym.users.bn.prior import handcrafted_table
@@ -105,7 +106,7 @@ def load_network(source: str | os.PathLike[str]) -> Network:
         return _shipped(str(source))
     if Path(source).parent == FITS:
         return _shipped(Path(source).stem)
-    if not Path(source).suffix and not Path(source).expanduser().exists():
+    if not Path(source).suffix and not user_path(source).exists():
         raise unknown("network", source, NETWORKS)
     return load_fitted(source, "bn", Network).parameters
 
