@@ -1,0 +1,206 @@
+"""For each kind of input: valid samples, and a use that asserts what must hold of whatever was accepted."""
+
+import json
+import shutil
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import yaml
+
+import dialogue_gym as dg
+from dialogue_gym.corpus import Corpus, corpus_stats, write_corpus
+from dialogue_gym.corpus.records import dialogue_line
+from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot
+from dialogue_gym.domains.drafting import draft_domain
+from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.sentences import sentence
+from dialogue_gym.domains.storing import domain_to_data, save_domain
+from dialogue_gym.domains.summary import summarise
+from dialogue_gym.errors import InputError
+from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.realism import realism
+from dialogue_gym.evaluation.tracking import track
+from dialogue_gym.fitted import load_fitted
+from dialogue_gym.policies.learning.settings import load_settings
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.playing import transcripts
+from dialogue_gym.system.trackers.model import BayesModel, encode_model
+from dialogue_gym.tasks.inference.agreement import score_corpus
+
+FORMATS = Path(__file__).parents[1] / "formats"
+PACKAGE = Path(dg.__file__).parent
+ID = "DialogueGym/Dialogue-v0"
+_ACTS = ['inform(name="The Old Fig",type=bar,area!=east)|request(food)', "confirm(area=east)", "thankyou()|bye()"]
+_ROWS = [
+    ["name", "type", "sells"],
+    ["A", "shop", "maps; tea"],
+    ["B", "shop", "tea"],
+    ["C", "desk", ""],
+    ["D", "desk", "tea"],
+]
+
+
+@cache
+def small_domain():
+    return load_domain(FORMATS / "domain-v1.yaml")
+
+
+def play(rng, turns=8, **options):
+    env = gym.make(ID, disable_env_checker=True, **{"domain": small_domain()} | options).unwrapped
+    _, info = env.reset(seed=rng.randrange(1000))
+    for _ in range(turns):
+        observation, reward, done, _, info = env.step(rng.choice(np.flatnonzero(info["action_mask"])))
+        assert observation in env.observation_space and np.isfinite(reward)
+        for turn in env.transcript.turns[-1:]:
+            assert dg.Act.parse(str(turn.system)) == turn.system
+            assert all(0 <= score <= 1 for _, score in turn.nbest)
+            sentence(turn.system, env.options.load_domain())
+        if done:
+            _, info = env.reset()
+
+
+def use_act(path, rng):
+    text = path.read_bytes().decode(errors="replace")
+    act = dg.Act.parse(text)
+    assert dg.Act.parse(str(act)) == act
+    manager, user = dg.DialogueManager("handcrafted"), dg.SimulatedUser()
+    manager.start(), user.start(seed=0)
+    rng.choice([lambda: manager.respond([(text, 0.9)]), lambda: user.respond(text)])()
+
+
+def use_domain(source, rng):
+    domain = load_domain(source)
+    json.dumps(summarise(domain))
+    save_domain(domain, "saved.json", overwrite=True)
+    assert domain_to_data(load_domain("saved.json")) == domain_to_data(domain)
+    user, observation = (
+        rng.choice(["standard", "bn", FORMATS / "mlp-v1.json"]),
+        rng.choice(["belief", "register", "acts"]),
+    )
+    play(rng, domain=domain, user=user, observation=observation, tracker=rng.choice(["focus", "bayes"]), error_rate=0.5)
+
+
+def use_built_domain(path, rng):
+    try:
+        fields = json.loads(path.read_bytes())
+        fields |= {name: np.array(fields[name], np.int32) for name in ("cells", "more_cells")}
+        fields |= {"goals": GoalSettings(**fields["goals"]), "patience": Patience(**fields["patience"])}
+        domain = Domain(**fields | {"slots": tuple(Slot(**slot) for slot in fields["slots"])})
+    except (TypeError, ValueError, KeyError, OverflowError, RecursionError):
+        raise InputError("Python itself refuses to build it") from None
+    use_domain(domain, rng)
+
+
+def use_table(path, rng):
+    draft = draft_domain(path, Path("drafted.yaml"), None)
+    Path("drafted.yaml").write_text(draft.text, encoding="utf-8")
+    try:
+        loaded = load_domain("drafted.yaml")
+    except InputError as error:
+        raise AssertionError(f"the draft does not load: {error}") from None
+    assert domain_to_data(loaded) == domain_to_data(draft.domain)
+    play(rng, 3, domain=loaded)
+
+
+def use_corpus(path, rng):
+    corpus = Corpus(path)
+    domain, dialogues = corpus.domain, list(corpus)
+    write_corpus("copy.jsonl", domain, dialogues, overwrite=True)
+    assert list(Corpus("copy.jsonl")) == dialogues
+    json.dumps(corpus_stats(domain, dialogues), allow_nan=False)
+    json.dumps(score_corpus(domain, dialogues), allow_nan=False)
+    if rng.random() < 0.5:
+        json.dumps(track(domain, dialogues, rng.choice(["focus", "bayes"])), allow_nan=False)
+    else:
+        json.dumps(realism((domain, dialogues), "standard", samples=2).to_dict(), allow_nan=False)
+
+
+def use_tracker(path, rng):
+    assert encode_model(load_fitted(path, "tracker", BayesModel).parameters)["bayes"]
+
+
+def use_manager(path, rng):
+    manager = dg.DialogueManager(path, domain="railway")
+    manager.start()
+    assert manager.respond([("request(hour)", 0.9)]).items
+
+
+def use_run(path, rng):
+    shutil.copytree(FORMATS / "run-v1", "run", dirs_exist_ok=True)
+    shutil.copy(path, "run")
+    assert 0 <= dg.evaluate("run", dialogues=1).success <= 1
+
+
+def use_settings(path, rng):
+    settings = load_settings(path)
+    assert load_settings(settings.model_dump()) == settings
+
+
+def use_benchmark(path, rng):
+    plan, jobs = make_plan(path)
+    assert {cell.key for cell in plan.cells} == set(jobs)
+
+
+def _data(path):
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".yaml":
+        return path.name, yaml.safe_load(text)
+    return path.name, [json.loads(line) for line in text.splitlines()] if path.suffix == ".jsonl" else json.loads(text)
+
+
+def _kept(*names):
+    return [_data(FORMATS / name) for name in names]
+
+
+def _built():
+    domain = small_domain()
+    fields = asdict(domain) | {"cells": domain.cells.tolist(), "more_cells": domain.more_cells.tolist()}
+    return json.loads(json.dumps(fields))
+
+
+def _query():
+    return domain_to_data(small_domain()) | {"task": "query", "templates": {"request(type)": "Which type?"}}
+
+
+def _simulated():
+    """A corpus that carries its database."""
+    played = transcripts(*load_policy("wizard", domain=small_domain(), user="standard", n_best=2), 1, 0)
+    return [{"version": 1, "domain": domain_to_data(small_domain())}, *map(json.loads, map(dialogue_line, played))]
+
+
+# Each sample is a file's name and its content: data, or bytes where it has no structure.
+READERS = {
+    "act": (use_act, [("act.txt", act.encode()) for act in _ACTS]),
+    "domain": (use_domain, [*_kept("domain-v1.yaml", "domain-v1.json"), ("query.json", _query())]),
+    "schedule": (use_domain, [("schedule.json", domain_to_data(load_domain("appointment")))]),
+    "built-domain": (use_built_domain, [("fields.json", _built())]),
+    "table": (
+        use_table,
+        [
+            ("table.csv", "\n".join(map(",".join, _ROWS)).encode()),
+            ("table.json", [dict(zip(_ROWS[0], row, strict=True)) for row in _ROWS[1:]]),
+        ],
+    ),
+    "corpus": (use_corpus, [*_kept("corpus-v1.jsonl"), ("simulated.jsonl", _simulated())]),
+    "user": (lambda path, rng: play(rng, user=path), _kept("agenda-v1.json", "bn-v1.json", "mlp-v1.json")),
+    "errors": (
+        lambda path, rng: play(
+            rng, error_model=path, error_rate=rng.choice([None, 0.7]), n_best=rng.choice([1, 3, 10])
+        ),
+        [*_kept("errors-v1.json"), _data(PACKAGE / "channel" / "builtin" / "griol.yaml")],
+    ),
+    "tracker": (use_tracker, _kept("tracker-v1.json")),
+    "manager": (use_manager, _kept("manager-v1.json")),
+    "run": (
+        use_run,
+        [*_kept("run-v1/run.json"), ("checkpoint.pt", (FORMATS / "run-v1" / "checkpoint.pt").read_bytes())],
+    ),
+    "settings": (
+        use_settings,
+        [("train.yaml", load_settings(algo=algo).model_dump(mode="json")) for algo in ("ppo", "dqn")],
+    ),
+    "benchmark": (use_benchmark, _kept("benchmark-v1.yaml")),
+}
