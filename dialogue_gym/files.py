@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from dialogue_gym.errors import InputError
+from dialogue_gym.errors import InputError, needs_extra
 
 PARTIAL = ".partial-"  # begins the name of a file that is still being written, or whose writer was killed
 
@@ -51,3 +51,18 @@ def atomic_path(path: str | os.PathLike[str], overwrite: bool = False) -> Iterat
 def write_text(path: str | os.PathLike[str], text: str, overwrite: bool = False) -> None:
     with atomic_path(path, overwrite) as partial:
         partial.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def locked_folder(folder: Path, refusal: str) -> Iterator[None]:
+    """Make the folder, and keep other processes out of it meanwhile. They get `refusal` as their error."""
+    with needs_extra("train"):
+        from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(refusal) from None
+    with lock:
+        yield

@@ -14,7 +14,7 @@ from pydantic_core import from_json
 
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import user_path, write_text
-from dialogue_gym.safe_yaml import read_text, read_yaml, validate
+from dialogue_gym.safe_yaml import read_text, read_yaml, refuse_newer, validate
 
 FORMAT_VERSION = 1
 MAX_FITTED_BYTES = 64_000_000
@@ -124,9 +124,7 @@ def _read(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise InputError(f"{path}: not a fitted model, as it has no `kind`; make one with `dialogue-gym fit`")
     if data["kind"] not in KINDS:
         raise InputError(f"{path}: {unknown('kind', data['kind'], KINDS)}")
-    version = str(data.get("version"))[:9]
-    if version.isdecimal() and int(version) > FORMAT_VERSION:
-        raise InputError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade dialogue-gym")
+    refuse_newer(data, FORMAT_VERSION, path)
     return data
 
 

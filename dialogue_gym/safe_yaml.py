@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from dialogue_gym.errors import InputError, unknown
 
@@ -43,6 +44,26 @@ def read_json(path: str | os.PathLike[str]) -> Any:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from None
     except RecursionError:
         raise InputError(f"{path}: nested more than {MAX_DEPTH} levels deep") from None
+
+
+def read_record(
+    path: str | os.PathLike[str], model: type[Model], newest: int, max_bytes: int = MAX_DATA_BYTES
+) -> Model:
+    """A JSON file that this package wrote, in a format whose latest version is `newest`."""
+    text = read_text(path, max_bytes)
+    try:
+        data = from_json(text)
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+    refuse_newer(data, newest, path)
+    return validate(model, data, path)
+
+
+def refuse_newer(data: object, newest: int, source: str | os.PathLike[str]) -> None:
+    """Call before validating, as a later version may have fields that this one does not know."""
+    version = str(data.get("version"))[:9] if isinstance(data, dict) else ""
+    if version.isdecimal() and int(version) > newest:
+        raise InputError(f"{source}: format version {version} is newer than {newest}; upgrade dialogue-gym")
 
 
 def read_yaml(path: str | os.PathLike[str]) -> Any:

@@ -1,5 +1,6 @@
 """What the two batched interfaces share: observations, masks and the rows that start again."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -80,3 +81,10 @@ def unbatch(observations: Any) -> Any:
     if type(observations) is dict:
         return [dict(zip(observations, values, strict=True)) for values in zip(*observations.values(), strict=True)]
     return observations
+
+
+def by_dialogue(turns: Sequence[Any]) -> Any:
+    """A batch for each turn, whether arrays or dicts of them, as one that is indexed by dialogue and turn."""
+    if type(turns[0]) is dict:
+        return {name: by_dialogue([turn[name] for turn in turns]) for name in turns[0]}
+    return np.stack(turns, 1)

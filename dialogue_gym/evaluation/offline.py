@@ -13,7 +13,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import TALK, Array
-from dialogue_gym.envs.batch import select
+from dialogue_gym.envs.batch import by_dialogue, select
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
@@ -99,8 +99,8 @@ def _episodes(
     number = FIRST_DIALOGUE
     for batch, used in play(policy, options, dialogues, seed, first=number, logged=bool(on_dialogue), watch=watch):
         look(batch)
-        observations, masks, results = (_by_row(steps) for steps in zip(*states, strict=True))
-        actions = _by_row(taken)
+        observations, masks, results = (by_dialogue(steps) for steps in zip(*states, strict=True))
+        actions = by_dialogue(taken)
         for row, turns in enumerate(batch.users.verdicts["turns"][:used].tolist()):
             steps = np.s_[row, : turns + 1]
             result = results[steps]
@@ -119,9 +119,3 @@ def _episodes(
         number += used
         states.clear()
         taken.clear()
-
-
-def _by_row(steps: Any) -> Any:
-    if isinstance(steps[0], dict):
-        return {name: _by_row([step[name] for step in steps]) for name in steps[0]}
-    return np.stack(steps, 1)

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.act import Act
-from dialogue_gym.acts.coded import BYE, USER_ACT
+from dialogue_gym.acts.coded import BYE
 from dialogue_gym.acts.transcript import Calendar
-from dialogue_gym.compiled.jit import START, TALK, Array, allocate, stage
-from dialogue_gym.domains.coded.calendar import CALENDAR, encode_calendar, fill_dates
+from dialogue_gym.compiled.jit import START, TALK, Array, stage
+from dialogue_gym.domains.coded.calendar import encode_calendar, fill_dates
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.system.beliefs import decode_belief
 from dialogue_gym.system.observations.register import RegisterObservation
-from dialogue_gym.system.side import SystemSide
 
 
 class DialogueManager:
@@ -23,17 +23,9 @@ class DialogueManager:
 
     def __init__(self, policy: Any = "handcrafted", domain: Any = None, **options: Any) -> None:
         self._policy, self.options = load_policy(policy, **options, **({} if domain is None else {"domain": domain}))
-        self.domain = self.options.load_domain()
+        self._system = system_side(self.options)
+        self.domain = self._system.domain
         self._codec = Codec(self.domain)
-        self._system = SystemSide(
-            self.domain,
-            np.zeros(1, np.int8),
-            allocate(CALENDAR, 1),
-            allocate(USER_ACT, 1, self.options.n_best),
-            observation=self.options.observation,
-            actions=self.options.actions,
-            tracker=self.options.tracker,
-        )
         self._started = self._running = False
         self._first_day = 0
 

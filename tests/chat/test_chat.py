@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from prompt_toolkit.completion import CompleteEvent
@@ -38,7 +39,8 @@ def test_a_malformed_reply_asks_again_and_costs_no_turn(tmp_path):
     ]
     result = chat([*mistakes, "", "?", " Inform( type = BAR )", "bye"], "--corpus", tmp_path / "c.jsonl")
     assert result.stdout.count("Not understood") == len(mistakes)
-    assert "Belief: type: bar 1.00" in result.stdout and "Failure (no offer) after 1 system turn." in result.stdout
+    assert "Belief: type: bar 1.00" in result.stdout
+    assert re.search(r"Failure \(.+\) after 1 system turn\.", result.stdout)
     (dialogue,) = Corpus(tmp_path / "c.jsonl")
     assert [turn.user for turn in dialogue.turns] == [Act.parse("inform(type=bar)"), Act.parse("bye()")]
 

@@ -9,8 +9,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import dialogue_gym as dg
 from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.policies.learning.network import SlotNetwork, _Choice
-from dialogue_gym.policies.learning.trained_options import system_side
 from dialogue_gym.sb3 import make_vec_env
 
 ID = "DialogueGym/TownInfo-Agenda-v0"

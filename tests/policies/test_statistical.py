@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from invented import DOMAINS
 from typer.testing import CliRunner
 
 import dialogue_gym as dg
@@ -24,7 +25,6 @@ from dialogue_gym.policies.statistical.policy import StatisticalPolicy
 from dialogue_gym.policies.statistical.situations import situations_of, unit_names, unit_values
 
 KEPT = Path(__file__).parents[1] / "formats" / "manager-v1.json"
-DOMAINS = ["towninfo", "appointment", "railway"]
 RAILWAY = load_domain("railway")
 TRIP = "request(hour)|inform(destination=Barcelona,departure_date=tomorrow)"
 ANSWER = "inform(name=1000T,origin=Valencia,destination=Barcelona,departure_date=tomorrow,hour=10:20)|reqmore()"

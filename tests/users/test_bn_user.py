@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from invented import DOMAINS
 
 import dialogue_gym as dg
 from dialogue_gym.corpus import read_dstc2, write_corpus
@@ -19,7 +20,6 @@ from dialogue_gym.policies.playing import play, transcripts
 from dialogue_gym.users.bn.network import load_network
 
 KEPT = Path(__file__).parents[1] / "formats" / "bn-v1.json"
-DOMAINS = ("towninfo", "appointment", "railway")
 
 
 @pytest.fixture(scope="module")

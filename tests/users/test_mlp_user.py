@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from invented import DOMAINS
 
 import dialogue_gym as dg
 from dialogue_gym.acts.coded import USER_ACT
@@ -25,7 +26,6 @@ from dialogue_gym.users.mlp.rows import WIDE, add_wide_rows
 from dialogue_gym.users.mlp.user import MLPUser
 from dialogue_gym.users.mlp.weights import MLP_FITS, load_weights
 
-DOMAINS = ["towninfo", "appointment", "railway"]
 FORMAT = Path(__file__).parents[1] / "formats" / "mlp-v1.json"
 SPOKEN = ["types", "inform", "deny", "request", "confirm"]
 

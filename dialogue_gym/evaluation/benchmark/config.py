@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, mod
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Probability, Strict
-from dialogue_gym.safe_yaml import read_yaml, validate
+from dialogue_gym.safe_yaml import read_yaml, refuse_newer, validate
 
 FORMAT_VERSION = 1
 MAX_CELLS = 10_000
@@ -141,9 +141,7 @@ class Config(Grid):
 
 def load_config(path: Path) -> Config:
     data = read_yaml(path)
-    version = str(data.get("version"))[:9] if isinstance(data, dict) else ""
-    if version.isdecimal() and int(version) > FORMAT_VERSION:
-        raise InputError(f"{path}: version {version} is newer than {FORMAT_VERSION}; upgrade dialogue-gym")
+    refuse_newer(data, FORMAT_VERSION, path)
     config = validate(Config, data, path)
     names = [part.name for part in config.parts]
     if "" in names or len(set(names)) < len(names):

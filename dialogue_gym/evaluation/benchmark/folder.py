@@ -8,25 +8,19 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from pydantic_core import from_json
-
 from dialogue_gym.domains.table import tidy
-from dialogue_gym.errors import InputError, needs_extra
+from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.job import Files, Outcome, read_folder, write_files
 from dialogue_gym.evaluation.benchmark.plan import FORMAT_VERSION, Cell, Plan
 from dialogue_gym.evaluation.benchmark.record import Record
-from dialogue_gym.files import atomic_path, write_text
-from dialogue_gym.safe_yaml import read_text, validate
-
-with needs_extra("train"):
-    from filelock import FileLock, Timeout
+from dialogue_gym.files import atomic_path, locked_folder, write_text
+from dialogue_gym.safe_yaml import read_record, read_text
 
 PLAN = "plan.json"
 OUTPUTS = (
     *("results.json", "results.csv", "seeds.csv", "curves.csv"),
     *("summary.md", "tables.md", "tables.tex", "heatmap.png", "report.html"),
 )
-_LOCK = ".lock"
 _RUN_FILES = ("run.json", "domain.json", "checkpoint.pt", "curve.csv")
 
 
@@ -41,24 +35,11 @@ class Folder:
         used = path.is_file() or (path.is_dir() and any(file.name[0] != "." for file in path.iterdir()))
         if used and not (path / PLAN).is_file():
             raise InputError(f"{path} already exists and holds no benchmark; choose a new or empty folder")
-        path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(path / _LOCK).acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another benchmark is running in {path}") from None
-        with lock:
+        with locked_folder(path, f"another benchmark is running in {path}"):
             yield cls(path)
 
     def plan(self) -> Plan:
-        file = self.path / PLAN
-        text = read_text(file)
-        try:
-            data = from_json(text)
-        except ValueError as error:
-            raise InputError(f"{file}: not valid JSON: {error}") from None
-        if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
-            raise InputError(f"{file}: version {data['version']} is newer than {FORMAT_VERSION}; upgrade dialogue-gym")
-        return validate(Plan, data, file)
+        return read_record(self.path / PLAN, Plan, FORMAT_VERSION)
 
     def begin(self, plan: Plan) -> Path | None:
         """Make this the folder's plan. If another plan has outputs here, they move to the folder returned."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
-_Z = float(ndtri(0.975))
+from dialogue_gym.evaluation.intervals import Z, share_interval
 
 
 class Estimate(NamedTuple):
@@ -33,11 +33,10 @@ def share_of(flags: ArrayLike) -> Estimate:
     table = np.asarray(flags, float)
     seed_margin, variance = _spread(table)
     share, count = float(table.mean()), table.shape[1]
-    weight, binomial = _Z**2 / count, share * (1 - share) / count
-    centre, half = (share + weight / 2) / (1 + weight), sqrt(_Z**2 * binomial + weight**2 / 4) / (1 + weight)
+    binomial = share * (1 - share) / count
     # Where seeds fail on different dialogues, that part of the variance is in their margin already.
     scale = min(1, sqrt(variance / binomial)) if binomial else 1
-    below, above = (hypot(seed_margin, scale * (end - share)) for end in (centre - half, centre + half))
+    below, above = (hypot(seed_margin, scale * (end - share)) for end in share_interval(share, count))
     return Estimate(share, max(0.0, share - below), min(1.0, share + above))
 
 
@@ -63,5 +62,5 @@ def _spread(table: np.ndarray) -> tuple[float, float]:
     residuals = table - by_seed[:, None] - by_dialogue + table.mean()
     noise = float((residuals**2).sum()) / ((seeds - 1) * (count - 1))
     # The seeds' means hold the noise too, so it is their least variance, and is not counted again for the dialogues.
-    seed_margin = max(stdtrit(seeds - 1, 0.975) * by_seed.std(ddof=1), _Z * sqrt(noise / count)) / sqrt(seeds)
+    seed_margin = max(stdtrit(seeds - 1, 0.975) * by_seed.std(ddof=1), Z * sqrt(noise / count)) / sqrt(seeds)
     return float(seed_margin), max(0.0, variance - noise / seeds) / count

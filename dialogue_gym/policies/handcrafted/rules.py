@@ -40,9 +40,8 @@ def choose_actions(
     for row in range(len(phase)):
         if phase[row] != SKIP:
             kind, slot = _choose(db.ontology, limits[0], systems[row], slots[row])
-            if _would_repeat(
-                systems[row], kind, slot
-            ):  # which costs patience, while asking the user to repeat does not
+            # A repeat costs patience, while asking the user to repeat does not.
+            if _would_repeat(systems[row], kind, slot):
                 kind = acting.REPEAT
             actions[row] = numbers[kind, max(slot, 0)]
 
@@ -69,7 +68,7 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
     if on_offer and system.alternative > limits.alternative:
         return acting.ALTERNATIVE, NO_SLOT
     if on_offer and requested and system.heard[coded.INFORM] < 0.5:
-        return _serve(ontology, system, slots), NO_SLOT
+        return _serve(ontology, system), NO_SLOT
 
     doubtful, question = least_sure(slots, unsure), _next_question(ontology, limits, system, slots, careful)
     if question != NO_SLOT and not (on_offer and system.looked_up):
@@ -83,7 +82,7 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
     if not system.looked_up:
         return acting.ANSWER if pending and ontology.task != SCHEDULE else acting.OFFER, NO_SLOT
     if on_offer and (pending or (ontology.task == SCHEDULE and not system.booked and _unopposed(limits, system))):
-        return _serve(ontology, system, slots), NO_SLOT
+        return _serve(ontology, system), NO_SLOT
     # The user was expected to say something new, and nothing came through.
     if not (on_offer and has(system.types, coded.INFORM)) and system.heard[coded.INFORM] > limits.offer_again:
         return acting.OFFER, NO_SLOT
@@ -110,7 +109,7 @@ def _would_repeat(system: Record, kind: int, slot: int) -> bool:
 
 
 @kernel
-def _serve(ontology: Record, system: Record, slots: Array) -> int:
+def _serve(ontology: Record, system: Record) -> int:
     if ontology.task == SCHEDULE and system.offered != NO_ENTITY and not system.pending & ontology.requestable:
         return acting.BOOK
     return acting.ANSWER

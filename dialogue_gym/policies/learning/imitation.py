@@ -14,11 +14,11 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
-from dialogue_gym.envs.batch import select
+from dialogue_gym.envs.batch import by_dialogue, select
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError, whole_number
-from dialogue_gym.policies.learning.trained_options import system_side
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.policy import Policy, RandomPolicy
 
@@ -93,17 +93,11 @@ def _lessons(teacher: Policy, own: Options, options: Options, gamma: float, seed
             batch.turn(taken)
             turns.append((seen, masks, actions, live, batch.results["reward"] * live))
             np.putmask(batch.phase, batch.results["done"], SKIP)
-        observations, masks, actions, live, returns = map(_stack, zip(*turns, strict=True))
+        observations, masks, actions, live, returns = map(by_dialogue, zip(*turns, strict=True))
         returns = returns.astype(np.float32)
         for turn in reversed(range(len(turns) - 1)):
             returns[:, turn] += gamma * returns[:, turn + 1]
         yield observations, masks, actions, live, returns
-
-
-def _stack(turns: tuple[Any, ...]) -> Any:
-    if isinstance(turns[0], dict):
-        return {name: np.stack([turn[name] for turn in turns], 1) for name in turns[0]}
-    return np.stack(turns, 1)
 
 
 def _loss(network: Any, seen: Any, masks: Array, actions: Array, live: Array, returns: Array, scale: float) -> Tensor:

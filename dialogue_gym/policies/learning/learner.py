@@ -13,12 +13,12 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.curve import Point, measure
 from dialogue_gym.policies.learning.model_policy import ModelPolicy
 from dialogue_gym.policies.learning.models import apply_ramps, build_model
 from dialogue_gym.policies.learning.settings import Settings
-from dialogue_gym.policies.learning.trained_options import system_side
 from dialogue_gym.sb3 import DialogueVecEnv
 
 _STRETCHES = 20

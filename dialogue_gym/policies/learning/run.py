@@ -14,13 +14,13 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 import torch
 from pydantic import BaseModel, Field
-from pydantic_core import from_json
 
 from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS, ErrorModel
 from dialogue_gym.domains.domain import Patience
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.options import Options, domain_of
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, user_path, write_text
 from dialogue_gym.fitted import Fitted, Strict
@@ -28,8 +28,7 @@ from dialogue_gym.policies.learning.curve import Point
 from dialogue_gym.policies.learning.model_policy import ModelPolicy
 from dialogue_gym.policies.learning.models import build_network
 from dialogue_gym.policies.learning.settings import Settings, load_settings
-from dialogue_gym.policies.learning.trained_options import system_side
-from dialogue_gym.safe_yaml import check_file, read_text, validate
+from dialogue_gym.safe_yaml import check_file, read_record, read_text, validate
 from dialogue_gym.users.loading import USERS
 
 FORMAT_VERSION = 1
@@ -138,13 +137,7 @@ class Run:
         file = folder / RECORD
         if not file.is_file():
             raise InputError(f"{folder}: not a run folder, as it has no {RECORD}; make one with `dialogue-gym train`")
-        try:
-            data = from_json(read_text(file, 16_000_000))
-        except ValueError as error:
-            raise InputError(f"{file}: not valid JSON: {error}") from None
-        if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > FORMAT_VERSION:
-            raise InputError(f"{file}: version {data['version']} is newer than {FORMAT_VERSION}; upgrade dialogue-gym")
-        record = validate(RunRecord, data, file)
+        record = read_record(file, RunRecord, FORMAT_VERSION, 16_000_000)
         record.settings = load_settings(dict(record.settings))
         return cls(folder, record)
 

@@ -2,31 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-
-from dialogue_gym.acts.coded import USER_ACT
-from dialogue_gym.compiled.jit import allocate
-from dialogue_gym.domains.coded.calendar import CALENDAR
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID, preset
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.side import SystemSide
 
 # What the network's inputs and outputs mean depends on these, and on the domain's slots.
 BINDING = ("observation", "actions", "tracker", "n_best")
-
-
-def system_side(options: Options) -> SystemSide:
-    """The system side of one dialogue, for its spaces and names."""
-    return SystemSide(
-        options.load_domain(),
-        np.zeros(1, np.int8),
-        allocate(CALENDAR, 1),
-        allocate(USER_ACT, 1, options.n_best),
-        observation=options.observation,
-        actions=options.actions,
-        tracker=options.tracker,
-    )
 
 
 def options_for(source: str, trained: dict[str, Any], env_id: str | None, given: dict[str, Any]) -> Options:

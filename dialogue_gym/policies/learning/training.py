@@ -10,14 +10,13 @@ from typing import Any
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
-from dialogue_gym.files import user_path
+from dialogue_gym.files import locked_folder, user_path
 from dialogue_gym.policies.learning.curve import Point, measure, write_csv, write_plot
 from dialogue_gym.policies.learning.settings import Config, Settings, load_settings
 from dialogue_gym.policies.loading import load_policy
 
 with needs_extra("train"):
     import torch
-    from filelock import FileLock, Timeout
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.logger import Logger, configure
 
@@ -28,7 +27,6 @@ with needs_extra("train"):
 
 # Called often, with "imitating" or "training", the share of that which is done, and the curve so far.
 Progress = Callable[[str, float, list[Point]], None]
-_LOCK = ".lock"
 
 
 @dataclass(frozen=True)
@@ -126,12 +124,7 @@ def _claim(folder: Path, record: RunRecord, texts: dict[str, str]) -> Iterator[R
     """A new run, or the same one where it is unfinished. Nobody else can train in the folder meanwhile."""
     if not (folder / RECORD).exists() and folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is not a run; choose a new or empty folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another process is training in {folder}") from None
-    with lock:
+    with locked_folder(folder, f"another process is training in {folder}"):
         run = Run.open(folder) if (folder / RECORD).exists() else Run.create(folder, record, texts)
         if (folder / CHECKPOINT).exists() and run.checkpoint().finished:
             raise InputError(f"{folder} already holds a finished run; choose another folder")
@@ -156,6 +149,5 @@ def _lean_torch() -> Iterator[None]:
 
 
 def _plot(learner: Learner, path: Path) -> None:
-
     title = f"{type(learner.model).__name__} on {learner.env.domain.name}"
     write_plot(learner.curve, measure(*load_policy("handcrafted", **vars(learner.options))), title, path)
