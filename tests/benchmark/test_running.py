@@ -13,7 +13,9 @@ from dialogue_gym.evaluation.benchmark.cell import run_cell
 from dialogue_gym.evaluation.benchmark.plan import make_plan
 from dialogue_gym.evaluation.benchmark.running import run_benchmark
 
-MAIN = "from dialogue_gym.cli.main import main; main()"
+# A process in the background inherits an ignored SIGINT.
+MAIN = """import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
+from dialogue_gym.cli.main import main; main()"""
 
 
 def test_failing_cells_lose_no_others_and_are_tried_again(project):

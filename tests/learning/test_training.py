@@ -107,7 +107,8 @@ def test_shaping_adds_nothing_to_a_dialogue_but_the_failure_penalty():
 
 @pytest.mark.parametrize("algo", ["maskable_ppo", "dqn", "recurrent_ppo"])
 def test_a_warm_start_begins_near_its_teacher(algo, shelter):
-    training = train(algo=algo, domain=shelter, steps=1, warm_start="handcrafted", config={"imitation_dialogues": 4000})
+    config = {} if algo == "recurrent_ppo" else {"imitation_dialogues": 4000}  # an LSTM needs the default length
+    training = train(algo=algo, domain=shelter, steps=1, warm_start="handcrafted", config=config)
     assert training.curve[0].success >= 0.8
 
 
