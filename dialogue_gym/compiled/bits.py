@@ -26,6 +26,11 @@ def bit(member: int) -> Any:
     return np.int64(1) << np.int64(member)
 
 
+def bit_if(condition: Any, member: int) -> Any:
+    """The set of this member if the condition, a boolean or 0 or 1, holds; else the empty set."""
+    return np.int64(condition) << np.int64(member)
+
+
 def has(mask: int, member: int) -> bool:
     return bool(int(mask) >> int(member) & 1)
 
@@ -47,6 +52,7 @@ def _as_instruction(function: Any, result: Any, arity: int, emit: Any) -> None:
 
 
 _as_instruction(bit, types.int64, 1, lambda code, member: code.shl(member.type(1), member))
+_as_instruction(bit_if, types.int64, 2, lambda code, condition, member: code.shl(condition, member))
 _as_instruction(has, types.boolean, 2, lambda code, mask, member: code.trunc(code.lshr(mask, member), _BOOLEAN))
 _as_instruction(size, types.int64, 1, lambda code, mask: code.ctpop(mask))
 _as_instruction(lowest, types.int64, 1, lambda code, mask: code.cttz(mask, _BOOLEAN(0)))

@@ -4,7 +4,7 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
-from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
 from dialogue_gym.compiled.rng import fraction, scramble
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, SEARCH
@@ -73,8 +73,8 @@ def doubts(ontology: Record, threshold: float, system: Record, slots: Array) -> 
             requests |= bit(slot)
         confidence = state.score
         if has(system.applicable, slot) and level(confidence) != ABSENT:
-            safe |= int(confidence > threshold) << slot
-            uncertain |= int(confidence <= threshold) << slot
+            safe |= bit_if(confidence > threshold, slot)
+            uncertain |= bit_if(confidence <= threshold, slot)
     return requests, uncertain, safe
 
 

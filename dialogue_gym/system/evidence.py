@@ -2,7 +2,7 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE
-from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import Array, Record, kernel
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE
@@ -30,7 +30,7 @@ def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None
         if has(types, coded.AFFIRM) or has(types, coded.NEGATE):
             requested = _read_yes_or_no(ontology, system, slots, act.score, types, informed | denied, requested)
         if ontology.task == SCHEDULE and types & coded.AGREEING and not (informed | system.asked | system.checked):
-            requested |= int(system.offered != NO_ENTITY and not system.booked) << BOOKING
+            requested |= bit_if(system.offered != NO_ENTITY and not system.booked, BOOKING)
         if requested:
             _note_requests(system, slots, requested, act.score)
         if ontology.task == QUERY:  # a slot that is given a value is no objective
@@ -71,7 +71,7 @@ def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> i
     for index in range(act.count):
         item = act.items[index]
         if item.type == coded.DENY and item.slot > NAME and not has(informed | denied, item.slot):
-            denied |= int(_deny(system, slots, item.slot, item.value, act.score)) << int(item.slot)
+            denied |= bit_if(_deny(system, slots, item.slot, item.value, act.score), item.slot)
     return denied
 
 
@@ -116,7 +116,7 @@ def _note_requests(system: Record, slots: Array, requested: int, score: float) -
 @kernel
 def _set_requested(system: Record, slots: Array, slot: int, confidence: float) -> None:
     slots[slot].requested = confidence
-    system.requested = system.requested & ~bit(slot) | int(confidence > REQUEST_THRESHOLD) << slot
+    system.requested = system.requested & ~bit(slot) | bit_if(confidence > REQUEST_THRESHOLD, slot)
 
 
 @kernel

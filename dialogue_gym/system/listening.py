@@ -2,7 +2,7 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE
-from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, kernel, stage
 from dialogue_gym.domains.coded.calendar import BOOKING, FINAL
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
@@ -94,14 +94,14 @@ def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -
             asked |= bit(item.slot)
             slots[item.slot].questions += item.type == coded.REQUEST
         elif item.value == NO_VALUE:
-            system.checked_requests |= int(item.type == coded.CONFIRM) << int(item.slot)
+            system.checked_requests |= bit_if(item.type == coded.CONFIRM, item.slot)
         else:
             state = slots[item.slot]
             state.said = item.value
             system.stated |= bit(item.slot)
-            system.checked |= int(item.type == coded.CONFIRM) << int(item.slot)
-            system.grounded |= int(item.type != coded.CONFIRM and item.value == state.belief.value[0]) << int(item.slot)
-            shown |= int(item.type == coded.INFORM) << int(item.slot)
+            system.checked |= bit_if(item.type == coded.CONFIRM, item.slot)
+            system.grounded |= bit_if(item.type != coded.CONFIRM and item.value == state.belief.value[0], item.slot)
+            shown |= bit_if(item.type == coded.INFORM, item.slot)
     system.asked |= asked
     system.questioned |= asked
     system.questions += asked != 0

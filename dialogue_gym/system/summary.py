@@ -4,7 +4,7 @@ import numpy as np
 from gymnasium import spaces
 
 from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
-from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
@@ -75,7 +75,7 @@ def _expand(
 @kernel
 def _fill(ontology: Record, system: Record, slots: Array, action: Record, command: Record) -> None:
     command.kind, command.slot = action.kind, action.slot
-    command.answers = system.pending & ~(int(ontology.task == SCHEDULE) << BOOKING)
+    command.answers = system.pending & ~(bit_if(ontology.task == SCHEDULE, BOOKING))
     # In a query, the value of a constraint slot that nobody asked for reads as a constraint that nobody set.
     risky = command.answers & ontology.constraints if ontology.task == QUERY else 0
     while risky:

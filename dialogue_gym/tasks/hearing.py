@@ -2,7 +2,7 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, UNKNOWN
-from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.domains.coded.calendar import BOOKING, FINAL
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, SEARCH, Database, find, ruled_out, unmet
@@ -70,12 +70,12 @@ def _read(act: Record, heard: Record, under_way: bool) -> None:
         elif item.type == coded.REQUEST or item.type == coded.SELECT:
             heard.asked |= bit(item.slot)
         elif item.value == NO_VALUE:
-            heard.checked_requests |= int(item.type == coded.CONFIRM) << int(item.slot)
+            heard.checked_requests |= bit_if(item.type == coded.CONFIRM, item.slot)
         else:
             heard.value[item.slot] = item.value
-            heard.checked |= int(item.type == coded.CONFIRM) << int(item.slot)
-            heard.implied |= int(item.type == coded.CONFREQ) << int(item.slot)
-            heard.shown |= int(item.type == coded.INFORM) << int(item.slot)
+            heard.checked |= bit_if(item.type == coded.CONFIRM, item.slot)
+            heard.implied |= bit_if(item.type == coded.CONFREQ, item.slot)
+            heard.shown |= bit_if(item.type == coded.INFORM, item.slot)
 
 
 @kernel
@@ -90,7 +90,7 @@ def _conflicts(db: Database, mind: Record, slots: int) -> int:
             mind.unsure |= bit(slot)
         elif said != wanted:
             harmless = wanted == DONTCARE and said == db.ontology.default[slot] and mind.heard.name != NONE
-            wrong |= int(not harmless) << slot
+            wrong |= bit_if(not harmless, slot)
     return wrong
 
 
@@ -205,4 +205,4 @@ def _allow(db: Database, rules: Record, mind: Record, unmatched: int) -> None:
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
-        may.deny |= int(heard.value[slot] >= 0 and heard.value[slot] != goal.wanted.value[slot]) << slot
+        may.deny |= bit_if(heard.value[slot] >= 0 and heard.value[slot] != goal.wanted.value[slot], slot)

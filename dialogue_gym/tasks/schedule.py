@@ -3,7 +3,7 @@
 from datetime import date
 
 from dialogue_gym.acts.coded import DONTCARE
-from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.compiled.rng import any_member, below, uniform
 from dialogue_gym.domains.coded.calendar import (
@@ -37,8 +37,8 @@ def draw_calendars(rules: Record, calendar: Record, mind: Record) -> None:
     fill_dates(calendar)
     calendar.free = goal.free = bit(below(goal.rng, HALF_DAYS))
     for half_day in range(HALF_DAYS):
-        calendar.free |= int(uniform(goal.rng) < rules.system_free) << half_day
-        goal.free |= int(uniform(goal.rng) < rules.user_free) << half_day
+        calendar.free |= bit_if(uniform(goal.rng) < rules.system_free, half_day)
+        goal.free |= bit_if(uniform(goal.rng) < rules.user_free, half_day)
     for slot in (DAY_OF_WEEK, DAY_OF_MONTH, TIME, WEEK, MONTH):
         note_slot(goal, slot)
     goal.requests = note_slot(goal, BOOKING)
@@ -72,7 +72,7 @@ def _aim_at(calendar: Record, goal: Record, half_day: int) -> int:
     changed = 0
     for slot in range(WEEK, BOOKING):
         value = calendar.cells[half_day, slot] if has(fixed, slot) else DONTCARE
-        changed |= int(value != goal.wanted.value[slot]) << slot
+        changed |= bit_if(value != goal.wanted.value[slot], slot)
         goal.wanted.value[slot] = value
     goal.half_day, goal.wanted.slots = half_day, fixed
     # The other way to name the day is true of the goal too, but is told only when asked for.
@@ -88,5 +88,5 @@ def _like(calendar: Record, half_day: int, slots: int) -> int:
         slot = lowest(slots)
         slots ^= bit(slot)
         for other in range(HALF_DAYS):
-            alike &= ~(int(calendar.cells[other, slot] != calendar.cells[half_day, slot]) << other)
+            alike &= ~(bit_if(calendar.cells[other, slot] != calendar.cells[half_day, slot], other))
     return alike

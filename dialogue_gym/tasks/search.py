@@ -1,7 +1,7 @@
 """Goals of the search and query tasks: drawn from an entity, and revised toward another."""
 
 from dialogue_gym.acts.coded import DONTCARE
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.compiled.rng import any_member, below, uniform, weighted_member
 from dialogue_gym.domains.coded.database import QUERY, Database, find, ruled_out
@@ -67,7 +67,7 @@ def new_value(db: Database, rules: Record, calendar: Record, mind: Record, slot:
             if new >= 0 and new != old:
                 break
     probe.value[slot] = new
-    probe.slots |= int(new >= 0) << slot
+    probe.slots |= bit_if(new >= 0, slot)
     return int(new)
 
 

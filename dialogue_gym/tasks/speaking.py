@@ -2,7 +2,7 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NO_VALUE, UNKNOWN, add
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
@@ -68,7 +68,7 @@ def said(db: Database, mind: Record, act: Record) -> None:
         elif has(ontology.constraints, slot):
             last.inform |= bit(slot)
             if item.value != NO_VALUE:
-                last.change |= int(_want(goal, slot, item.value)) << slot
+                last.change |= bit_if(_want(goal, slot, item.value), slot)
     if ontology.task == SCHEDULE and has(last.types, coded.ACK) and mind.fits and not satisfied(mind):
         last.types, last.request = last.types ^ bit(coded.ACK), last.request | bit(BOOKING)
     agreed = mind.heard.checked & ~mind.wrong if has(last.types, coded.AFFIRM) else 0
@@ -99,6 +99,6 @@ def _want(goal: Record, slot: int, value: int) -> bool:
     if value == old:
         return False
     goal.wanted.value[slot] = value
-    goal.wanted.slots = goal.wanted.slots & ~bit(slot) | int(value >= 0) << slot
-    goal.constraints = goal.constraints & ~bit(slot) | int(value != DONTCARE) << slot
+    goal.wanted.slots = goal.wanted.slots & ~bit(slot) | bit_if(value >= 0, slot)
+    goal.constraints = goal.constraints & ~bit(slot) | bit_if(value != DONTCARE, slot)
     return old != UNKNOWN

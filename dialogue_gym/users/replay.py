@@ -9,7 +9,7 @@ import numpy as np
 
 from dialogue_gym.acts.coded import DONTCARE, ITEM, NO_SLOT, SYSTEM_ACT, UNKNOWN, USER_ACT, add
 from dialogue_gym.acts.transcript import Goal, Transcript
-from dialogue_gym.compiled.bits import mask_of
+from dialogue_gym.compiled.bits import bit_if, mask_of
 from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR, first_day
 from dialogue_gym.domains.coded.codec import Codec, Items
@@ -114,8 +114,8 @@ def _adopt(given: Record, mind: Record) -> None:
         slot = int(given.order[index])
         note_slot(goal, slot)
         goal.wanted.value[slot] = given.value[slot]
-        goal.wanted.slots |= int(given.value[slot] >= 0) << slot
-        goal.constraints |= int(given.value[slot] != DONTCARE) << slot
+        goal.wanted.slots |= bit_if(given.value[slot] >= 0, slot)
+        goal.constraints |= bit_if(given.value[slot] != DONTCARE, slot)
     goal.requests, mind.pending = given.requests, goal.constraints
 
 

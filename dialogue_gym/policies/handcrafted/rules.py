@@ -2,7 +2,7 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
 from dialogue_gym.domains.coded.database import NO_ENTITY, QUERY, SCHEDULE, Database
 from dialogue_gym.system import acting
@@ -58,11 +58,11 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
                 pending ^= bit(slot)
         if has(system.applicable & system.known & ~system.grounded, slot):
             if has(system.assumed, slot):
-                unsure |= int(not (limits.accept_default[careful] and system.match_count)) << slot
+                unsure |= bit_if(not (limits.accept_default[careful] and system.match_count), slot)
             elif state.doubt > 0.5 and state.questions < 3:
                 return acting.REQUEST, slot
             elif limits.ignore < state.belief.p[0] < limits.accept[careful]:
-                unsure |= int(state.belief.value[0] >= 0 or state.belief.p[1] > limits.ignore) << slot
+                unsure |= bit_if(state.belief.value[0] >= 0 or state.belief.p[1] > limits.ignore, slot)
     requested = pending != 0 and top_request > limits.answer
     on_offer = system.offer_fits and (system.looked_up or ontology.task != QUERY)
     if on_offer and system.alternative > limits.alternative:

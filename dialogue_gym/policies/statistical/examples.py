@@ -10,7 +10,7 @@ import numpy as np
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, NO_VALUE, USER_ACT
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, stage
 from dialogue_gym.domains.coded.calendar import BOOKING, CALENDAR, FINAL
 from dialogue_gym.domains.coded.codec import Codec
@@ -114,8 +114,8 @@ def _action_of(ontology: Record, system: Record, act: Record) -> tuple[int, int]
         if item.type == coded.REQUEST or item.type == coded.SELECT:
             asked |= bit(item.slot)
         elif item.type == coded.CONFIRM:
-            checked |= int(item.value != NO_VALUE) << int(item.slot)
-            checked_requests |= int(item.value == NO_VALUE) << int(item.slot)
+            checked |= bit_if(item.value != NO_VALUE, item.slot)
+            checked_requests |= bit_if(item.value == NO_VALUE, item.slot)
         elif item.type == coded.INFORM:
             shown |= bit(item.slot)
             entity = item.value if item.slot == NAME else entity

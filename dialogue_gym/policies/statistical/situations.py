@@ -3,7 +3,7 @@
 import numpy as np
 
 from dialogue_gym.acts.coded import AFFIRM, NAME, NEGATE, NONE, REPEAT, TYPE_COUNT, TYPE_NAMES
-from dialogue_gym.compiled.bits import bit, has, mask_of
+from dialogue_gym.compiled.bits import bit, bit_if, has, mask_of
 from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system.observations.register import ABSENT, SURE, UNSURE, level
@@ -86,10 +86,10 @@ def _describe(ontology: Record, phase: Array, systems: Array, slots: Array, situ
         situation.asked, situation.checked = system.asked, system.checked
         situation.checked_request, situation.system_act = system.checked_requests, system.types
         situation.told = system.stated & ontology.requestable & ~ontology.constraints & ~bit(NAME)
-        situation.told |= int(has(system.stated, NAME) and slots[row, NAME].said == NONE) << NAME
+        situation.told |= bit_if(has(system.stated, NAME) and slots[row, NAME].said == NONE, NAME)
         for kind in range(TYPE_COUNT):
-            situation.user_sure |= int(level(system.heard[kind]) == SURE) << kind
-            situation.user_unsure |= int(level(system.heard[kind]) == UNSURE) << kind
+            situation.user_sure |= bit_if(level(system.heard[kind]) == SURE, kind)
+            situation.user_unsure |= bit_if(level(system.heard[kind]) == UNSURE, kind)
 
 
 @kernel
@@ -97,11 +97,11 @@ def _note_register(ontology: Record, system: Record, slots: Array, situation: Re
     for slot in range(1, len(slots)):
         state = slots[slot]
         request = level(state.requested)
-        situation.request_sure |= int(request == SURE) << slot
-        situation.request_unsure |= int(request == UNSURE) << slot
-        situation.answered |= int(request != ABSENT and has(system.given, slot)) << slot
+        situation.request_sure |= bit_if(request == SURE, slot)
+        situation.request_unsure |= bit_if(request == UNSURE, slot)
+        situation.answered |= bit_if(request != ABSENT and has(system.given, slot), slot)
         if has(ontology.constraints, slot):
             value = level(state.score)
-            situation.value_sure |= int(value == SURE) << slot
-            situation.value_unsure |= int(value == UNSURE) << slot
-            situation.informed |= int(has(system.informed, slot) and level(state.evidence_total) != ABSENT) << slot
+            situation.value_sure |= bit_if(value == SURE, slot)
+            situation.value_unsure |= bit_if(value == UNSURE, slot)
+            situation.informed |= bit_if(has(system.informed, slot) and level(state.evidence_total) != ABSENT, slot)

@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium import spaces
 
-from dialogue_gym.compiled.bits import has
+from dialogue_gym.compiled.bits import bit_if, has
 from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.domains.coded.database import SCHEDULE
@@ -47,7 +47,7 @@ def level(confidence: float) -> int:
 @stage
 def _write(box: Array, phase: Array, systems: Array, slots: Array, out: Array) -> None:
     ontology = box[0]
-    requests = ontology.requestable | int(ontology.task == SCHEDULE) << BOOKING
+    requests = ontology.requestable | bit_if(ontology.task == SCHEDULE, BOOKING)
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue

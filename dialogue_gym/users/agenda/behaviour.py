@@ -1,7 +1,7 @@
 """The agenda user: a stack of planned items, and a reply built by named random decisions."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.state import REPEATING
@@ -24,8 +24,8 @@ def plan(agenda: Record, mind: Record) -> None:
     for index in range(agenda.count):
         entry = agenda.entries[index]
         if has(requests if entry.is_request else informs, entry.slot):
-            requests ^= int(entry.is_request) << int(entry.slot)
-            informs ^= int(not entry.is_request) << int(entry.slot)
+            requests ^= bit_if(entry.is_request, entry.slot)
+            informs ^= bit_if(not entry.is_request, entry.slot)
             agenda.entries[kept] = entry
             kept += 1
     agenda.count = kept
@@ -41,11 +41,11 @@ def decide(chooser: Record, agenda: Record, mind: Record) -> None:
     reply.types = reply.inform = reply.change = reply.deny = reply.request = reply.confirm = chooser.steps = 0
     chooser.marked = False
     here = mind.situation * points.PER_SITUATION
-    possible = bit(points.NOTHING) | int(has(mind.may.types, coded.BYE)) << points.LEAVE
+    possible = bit(points.NOTHING) | bit_if(has(mind.may.types, coded.BYE), points.LEAVE)
     if mind.situation == REPEATING and last.types | last.inform | last.request:
         possible |= bit(points.AGAIN)
     for move in range(points.ANSWER, points.CONFIRM + 1):
-        possible |= int(_candidates(mind, move) != 0) << move
+        possible |= bit_if(_candidates(mind, move) != 0, move)
     first = choose(chooser, here + points.MOVE, possible)
     if first == points.AGAIN:
         reply.types, reply.inform, reply.request = last.types & mind.may.types, last.inform, last.request

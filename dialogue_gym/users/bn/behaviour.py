@@ -77,7 +77,9 @@ def walk(walker: Record, knowledge: Record, mind: Record) -> None:
         while rest and size(reply.deny) < _MOST_SLOTS_SAID:
             slot = lowest(rest)
             rest ^= bit(slot)
-            reply.deny |= _flip(walker, nodes.DENY + int(has(reply.inform, slot)) * 2, has(given.deny, slot)) << slot
+            reply.deny |= bit_if(
+                _flip(walker, nodes.DENY + int(has(reply.inform, slot)) * 2, has(given.deny, slot)), slot
+            )
         content = 1 if reply.inform | reply.deny else 2 if reply.request | reply.confirm else 0
     cell = nodes.MARKER + (here * 4 + content) * coded.TYPE_COUNT
     reply.types |= bit(_pick(walker, cell, markers, given.types & ~_BYE)) & ~1
@@ -159,7 +161,7 @@ def _change_values(walker: Record, mind: Record) -> None:
         slot = lowest(rest)
         rest ^= bit(slot)
         row = (_role(mind, slot) * SITUATION_COUNT + mind.situation) * 2 + int(reply.change != 0)
-        reply.change |= _flip(walker, nodes.CHANGE + row * 2, has(walker.given.change, slot)) << slot
+        reply.change |= bit_if(_flip(walker, nodes.CHANGE + row * 2, has(walker.given.change, slot)), slot)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Drawing a reply from the network, and finding the chance of a given one. Both take the same steps."""
 
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Array, Record, kernel
 from dialogue_gym.compiled.rng import uniform
 from dialogue_gym.users.mlp.choices import (
@@ -36,7 +36,7 @@ def decide(net: Record, narrow: Array, mind: Record, rng: Record, drawing: bool)
     draft.slots[CHANGE], rest = 0, changeable(mind, draft) if drawing else 0
     while rest:
         odds = slot_odds(net, narrow, lowest(rest), CHANGE)
-        draft.slots[CHANGE] |= int(uniform(rng) * (1 + odds) < odds) << lowest(rest)
+        draft.slots[CHANGE] |= bit_if(uniform(rng) * (1 + odds) < odds, lowest(rest))
         rest ^= bit(lowest(rest))
     return chance
 
@@ -74,7 +74,7 @@ def _choose_slots(net: Record, narrow: Array, kind: int, count: int, rng: Record
     slots, product, left = 0 if drawing else draft.slots[kind], 1.0, count
     for index in range(candidates - 1, -1, -1):
         if drawing and left:
-            slots |= int(uniform(rng) * subsets[index + 1, left] >= subsets[index, left]) << net.members[index]
+            slots |= bit_if(uniform(rng) * subsets[index + 1, left] >= subsets[index, left], net.members[index])
         if has(slots, net.members[index]):
             product *= net.odds[index]
             left -= 1

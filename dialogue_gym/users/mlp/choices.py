@@ -7,7 +7,7 @@ come the slots of each kind, and last of all which informed slots get a new valu
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.domains.coded.calendar import BOOKING
 from dialogue_gym.tasks.hearing import satisfied
@@ -57,7 +57,7 @@ def open_draft(mind: Record, schedule: bool, draft: Record) -> None:
     draft.idle[REQUEST] = draft.candidates[REQUEST] & ~goal.requests
     feasible = _NOTHING
     for option in range(_TYPE_OPTIONS):
-        feasible |= int(types & _TYPE[option] != 0) << option
+        feasible |= bit_if(types & _TYPE[option] != 0, option)
     for kind in range(CHANGE):
         feasible |= (bit(min(size(draft.candidates[kind]), MOST_SLOTS[kind]) + 1) - 1) << FIRST_OPTION[COUNTING + kind]
     draft.feasible, draft.taken = feasible, 0

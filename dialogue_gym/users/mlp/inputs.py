@@ -1,7 +1,7 @@
 """What the network sees: the user register, the last system act and the objective, as inputs that are 0 or 1."""
 
 from dialogue_gym.acts.coded import NONE, TYPE_NAMES
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.hearing import satisfied
@@ -57,15 +57,15 @@ def look(mind: Record, named: int, view: Record) -> None:
     _flag_slots(mind, view)
     facts = (
         1
-        | int(mind.entity >= 0) << 1
-        | int(mind.fits) << 2
-        | int(mind.new_entity) << 3
-        | int(mind.faulty) << 4
-        | int(mind.heard.name == NONE) << 5
-        | int(mind.rejected >= 0) << 6
-        | int(satisfied(mind)) << 7
-        | int(mind.changes > 0) << 8
-        | int(mind.changes > 1) << 9
+        | bit_if(mind.entity >= 0, 1)
+        | bit_if(mind.fits, 2)
+        | bit_if(mind.new_entity, 3)
+        | bit_if(mind.faulty, 4)
+        | bit_if(mind.heard.name == NONE, 5)
+        | bit_if(mind.rejected >= 0, 6)
+        | bit_if(satisfied(mind), 7)
+        | bit_if(mind.changes > 0, 8)
+        | bit_if(mind.changes > 1, 9)
     )
     view.active[0] = _SITUATION + mind.situation
     view.active[1] = _TURN + min(mind.turn, 2) + int(mind.turn > 3) + int(mind.turn > 7)
@@ -92,7 +92,7 @@ def look(mind: Record, named: int, view: Record) -> None:
 def flags_of(view: Record, slot: int) -> int:
     flags = 0
     for flag in range(_FLAG_COUNT):
-        flags |= int(has(view.flagged[flag], slot)) << flag
+        flags |= bit_if(has(view.flagged[flag], slot), flag)
     return flags
 
 
