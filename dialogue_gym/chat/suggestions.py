@@ -29,7 +29,9 @@ class Suggester:
             rng["state"] += np.arange(_DRAWS, dtype=np.uint64)
         copies.simulator.respond(copies.phase, copies.minds, copies.replies)
         state = copies.calendars, copies.minds, copies.verdicts
-        take_user_turn(copies.db, copies.rules, copies.phase, *state, copies.replies, copies.acts, copies.results)
+        take_user_turn(
+            tuple(copies.db), copies.rules, copies.phase, *state, copies.replies, copies.acts, copies.results
+        )
         start = int(person.calendars["start"][0])
         counts = Counter(copies.codec.decode(act, True, start) for act in copies.acts)
         return [act for act, _ in counts.most_common() if set(act.types) - {"silence"}][:MOST_SUGGESTIONS]

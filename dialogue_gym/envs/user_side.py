@@ -21,6 +21,7 @@ class UserSide:
     def __init__(self, options: Options, size: int) -> None:
         self.domain = options.load_domain()
         self.db, self.codec = encode_domain(self.domain), Codec(self.domain)
+        self._arrays = tuple(self.db)
         self.rules = boxed(encode_rules(self.domain, options.reward == "forfeit"))
         self.simulator: OwnUser | Simulator
         if isinstance(options.user, type):
@@ -35,7 +36,7 @@ class UserSide:
         self.acts = allocate(USER_ACT, size)
 
     def respond(self, system_acts: Array) -> None:
-        db, rules, phase, seeds = self.db, self.rules, self.phase, self.seeds.dialogue
+        db, rules, phase, seeds = self._arrays, self.rules, self.phase, self.seeds.dialogue
         calendars, minds, verdicts = self.calendars, self.minds, self.verdicts
         if isinstance(self.simulator, OwnUser):
             self._let_own_user_speak(self.simulator, system_acts)
@@ -49,7 +50,7 @@ class UserSide:
         """The caller's code may raise, and the turn is then taken back."""
         state = self.calendars, self.minds, self.verdicts
         saved = [array.copy() for array in state]
-        take_system_turn(self.db, self.rules, self.phase, self.seeds.dialogue, *state, system_acts)
+        take_system_turn(self._arrays, self.rules, self.phase, self.seeds.dialogue, *state, system_acts)
         try:
             user.speak(self.phase, *state, system_acts, self.acts)
         except BaseException:

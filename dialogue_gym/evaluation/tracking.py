@@ -52,7 +52,7 @@ class Recording:
         slots, states = allocate(SLOT, size, self._slot_count), allocate(SLOT, len(acts), len(self.constraints))
         for step in self._exchanges.steps():
             rows = step.stop - step.start
-            listen(self._db, tracker, phase[:rows], calendars, systems, slots, acts[step], nbest[step])
+            listen(tuple(self._db), tracker, phase[:rows], calendars, systems, slots, acts[step], nbest[step])
             _raw(states)[step] = _raw(slots)[:rows, self.constraints]
             phase[:] = TALK
         return _raw(states)[self._counted].view(states.dtype)

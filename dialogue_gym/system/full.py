@@ -26,7 +26,7 @@ class FullActions:
         self.limits = np.array([len(kinds), slots, values, max(slots, values), *wanted])
         self.space = spaces.MultiDiscrete(self.limits)
         self.mask_size = int(self.limits.sum())
-        self._db, self._kinds, self._command = db, np.array(kinds), allocate(COMMAND, 1)
+        self._db, self._kinds, self._command = tuple(db), np.array(kinds), allocate(COMMAND, 1)
 
     def expand(self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array) -> None:
         _expand(self._db, self._kinds, self._command, phase, calendars, systems, actions, acts)
@@ -37,7 +37,7 @@ class FullActions:
 
 @stage
 def _expand(
-    db: Database,
+    arrays: tuple[Array, ...],
     kinds: Array,
     scratch: Array,
     phase: Array,
@@ -46,6 +46,7 @@ def _expand(
     actions: Array,
     acts: Array,
 ) -> None:
+    db = Database(*arrays)
     command = scratch[0]
     for row in range(len(phase)):
         if phase[row] == START:

@@ -17,7 +17,7 @@ DEFAULT_BELIEF = 0.6
 
 @stage
 def listen(
-    db: Database,
+    arrays: tuple[Array, ...],
     tracker: Array,
     phase: Array,
     calendars: Array,
@@ -26,6 +26,7 @@ def listen(
     acts: Array,
     nbest: Array,
 ) -> None:
+    db = Database(*arrays)
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue

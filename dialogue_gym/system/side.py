@@ -38,6 +38,7 @@ class SystemSide:
     ) -> None:
         self.domain, self.db = domain, encode_domain(domain)
         self.tracker = load_tracker(tracker)
+        self._arrays = tuple(self.db)
         self.phase, self.calendars, self.nbest = phase, calendars, nbest
         self.size, n_best = nbest.shape
         self.systems = allocate(SYSTEM, self.size)
@@ -73,7 +74,7 @@ class SystemSide:
         self.actions.expand(self.phase, self.calendars, self.systems, self.slots, actions, self.acts)
 
     def listen(self) -> None:
-        listen(self.db, self.tracker, self.phase, self.calendars, self.systems, self.slots, self.acts, self.nbest)
+        listen(self._arrays, self.tracker, self.phase, self.calendars, self.systems, self.slots, self.acts, self.nbest)
 
     def observe(self, out: Any = None) -> Any:
         """Fill the rows that are not skipped, of `out` or of new arrays."""

@@ -41,18 +41,19 @@ class SummaryActions:
         self.numbers = np.full((len(KINDS), len(domain.slots)), -1, np.int64)
         for number, (kind, slot) in enumerate(pairs):
             self.numbers[kind, ... if slot == NO_SLOT else slot] = number
-        self._db, self._command = db, allocate(COMMAND, 1)
+        self._ontology = db.boxed_ontology
+        self._db, self._command = tuple(db), allocate(COMMAND, 1)
 
     def expand(self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array) -> None:
         _expand(self._db, self.table, self._command, phase, calendars, systems, slots, actions, acts)
 
     def write_masks(self, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
-        _write_masks(self._db.boxed_ontology, phase, systems, slots, masks)
+        _write_masks(self._ontology, phase, systems, slots, masks)
 
 
 @stage
 def _expand(
-    db: Database,
+    arrays: tuple[Array, ...],
     table: Array,
     scratch: Array,
     phase: Array,
@@ -62,6 +63,7 @@ def _expand(
     actions: Array,
     acts: Array,
 ) -> None:
+    db = Database(*arrays)
     command = scratch[0]
     for row in range(len(phase)):
         if phase[row] == START:

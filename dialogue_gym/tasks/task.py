@@ -31,7 +31,7 @@ def encode_rules(domain: Domain, forfeit: bool = True) -> Record:
 
 @stage
 def take_system_turn(
-    db: Database,
+    arrays: tuple[Array, ...],
     boxed_rules: Array,
     phase: Array,
     seeds: Array,
@@ -41,6 +41,7 @@ def take_system_turn(
     acts: Array,
 ) -> None:
     """Draw the goal of a new dialogue; hear the system's act, and check it."""
+    db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
         if phase[row] == SKIP:
@@ -67,7 +68,7 @@ def take_system_turn(
 
 @stage
 def take_user_turn(
-    db: Database,
+    arrays: tuple[Array, ...],
     boxed_rules: Array,
     phase: Array,
     calendars: Array,
@@ -78,6 +79,7 @@ def take_user_turn(
     results: Array,
 ) -> None:
     """Voice each reply (none are passed where a simulator wrote `acts` itself), note it, and score the turn."""
+    db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
         if phase[row] == SKIP:

@@ -1,6 +1,7 @@
 """The entities of a schedule domain: the 28 half days from a start date."""
 
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import date
 
 from dialogue_gym.acts.transcript import Calendar, Transcript
 from dialogue_gym.compiled.bits import mask_of, members_of
@@ -11,6 +12,7 @@ DAYS = 14
 HALF_DAYS = 2 * DAYS
 WEEK, DAY_OF_WEEK, DAY_OF_MONTH, MONTH, TIME, BOOKING = range(1, 7)
 OPTION, FINAL = range(2)
+_TIMES = ("am", "pm")
 
 # `start` is a date's ordinal, `free` a set of half days, and `cells[half day, slot]` a value.
 CALENDAR = record(start="i8", free="i8", cells=("i1", (HALF_DAYS, BOOKING + 1)))
@@ -44,14 +46,17 @@ def first_day(transcript: Transcript) -> int:
 
 
 def half_day_name(start: int, half_day: int) -> str:
-    return f"{date.fromordinal(start) + timedelta(half_day // 2)} {('am', 'pm')[half_day % 2]}"
+    return f"{date.fromordinal(start + half_day // 2)} {_TIMES[half_day % 2]}"
 
 
 def half_day_of(start: int, name: str) -> int:
-    names = [half_day_name(start, half_day) for half_day in range(HALF_DAYS)]
-    if (spelling := " ".join(str(name).lower().split())) not in names:
-        raise InputError(f"{name!r} is not a half day of this calendar, which runs from {names[0]!r} to {names[-1]!r}")
-    return names.index(spelling)
+    with suppress(ValueError):
+        day, time = str(name).lower().split()
+        half_day = 2 * (date.fromisoformat(day).toordinal() - start) + _TIMES.index(time)
+        if 0 <= half_day < HALF_DAYS:
+            return half_day
+    first, last = half_day_name(start, 0), half_day_name(start, HALF_DAYS - 1)
+    raise InputError(f"{name!r} is not a half day of this calendar, which runs from {first!r} to {last!r}")
 
 
 def decode_calendar(start: int, free: int) -> Calendar:

@@ -43,6 +43,8 @@ WANTED = record(slots="i8", value=("i4", MAX_SLOTS), bitsets=("i4", MAX_SLOTS))
 
 
 class Database(NamedTuple):
+    """The stages of a turn take it as a plain tuple, which numba reads a microsecond sooner."""
+
     boxed_ontology: Array
     cells: Array  # (entities, slots)
     rows: Array  # row 0 lists every entity

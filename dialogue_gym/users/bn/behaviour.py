@@ -1,7 +1,7 @@
 """One time slice of the network. The same walk draws a reply, or lists the factors of a given one."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.compiled.rng import RNG, uniform, weighted_member
 from dialogue_gym.domains.domain import MAX_SLOTS
