@@ -23,7 +23,7 @@ def peak_megabytes():
 def soak(env, steps, rng):
     space = env.single_action_space
     limits = space.nvec if isinstance(space, gym.spaces.MultiDiscrete) else space.n
-    lengths = np.zeros(BATCH, int)
+    lengths = np.full(BATCH, -1)  # a row may be about to start again
     for _ in range(steps):
         observations, _, ended, _, info = env.step(rng.integers(limits, size=(BATCH, *space.shape)))
         lengths = np.where(ended, -1, lengths + 1)
