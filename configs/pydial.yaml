@@ -3,6 +3,9 @@
 #   export PYDIAL_DOMAINS=path/to/pydial/ontology/ontologies
 #   dialogue-gym benchmark configs/pydial.yaml --out runs/pydial
 version: 2
+# The -v0 ids are the closer ones. As in PyDial, their user checks every offer against the database and hangs up by a
+# rule, and each turn is misheard at the same rate, whatever was said in it or before it.
+defaults: v0
 note: >
   These tasks use PyDial's domains and protocol, but our simulator, error model, actions and scorer are not PyDial's.
   The scores are not interchangeable with those of the PyDial benchmark.
