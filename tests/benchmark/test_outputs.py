@@ -101,7 +101,7 @@ def test_the_page_is_self_contained_and_keeps_names_as_text(done):
     assert not page.tags & {"script", "i", "link"} and NAME in page.texts
     assert any(SPECIES in text and "End> failure" in text for text in page.texts)
     images = [ElementTree.fromstring(b64decode(link.partition(",")[2])) for link in page.links if link[0] != "#"]
-    assert page.texts.index("over the next") < page.texts.index("Each policy against each user")
+    assert page.texts.index("over the next") < page.texts.index("Each policy in each test")
     assert not any("at most" in text for text in page.texts)
     heatmap, _, noise, learning, failures = ("".join(image.itertext()) for image in images)
     assert "".join(NAME.split()) in "".join(heatmap.split()) and USER in noise

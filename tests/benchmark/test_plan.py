@@ -86,7 +86,9 @@ def test_a_key_covers_the_content_of_each_file(plan, tmp_path, file):
     before = plan(config).cells[-1].key
     (tmp_path / "unrelated.py").write_text("x = 1")
     assert plan(config).cells[-1].key == before
-    (tmp_path / file).write_text((tmp_path / file).read_text().replace("Biscuit", "Bun") + "\n")
+    (tmp_path / file).write_text(
+        (tmp_path / file).read_text().replace("Biscuit", "Bun").replace("0.6977", "0.5") + "\n"
+    )
     assert plan(config).cells[-1].key != before
 
 
@@ -122,7 +124,16 @@ def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
         ("policies: {use: random, name: r, domains: railway}", "unknown domain 'railway'"),
         ("policies: {use: random, name: r, options: {max_turns: 99}}", "unknown field 'max_turns'"),
         ("policies: .", "not a run folder"),
-        ("error_rates: [15]", "less than or equal to 1"),
+        ("error_rates: [15]", "a number from 0 to 1, or own"),
+        ("rank_by: worst", "worst_user"),
+        ("users: {name: nobody}", "give either `use`"),
+        ("users: {use: bn, mix: [bn, mlp]}", "give either `use`"),
+        ("users: {mix: [bn, bn]}", "bn is listed twice"),
+        ("users: {mix: {bn: 0}}", "greater than 0"),
+        ("users: {mix: [bn, 'json:dump']}", "only names and fitted files"),
+        ("train_users: {mix: [bn, mixed]}", "single simulators"),
+        ("train_domains: [towninfo, railway]", "railway a query task"),
+        ("train_domains: appointment", "one kind of task"),
         ("seeds: 0", "a number of seeds"),
         ("seeds: []", "at least 1 item"),
         ("algorithms: sarsa", "unknown algorithm"),

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.envs.options import Options, domain_of
+from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.sources import domain_of
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.config import TASK_OPTIONS
 from dialogue_gym.evaluation.benchmark.job import (
@@ -27,6 +28,7 @@ from dialogue_gym.evaluation.benchmark.job import (
     versions,
     write_files,
 )
+from dialogue_gym.evaluation.benchmark.rates import as_option
 from dialogue_gym.evaluation.benchmark.scorecard import DIALOGUE, Notes, Sample, Scorecard, Test
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import NoRoom
@@ -59,7 +61,7 @@ def run_cell(job: Job) -> Delivery:
             if training.stored:
                 trained = read_folder(_RUN)
             else:  # a folder cannot hold the caller's code
-                policy, options = training.policy, vars(training.options)
+                policy, options = training.policy, vars(training.options) | {"domain": options["domain"]}
         with (_RUN / "curve.csv").open() as file:
             curve = list(csv.DictReader(file))
         return Delivery(_test_all(job, policy, users, options, curve).to_bytes(), trained)
@@ -85,6 +87,8 @@ def _options(job: Job) -> dict[str, Any]:
 def _load(given: Any) -> Any:
     if not isinstance(given, Source):
         return given
+    if given.mixture:
+        return given.mixture
     if given.pickled:
         return pickle.loads(given.pickled)
     return resolve_name(given.reference) if given.is_code else given.reference
@@ -118,7 +122,9 @@ def _train(lesson: Lesson, env_id: str, options: dict[str, Any]) -> Any:
     from dialogue_gym.policies.learning.training import train
 
     user, teacher = _load(lesson.user), _load_policy(lesson.warm_start)
-    options = options | {"user": user, "error_rate": lesson.error_rate}
+    options = options | {"user": user, "error_rate": as_option(lesson.error_rate)}
+    if domains := [domain_of(source.reference) for source in lesson.domains]:
+        options["domain"] = domains if len(domains) > 1 else domains[0]
     options["progress"] = lambda *_: None  # so that no advice is logged; the tables show the gap
     return train(env_id, algo=_load(lesson.function), config=lesson.settings, out=_RUN, warm_start=teacher, **options)
 
@@ -127,7 +133,7 @@ def _test_all(job: Job, given: Any, users: list[Any], shared: dict[str, Any], cu
     dialogues = np.zeros((len(users), len(job.error_rates), job.dialogues), DIALOGUE)
     tests: list[list[Test]] = [[] for _ in users]
     for (row, user), (column, rate) in product(enumerate(users), enumerate(job.error_rates)):
-        policy, options = load_policy(given, job.env_id, **shared | {"user": user, "error_rate": rate})
+        policy, options = load_policy(given, job.env_id, **shared | {"user": user, "error_rate": as_option(rate)})
         tests[row].append(_test(job, policy, options, dialogues[row, column]))
     return Scorecard(Notes(reasons=list(REASONS), curve=curve, tests=tests), dialogues)
 

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from statistics import median_low
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, model_validator
 
 from dialogue_gym.errors import InputError
-from dialogue_gym.fitted import Probability, Strict
+from dialogue_gym.evaluation.benchmark.rates import Rate, middle
+from dialogue_gym.fitted import Strict
 from dialogue_gym.reading.validation import refuse_newer, validate
 from dialogue_gym.reading.yaml_files import read_yaml
 
@@ -20,6 +20,7 @@ MAX_DIALOGUES = 1_000_000
 _MAX_LISTED = 100
 
 Item = TypeVar("Item")
+RankBy = Literal["mean", "worst_user", "worst_test"]
 
 
 def _listed(given: Any) -> Any:
@@ -29,7 +30,7 @@ def _listed(given: Any) -> Any:
 def _distinct(items: list[Item]) -> list[Item]:
     for place, item in enumerate(items):
         if item in items[:place]:
-            raise ValueError(f"{getattr(item, 'use', item)} is listed twice")
+            raise ValueError(f"{item} is listed twice")
     return items
 
 
@@ -39,6 +40,10 @@ def _counted(given: Any) -> Any:
     if not (str(given).isdecimal() and len(str(given)) < 9 and 1 <= int(given) <= _MAX_LISTED):
         raise ValueError(f"give a number of seeds from 1 to {_MAX_LISTED}, or a list such as [0, 1, 2]")
     return list(range(int(given)))
+
+
+def _weighted(given: Any) -> Any:
+    return given if isinstance(given, dict) else dict.fromkeys(_distinct(list(map(str, _listed(given)))), 1)
 
 
 # One item stands for a list of one.
@@ -79,21 +84,40 @@ class Entry(Strict):
     def _from_text(cls, given: Any) -> Any:
         return {"use": given} if isinstance(given, str) else given
 
+    def __str__(self) -> str:
+        return self.use
 
-class UserEntry(Entry):
-    """A simulator, which may be the caller's code."""
+
+class CodeEntry(Entry):
+    """One that may be the caller's code."""
 
     files: Several[str] = Field(default=[])  # that the caller's code reads
 
 
-class PolicyEntry(UserEntry):
+class UserEntry(CodeEntry):
+    """A simulator. With `mix` in place of `use`, each dialogue draws one of several, by weight."""
+
+    use: str = ""
+    mix: Annotated[dict[str, PositiveFloat], BeforeValidator(_weighted), Field(max_length=_MAX_LISTED)] | None = None
+
+    @model_validator(mode="after")
+    def _is_one_or_a_mixture(self) -> Self:
+        if bool(self.use) == bool(self.mix) or (self.mix and self.files):
+            raise ValueError("give either `use`, with any `files`, or `mix`, as in {mix: [agenda, bn]}")
+        return self
+
+    def __str__(self) -> str:
+        return self.use or "+".join(self.mix or ())
+
+
+class PolicyEntry(CodeEntry):
     """A policy that is tested as it is."""
 
     options: SystemOptions = SystemOptions()
     domains: Several[str] = Field(default=[])  # the only ones that it runs in
 
 
-class AlgorithmEntry(UserEntry):
+class AlgorithmEntry(CodeEntry):
     """A built-in algorithm, or the caller's training function."""
 
     options: SystemOptions = SystemOptions()
@@ -107,7 +131,7 @@ class Grid(Strict):
     name: str = ""
     domains: Several[Entry] = Field(default=[Entry(use="towninfo")], min_length=1)
     users: Several[UserEntry] = Field(default=[UserEntry(use="agenda")], min_length=1)
-    error_rates: Several[Probability] = Field(default=[0.15], min_length=1)
+    error_rates: Several[Rate] = Field(default=[0.15], min_length=1)
     dialogues: int = Field(default=10_000, ge=2, le=MAX_DIALOGUES)
     test_seed: int = Field(default=0, ge=0, lt=2**32)
     defaults: Literal["v0", "v1"] | None = None  # the version of the ids that supplies the options not given
@@ -118,15 +142,26 @@ class Grid(Strict):
     policies: Several[PolicyEntry] = Field(default=[])
     algorithms: Several[AlgorithmEntry] = Field(default=[AlgorithmEntry(use="maskable_ppo")])
     train_users: Several[UserEntry] = Field(default=[])
-    train_error_rates: Several[Probability] = Field(default=[])
+    train_error_rates: Several[Rate] = Field(default=[])
+    train_domains: Several[Entry] = Field(default=[])  # all in one training; without any, each domain has its own
     seeds: Annotated[Several[NonNegativeInt], BeforeValidator(_counted)] = Field(default=[0, 1, 2], min_length=1)
     settings: dict[str, Any] = Field(default={})
+    ceiling: bool = False  # whether each policy is also trained and tested with the true acts
+    rank_by: RankBy = "mean"
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
         """A field with nothing after it, as when its lines are commented out, is empty."""
-        blank: dict[str, Any] = {"name": "", "note": "", "options": {}, "settings": {}, "parts": []}
+        blank: dict[str, Any] = {
+            "name": "",
+            "note": "",
+            "options": {},
+            "settings": {},
+            "ceiling": False,
+            "rank_by": "mean",
+        }
+        blank["parts"] = []
         if not isinstance(given, dict):
             return given
         return {name: blank.get(name) if value is None else value for name, value in given.items()}
@@ -134,7 +169,7 @@ class Grid(Strict):
     def completed(self) -> "Grid":
         """With the defaults that depend on other fields."""
         train_users = self.train_users or self.users
-        train_error_rates = self.train_error_rates or [median_low(self.error_rates)]
+        train_error_rates = self.train_error_rates or [middle(self.error_rates)]
         return self.model_copy(update={"train_users": train_users, "train_error_rates": train_error_rates})
 
 

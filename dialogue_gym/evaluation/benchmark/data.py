@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from dialogue_gym.evaluation.benchmark.plan import Cell
-from dialogue_gym.evaluation.benchmark.ranking import Standing, rankings
-from dialogue_gym.evaluation.benchmark.results import Result, Results
+from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
+from dialogue_gym.evaluation.benchmark.results import MEASURES, Result, Results
 from dialogue_gym.evaluation.benchmark.statistics import Estimate
 from dialogue_gym.evaluation.benchmark.tables import findings
 
 Row = dict[str, Any]
-_MEASURES = ("success", "score", "turns")
 _COMPARISONS = ("score_gain", "success_gain", "failure_ratio")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -32,9 +31,7 @@ def to_dict(results: Results) -> dict[str, Any]:
         "best": list(map(summary_row, results.best)),
         "mixed_against_own": transfers,
         "cells": [cell.model_dump() for cell in plan.cells],
-        "missing": [
-            _policy(cell) | {"seed": cell.seed, "cell": cell.key, "error": why} for cell, why in results.missing
-        ],
+        "missing": [_policy(cell) | _seed(cell) | {"cell": cell.key, "error": why} for cell, why in results.missing],
     }
 
 
@@ -42,20 +39,20 @@ def summary_row(result: Result) -> Row:
     """A row of results.csv."""
     cell = result.cell
     row = _test(result) | {"seeds": len(result.cells), "dialogues": cell.dialogues, "test_seed": cell.test_seed}
-    for name in _MEASURES:
+    for name in MEASURES:
         row |= _estimate(name, getattr(result, name))
     row["baseline"] = cell.baseline
     for name in _COMPARISONS:
         row |= _estimate(name, getattr(result, name))
-    return row
+    return row | _ceiling(result)
 
 
 def seed_rows(results: Results) -> Iterator[Row]:
     """The rows of seeds.csv."""
-    for result in results.rows:
+    for result in results.rows + results.ceilings:
         for cell, dialogues in zip(result.cells, result.dialogues, strict=True):
-            row = _test(result) | {"seed": cell.seed, "dialogues": cell.dialogues, "test_seed": cell.test_seed}
-            row |= {name: float(dialogues[name].mean()) for name in _MEASURES}
+            row = _test(result) | _seed(cell) | {"dialogues": cell.dialogues, "test_seed": cell.test_seed}
+            row |= {name: float(dialogues[name].mean()) for name in MEASURES}
             for code, reason in enumerate(result.reasons):
                 if reason:
                     row["failed_" + reason.replace(" ", "_")] = int((dialogues["reason"] == code).sum())
@@ -67,7 +64,7 @@ def curve_rows(results: Results) -> Iterator[Row]:
     """The rows of curves.csv."""
     for _, cell, curve in results.curves:
         for point in curve:
-            yield _policy(cell) | {"seed": cell.seed} | point
+            yield _policy(cell) | _seed(cell) | point
 
 
 def to_csv(rows: list[Row]) -> str:
@@ -87,15 +84,29 @@ def _field(value: Any) -> Any:
 
 
 def _standing(standing: Standing) -> Row:
-    overall, (user, score) = standing.overall, standing.worst_user
+    overall, worst = standing.overall, standing.worst("worst_user")
     row: Row = {"label": overall.label, "tasks": list(dict.fromkeys(test.task for test in standing.tests))}
     for name in "score", "success", "score_gain":
         row |= _estimate(name, getattr(overall, name))
-    return row | {"worst_user": user, "worst_user_score": score}
+    row |= {"rank_by": standing.rank_by, "mean_score": mean_score(standing.tests)}
+    return row | {"worst_user": worst[0].user, "worst_user_score": mean_score(worst)} | _ceiling(overall)
+
+
+def _ceiling(result: Result) -> Row:
+    ceiling = result.ceiling
+    score, success = (ceiling.score, ceiling.success) if ceiling else (None, None)
+    figures = _estimate("ceiling_score", score) | _estimate("ceiling_success", success)
+    return figures | _estimate("ceiling_gap", result.ceiling_gap)
 
 
 def _policy(cell: Cell) -> Row:
-    return {name: getattr(cell, name) for name in ("part", "domain", "policy", "train_user", "train_error_rate")}
+    row = {name: getattr(cell, name) for name in ("part", "domain", "policy", "train_user", "train_error_rate")}
+    return row | {"train_domains": "+".join(cell.train_domains) or None}
+
+
+def _seed(cell: Cell) -> Row:
+    """Tables with a row for each seed also hold the ceilings."""
+    return {"seed": cell.seed, "ceiling": cell.true_acts}
 
 
 def _test(result: Result) -> Row:

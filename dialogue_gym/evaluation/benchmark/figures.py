@@ -15,11 +15,13 @@ from matplotlib.colors import AsinhNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
+from dialogue_gym.evaluation.benchmark.panels import Panel, panels
 from dialogue_gym.evaluation.benchmark.plan import Cell
+from dialogue_gym.evaluation.benchmark.rates import in_words
 from dialogue_gym.evaluation.benchmark.results import Result, grouped
 
 _LINE, _MOST_LINES = 28, 3  # a longer name is wrapped, and then loses its middle
-_USER_LINE = 14
+_COLUMN_LINE = 14
 _CHARACTER, _LINE_HEIGHT = 0.075, 0.16  # inches
 _FAR = 9  # an untrained policy this many points below the baseline would flatten the differences that matter
 _GAIN_TICKS = (-32, -16, -8, -4, -2, -1, -0.5, 0, 0.5, 1, 2, 4, 8, 16, 32)
@@ -45,41 +47,26 @@ def to_bytes(figure: Figure, kind: str) -> bytes:
 
 
 def heatmaps(rows: list[Result]) -> Figure:
-    """A panel for each task and error rate: policies by tested users, coloured by the score over the baseline's."""
-    panels = list(grouped(rows, lambda row: (row.task, row.error_rate)).values())
-    tables = [grouped(panel, lambda row: row.label) for panel in panels]
-    users = max(len(panel[0].cell.users) for panel in panels)
-    labels, user_names = _extent(row.label for row in rows), _extent((row.user for row in rows), _USER_LINE)
+    """Policies by tested users or by tasks, coloured by the score over the baseline's."""
+    tables = panels(rows)
+    has_ceilings = any(panel.has_ceilings for panel in tables)
+    labels = _extent(row.label for row in rows)
+    heads = _extent((name for panel in tables for name in panel.columns), _COLUMN_LINE)
     # Names stand level under their columns, which grow to fit them.
-    width = max(
-        2.8,
-        max(0.6, user_names[0] + 0.15) * users
-        + (labels[0] if any(list(t) != list(tables[0]) for t in tables) else 0.6),
-    )
-    frame = 0.9 + user_names[1] + _extent(row.task for row in rows)[1]
-    height = frame + max(0.42, labels[1] + 0.1) * max(map(len, tables))
-    figure, axes = _panels(len(panels), 3 if width < 5 else 2, width, max(height, 2.6), labels[0] + 0.6)
+    column = max(0.95 if has_ceilings else 0.6, heads[0] + 0.15)
+    own_labels = any(list(panel.lines) != list(tables[0].lines) for panel in tables)
+    width = max(2.8, column * max(len(panel.columns) for panel in tables) + (labels[0] if own_labels else 0.6))
+    frame = 0.9 + heads[1] + _extent(panel.subject for panel in tables)[1]
+    line = max(0.42 + _LINE_HEIGHT * has_ceilings, labels[1] + 0.1)
+    height = frame + line * max(len(panel.lines) for panel in tables)
+    figure, axes = _subplots(len(tables), 3 if width < 5 else 2, width, max(height, 2.6), labels[0] + 0.6)
     scaled = [row for row in rows if row.learned] or rows
     limit = max([0.5, *(abs(row.score_gain.mean) for row in scaled if row.score_gain and not _is_far_below([row]))])
-    palette = colormaps["RdBu"].with_extremes(under="#b9a3a0")
     scale = AsinhNorm(0.5, -limit, limit)  # one large loss must not wash out the small gains
-    for each, panel, table, before in zip(axes, panels, tables, [{}, *tables], strict=False):
-        shades = np.array([[row.score_gain.mean if row.score_gain else 0 for row in line] for line in table.values()])
-        image = each.imshow(shades, cmap=palette, norm=scale, aspect="auto")
-        for (line, column), shade in np.ndenumerate(shades):
-            row = list(table.values())[line][column]
-            text = f"{row.score.mean:.2f}\n{row.success.mean:.1%}"
-            colour = "w" if abs(scale(shade) - 0.5) > 0.28 and shade >= -limit else "k"
-            each.text(column, line, text, ha="center", va="center", color=colour, fontsize=8)
-            if row.cell.train_user == row.user:
-                sides = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.48
-                each.plot(column + sides[0], line + sides[1], "k", linewidth=1)
-        each.set_xticks(range(len(panel[0].cell.users)), [_short(user, _USER_LINE) for user in panel[0].cell.users])
-        repeated = not each.get_subplotspec().is_first_col() and list(before) == list(table)
-        each.set_yticks(range(len(table)), [""] * len(table) if repeated else map(_short, table))
-        each.set(title=f"{_short(panel[0].task)}\nerror rate {panel[0].error_rate:g}", xlabel="tested against")
-        each.tick_params(length=0)
-        each.spines[:].set_visible(False)
+    for each, panel, before in zip(axes, tables, [None, *tables], strict=False):
+        image = _draw_heatmap(each, panel, scale)
+        repeated = before and not each.get_subplotspec().is_first_col() and list(before.lines) == list(panel.lines)
+        each.set_yticks(range(len(panel.lines)), ["" if repeated else _short(label) for label in panel.lines])
     label = _short("score minus " + " or ".join(dict.fromkeys(row.cell.baseline for row in rows)))
     figure.colorbar(
         image,
@@ -95,10 +82,30 @@ def heatmaps(rows: list[Result]) -> Figure:
     return figure
 
 
+def _draw_heatmap(axes: Any, panel: Panel, scale: AsinhNorm) -> Any:
+    lines = list(panel.lines.values())
+    shades = np.array([[row.score_gain.mean if row.score_gain else 0 for row in line] for line in lines])
+    image = axes.imshow(shades, cmap=colormaps["RdBu"].with_extremes(under="#b9a3a0"), norm=scale, aspect="auto")
+    for (line, column), shade in np.ndenumerate(shades):
+        row = lines[line][column]
+        text = f"{row.score.mean:.2f}\n{row.success.mean:.1%}"
+        text += f"\nceiling {row.ceiling.score.mean:.2f}" if row.ceiling else ""
+        colour = "w" if abs(scale(shade) - 0.5) > 0.28 and shade >= scale.vmin else "k"
+        axes.text(column, line, text, ha="center", va="center", color=colour, fontsize=8)
+        if row.cell.train_user == row.user and len(row.cell.users) > 1:
+            sides = np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * 0.48
+            axes.plot(column + sides[0], line + sides[1], "k", linewidth=1)
+    axes.set_xticks(range(len(panel.columns)), [_short(name, _COLUMN_LINE) for name in panel.columns])
+    axes.set(title=f"{_short(panel.subject)}\n{panel.rate}", xlabel=panel.across)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return image
+
+
 def noise_curves(rows: list[Result]) -> Figure:
-    """Score against error rate in one task, with a panel for each tested user."""
+    """Score against error rate in one task, with a panel for each tested user. The rates must be numbers."""
     by_user, looks = grouped(rows, lambda row: row.user), _looks(rows)
-    figure, axes = _panels(len(by_user), 4, 2.4, _legend_height(looks), 2, sharey=True)
+    figure, axes = _subplots(len(by_user), 4, 2.4, _legend_height(looks), 2, sharey=True)
     policies = grouped(rows, lambda row: row.label)
     means = {label: np.mean([row.score.mean for row in own]) for label, own in policies.items()}
     hidden = {label for label, own in policies.items() if _is_far_below(own)}
@@ -108,7 +115,7 @@ def noise_curves(rows: list[Result]) -> Figure:
                 rates, middle, low, high = np.array(sorted((row.error_rate, *row.score) for row in line)).T
                 each.plot(rates, middle, marker=".", **looks[label])
                 each.fill_between(rates, low, high, color=looks[label]["color"], alpha=0.15, linewidth=0)
-        each.set(title=_short(f"against {user}"), xlabel="error rate", xticks=rows[0].cell.error_rates)
+        each.set(title=_short(f"against {user}"), xlabel="error rate", xticks=sorted({row.error_rate for row in rows}))
         each.grid(alpha=0.3)
     axes[0].set_ylabel("score")
     names = [_short(label) + f" (off the scale: {mean:.1f})" * (label in hidden) for label, mean in means.items()]
@@ -117,17 +124,17 @@ def noise_curves(rows: list[Result]) -> Figure:
 
 
 def learning_curves(rows: list[Result], curves: list[tuple[str, Cell, list[dict[str, float]]]]) -> Figure:
-    """A line for each seed, in a panel for each user trained on. The baseline is drawn where it met that user."""
+    """A line for each seed, in a panel for each user trained on. The baseline is drawn if it was tested there."""
     by_user, looks = grouped(curves, lambda curve: str(curve[1].train_user)), _looks(rows)
     unit = "dialogues" if all((cell.settings or {}).get("dialogues") for _, cell, _ in curves) else "steps"
-    figure, axes = _panels(len(by_user), 4, 2.4, _legend_height(looks), 2, sharey=True)
+    figure, axes = _subplots(len(by_user), 4, 2.4, _legend_height(looks), 2, sharey=True)
     later = [point["score"] for _, _, curve in curves for point in curve[max(1, len(curve) // 5) :] or curve]
     shown = {}
     for each, (user, own) in zip(axes, by_user.items(), strict=True):
         for label, _, curve in own:
             steps, scores = ([point[name] for point in curve] for name in (unit, "score"))
             shown[label] = each.plot(steps, scores, linewidth=1, marker="o" * (len(curve) == 1), **looks[label])[0]
-        rates = {cell.train_error_rate for _, cell, _ in own}
+        rates = {cell.train_error_rate for _, cell, _ in own if not cell.train_domains}
         for row in rows:
             if row.label == row.cell.baseline and row.user == user and row.error_rate in rates:
                 shown[row.label] = each.axhline(row.score.mean, **looks[row.label])
@@ -143,7 +150,7 @@ def learning_curves(rows: list[Result], curves: list[tuple[str, Cell, list[dict[
 def failure_bars(rows: list[Result]) -> Figure:
     """Why dialogues fail in one task, over all tested users, with a panel for each error rate."""
     by_rate, labels = grouped(rows, lambda row: row.error_rate), list(grouped(rows, lambda row: row.label))
-    figure, axes = _panels(
+    figure, axes = _subplots(
         len(by_rate), 3, 2.8, 1 + (_extent(labels)[1] + 0.12) * max(5, len(labels)), 3.2, sharey=True
     )
     reasons = [reason for reason in rows[0].reasons if reason]
@@ -160,7 +167,7 @@ def failure_bars(rows: list[Result]) -> Figure:
                 shown[reason] = each.barh(range(len(labels)), widths, left=ends - widths, color=colour)
         for line, total in enumerate(totals):
             each.text(min(total, limit), line, f" {total:.1%}" + " (cut)" * bool(total > limit), va="center", size=8)
-        each.set(title=f"error rate {rate:g}", xlabel="share of dialogues", xlim=(0, limit * 1.5))
+        each.set(title=in_words(rate), xlabel="share of dialogues", xlim=(0, limit * 1.5))
         each.set_xticks([tick for tick in MaxNLocator(3).tick_values(0, limit) if tick <= min(1, limit * 1.5)])
         each.xaxis.set_major_formatter(PercentFormatter(1))
     axes[0].set_yticks(range(len(labels)), map(_short, labels))
@@ -169,7 +176,7 @@ def failure_bars(rows: list[Result]) -> Figure:
     return figure
 
 
-def _panels(
+def _subplots(
     count: int, across: int, width: float, height: float, margin: float, **shared: Any
 ) -> tuple[Figure, list[Any]]:
     columns, lines = min(count, across), -(-count // across)

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from dialogue_gym.evaluation.benchmark.rates import Rate
 from dialogue_gym.files import writing
 from dialogue_gym.reading.text import check_file
 
@@ -29,6 +30,7 @@ class Source:
     is_code: bool = False
     digest: str = ""  # of all that it stands for
     pickled: bytes = b""  # it goes to the workers only, and never into the benchmark's folder
+    mixture: list[tuple[str, float]] = field(default_factory=list)  # simulators' references, with their weights
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,16 @@ class Lesson:
     """How a cell's policy is trained."""
 
     user: Source
-    error_rate: float
+    error_rate: Rate
     settings: dict[str, Any]
     warm_start: Source | None
-    function: Source | None = None  # the caller's algorithm
+    function: Source | None  # the caller's algorithm
+    domains: list[Source]  # none where it trains in the domain that it is tested in
+
+    @property
+    def sources(self) -> list[Source]:
+        """All that the training needs from the caller."""
+        return [each for each in (self.user, self.warm_start, self.function, *self.domains) if each]
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class Job:
     options: dict[str, Any]  # a file or code among them is a Source
     policy: Source | Lesson
     users: list[Source]
-    error_rates: list[float]
+    error_rates: list[Rate]
     dialogues: int
     test_seed: int
     run: Files = field(default_factory=dict)
@@ -60,18 +68,19 @@ class Job:
     @property
     def sources(self) -> list[Source]:
         """All that the cell needs from the caller."""
-        parts = vars(self.policy).values() if isinstance(self.policy, Lesson) else [self.policy]
+        parts = self.policy.sources if isinstance(self.policy, Lesson) else [self.policy]
         return [each for each in (self.domain, *self.options.values(), *self.users, *parts) if isinstance(each, Source)]
 
     @property
     def policy_key(self) -> str:
         """Covers all that decides the policy, so other tests of it need no new training."""
-        return _key(self.versions, self.env_id, self.domain, self.options, self.policy)
+        trains_elsewhere = isinstance(self.policy, Lesson) and self.policy.domains
+        return _key(self.versions, self.env_id, None if trains_elsewhere else self.domain, self.options, self.policy)
 
     @property
     def key(self) -> str:
         """Covers all that decides the cell's figures."""
-        return _key(self.policy_key, self.users, self.error_rates, self.dialogues, self.test_seed)
+        return _key(self.policy_key, self.domain, self.users, self.error_rates, self.dialogues, self.test_seed)
 
 
 @dataclass(frozen=True)

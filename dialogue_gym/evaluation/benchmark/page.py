@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dialogue_gym.evaluation.benchmark import figures, tables
+from dialogue_gym.evaluation.benchmark.rates import OWN, in_words
 from dialogue_gym.evaluation.benchmark.results import Result, Results, at_middle_rate, grouped
 
 
@@ -20,6 +21,7 @@ def render_page(results: Results) -> str:
     )
     return templates.get_template("page.html").render(
         plan=results.plan,
+        in_words=in_words,
         missing=results.missing,
         method=tables.method(results),
         ranking=tables.ranking_tables(results),
@@ -38,11 +40,12 @@ def render_page(results: Results) -> str:
 
 def _task(name: str, rows: list[Result], results: Results) -> dict[str, Any]:
     cell = rows[0].cell
-    curves = [curve for curve in results.curves if (curve[1].part, curve[1].domain) == (cell.part, cell.domain)]
+    curves = [curve for curve in results.curves if curve[1].task == name and not curve[1].true_acts]
+    numbered = [row for row in rows if row.error_rate != OWN]
     with figures.style():
         drawn = {
             "heatmaps": len(cell.error_rates) > 1 and figures.heatmaps(rows),
-            "noise": len(cell.error_rates) > 1 and figures.noise_curves(rows),
+            "noise": len({row.error_rate for row in numbered}) > 1 and figures.noise_curves(numbered),
             "learning": bool(curves) and figures.learning_curves(rows, curves),
             "failures": figures.failure_bars(rows),
         }

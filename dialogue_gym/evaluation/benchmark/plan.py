@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -13,17 +13,21 @@ from dialogue_gym.domains.table import tidy
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
+from dialogue_gym.envs.sources import FITTED_KINDS
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.benchmark.config import (
     MAX_CELLS,
     AlgorithmEntry,
     Entry,
     Grid,
+    RankBy,
     SystemOptions,
+    UserEntry,
     as_plain,
     load_config,
 )
 from dialogue_gym.evaluation.benchmark.job import Job, Lesson, Source, versions
+from dialogue_gym.evaluation.benchmark.rates import Rate, as_option, in_order, short
 from dialogue_gym.evaluation.benchmark.sources import Sources
 from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.settings import TrainingSettings, load_settings
@@ -33,7 +37,6 @@ FORMAT_VERSION = 2  # version 1 had no `defaults` in its config, and ran with th
 _GENERAL_NAME, _, _NEWEST_DEFAULTS = GENERAL_ID.rpartition("-")
 _BUDGET = ("steps", "dialogues")
 _STAGES = ("error_model", "tracker", "observation", "reward")  # the options that can be the caller's code
-_FITTED_STAGES = ("error_model", "tracker")
 _Key = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 
 
@@ -46,19 +49,27 @@ class Cell(Strict):
     policy: str
     baseline: str
     users: list[str]
-    error_rates: list[float]
+    error_rates: list[Rate]
     dialogues: int
     test_seed: int
     options: dict[str, Any]
+    rank_by: RankBy = "mean"
+    true_acts: bool = False  # it is the ceiling of the cells with the same names, and no entrant
     train_user: str | None = None
-    train_error_rate: float | None = None
+    train_error_rate: Rate | None = None
+    train_domains: list[str] = Field(default=[])
     seed: int | None = None
     settings: dict[str, Any] | None = None
     run: _Key | None = None
 
+    @property
+    def task(self) -> str:
+        return f"{self.part} {self.domain}".lstrip()
+
     def __str__(self) -> str:
-        trained = f" on {self.train_user} at {self.train_error_rate:g}, seed {self.seed}" if self.run else ""
-        return f"{self.part} {self.domain}: {self.policy}{trained}".lstrip()
+        rate = self.train_error_rate
+        trained = "" if rate is None else f" on {self.train_user} at {short(rate)}, seed {self.seed}"
+        return f"{self.task}: {self.policy}{trained}{' (ceiling)' * self.true_acts}"
 
 
 class Plan(Strict):
@@ -96,7 +107,7 @@ def make_plan(
     if (count := sum(map(_size, grids))) > MAX_CELLS:
         raise InputError(f"{path}: asks for {count:,} cells, and the limit is {MAX_CELLS:,}")
     try:
-        pairs = [pair for grid in grids for pair in _cells(grid, sources)]
+        pairs = [pair for grid in grids for pair in _Part(grid, sources).cells()]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     plan = Plan(
@@ -110,60 +121,117 @@ def make_plan(
 
 
 def _size(grid: Grid) -> int:
-    trainings = len(grid.algorithms) * len(grid.train_users) * len(grid.train_error_rates) * len(grid.seeds)
-    return len(grid.domains) * (len(grid.baselines) + len(grid.policies) + trainings)
+    trainings = len(grid.algorithms) * len(grid.train_users) * len(grid.seeds)
+    given = len(grid.baselines) + len(grid.policies)
+    return len(grid.domains) * (given + trainings * len(grid.train_error_rates) + grid.ceiling * (given + trainings))
 
 
-def _cells(grid: Grid, sources: Sources) -> Iterator[tuple[Cell, Job]]:
-    domains, users = _named("domain", grid.domains, sources), _named("user", grid.users, sources)
-    policies = _named("policy", [*grid.baselines, *grid.policies], sources)
-    lessons = list(_lessons(grid, sources))
-    train_users = _named("user", grid.train_users, sources)
-    _named("user", [*grid.users, *grid.train_users], sources)
-    if shared := policies.keys() & {name for name, *_ in lessons}:
-        raise InputError(f"a policy and an algorithm are both called {min(shared)!r}; give one another `name`")
-    for name in (name for entry, _ in policies.values() for name in entry.domains if name not in domains):
-        raise unknown("domain", name, domains)
-    if grid.baselines[0].domains:
-        raise InputError("the first baseline is compared with in every domain, so it takes no `domains`")
-    env_id = f"{_GENERAL_NAME}-{grid.defaults}"
-    tests: dict[str, Any] = grid.model_dump(include={"error_rates", "dialogues", "test_seed"})
+class _Entrant(NamedTuple):
+    """A policy that is given, or one training of one."""
 
-    def pair(domain: str, name: str, own: SystemOptions, policy: Source | Lesson, **more: Any) -> tuple[Cell, Job]:
-        options = grid.options.model_dump(exclude_none=True) | own.model_dump(exclude_none=True)
-        _options(env_id, options, sources)
-        travelling = {name: _stage(name, value, sources) for name, value in options.items()}
-        job = Job(versions(), env_id, domains[domain][1], travelling, policy, [u for _, u in users.values()], **tests)
+    name: str
+    options: SystemOptions
+    policy: Source | Lesson
+    train_user: str | None = None
+
+
+class _Part:
+    """The cells of one grid."""
+
+    def __init__(self, grid: Grid, sources: Sources) -> None:
+        self._grid, self._sources, self._env_id = grid, sources, f"{_GENERAL_NAME}-{grid.defaults}"
+        self._domains = _named("domain", grid.domains, sources)
+        self._train_domains = _named("domain", grid.train_domains, sources)
+        self._users = _named("user", grid.users, sources)
+        self._train_users = _named("user", grid.train_users, sources)
+        self._policies = _named("policy", [*grid.baselines, *grid.policies], sources)
+        self._trainings = list(self._make_trainings())
+        self._check_names()
+        self._check_environments()
+
+    def cells(self) -> Iterator[tuple[Cell, Job]]:
+        """By domain: the given policies, the trainings, and then the ceilings."""
+        for domain in self._domains:
+            entrants = [
+                _Entrant(name, entry.options, source)
+                for name, (entry, source) in self._policies.items()
+                if domain in (entry.domains or self._domains)
+            ] + self._trainings
+            yield from (self._cell(domain, entrant, ceiling=False) for entrant in entrants)
+            if self._grid.ceiling:  # trainings that differ only in their error rate have the same one
+                ceilings = (self._cell(domain, entrant, ceiling=True) for entrant in entrants)
+                yield from {(cell.policy, cell.train_user, cell.seed): (cell, job) for cell, job in ceilings}.values()
+
+    def _cell(self, domain: str, entrant: _Entrant, ceiling: bool) -> tuple[Cell, Job]:
+        grid, policy = self._grid, entrant.policy
+        options = grid.options.model_dump(exclude_none=True) | entrant.options.model_dump(exclude_none=True)
+        tests: dict[str, Any] = grid.model_dump(include={"error_rates", "dialogues", "test_seed"})
+        if ceiling:
+            options.pop("error_model", None)  # a decoder of words, or the caller's code, may err even at rate 0
+            tests["error_rates"] = [0.0]
+            policy = replace(policy, error_rate=0.0) if isinstance(policy, Lesson) else policy
+        _options(self._env_id, options, self._sources)
+        travelling = {name: _stage(name, value, self._sources) for name, value in options.items()}
+        users = [source for _, source in self._users.values()]
+        job = Job(versions(), self._env_id, self._domains[domain][1], travelling, policy, users, **tests)
+        cell = Cell(
+            key=job.key,
+            part=tidy(grid.name),
+            domain=domain,
+            policy=entrant.name,
+            baseline=next(iter(self._policies)),
+            users=list(self._users),
+            options=options,
+            rank_by=grid.rank_by,
+            true_acts=ceiling,
+            **tests,
+        )
         if isinstance(policy, Lesson):
-            settings = ({"algo": policy.function.reference} if policy.function else {}) | policy.settings
-            more |= {"train_error_rate": policy.error_rate, "settings": settings, "run": job.policy_key}
-            more["seed"] = policy.settings["seed"]
-        more |= {"part": tidy(grid.name), "domain": domain, "policy": name, "baseline": next(iter(policies))}
-        return Cell(key=job.key, users=list(users), options=options, **tests, **more), job
+            cell.train_user, cell.train_error_rate = entrant.train_user, policy.error_rate
+            cell.train_domains, cell.seed, cell.run = list(self._train_domains), policy.settings["seed"], job.policy_key
+            cell.settings = ({"algo": policy.function.reference} if policy.function else {}) | policy.settings
+        return cell, job
 
-    for domain, (domain_entry, _) in domains.items():
-        shared_options = _options(env_id, grid.options.model_dump(exclude_none=True), sources)
-        for entry, user in (users | train_users).values():
-            if not user.is_code:  # build each environment that needs none of the caller's code
-                place = {"domain": sources.local("domain", domain_entry.use), "user": sources.local("user", entry.use)}
-                Dialogues(replace(shared_options, **place, error_rate=max(grid.error_rates)), 1)
-        for name, (entry, source) in policies.items():
-            if domain in (entry.domains or domains):
-                yield pair(domain, name, entry.options, source)
-        for name, own, train_user, lesson in lessons:
-            yield pair(domain, name, own, lesson, train_user=train_user)
+    def _make_trainings(self) -> Iterator[_Entrant]:
+        grid, names = self._grid, set()
+        domains = [source for _, source in self._train_domains.values()]
+        for entry in grid.algorithms:
+            default, function, settings = _algorithm(entry, grid.settings, self._sources)
+            if (name := tidy(entry.name or default)) in names:
+                raise InputError(f"two algorithms are both called {name!r}; give one another `name`")
+            names.add(name)
+            teacher = self._sources.find("policy", entry.warm_start)[1] if entry.warm_start else None
+            for user, rate, seed in product(self._train_users, grid.train_error_rates, grid.seeds):
+                lesson = Lesson(self._train_users[user][1], rate, settings | {"seed": seed}, teacher, function, domains)
+                yield _Entrant(name, entry.options, lesson, user)
 
+    def _check_names(self) -> None:
+        grid = self._grid
+        _named("user", [*grid.users, *grid.train_users], self._sources)
+        _named("domain", [*grid.domains, *grid.train_domains], self._sources)
+        if shared := self._policies.keys() & {training.name for training in self._trainings}:
+            raise InputError(f"a policy and an algorithm are both called {min(shared)!r}; give one another `name`")
+        for name in (name for entry, _ in self._policies.values() for name in entry.domains):
+            if name not in self._domains:
+                raise unknown("domain", name, self._domains)
+        if grid.baselines[0].domains:
+            raise InputError("the first baseline is compared with in every domain, so it takes no `domains`")
 
-def _lessons(grid: Grid, sources: Sources) -> Iterator[tuple[str, SystemOptions, str, Lesson]]:
-    users, names = _named("user", grid.train_users, sources), set()
-    for entry in grid.algorithms:
-        default, function, settings = _algorithm(entry, grid.settings, sources)
-        if (name := tidy(entry.name or default)) in names:
-            raise InputError(f"two algorithms are both called {name!r}; give one another `name`")
-        names.add(name)
-        teacher = sources.find("policy", entry.warm_start)[1] if entry.warm_start else None
-        for (user, (_, source)), rate, seed in product(users.items(), grid.train_error_rates, grid.seeds):
-            yield name, entry.options, user, Lesson(source, rate, settings | {"seed": seed}, teacher, function)
+    def _check_environments(self) -> None:
+        """Build each one that needs none of the caller's code."""
+        grid, local = self._grid, self._sources.local
+        shared = _options(self._env_id, grid.options.model_dump(exclude_none=True), self._sources)
+        shared = replace(shared, error_rate=as_option(in_order(grid.error_rates)[-1]))
+        domains = [local("domain", entry.use) for entry, _ in (self._domains | self._train_domains).values()]
+        for domain, (entry, source) in product(domains, (self._users | self._train_users).values()):
+            if grid.train_domains and domain.task != domains[0].task:
+                raise InputError(
+                    f"train_domains: a policy plays one kind of task, but {domains[0].name} is a {domains[0].task} "
+                    f"task and {domain.name} a {domain.task} task"
+                )
+            if not source.is_code:
+                mixture = [(local("user", text), weight) for text, weight in (entry.mix or {}).items()]
+                Dialogues(replace(shared, domain=domain, user=mixture or local("user", entry.use)), 1)
 
 
 def _algorithm(
@@ -192,23 +260,26 @@ def _algorithm(
 
 def _stage(option: str, value: Any, sources: Sources) -> Any:
     """An option's value as it travels: a source where it may name code or a file."""
-    if option in _FITTED_STAGES or (option in _STAGES and sources.is_code(value)):
-        return sources.find(option.replace("_", " "), value)[1]
+    if option in FITTED_KINDS or (option in _STAGES and sources.is_code(value)):
+        return sources.find(option, value)[1]
     return value
 
 
 def _options(env_id: str, given: dict[str, Any], sources: Sources) -> Options:
     """The options in this process, which checks them. The caller's code is left out, as only a worker runs it."""
     plain = {name: value for name, value in given.items() if not (name in _STAGES and sources.is_code(value))}
-    files = {name: sources.local(name.replace("_", " "), plain[name]) for name in _FITTED_STAGES if name in plain}
+    files = {name: sources.local(name, plain[name]) for name in FITTED_KINDS if name in plain}
     return Options.of(env_id, **plain | files)
 
 
 def _named(kind: str, entries: Sequence[Entry], sources: Sources) -> dict[str, tuple[Any, Source]]:
     found: dict[str, tuple[Any, Source]] = {}
     for entry in entries:
-        default, source = sources.find(kind, entry.use, getattr(entry, "files", ()))
+        if isinstance(entry, UserEntry) and entry.mix:
+            default, source = sources.mixture(entry.mix)
+        else:
+            default, source = sources.find(kind, entry.use, getattr(entry, "files", ()))
         name = tidy(entry.name or default)
         if (first := found.setdefault(name, (entry, source))[0]) != entry:
-            raise InputError(f"{first.use} and {entry.use} are both called {name!r}; give one another `name`")
+            raise InputError(f"{first} and {entry} are both called {name!r}; give one another `name`")
     return found

@@ -1,15 +1,22 @@
 """Ranking policies over all the tests that they share."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
 import numpy as np
 
-from dialogue_gym.evaluation.benchmark.results import Result, Results, grouped
+from dialogue_gym.evaluation.benchmark.config import RankBy
+from dialogue_gym.evaluation.benchmark.results import MEASURES, Result, Results, grouped
 
-_MEANS = np.dtype([("success", float), ("score", float), ("turns", float)])
+_MEANS = np.dtype([(measure, float) for measure in MEASURES])
+# Each way of ranking divides a policy's tests into groups, and counts the group with the lowest mean score.
+_GROUP_OF: dict[RankBy, Callable[[Result], Hashable]] = {
+    "mean": lambda row: None,
+    "worst_user": lambda row: row.user,
+    "worst_test": lambda row: (row.task, row.user, row.error_rate),
+}
 
 
 @dataclass(frozen=True)
@@ -18,29 +25,33 @@ class Standing:
 
     tests: list[Result]
 
+    @property
+    def rank_by(self) -> RankBy:
+        return self.tests[0].cell.rank_by
+
     @cached_property
     def overall(self) -> Result:
-        """As one test. Dialogue k has the same goal in all of a domain's tests, so its mean over them is one draw."""
-        return replace(_averaged(self.tests), baseline=self._baseline())
-
-    @cached_property
-    def worst_user(self) -> tuple[str, float]:
-        """The user against which its mean score is lowest, and that score."""
-        by_user = grouped(self.tests, lambda row: row.user)
-        means = {user: fmean(row.score.mean for row in rows) for user, rows in by_user.items()}
-        return min(means.items(), key=lambda pair: pair[1])
-
-    def _baseline(self) -> Result | None:
+        """The tests that count, as one. Its baseline and its ceiling are each taken at their own worst, if it is."""
         baselines = [row.baseline for row in self.tests if row.baseline]
-        return _averaged(baselines) if baselines else None
+        ceilings = [row.ceiling for row in self.tests if row.ceiling]
+        return replace(_averaged(self.worst(self.rank_by)), baseline=self._of(baselines), ceiling=self._of(ceilings))
+
+    def worst(self, rank_by: RankBy) -> list[Result]:
+        """The tests that count in this way of ranking."""
+        return min(grouped(self.tests, _GROUP_OF[rank_by]).values(), key=mean_score)
+
+    def _of(self, others: list[Result]) -> Result | None:
+        """A figure over only some of the tests, or with unequal seeds, could not be compared."""
+        is_whole = len(others) == len(self.tests) and len({_seeds(row) for row in others}) == 1
+        return _averaged(Standing(others).worst(self.rank_by)) if is_whole else None
 
 
 def rankings(results: Results) -> list[list[Standing]]:
-    """Each has the highest mean score first. Tasks share a ranking if the same policies were tested in them."""
+    """Each has the highest score first. Tasks share a ranking if the same policies were tested in them."""
 
     def entrants(rows: list[Result]) -> Hashable:
-        policies = frozenset((row.label, *(cell.seed for cell in row.cells)) for row in rows)
-        return policies, rows[0].cell.baseline, rows[0].cell.dialogues
+        policies = frozenset((row.label, _seeds(row)) for row in rows)
+        return policies, rows[0].cell.baseline, rows[0].cell.dialogues, rows[0].cell.rank_by
 
     found = []
     for tasks in grouped(results.tasks.values(), entrants).values():
@@ -49,12 +60,22 @@ def rankings(results: Results) -> list[list[Standing]]:
     return found
 
 
+def mean_score(tests: list[Result]) -> float:
+    """Over tests that weigh the same."""
+    return fmean(row.score.mean for row in tests)
+
+
+def _seeds(row: Result) -> frozenset[int | None]:
+    return frozenset(cell.seed for cell in row.cells)
+
+
 def _averaged(tests: list[Result]) -> Result:
+    """Dialogue k has the same goal in all of a domain's tests, so its mean over them is one draw."""
     means = np.zeros(tests[0].dialogues.shape, _MEANS)
     for row in tests:
         by_seed = np.argsort([cell.seed or 0 for cell in row.cells])
-        for measure in "success", "score", "turns":
+        for measure in MEASURES:
             means[measure] += row.dialogues[measure][by_seed]
-    for measure in "success", "score", "turns":
+    for measure in MEASURES:
         means[measure] /= len(tests)
     return replace(tests[0], cells=sorted(tests[0].cells, key=lambda cell: cell.seed or 0), dialogues=means)

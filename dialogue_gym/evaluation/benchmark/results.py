@@ -5,17 +5,19 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from statistics import fmean, median_low
+from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
 
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.plan import Cell, Plan
+from dialogue_gym.evaluation.benchmark.rates import Rate, middle, short
 from dialogue_gym.evaluation.benchmark.scorecard import Scorecard, Test
 from dialogue_gym.evaluation.benchmark.statistics import Estimate, mean_of, ratio_of, share_of
 
 MIXED = "mixed"
+MEASURES = ("success", "score", "turns")
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -26,12 +28,13 @@ class Result:
 
     label: str
     user: str
-    error_rate: float
+    error_rate: Rate
     cells: list[Cell]  # a seed each, like `tests` and the rows of `dialogues`
     tests: list[Test]
     dialogues: Any
     reasons: list[str | None]
     baseline: "Result | None" = None
+    ceiling: "Result | None" = None  # the same policy and user, trained and tested with the true acts
 
     @property
     def cell(self) -> Cell:
@@ -40,7 +43,7 @@ class Result:
 
     @property
     def task(self) -> str:
-        return f"{self.cell.part} {self.cell.domain}".lstrip()
+        return self.cell.task
 
     @property
     def learned(self) -> bool:
@@ -67,6 +70,11 @@ class Result:
     def success_gain(self) -> Estimate | None:
         """The success rate less the baseline's, or None if there is no baseline."""
         return self.minus(self.baseline, "success") if self.baseline else None
+
+    @cached_property
+    def ceiling_gap(self) -> Estimate | None:
+        """The ceiling's score less its own, which is what the errors cost it. None if there is no ceiling."""
+        return self.ceiling.minus(self, "score") if self.ceiling else None
 
     @cached_property
     def failure_ratio(self) -> Estimate | None:
@@ -104,13 +112,14 @@ class Transfer:
 
 @dataclass(frozen=True)
 class Results:
-    """A benchmark's figures. `rows` has one result for each policy and test."""
+    """A benchmark's figures. `rows` has one result for each policy and test. A ceiling is no row, but part of one."""
 
     plan: Plan
     rows: list[Result]
     curves: list[tuple[str, Cell, list[dict[str, float]]]]  # each with its policy's label
     missing: list[tuple[Cell, str]]  # each with its error
     kept_runs: frozenset[str | None]
+    ceilings: list[Result]
 
     def __repr__(self) -> str:
         cells = len(self.plan.cells)
@@ -152,35 +161,49 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def at_middle_rate(rows: list[Result]) -> list[Result]:
     """Those of one task at the error rate that short summaries show."""
-    return [row for row in rows if row.error_rate == median_low(row.cell.error_rates)]
+    return [row for row in rows if row.error_rate == middle(row.cell.error_rates)]
 
 
 def collect(folder: Folder) -> Results:
     """Read the finished cells."""
     plan = folder.plan()
     scorecards = {cell.key: scorecard for cell in plan.cells if (scorecard := folder.scorecard(cell.key))}
-    rows, curves = [], []
+    rows, ceilings, curves = [], [], []
     for cells in grouped(plan.cells, lambda cell: (cell.part, cell.domain)).values():
-        several_rates = len({cell.train_error_rate for cell in cells if cell.run}) > 1
+        several_rates = len({cell.train_error_rate for cell in cells if cell.run and not cell.true_acts}) > 1
         finished = (cell for cell in cells if cell.key in scorecards)
-        own: list[Result] = []
-        for seeds in grouped(finished, lambda cell: (cell.policy, cell.train_user, cell.train_error_rate)).values():
+        found: list[Result] = []
+        for seeds in grouped(finished, _all_but_the_seed).values():
             label = _label(seeds[0], several_rates)
-            own += _results(label, seeds, [scorecards[cell.key] for cell in seeds])
+            found += _results(label, seeds, [scorecards[cell.key] for cell in seeds])
             curves += [(label, cell, scorecards[cell.key].notes.curve) for cell in seeds if cell.run]
-        baselines = {(row.user, row.error_rate): row for row in own if row.cell.policy == row.cell.baseline}
-        for row in own:
-            if row.cell.policy != row.cell.baseline:
-                row.baseline = baselines.get((row.user, row.error_rate))
-        rows += own
+        entrants, theirs = ([row for row in found if row.cell.true_acts is wanted] for wanted in (False, True))
+        _link(entrants, theirs)
+        rows += entrants
+        ceilings += theirs
     missing = [(cell, folder.error(cell.key)) for cell in plan.cells if cell.key not in scorecards]
-    return Results(plan, rows, curves, missing, frozenset(cell.run for cell in plan.cells if folder.has_run(cell)))
+    kept_runs = frozenset(cell.run for cell in plan.cells if folder.has_run(cell))
+    return Results(plan, rows, curves, missing, kept_runs, ceilings)
+
+
+def _all_but_the_seed(cell: Cell) -> Hashable:
+    return cell.policy, cell.train_user, cell.train_error_rate, cell.true_acts
+
+
+def _link(rows: list[Result], ceilings: list[Result]) -> None:
+    """Give each row of one task its baseline and its ceiling, where those are finished."""
+    baselines = {(row.user, row.error_rate): row for row in rows if row.cell.policy == row.cell.baseline}
+    by_names = {(row.cell.policy, row.cell.train_user, row.user): row for row in ceilings}
+    for row in rows:
+        row.ceiling = by_names.get((row.cell.policy, row.cell.train_user, row.user))
+        if row.cell.policy != row.cell.baseline:
+            row.baseline = baselines.get((row.user, row.error_rate))
 
 
 def _label(cell: Cell, with_rate: bool) -> str:
-    if not cell.run:
+    if cell.train_error_rate is None:
         return cell.policy
-    return f"{cell.policy} on {cell.train_user}" + (f" at {cell.train_error_rate:g}" if with_rate else "")
+    return f"{cell.policy} on {cell.train_user}" + f" at {short(cell.train_error_rate)}" * with_rate
 
 
 def _results(label: str, cells: list[Cell], scorecards: list[Scorecard]) -> Iterator[Result]:

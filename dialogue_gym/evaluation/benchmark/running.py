@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -12,9 +12,10 @@ from dialogue_gym.files import user_path
 
 with needs_extra("train"):
     from dialogue_gym.evaluation.benchmark.folder import PLAN, Folder
+    from dialogue_gym.evaluation.benchmark.job import Delivery, Job
     from dialogue_gym.evaluation.benchmark.outputs import write_outputs
-    from dialogue_gym.evaluation.benchmark.plan import make_plan
-    from dialogue_gym.evaluation.benchmark.results import Results, collect
+    from dialogue_gym.evaluation.benchmark.plan import Cell, make_plan
+    from dialogue_gym.evaluation.benchmark.results import Results, collect, grouped
     from dialogue_gym.evaluation.benchmark.workers import run_locally
 
 # Called with the number of finished cells, the number of all cells, and a note.
@@ -47,24 +48,20 @@ def run_benchmark(
     cells = {cell.key: cell for cell in plan.cells}
     with Folder.claim(user_path(out)) as folder:
         earlier = folder.begin(plan)
-        missing = {key: replace(jobs[key], run=folder.run(cells[key])) for key in cells if not folder.scorecard(key)}
+        missing = [cell for cell in cells.values() if not folder.scorecard(cell.key)]
         done = len(cells) - len(missing)
         if earlier:
             notify(f"The config or the code has changed. The earlier outputs are now in {earlier}.")
         progress(done, len(cells), f"{len(missing)} to run")
-        if scheduler and missing:
-            from dialogue_gym.evaluation.benchmark.cluster import run_on_cluster
-
-            deliveries = run_on_cluster(missing, scheduler, notify)
-        else:
-            deliveries = run_locally(missing, workers)
-        with closing(deliveries):
-            for key, delivery in deliveries:
-                folder.keep(cells[key], delivery)
-                done += 1
-                if delivery.error:
-                    notify(f"failed: {cells[key]}: {folder.error(key)}")
-                progress(done, len(cells), str(cells[key]))
+        for wave in _waves(missing):
+            due = {cell.key: replace(jobs[cell.key], run=folder.run(cell)) for cell in wave}
+            with closing(_deliveries(due, workers, scheduler, notify)) as deliveries:
+                for key, delivery in deliveries:
+                    folder.keep(cells[key], delivery)
+                    done += 1
+                    if delivery.error:
+                        notify(f"failed: {cells[key]}: {folder.error(key)}")
+                    progress(done, len(cells), str(cells[key]))
         return _report(folder)
 
 
@@ -78,6 +75,23 @@ def rebuild(out: str | os.PathLike[str]) -> Results:
         raise InputError(f"{path} holds no benchmark, as it has no {PLAN}")
     with Folder.claim(path) as folder:
         return _report(folder)
+
+
+def _waves(cells: list[Cell]) -> list[list[Cell]]:
+    """Where cells share a training, the first does it, and the others wait for its run."""
+    groups = grouped(cells, lambda cell: cell.run or cell.key).values()
+    waves = [group[0] for group in groups], [cell for group in groups for cell in group[1:]]
+    return [wave for wave in waves if wave]
+
+
+def _deliveries(
+    jobs: dict[str, Job], workers: int | None, scheduler: str | None, notify: Callable[[str], None]
+) -> Generator[tuple[str, Delivery], None, None]:
+    if not scheduler:
+        return run_locally(jobs, workers)
+    from dialogue_gym.evaluation.benchmark.cluster import run_on_cluster
+
+    return run_on_cluster(jobs, scheduler, notify)
 
 
 def _report(folder: Folder) -> Results:

@@ -5,7 +5,7 @@ import json
 import os
 import pickle
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
 from dialogue_gym.domains.storing import domain_to_data
-from dialogue_gym.envs.sources import as_file, domain_of
+from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.sources import FITTED_KINDS, File, domain_of
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.benchmark.job import Files, Source, digest, read_folder
 from dialogue_gym.evaluation.benchmark.objects import Fingerprint, own_root
@@ -32,7 +33,7 @@ _BUILT_IN = {
     "domain": BUILT_IN_DOMAINS,
     "user": USERS,
     "policy": POLICIES,
-    "error model": tuple(BUILT_IN_ERROR_MODELS),
+    "error_model": tuple(BUILT_IN_ERROR_MODELS),
     "tracker": TRACKERS,
 }
 
@@ -45,7 +46,8 @@ class Sources:
         self._found: dict[tuple[str, ...], tuple[str, Source]] = {}
         self._code: Files = {}
         self._objects: dict[str, Any] = {}
-        self._local: dict[tuple[str, str], Any] = {}
+        self._files: dict[Path, File] = {}
+        self._contents: dict[Path, bytes] = {}
 
     def stand_in(self, value: Any) -> str:
         """Text that names this Python object in the config."""
@@ -67,19 +69,33 @@ class Sources:
             self._found[key] = self._read(kind, text, files)
         return self._found[key]
 
+    def mixture(self, weights: Mapping[str, float]) -> tuple[str, Source]:
+        """A default name, and the source, of a mixture of simulators."""
+        for text in filter(self.is_code, weights):
+            raise InputError(f"mix: {text} is Python code, and a mixture holds only names and fitted files")
+        names, parts = zip(*(self.find("user", text) for text in weights), strict=True)
+        pairs = [(part.reference, weight) for part, weight in zip(parts, weights.values(), strict=True)]
+        files = {name: content for part in parts for name, content in part.files.items()}
+        return "+".join(names), Source(json.dumps(pairs), files, mixture=pairs)
+
     def local(self, kind: str, text: str) -> Any:
-        """What the options take for it in this process, where it is no code."""
-        if (kind, text) not in self._local:
-            given = self._objects[text] if text in self._objects else as_file(self._locate(kind, text), _BUILT_IN[kind])
-            self._local[kind, text] = domain_of(given) if kind == "domain" else given
-        return self._local[kind, text]
+        """What the options take for it in this process, where it is no code. A `File` keeps what was read from it."""
+        given = self._objects[text] if text in self._objects else self._locate(kind, text)
+        if isinstance(given, Path):
+            given = self._files.setdefault(given.resolve(), File(given))
+        return domain_of(given) if kind == "domain" else given
+
+    def _content(self, path: Path) -> bytes:
+        if (key := path.resolve()) not in self._contents:
+            self._contents[key] = check_file(path).read_bytes()
+        return self._contents[key]
 
     def _locate(self, kind: str, text: str) -> str | Path:
         if text.lower() in _BUILT_IN[kind]:
             return text.lower()
         path = self._path(text)
         if not (path.exists() or path.suffix or len(Path(text).parts) > 1):
-            raise unknown(kind, text, _BUILT_IN[kind])
+            raise unknown(kind.replace("_", " "), text, _BUILT_IN[kind])
         return path
 
     def _path(self, text: str) -> Path:
@@ -108,15 +124,18 @@ class Sources:
             return path.resolve().name, _shipped(read_folder(path), "")
         if path.suffix == ".py":
             raise InputError(f"{text}: add the name of the class or function, as in {text}:Name")
+        if kind in FITTED_KINDS:  # the workers get the very model that is checked here
+            fitted = Options.of(**{kind: self.local(kind, text)}).to_data()[kind]
+            return path.stem, _shipped({"fitted.json": json.dumps(fitted).encode()}, "fitted.json")
         name = "fitted" + path.suffix
-        return path.stem, _shipped({name: check_file(path).read_bytes()}, name)
+        return path.stem, _shipped({name: self._content(path)}, name)
 
     def _read_code(self, place: str, name: str, more: Sequence[str]) -> Source:
         folder, module = self._folder, place
         if place.endswith(".py"):
             file = check_file(self._path(place))
             folder, module = file.parent, file.stem
-        files = _with_imports(folder, module)
+        files = self._with_imports(folder, module)
         content = files or _installed(module)
         files |= self._data(more, folder, f"the folder of {place}")
         return Source(f"{module}:{name}", self._checked(files), True, digest(content | files))
@@ -129,12 +148,26 @@ class Sources:
         files = self._data(more, self._folder, "the config's folder")
         for module in sorted(fingerprint.modules):
             if root := own_root(module):
-                files |= _with_imports(root, module)
+                files |= self._with_imports(root, module)
         content = {"pickle": fingerprint.digest.encode()}
         home = getattr(getattr(value, "func", value), "__module__", "")
         if home in fingerprint.modules and not home.startswith("dialogue_gym.") and not own_root(home):
             content |= _installed(home)
         return Source(_name_of(value), self._checked(files), True, digest(content | files), pickled)
+
+    def _with_imports(self, folder: Path, module: str) -> Files:
+        """The module, and every module under `folder` that it imports, however indirectly. None of them is run."""
+        files: Files = {}
+        modules = [module.split(".")]
+        for parts in modules:
+            for name in _file_names(parts):
+                if name not in files and parts[0] != "dialogue_gym" and (folder / name).is_file():
+                    files[name] = self._content(folder / name)
+                    try:
+                        modules += _imports(ast.parse(files[name]), name.split("/")[:-1])
+                    except (SyntaxError, ValueError) as error:
+                        raise InputError(f"{folder / name}: not valid Python: {error}") from None
+        return files
 
     def _data(self, texts: Sequence[str], folder: Path, called: str) -> Files:
         files = {}
@@ -144,7 +177,7 @@ class Sources:
                 raise InputError(f"files: {text} must lie in {called}, or below it")
             for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
                 if "__pycache__" not in file.parts:
-                    files[file.relative_to(root).as_posix()] = check_file(file).read_bytes()
+                    files[file.relative_to(root).as_posix()] = self._content(file)
         return files
 
     def _checked(self, files: Files) -> Files:
@@ -167,21 +200,6 @@ def _shipped(files: Files, entry: str) -> Source:
     key = digest(files)
     moved = {f"{INPUTS}/{key}/{name}": content for name, content in files.items()}
     return Source(f"{INPUTS}/{key}/{entry}", moved, digest=key)
-
-
-def _with_imports(folder: Path, module: str) -> Files:
-    """The module, and every module under `folder` that it imports, however indirectly. None of them is run."""
-    files: Files = {}
-    modules = [module.split(".")]
-    for parts in modules:
-        for name in _file_names(parts):
-            if name not in files and parts[0] != "dialogue_gym" and (folder / name).is_file():
-                files[name] = check_file(folder / name).read_bytes()
-                try:
-                    modules += _imports(ast.parse(files[name]), name.split("/")[:-1])
-                except (SyntaxError, ValueError) as error:
-                    raise InputError(f"{folder / name}: not valid Python: {error}") from None
-    return files
 
 
 def _file_names(parts: list[str]) -> Iterator[str]:

@@ -1,11 +1,20 @@
 """The tables and sentences of a benchmark, as plain text that each format then escapes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
-from dialogue_gym.evaluation.benchmark.ranking import Standing, rankings
+from dialogue_gym.evaluation.benchmark.panels import Panel, listed, panels, tasks_in_words
+from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
+from dialogue_gym.evaluation.benchmark.rates import in_order, in_words, short
 from dialogue_gym.evaluation.benchmark.results import Result, Results, grouped
 from dialogue_gym.evaluation.benchmark.statistics import Estimate
+
+_CEILING = "A ceiling is the same policy, trained and tested with the true acts in place of n-best lists."
+_COUNTED = {
+    "mean": "The mean of all tests",
+    "worst_user": "Each policy at its own worst user, in tests",
+    "worst_test": "Each policy at its own worst of all tests",
+}
 
 
 @dataclass(frozen=True)
@@ -33,12 +42,12 @@ def method(results: Results) -> str:
 def findings(results: Results) -> list[str]:
     """A sentence for each error rate at which a learned policy was tested."""
     sentences = []
-    for rate in sorted({row.error_rate for row in results.rows}):
+    for rate in in_order(row.error_rate for row in results.rows):
         best = [row for row in results.best if row.error_rate == rate]
         baseline = " or ".join(dict.fromkeys(row.cell.baseline for row in best))
         if gains := [row.score_gain for row in best if row.score_gain]:
             sentences.append(
-                f"At error rate {rate:g}, the best learned policy outscores {baseline}, outside the interval, on "
+                f"At {in_words(rate)}, the best learned policy outscores {baseline}, outside the interval, on "
                 f"{sum(gain.low > 0 for gain in gains)} of {len(gains)} tests (difference {_span(gains, '+.2f')})."
             )
     return sentences
@@ -50,50 +59,79 @@ def ranking_tables(results: Results) -> list[Table]:
 
 
 def _ranking_table(ranking: list[Standing]) -> Table:
-    tests, rows = ranking[0].tests, []
-    several_users = len({row.user for row in tests}) > 1
-    for place, standing in enumerate(ranking, 1):
-        own, (user, worst) = standing.overall, standing.worst_user
-        lead = _margin(own.minus(ranking[place].overall, "score"), "+.2f") if place < len(ranking) else ""
-        gain = _margin(own.score_gain, "+.2f") if own.score_gain else ""
-        row = [str(place), own.label, _margin(own.score, ".2f"), f"{own.success.mean:.1%}", gain, lead]
-        rows.append(row + [f"{worst:.2f} ({user})"] * several_users)
-    header = ["rank", "policy", "score", "success", f"over {tests[0].cell.baseline}", "over the next"]
-    rates = [f"{rate:g}" for rate in sorted({row.error_rate for row in tests})]
-    return Table(
-        f"Ranking in {_listed(row.task for row in tests)}",
-        f"The mean of all tests: against {_listed(row.user for row in tests)}, at error "
-        f"rate{'s' * (len(rates) > 1)} {_listed(rates)}. A lead that is smaller than its margin may be chance.",
-        header + ["worst user"] * several_users,
-        rows,
-        2,
-    )
+    tests, overall = ranking[0].tests, [standing.overall for standing in ranking]
+    columns = {
+        "rank": [str(place + 1) for place in range(len(ranking))],
+        "policy": [own.label for own in overall],
+        "score": [_margin(own.score, ".2f") for own in overall],
+        "success": [f"{own.success.mean:.1%}" for own in overall],
+        f"over {tests[0].cell.baseline}": [_margin(own.score_gain, "+.2f", "") for own in overall],
+        "over the next": [*(_margin(own.minus(other, "score"), "+.2f") for own, other in pairwise(overall)), ""],
+    }
+    if ranking[0].rank_by != "mean":
+        columns["worst"] = [_test_name(standing) for standing in ranking]
+        columns["mean"] = [f"{mean_score(standing.tests):.2f}" for standing in ranking]
+    elif len({row.user for row in tests}) > 1:
+        worst = (standing.worst("worst_user") for standing in ranking)
+        columns["worst user"] = [f"{mean_score(rows):.2f} ({rows[0].user})" for rows in worst]
+    if any(own.ceiling for own in overall):
+        columns["ceiling"] = [_margin(own.ceiling.score if own.ceiling else None, ".2f") for own in overall]
+    rows = list(map(list, zip(*columns.values(), strict=True)))
+    return Table(f"Ranking in {tasks_in_words(tests)}", _ranking_note(ranking), list(columns), rows, 2)
+
+
+def _test_name(standing: Standing) -> str:
+    """Of its worst test, whatever tells that from the others."""
+    if standing.rank_by == "worst_user":
+        return standing.overall.user
+    names = [(row.task, row.user, short(row.error_rate)) for row in (standing.overall, *standing.tests)]
+    return ", ".join(kind[0] for kind in zip(*names, strict=True) if len(set(kind)) > 1)
+
+
+def _ranking_note(ranking: list[Standing]) -> str:
+    tests, rates = ranking[0].tests, in_order(row.error_rate for row in ranking[0].tests)
+    at = in_words(rates[0]) if len(rates) == 1 else f"error rates {listed(map(short, rates))}"
+    counted = _COUNTED[ranking[0].rank_by] if len(tests) > 1 else "Tested"
+    sentences = [f"{counted} against {listed(row.user for row in tests)}, at {at}."]
+    learned = [standing.overall for standing in ranking if standing.overall.learned]
+    trained_in = {tuple(row.cell.train_domains) for each in ranking for row in each.tests if row.learned}
+    if len(trained_in) == 1 and (domains := trained_in.pop()):
+        sentences.append(f"Training was in {listed(domains)}.")
+    if len(learned) > 2:
+        spread = _margin(learned[0].minus(learned[-1], "score"), ".2f")
+        sentences.append(f"The first and the last learned policy are {spread} apart.")
+    sentences.append("A lead that is smaller than its margin may be chance.")
+    if any(standing.overall.ceiling for standing in ranking):
+        sentences.append(_CEILING)
+    return " ".join(sentences)
 
 
 def summary_tables(results: Results) -> list[Table]:
     """The best learned policies, and how training on the mixture carries over."""
-    tables = [_best_table(rows) for _, rows in sorted(grouped(results.best, _headline).items())]
+    rates = in_order(row.error_rate for row in results.best)
+    best = sorted(results.best, key=lambda row: rates.index(row.error_rate))
+    tables = list(map(_best_table, grouped(best, lambda row: (row.error_rate, row.cell.baseline)).values()))
     return [*tables, _transfer_table(results)] if results.transfers else tables
 
 
 def _best_table(best: list[Result]) -> Table:
-    baseline, rows = best[0].cell.baseline, []
+    baseline, rows, has_ceilings = best[0].cell.baseline, [], any(row.ceiling for row in best)
     for row in best:
-        theirs = _brief(row.baseline) if row.baseline else ""
-        figures = _brief(row), theirs, _margin(row.score_gain, "+.2f"), _range(row.failure_ratio)
-        rows.append([row.task, row.user, row.label, *figures])
+        figures = _brief(row), _brief(row.baseline), _margin(row.score_gain, "+.2f"), _range(row.failure_ratio)
+        rows.append([row.task, row.user, row.label, *figures] + [_brief(row.ceiling)] * has_ceilings)
     return Table(
-        f"The best learned policy against {baseline}, at error rate {best[0].error_rate:g}",
+        f"The best learned policy against {baseline}, at {in_words(best[0].error_rate)}",
         "Score (success). The best policy is chosen on separate validation dialogues. "
         "The failure ratio is its failures over the baseline's.",
-        ["domain", "user", "best policy", "learned", baseline, "score difference", "failure ratio"],
+        ["domain", "user", "best policy", "learned", baseline, "score difference", "failure ratio"]
+        + ["ceiling"] * has_ceilings,
         rows,
         3,
     )
 
 
 def _transfer_table(results: Results) -> Table:
-    rates = sorted({each.own.error_rate for each in results.transfers})
+    rates = in_order(each.own.error_rate for each in results.transfers)
     rows = []
     for names, own in grouped(results.transfers, lambda each: (each.own.task, each.own.user, each.own.label)).items():
         gaps = {each.own.error_rate: _points(each.success_gap) for each in own}
@@ -101,44 +139,41 @@ def _transfer_table(results: Results) -> Table:
     return Table(
         "Trained on mixed, minus trained on the tested user",
         "Points of success, by error rate.",
-        ["domain", "user", "compared with", *(f"{rate:g}" for rate in rates)],
+        ["domain", "user", "compared with", *map(short, rates)],
         rows,
         3,
     )
 
 
 def score_tables(rows: list[Result]) -> list[Table]:
-    """One for each task and error rate, with a row per policy and a column per user."""
-    tables = []
-    for (task, rate), own in grouped(rows, lambda row: (row.task, row.error_rate)).items():
-        lines = [
-            [label, *(f"{_margin(row.score, '.2f')} ({row.success.mean:.1%})" for row in tests)]
-            for label, tests in grouped(own, lambda row: row.label).items()
-        ]
-        note = "Score (success), by the user tested against."
-        tables.append(Table(f"{task}, at error rate {rate:g}", note, ["policy", *own[0].cell.users], lines, 1))
-    return tables
+    """With a row for each policy, and one under it for its ceiling."""
+    return list(map(_score_table, panels(rows)))
 
 
-def _listed(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last
+def _score_table(panel: Panel) -> Table:
+    lines = []
+    for label, tests in panel.lines.items():
+        lines.append([label, *map(_in_full, tests)])
+        if panel.has_ceilings:
+            lines.append([f"{label}: ceiling", *(_in_full(row.ceiling) for row in tests)])
+    note = f"Score (success), by the {panel.across}." + f" {_CEILING}" * panel.has_ceilings
+    return Table(f"{panel.subject}, at {panel.rate}", note, ["policy", *panel.columns], lines, 1)
 
 
-def _headline(row: Result) -> tuple[float, str]:
-    return row.error_rate, row.cell.baseline
+def _in_full(row: Result | None) -> str:
+    return f"{_margin(row.score, '.2f')} ({row.success.mean:.1%})" if row else "n/a"
 
 
-def _brief(row: Result) -> str:
-    return f"{row.score.mean:.2f} ({row.success.mean:.1%})"
+def _brief(row: Result | None) -> str:
+    return f"{row.score.mean:.2f} ({row.success.mean:.1%})" if row else "n/a"
 
 
 def _points(share: Estimate) -> Estimate:
     return Estimate(*(100 * value for value in share))
 
 
-def _margin(estimate: Estimate | None, form: str) -> str:
-    return f"{estimate.mean:{form}} ± {estimate.high - estimate.mean:{form.lstrip('+')}}" if estimate else "n/a"
+def _margin(estimate: Estimate | None, form: str, missing: str = "n/a") -> str:
+    return f"{estimate.mean:{form}} ± {estimate.high - estimate.mean:{form.lstrip('+')}}" if estimate else missing
 
 
 def _range(ratio: Estimate | None) -> str:
