@@ -1,0 +1,15 @@
+# Who learns without a tracker, from n-best lists in to whole system acts out? docs/tracks.md has the results.
+#   dialogue-gym benchmark configs/raw.yaml --out runs/raw
+version: 2
+defaults: v1
+note: The handcrafted policy keeps its tracker and its summary actions. The learners have neither.
+options: {observation: acts, actions: full}
+error_rates: own
+baselines: [handcrafted]
+algorithms:
+  - raw_ppo
+  - {use: raw_ppo, name: raw_ppo after imitation, warm_start: handcrafted}
+  - maskable_ppo
+settings: {steps: 200000}
+seeds: 3
+ceiling: true
