@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 
+from markdown_tables import print_header, print_row
 from timing import cartpole_step_seconds
 
 COMMAND = [sys.executable, "-c", "from dialogue_gym.cli.main import main; main()"]
@@ -28,13 +29,13 @@ def run(arguments, folder, **environment):
 
 def main():
     cartpole = 1 / cartpole_step_seconds()
-    print("| what | seconds | in thousands of CartPole steps | peak MB |\n|---|---|---|---|")
+    print_header("what", "seconds", "in thousands of CartPole steps", "peak MB")
 
     def report(name, arguments, warm_up=True, **environment):
         if warm_up:
             run(arguments, folder)
         seconds, megabytes = run(arguments, folder, **environment)
-        print(f"| {name} | {seconds:.1f} | {seconds * cartpole / 1000:,.0f} | {megabytes:,.0f} |", flush=True)
+        print_row(name, f"{seconds:.1f}", f"{seconds * cartpole / 1000:,.0f}", f"{megabytes:,.0f}")
 
     with tempfile.TemporaryDirectory() as folder:
         report("`import dialogue_gym`", [sys.executable, "-c", "import dialogue_gym"])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+from markdown_tables import print_header, print_row
 from speed import batch_steps
 from timing import cpu_seconds, single_steps
 
@@ -52,12 +53,12 @@ def save_and_restore(env_id, count):
 def main():
     options = examples()
     print("A batch of 1,024, as a share of the default's turns per second; then the cost of saving and restoring.\n")
-    print("| id | " + " | ".join(options) + " | `get_state` + `set_state`, in steps |\n" + "|---" * 7 + "|")
+    print_header("id", *options, "`get_state` + `set_state`, in steps")
     for env_id in sys.argv[1:] or IDS:
         default = batch(env_id)
         shares = [median_ratio(default, batch(env_id, **{name: value})) for name, value in options.items()]
         steps = median_ratio(save_and_restore(env_id, 1000), single_steps(gym.make(env_id), 1000))
-        print(f"| {env_id} | " + " | ".join(f"{share:.2f}" for share in shares) + f" | {steps:.1f} |", flush=True)
+        print_row(env_id, *(f"{share:.2f}" for share in shares), f"{steps:.1f}")
 
 
 if __name__ == "__main__":

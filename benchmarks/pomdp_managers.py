@@ -8,6 +8,7 @@ import argparse
 import time
 
 import numpy as np
+from markdown_tables import print_header, print_row
 
 import dialogue_gym as dg
 from dialogue_gym.evaluation.benchmark.statistics import mean_of
@@ -32,15 +33,6 @@ def with_interval(by_seed_and_dialogue):
     """The mean, and half its 95% interval."""
     found = mean_of(by_seed_and_dialogue)
     return f"{found.mean:+.2f} ± {found.high - found.mean:.2f}"
-
-
-def print_row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def print_header(*cells):
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def scores(ids, seeds):

@@ -7,6 +7,7 @@ python benchmarks/reference_scores.py [DOMAIN_FILE ...]
 
 import sys
 
+from markdown_tables import print_header, print_row
 from simple_policies import as_policy, load_winners
 
 import dialogue_gym as dg
@@ -43,12 +44,13 @@ def cell(policy, env_id, **options):
 def print_table(version, files):
     env_id, columns = f"Dialogue-{version}", [*COLUMNS[version], (BEST_SIMPLE, SIMPLE_AT[version])]
     names = ["Domain", "User", *(policy if rate is None else f"{policy}, {rate:g}" for policy, rate in columns)]
-    print(f"On the `-{version}` ids:\n\n| " + " | ".join(names) + " |\n" + "|---" * len(names) + "|")
+    print(f"On the `-{version}` ids:\n")
+    print_header(*names)
     for source in ("towninfo", "appointment", "railway", *files):
         domain = dg.load_domain(source)
         for user in ("agenda", "bn", "mlp", "mixed")[: 3 if source in files else 4]:
             cells = [cell(policy, env_id, domain=domain, user=user, error_rate=rate) for policy, rate in columns]
-            print("| " + " | ".join([domain.name, user, *cells]) + " |", flush=True)
+            print_row(domain.name, user, *cells)
     print()
 
 

@@ -43,7 +43,7 @@ class RuleSpace:
 
     def general(self):
         """All that name no slot, and look at no hypothesis but the first."""
-        triples = self._triples([number for number, name in enumerate(self.actions) if "(" not in name])
+        triples = self._triples(self._general_actions)
         return _tidy([_product(self._general, a, self._general[::2], b, c) for a, b, c in triples])
 
     def extensions(self, condition, then, otherwise):

@@ -7,6 +7,8 @@ import argparse
 import re
 from dataclasses import replace
 
+from markdown_tables import print_header, print_row
+
 import dialogue_gym as dg
 from dialogue_gym.envs.text.lookups import argument
 from dialogue_gym.words.typed import TextReader
@@ -140,14 +142,14 @@ def main():
         "-v1": ("v1", {}),
         "-v1, words": ("v1", {"error_model": "words"}),
     }
-    print("| Domain | " + " | ".join(settings) + " |\n" + "|---" * (1 + len(settings)) + "|")
+    print_header("Domain", *settings)
     for domain in map(dg.load_domain, args.domain):
         policy, cells = ScriptedPolicy(domain), []
         for version, options in settings.values():
             given = options | {"domain": domain, "observation": "text", "actions": "text"}
             result = dg.evaluate(policy, f"DialogueGym/Dialogue-{version}", args.dialogues, args.seed, **given)
             cells.append(f"{result.success:.1%} ({result.score:.1f})")
-        print("| " + " | ".join([domain.name, *cells]) + " |", flush=True)
+        print_row(domain.name, *cells)
 
 
 if __name__ == "__main__":

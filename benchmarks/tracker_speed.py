@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+from dialogue_gym.cli.output import print_table
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
@@ -34,9 +35,10 @@ def nanoseconds(domain, tracker):
 
 
 if __name__ == "__main__":
+    rows = []
     for domain in BUILT_IN_DOMAINS:
         fastest = np.min([[nanoseconds(domain, tracker) for tracker in TRACKERS] for _ in range(ROUNDS)], axis=0)
         for part, times in zip(("whole turn", "listening"), fastest.T, strict=True):
-            by_tracker = dict(zip(TRACKERS, times, strict=True))
-            cells = (f"{name} {ns:5.0f} ns ({by_tracker['focus'] / ns:.2f}x)" for name, ns in by_tracker.items())
-            print(f"{domain:<12}{part:<11}", *cells, sep="  ")
+            focus = times[TRACKERS.index("focus")]
+            rows.append([domain, part, *(f"{ns:.0f} ns ({focus / ns:.2f}x)" for ns in times)])
+    print_table(["domain", "time of", *TRACKERS], rows, 2)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 from invented import DOMAINS, IDS, random_domain
+from simple_policies import PYDIAL, as_policy, load_winners, options_of
 
 import dialogue_gym as dg
-from benchmarks.simple_policies import PYDIAL, as_policy, load_winners, options_of
 from dialogue_gym.domains.drafting import draft_domain
 
 

@@ -12,9 +12,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from text_policy import ScriptedPolicy
 
 import dialogue_gym as dg
-from benchmarks.text_policy import ScriptedPolicy
 
 ROOT = Path(__file__).parents[2]
 TOWN, APPOINTMENT, RAILWAY = (f"DialogueGym/{name}-Agenda-v1" for name in ("TownInfo", "Appointment", "Railway"))
