@@ -7,8 +7,9 @@ from itertools import islice
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from dialogue_gym.acts.act import DONTCARE_TEXT, Act, Item
+from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.envs.text.lookups import argument
 
 _WITH_ARGUMENTS = ("inform(", "request(", "confirm(", "deny(")
 _PLAIN = ("affirm", "negate", "ack", "reqalts", "repeat", "hello", "thankyou", "bye", "null")
@@ -41,14 +42,9 @@ class ActCompleter(Completer):
         if before.endswith("="):
             name = text[max(map(before.rfind, "(,")) + 1 : len(before) - 1].strip(' "!').casefold()
             slots = [slot for slot in self._slots if slot.constraint and slot.name.casefold() == name]
-            return (_written(value) for slot in slots for value in (*slot.values, DONTCARE_TEXT))
+            return (argument(value) for slot in slots for value in (*slot.values, DONTCARE_TEXT))
         if not before.endswith(("(", ",")):
             return [*_WITH_ARGUMENTS, *(f"{kind}()" for kind in _PLAIN)]
         if before.rpartition("|")[2].strip().casefold().startswith("request"):
-            return [_written(slot.name) for slot in self._slots if slot.requestable]
-        return [_written(slot.name) + "=" for slot in self._slots if slot.constraint]
-
-
-def _written(word: str) -> str:
-    """Quoted where the notation needs it."""
-    return str(Act([Item("request", word)])).removeprefix("request(").removesuffix(")")
+            return [argument(slot.name) for slot in self._slots if slot.requestable]
+        return [argument(slot.name) + "=" for slot in self._slots if slot.constraint]

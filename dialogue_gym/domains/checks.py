@@ -7,7 +7,8 @@ import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain, Slot
-from dialogue_gym.domains.sentences import check_templates
+from dialogue_gym.domains.templates import check_templates
+from dialogue_gym.domains.wordings import check_wordings
 from dialogue_gym.errors import InputError, unknown
 
 MAX_WORDING_LENGTH = 500
@@ -44,6 +45,7 @@ def check_domain(domain: Domain, source: str) -> None:
     if names.constraint or names.requestable or names.only_with:
         raise InputError(f"{source}: slots.{NAME_SLOT}: every offer gives the name, so it takes no role; remove it")
     _check_cells(domain, source)
+    check_wordings(domain, source)
     check_templates(domain, source)
     _check_synonyms(domain, slots, source)
     for act, wordings in domain.wordings.items():

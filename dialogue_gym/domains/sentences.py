@@ -1,4 +1,4 @@
-"""System acts as sentences. A template is plain text with $placeholders, so it can compute and read nothing."""
+"""System acts as sentences."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,41 +10,8 @@ from dialogue_gym.domains.clauses import Clause, clause_for
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.table import tidy
-from dialogue_gym.domains.wordings import check_placeholders, check_wordings, split_key
-from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.domains.templates import TEMPLATES
 
-MAX_TEMPLATE_LENGTH = 500
-
-_DATE = ("name", "weekday", "day", "month", "time")
-# Each template's default text and placeholders. Those that know their slot can be given per slot: request(food).
-_TEMPLATES: dict[str, tuple[str, tuple[str, ...]]] = {
-    "hello": ("Hello. How may I help you?", ()),
-    "bye": ("Goodbye.", ()),
-    "repeat": ("Sorry, could you say that again?", ()),
-    "reqmore": ("Is there anything else?", ()),
-    "reqmore_open": ("What else can you tell me about what you are looking for?", ()),
-    "help": ("You can search by $searchable, and then ask for the $askable.", ("searchable", "askable")),
-    "options": ("For the $slot, you could say $values.", ("slot", "values")),
-    "and": ("and", ()),
-    "or": ("or", ()),
-    "slot": ("$slot", ("slot",)),
-    "phrase": ("$slot $value", ("slot", "value")),
-    "dontcare": ("any $slot", ("slot",)),
-    "request": ("What $slot would you like?", ("slot",)),
-    "confirm": ("Did you say $phrase?", ("slot", "value", "phrase")),
-    "confirm_request": ("Do you want to know the $slot?", ("slot",)),
-    "select": ("Did you say $phrase, or $other?", ("slot", "phrase", "other")),
-    "confreq": ("All right, $phrase.", ("slot", "value", "phrase")),
-    "name": ("How about $name?", ("name",)),
-    "offer": ("$name has $constraints.", ("name", "constraints")),
-    "answer": ("The $slot of $name is $value.", ("name", "slot", "value")),
-    "missing": ("I do not know the $slot of $name.", ("name", "slot")),
-    "no_match": ("Sorry, nothing has $constraints.", ("constraints",)),
-    "nothing": ("Sorry, I have found nothing.", ()),
-    "no_other": ("Sorry, $name is the only match.", ("name",)),
-    "option": ("Would $weekday $day $month, in the $time, suit you?", _DATE),
-    "booked": ("I have booked $weekday $day $month, in the $time.", _DATE),
-}
 # Where a domain has no phrase for a slot, these replace the defaults. $clause is such as "whose area is west".
 _WITH_A_CLAUSE = {"confirm": "You want one $clause, is that right?", "confreq": "All right, one $clause."}
 # And these, for a slot that only says yes or no. $trait is "has a pool".
@@ -84,27 +51,6 @@ class Voice:
         said = sentence(act, self._domain, self._offer)
         self._offer = None if "hello" in act.types else offer_in(act) or self._offer
         return said
-
-
-def check_templates(domain: Domain, source: str) -> None:
-    """Check the domain's sentences for the system, and its wordings for the user."""
-    check_wordings(domain, source)
-    for key, text in domain.templates.items():
-        place = f"{source}: templates.{key}"
-        kind, slot = split_key(str(key))
-        if kind not in _TEMPLATES or key != (kind if slot is None else f"{kind}({slot})"):
-            raise InputError(f"{source}: templates: {unknown('template', key, _TEMPLATES)}")
-        allowed = _TEMPLATES[kind][1]
-        if slot is not None and "slot" not in allowed:
-            raise InputError(f"{place}: {kind} is the same for every slot; write it without ({slot})")
-        if slot is not None and slot not in domain.slot_names:
-            raise InputError(f"{place}: {unknown('slot', slot, domain.slot_names)}")
-        if not isinstance(text, str) or not text.strip() or len(text) > MAX_TEMPLATE_LENGTH:
-            raise InputError(f"{place}: write a text of 1 to {MAX_TEMPLATE_LENGTH} characters")
-        try:
-            check_placeholders(text, kind, allowed)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
 
 
 def _capitalised(text: str) -> str:
@@ -263,7 +209,7 @@ class _Speaker:
             return Template(_WITH_A_TRAIT[kind]).substitute(values, trait=clause.predicate)
         if slot is not None:
             values["slot"] = self._plain_name(slot) if kind == "slot" else self._fill("slot", slot)
-        return Template(own.get(f"{kind}({slot})") or own.get(kind) or _TEMPLATES[kind][0]).substitute(values)
+        return Template(own.get(f"{kind}({slot})") or own.get(kind) or TEMPLATES[kind].text).substitute(values)
 
     def _plain_name(self, name: str) -> str:
         is_flag = name in self._slots and yes_and_no(self._slots[name])

@@ -3,13 +3,10 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from dialogue_gym.errors import needs_extra
 from dialogue_gym.evaluation.realism.dialogues import DialogueSample
 from dialogue_gym.evaluation.realism.measures import Realism
-
-with needs_extra("train"):
-    from matplotlib.figure import Figure
 
 FORMATS = (".png", ".svg", ".pdf")
 _SIDES = {"real": "#555555", "simulated": "#e08214"}
