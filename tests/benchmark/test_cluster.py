@@ -43,7 +43,7 @@ def test_a_cluster_needs_no_shared_files_and_survives_a_lost_worker(project, clu
     more += "domains: pets.yaml\nusers: [fit.json, {use: 'mine.py:Curt', files: first.txt}]\n"
     project.write(["held", "raises"], more + "train_users: fit.json\nseeds: 1\nsettings: {steps: 256, hidden: [8]}")
     project.config.write_text(project.config.read_text().replace("algorithms: []", ""))
-    local = run_benchmark(project.config, tmp_path / "local")
+    local = run_benchmark(project.config, tmp_path / "local", workers=1)
 
     def take_the_files_away(*_):
         shutil.rmtree(project.folder, ignore_errors=True)

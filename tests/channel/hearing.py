@@ -1,5 +1,7 @@
 """Driving a channel with acts written as text."""
 
+from itertools import cycle, islice
+
 import numpy as np
 
 from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
@@ -49,8 +51,8 @@ class Hearing:
         distinct = allocate(USER_ACT, len(acts))
         for items, record in zip(coded, distinct, strict=True):
             store(items, record)
-        self.said = np.resize(distinct, size)
-        self.truths = [coded[row % len(acts)] for row in range(size)]
+        self.said = distinct[np.arange(size) % len(acts)]
+        self.truths = list(islice(cycle(coded), size))
         self.seeds = np.arange(first_seed, first_seed + size, dtype=np.uint64)
         self.phase = np.full(size, START, np.int8)
 

@@ -9,7 +9,7 @@ from dialogue_gym.channel.confusions import align
 from dialogue_gym.channel.fitting import estimate, fit_errors
 from dialogue_gym.channel.model import load_error_model
 from dialogue_gym.channel.samples import Sample
-from dialogue_gym.corpus import read_dstc2, write_corpus
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.coded.codec import Codec
 
 TURNS = [
@@ -88,10 +88,8 @@ def test_the_command_names_what_it_cannot_do(fit, turns, out, message):
     assert status == 2 and message in error and not Path("errors.json").exists()
 
 
-def test_the_default_is_the_fit_to_dstc2_and_draws_lists_like_its(tmp_path, real_data):
-    download = real_data / "dstc2_traindev.tar.xz"
-    write_corpus(tmp_path / "train.jsonl", *read_dstc2(download, "train"))
-    fitted = fit_errors(tmp_path / "train.jsonl", form="nbest")
+def test_the_default_is_the_fit_to_dstc2_and_draws_lists_like_its(dstc2):
+    fitted = fit_errors(MemoryCorpus(*dstc2("train"), "train"), form="nbest")
     assert fitted.parameters == load_error_model()
     for name in ("top_accuracy", "oracle_accuracy", "mean_top_score", "calibration_error"):
         assert np.isclose(fitted.training["simulated"][name], fitted.training["real"][name], rtol=0, atol=0.02)

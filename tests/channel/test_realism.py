@@ -4,7 +4,7 @@ import pytest
 
 from dialogue_gym.channel.fitting import fit_errors
 from dialogue_gym.channel.model import load_error_model
-from dialogue_gym.corpus import read_dstc2, write_corpus
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism.errors import compare_errors
 
@@ -52,8 +52,8 @@ def test_a_part_of_a_corpus_can_be_fitted(calls):
         fit_errors(calls, where={"line": 3})
 
 
-def test_speech_is_the_fit_to_dstc2_and_errs_as_its_calls_do(tmp_path, real_data):
-    write_corpus(train := tmp_path / "train.jsonl", *read_dstc2(real_data / "dstc2_traindev.tar.xz", "train"))
+def test_speech_is_the_fit_to_dstc2_and_errs_as_its_calls_do(dstc2):
+    train = MemoryCorpus(*dstc2("train"), "train")
     fitted, shipped = fit_errors(train).parameters.speech, load_error_model("speech").speech
     assert fitted.talk == shipped.talk
     assert fitted.misses.act == pytest.approx(shipped.misses.act, abs=0.01)

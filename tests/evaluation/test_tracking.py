@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from dialogue_gym import Act, InputError, Transcript, load_domain
 from dialogue_gym.acts.transcript import Turn
 from dialogue_gym.cli.main import app
-from dialogue_gym.corpus import read_dstc2, write_corpus
+from dialogue_gym.corpus import write_corpus
 from dialogue_gym.envs.options import Options
 from dialogue_gym.evaluation import tracking
 from dialogue_gym.evaluation.tracking import track
@@ -84,8 +84,8 @@ def test_a_fit_learns_that_low_scores_can_be_trusted(tmp_path):
     assert fit_tracker(tmp_path / "c.jsonl").training["joint_goal_accuracy"] == 1
 
 
-def test_accuracy_on_dstc2_dev(real_data):
-    domain, dialogues = read_dstc2(real_data / "dstc2_traindev.tar.xz", "dev")
+def test_accuracy_on_dstc2_dev(dstc2):
+    domain, dialogues = dstc2("dev")
     focus, bayes, his = (track(domain, dialogues, tracker) for tracker in ("focus", "bayes", "his"))
     assert his["joint_goal_accuracy"] >= focus["joint_goal_accuracy"]
     assert focus["turns"] == 3934

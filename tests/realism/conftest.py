@@ -1,13 +1,5 @@
 import pytest
 
-from dialogue_gym.fitting.refit import open_corpora
-
-
-@pytest.fixture(scope="session")
-def corpora(real_data):
-    with open_corpora(real_data) as opened:
-        yield opened
-
 
 @pytest.fixture
 def run(run_main, monkeypatch, tmp_path):

@@ -4,18 +4,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dialogue_gym.corpus import read_dihana
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.evaluation.realism import Bigram, cross_validate, realism
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.fitted import Fitted, load_fitted, save_fitted
-from dialogue_gym.fitting.refit import dihana_by_folds
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
 from dialogue_gym.users.agenda.fitting import fit_agenda
 from dialogue_gym.users.agenda.paths import find_paths
 from dialogue_gym.users.agenda.points import GEOMETRIC, POINTS
 from dialogue_gym.users.agenda.profile import Profile, build_chooser, load_profile
-from dialogue_gym.users.loading import load_simulator
+from dialogue_gym.users.loading import load_simulator, shipped_file
 from dialogue_gym.users.replay import replay
 
 WELL_VISITED = 4000  # visits, at which 0.03 is nearly four standard errors
@@ -84,18 +84,22 @@ def test_a_stored_profile_still_opens():
     assert evaluate("handcrafted", "Dialogue-v0", user=kept, error_rate=0, dialogues=100).success > 0.9
 
 
-def test_the_targets_on_dstc2(corpora):
-    train, dev = corpora.dstc2_train, corpora.dstc2_dev
-    fitted = fit_agenda(train.domain, train, train.name, (dev.domain, dev))
-    bigram, result = realism(dev, "bigram", train=train), realism(dev, corpora.simulator(fitted, dev.domain))
-    assert bigram.f_score == pytest.approx(0.40, abs=0.015)
+def test_refit_writes_beside_the_package_fits_that_beat_the_baselines(run, real_data, dstc2, dstc2_bigram):
+    shipped = shipped_file("agenda", "dstc2").read_bytes()
+    assert run("refit --only agenda --out new", real_data)[0] == 0
+    assert shipped_file("agenda", "dstc2").read_bytes() == shipped
+
+    fitted = load_fitted("new/agenda-dstc2.json", "agenda", Profile)
+    found = fitted.held_out["realism"]
+    assert (fitted.corpus.user_turns, found["user_turns"]) == (11_677, 3934)
+    assert dstc2_bigram.f_score == pytest.approx(0.40, abs=0.015)
     assert fitted.held_out["coverage"] >= 0.9
-    assert result.f_score >= 1.2 * bigram.f_score
-    assert result.perplexity < realism(dev, "standard").perplexity
+    assert found["f_score"] >= 1.2 * dstc2_bigram.f_score
+    assert found["perplexity"] < realism(dstc2("dev"), "standard").perplexity
 
-
-def test_the_targets_on_dihana(corpora):
-    bigram, result = cross_validate(Bigram, corpora.dihana), dihana_by_folds("agenda", corpora)
+    fitted, dihana = load_fitted("new/agenda-dihana.json", "agenda", Profile), read_dihana(real_data / "dihana.tar.xz")
+    found, bigram = fitted.held_out["realism"], cross_validate(Bigram, dihana)
+    assert (fitted.corpus.user_turns, found["user_turns"]) == (6278, 6278)
     assert bigram.f_score == pytest.approx(0.42, abs=0.015)
-    assert result.f_score >= bigram.f_score
-    assert result.perplexity < realism(corpora.dihana, "standard").perplexity
+    assert found["f_score"] >= bigram.f_score
+    assert found["perplexity"] < realism(dihana, "standard").perplexity

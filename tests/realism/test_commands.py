@@ -10,7 +10,6 @@ from dialogue_gym.corpus import Corpus, write_corpus
 from dialogue_gym.datasets.simulation import SimulationMeasures, simulated
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
-from dialogue_gym.users.loading import shipped_file
 
 
 def test_griols_measures():
@@ -111,15 +110,6 @@ def test_a_mistake_gets_one_line_and_changes_nothing(run, line, advice):
     assert status == 2
     assert advice in err.splitlines()[-1]
     assert {path: path.is_file() and path.read_bytes() for path in Path().iterdir()} == before
-
-
-def test_refit_writes_beside_the_package(run, real_data):
-    shipped = shipped_file("agenda", "dstc2").read_bytes()
-    assert run("refit --only agenda --out new", real_data)[0] == 0
-    assert shipped_file("agenda", "dstc2").read_bytes() == shipped
-    for name, seen, unseen in ("dstc2", 11_677, 3934), ("dihana", 6278, 6278):
-        fitted = json.loads(Path(f"new/agenda-{name}.json").read_text())
-        assert (fitted["corpus"]["user_turns"], fitted["held_out"]["realism"]["user_turns"]) == (seen, unseen)
 
 
 def test_a_clone_of_the_real_system_ends_its_calls_as_that_did(run, real_data):

@@ -80,8 +80,8 @@ def test_it_agrees_with_the_scorer_that_knows_the_goal(domain):
     assert figures["outcome_agreement"] >= 0.95
 
 
-def test_it_agrees_with_dstc2(corpora):
-    figures = score_corpus(corpora.dstc2_dev.domain, corpora.dstc2_dev)
+def test_it_agrees_with_dstc2(dstc2):
+    figures = score_corpus(*dstc2("dev"))
     assert figures["label_agreement"] > 0.98
     assert figures["goal_change"] == pytest.approx(0.37, abs=0.005)
     assert figures["outcome_agreement"] > 0.85

@@ -11,7 +11,7 @@ import pytest
 from invented import DOMAINS, as_v0
 
 import dialogue_gym as dg
-from dialogue_gym.corpus import read_dstc2, write_corpus
+from dialogue_gym.corpus import write_corpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism import realism
@@ -80,10 +80,9 @@ def test_the_user_repairs_what_the_system_misheard(domain, slot, shown):
     assert np.mean(repairs) > 0.7
 
 
-def test_it_predicts_real_callers_better_than_the_bigram(real_data):
-    train, dev = (read_dstc2(real_data / "dstc2_traindev.tar.xz", split) for split in ("train", "dev"))
-    network, bigram = realism(dev, "bn", samples=20), realism(dev, "bigram", train=train)
-    assert network.f_score > 1.3 * bigram.f_score and network.perplexity < bigram.perplexity
+def test_it_predicts_real_callers_better_than_the_bigram(dstc2, dstc2_bigram):
+    network = realism(dstc2("dev"), "bn", samples=20)
+    assert network.f_score > 1.3 * dstc2_bigram.f_score and network.perplexity < dstc2_bigram.perplexity
 
 
 def test_the_kept_file_opens_and_drives_a_user():

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.cli.main import app
-from dialogue_gym.corpus import read_dstc2, write_corpus
+from dialogue_gym.corpus import write_corpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism import realism
@@ -111,10 +111,7 @@ def test_the_command_writes_a_usable_file_and_the_same_one_for_a_seed(tmp_path):
     assert isinstance(load_simulator(tmp_path / "a.json", load_domain("railway"), 1), MLPUser)
 
 
-def test_the_shipped_fit_predicts_dstc2_best(real_data):
-    archive = real_data / "dstc2_traindev.tar.xz"
-    dev = read_dstc2(archive, "dev")
-    bigram = realism(dev, "bigram", train=read_dstc2(archive, "train"))
-    mlp, *others = (realism(dev, user, samples=20) for user in ("mlp", "agenda", "bn"))
-    assert mlp.f_score >= 1.5 * bigram.f_score
-    assert mlp.perplexity < min(other.perplexity for other in [bigram, *others])
+def test_the_shipped_fit_predicts_dstc2_best(dstc2, dstc2_bigram):
+    mlp, *others = (realism(dstc2("dev"), user, samples=20) for user in ("mlp", "agenda", "bn"))
+    assert mlp.f_score >= 1.5 * dstc2_bigram.f_score
+    assert mlp.perplexity < min(other.perplexity for other in [dstc2_bigram, *others])

@@ -100,8 +100,7 @@ def test_the_shipped_model_holds_no_sentence_and_nothing_of_one_domain():
     assert max(len(source.split()) for source in model.confusions.fragments) == 2
 
 
-def test_the_shipped_decoder_on_real_calls(real_data):
-    domain, calls = dg.read_dstc2(real_data / "dstc2_traindev.tar.xz", "dev")
-    figures = decoding_figures(MemoryCorpus(domain, calls, "dev"), load_words_model())
+def test_the_shipped_decoder_on_real_calls(dstc2):
+    figures = decoding_figures(MemoryCorpus(*dstc2("dev"), "dev"), load_words_model())
     assert figures["transcript_f_score"] > 0.96 and figures["f_score"] > figures["corpus_f_score"] + 0.07
     assert figures["simulated_word_error_rate"] == pytest.approx(figures["word_error_rate"], abs=0.06)
