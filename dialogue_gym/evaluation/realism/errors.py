@@ -1,6 +1,5 @@
 """How like a corpus's real errors an error model's are, given the same system acts and true user acts."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +11,7 @@ from dialogue_gym.channel.model import ErrorModelSource
 from dialogue_gym.channel.replay import replay
 from dialogue_gym.channel.samples import Sample, decoder, has_sample, read_samples
 from dialogue_gym.channel.turns import ErrorRate
-from dialogue_gym.corpus.reading import Corpus, as_corpus
+from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.evaluation.tracking import accuracies, recordings
 from dialogue_gym.system.trackers.model import load_tracker
 
@@ -22,7 +21,7 @@ TRACKERS = ("focus", "bayes")
 
 
 def compare_errors(
-    corpus: Corpus | str | os.PathLike[str],
+    corpus: CorpusSource,
     error_model: ErrorModelSource = "speech",
     error_rate: ErrorRate = None,
     seed: int = 0,
@@ -33,7 +32,7 @@ def compare_errors(
     and `again_over_first`, for informed values; `miss_rates` by act type; and `joint_goal_accuracy` by tracker. A
     figure with no case behind it is None.
     """
-    corpus = as_corpus(corpus)
+    corpus = open_corpus(corpus)
     samples = read_samples(corpus)
     transcripts = [transcript for transcript in corpus if any(map(has_sample, transcript.turns))]
     rounds = min(-(-SIMULATED_TURNS // len(samples.turns)), MAX_ROUNDS)

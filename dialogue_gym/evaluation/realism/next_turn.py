@@ -1,13 +1,12 @@
 """Replaying real dialogues, and comparing a model's next turn with the caller's."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.corpus.reading import Corpus, as_corpus
+from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.evaluation.realism.bigram import Bigram
@@ -17,7 +16,6 @@ from dialogue_gym.evaluation.realism.predictions import predict
 from dialogue_gym.users.loading import load_simulator
 from dialogue_gym.users.simulator import Simulator
 
-Source = str | os.PathLike[str] | Corpus | tuple[Domain, Iterable[Transcript]]
 Progress = Callable[[int], None] | None
 
 SAMPLES = 200
@@ -25,10 +23,10 @@ _MAX_SAMPLES = 2000
 
 
 def realism(
-    corpus: Source,
+    corpus: CorpusSource,
     user: Any = "agenda",
     *,
-    train: Source | None = None,
+    train: CorpusSource | None = None,
     samples: int = SAMPLES,
     seed: int = 0,
     attention: str = "fitted",
@@ -48,7 +46,7 @@ def realism(
 
 def cross_validate(
     fit: Callable[[Domain, list[Transcript]], Any],
-    corpus: Source,
+    corpus: CorpusSource,
     *,
     samples: int = SAMPLES,
     seed: int = 0,
@@ -77,11 +75,11 @@ def folds_of(transcripts: Iterable[Transcript]) -> Iterator[tuple[list[Transcrip
         )
 
 
-def opened(source: Source) -> tuple[Domain, Iterable[Transcript]]:
-    """A corpus as its domain and its dialogues."""
+def opened(source: CorpusSource) -> tuple[Domain, Iterable[Transcript]]:
+    """A corpus as its domain and its dialogues. Those of a pair are not gathered, so that they can be a stream."""
     if isinstance(source, tuple):
         return source
-    corpus = as_corpus(source)
+    corpus = open_corpus(source)
     return corpus.domain, corpus
 
 
