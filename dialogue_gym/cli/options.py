@@ -23,9 +23,9 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file i
 
 _FLAGS: dict[str, tuple[Any, str, str]] = {
     "domain": (
-        str | None,
+        list[str] | None,
         "NAME|FILE",
-        "towninfo, appointment, railway, a domain file, PyDial's X-rules.json or a corpus.",
+        "towninfo, appointment, railway, a domain file, PyDial's X-rules.json or a corpus. `train` takes several.",
     ),
     "user": (str | None, "NAME|FILE", "A simulator from `list`, a fitted file, or your own as file.py:Class."),
     "error_rate": (
@@ -59,18 +59,26 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
 _STAGES = ("error_model", "tracker", "observation", "reward")  # each can be the caller's class or function
 
 
-def with_env_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_env_options(command: Callable[..., None], several_domains: bool = False) -> Callable[..., None]:
     """Replace a command's keyword-only parameter `options` by the environments' flags.
 
     The command receives a dict of only those that were given, ready for `Options.of` or `load_policy`.
+    With `several_domains`, `--domain` may be repeated, and is then a list.
     """
 
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
         flags = {name: arguments.pop(name) for name in _FLAGS}
+        domains = flags.pop("domain") or []
         given = {name: value for name, value in flags.items() if value is not None}
         for name, value in (given | {"policy": arguments.get("policy")}).items():
             note_input(value, name.replace("_", " "))
+        if len(domains) > 1 and not several_domains:
+            raise InputError("only `train` takes several domains; give --domain once")
+        for domain in domains:
+            note_input(domain, "domain")
+        if domains:
+            given["domain"] = domains if len(domains) > 1 else domains[0]
         if "user" in given:
             given["user"] = resolve_user(given["user"])
         for name in given.keys() & _STAGES:

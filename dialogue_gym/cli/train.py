@@ -7,8 +7,9 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 import typer
 
@@ -18,11 +19,13 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 
 if TYPE_CHECKING:
+    from dialogue_gym.envs.options import Options
+    from dialogue_gym.evaluation.scores import Evaluation
     from dialogue_gym.policies.learning.curve import Point
     from dialogue_gym.policies.learning.training import Training
 
 
-@with_env_options
+@partial(with_env_options, several_domains=True)
 def train(
     env_id: EnvId = None,
     algo: Annotated[
@@ -92,34 +95,62 @@ def _fresh_folder() -> Path:
             folder = Path("runs", f"{stamp}-{next(numbers)}")
 
 
+class _Comparison(NamedTuple):
+    """The learned and the handcrafted policy on the same goals of one domain."""
+
+    options: "Options"
+    learned: "Evaluation"
+    handcrafted: "Evaluation"
+
+    @classmethod
+    def of(cls, training: "Training", options: "Options", dialogues: int) -> Self:
+        from dialogue_gym.evaluation.scores import evaluate
+
+        policies = training.policy, "handcrafted"
+        return cls(options, *(evaluate(policy, dialogues=dialogues, **vars(options)) for policy in policies))
+
+    def gain(self) -> tuple[float, tuple[float, float]]:
+        """The mean difference in score, and its interval."""
+        from dialogue_gym.evaluation.intervals import mean_interval
+
+        gains = self.learned.scores - self.handcrafted.scores
+        return float(gains.mean()), mean_interval(gains)
+
+    def to_dict(self) -> dict[str, Any]:
+        gain, interval = self.gain()
+        paired = {"handcrafted": self.handcrafted.to_dict(), "gain": gain, "gain_interval": interval}
+        return conditions(self.options) | self.learned.to_dict() | paired
+
+    def show(self) -> None:
+        gain, (_, high) = self.gain()
+        print(f"{self.learned.dialogues:,} unseen dialogues: {describe(self.options)}\n")
+        print_scores({"learned": self.learned, "handcrafted": self.handcrafted})
+        print(f"\nOn the same goals, learned minus handcrafted is {gain:+.2f} ± {high - gain:.2f} points of score.")
+
+
 def _report(training: "Training", dialogues: int, as_json: bool) -> None:
-    from dialogue_gym.evaluation.intervals import mean_interval
-    from dialogue_gym.evaluation.scores import evaluate
+    """With several domains, the JSON's own figures are the first one's, and `domains` has those of each."""
     from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS
     from dialogue_gym.policies.playing import transcripts
 
-    options, last, settings = training.options, training.curve[-1], training.settings
-    learned, handcrafted = (
-        evaluate(policy, dialogues=dialogues, **vars(options)) for policy in (training.policy, "handcrafted")
-    )
-    gains = learned.scores - handcrafted.scores
-    gain, interval = float(gains.mean()), mean_interval(gains)
+    last, settings = training.curve[-1], training.settings
+    results = [_Comparison.of(training, options, dialogues) for options in training.domain_options]
     if as_json:
         run = {"run": str(training.folder), "algo": settings.algo, "seed": settings.seed, "steps": last.steps}
         run |= {"seconds": last.seconds, "warm_start": training.warm_start, "own_code": training.own_code}
-        run |= conditions(options) | {"advice": training.advice}
-        paired = {"gain": gain, "gain_interval": interval}
-        print(json.dumps(run | learned.to_dict() | {"handcrafted": handcrafted.to_dict()} | paired))
+        each = [result.to_dict() for result in results]
+        print(json.dumps(run | {"advice": training.advice} | each[0] | {"domains": each}))
         return
-    print(f"A dialogue of the learned policy:\n\n{next(transcripts(training.policy, options, 1, 0))}\n")
+    print(f"A dialogue of the learned policy:\n\n{next(transcripts(training.policy, training.options, 1, 0))}\n")
     start = f"after imitating {training.warm_start}" if training.warm_start else "from scratch"
     name = type(training.model).__name__ if settings.algo in SB3_ALGORITHMS else settings.algo
     print(f"Trained {name} {start}: {last.steps:,} steps in {last.seconds:.0f} s.")
     if training.own_code:
         print("With your own code: " + ", ".join(f"{option} {code}" for option, code in training.own_code.items()))
-    print(f"{dialogues:,} unseen dialogues: {describe(options)}\n")
-    print_scores({"learned": learned, "handcrafted": handcrafted})
-    print(f"\nOn the same goals, learned minus handcrafted is {gain:+.2f} ± {interval[1] - gain:.2f} points of score.")
+    for result in results:
+        result.show()
+        if result is not results[-1]:
+            print()
     if training.advice:
         print(f"\n{training.advice}\n")
     folder = shlex.quote(str(training.folder))

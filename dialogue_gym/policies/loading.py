@@ -34,8 +34,8 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
     options = Options.of(env_id or GENERAL_ID, **given)
     if isinstance(policy, Policy):
         if policy.trained:
-            options = options_for("this policy", policy.trained, env_id, given)
-        return policy, options
+            options = options_for("this policy", policy.trained, env_id, given, policy.tie)
+        return policy.in_domain(options), options
     if isinstance(policy, Fitted):
         if not isinstance(policy.parameters, Manager):
             raise InputError(f"a policy is a fitted model of kind 'manager', and this one is of kind {policy.kind!r}")

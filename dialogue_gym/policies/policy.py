@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,11 +10,19 @@ from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
 from dialogue_gym.compiled.rng import POLICY_STREAM, RNG, below, scramble
 from dialogue_gym.system.side import SystemSide
 
+if TYPE_CHECKING:
+    from dialogue_gym.envs.options import Options
+
 
 class Policy(ABC):
     """Chooses actions for a batch of dialogues, from the system side alone."""
 
     trained: dict[str, Any] | None = None  # the options of its training, where it brings them with it
+    tie: str | None = None  # why it fits only the slots that it was trained on, and what to do about that
+
+    def in_domain(self, options: "Options") -> "Policy":
+        """The policy to play with these options, whose domain may be another than that of its training."""
+        return self
 
     def start(self, system: SystemSide, seeds: Array) -> None:  # noqa: B027
         """New dialogues begin in all rows. `seeds` has one number per row, for any random choices."""

@@ -74,7 +74,7 @@ def test_a_request_moves_the_score_of_confirming_that_request():
 
 def test_the_weights_of_one_domain_fit_another_of_its_task(trained):
     policy, system = network_for("towninfo")
-    sheltered = Learner(load_settings(), Options(domain=trained.options.domain)).model.policy
+    sheltered = Learner(load_settings(), [Options(domain=trained.options.domain)]).model.policy
     assert sheltered.action_space != policy.action_space
     policy.load_state_dict(sheltered.state_dict())
     assert policy.features_extractor(observations(system, 3)).shape == (3, len(system.actions.names) + 1)
@@ -112,11 +112,12 @@ def test_our_rollout_and_update_equal_sb3s_on_the_same_turns(algo):
     config = {"algo": algo, "n_envs": 8, "n_steps": 12, "hidden": [8], "gamma": 0.9} | UNSHAPED
     config |= {"normalize_advantage": False} | ({} if algo == "a2c" else {"batch_size": 96, "n_epochs": 3})
     ours, theirs = (
-        Learner(load_settings(config), Options(), dg.make_vec_env(n_envs=8, seed=0, max_episode_steps=4)) for _ in "ab"
+        Learner(load_settings(config), [Options()], dg.make_vec_env(n_envs=8, seed=0, max_episode_steps=4))
+        for _ in "ab"
     )
     start = deepcopy(ours.model.policy.state_dict())
-    steps, _ = ppo.collect(ours.model, ours.env, ours.env.reset())
-    ppo.update(ours.model, steps, ours.settings)
+    steps, _ = ppo.collect(ours.model, ours.envs[0], ours.envs[0].reset())
+    ppo.update([ours.model], [steps], ours.settings)
 
     taken, policy = iter(steps), theirs.model.policy
 
@@ -136,9 +137,9 @@ def test_our_rollout_and_update_equal_sb3s_on_the_same_turns(algo):
 
 def test_actions_are_drawn_by_their_probabilities_within_the_mask():
     env = VecNormalize(dg.make_vec_env(n_envs=256, seed=0), norm_obs=False)
-    learner = Learner(load_settings({"n_envs": 256, "n_steps": 30} | UNSHAPED), Options(), env)
+    learner = Learner(load_settings({"n_envs": 256, "n_steps": 30} | UNSHAPED), [Options()], env)
     learner.model.policy.features_extractor.score_slot.bias.data[:] = torch.tensor([1.0, 0, -1, 0])
-    steps = ppo.collect(learner.model, learner.env, learner.env.reset())[0]
+    steps = ppo.collect(learner.model, learner.envs[0], learner.envs[0].reset())[0]
     inputs, penalties, actions = (torch.cat(parts, 1) for parts in list(zip(*steps, strict=True))[:3])
     expected = (learner.model.policy.features_extractor.score(inputs)[0] + penalties).softmax(0).mean(1)
     assert not penalties.gather(0, actions).any()

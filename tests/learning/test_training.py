@@ -71,12 +71,12 @@ def test_a_budget_in_dialogues():
 def test_neighbouring_seeds_and_stretches_share_no_dialogue():
     dialogues = []
     for seed in (0, 1):
-        learner = Learner(load_settings(seed=seed), Options())
+        learner = Learner(load_settings(seed=seed), [Options()])
         for stretch in (1, 2):
-            learner.env.seed(learner.seed_for(stretch))
-            learner.env.reset()
-            dialogues += learner.env._batch.seeds.dialogue.tolist()
-    assert len(set(dialogues)) == len(dialogues) == 4 * learner.env.num_envs
+            learner.envs[0].seed(learner.seed_for(stretch))
+            learner.envs[0].reset()
+            dialogues += learner.envs[0]._batch.seeds.dialogue.tolist()
+    assert len(set(dialogues)) == len(dialogues) == 4 * learner.envs[0].num_envs
 
 
 def test_shaping_adds_nothing_to_a_dialogue_but_the_failure_penalty():

@@ -58,7 +58,7 @@ def test_advantages_follow_each_dialogue():
 def test_a_minibatch_gives_the_probabilities_that_play_did(domain, free):
     batch = Dialogues(Options(domain=domain, error_rate=0.5, n_best=8, **RAW), 12)
     batch.seeds.reseed(list(range(12)))
-    turns, _ = _Learner(free, batch, np.random.default_rng(0), None)._play(12, np.inf, None)
+    turns, _ = _Learner(free, [batch], np.random.default_rng(0), [])._play(12, np.inf, None)
     for part in turns.parts(3):
         scores = free.network(part.inputs, free.descriptions, Memories())[0]
         again = free.chooser.likelihood(scores, part.inputs, part.is_open, part.choices)[0]

@@ -23,6 +23,8 @@ _MAX_MEMORY = 1_000_000  # numbers in one part of a dialogue's memory
 class ExportedPolicy(Policy):
     """Runs the network in the rows that are still talking, and keeps its memory by row. `source` names it in errors."""
 
+    tie = "an exported file holds the network for one domain; export its run again with --domain"
+
     def __init__(self, content: bytes, source: str) -> None:
         model = parse_model(content, source)
         metadata = {entry.key: entry.value for entry in model.metadata_props}
@@ -63,4 +65,4 @@ def load_exported(path: Path, env_id: str | None, given: dict[str, Any]) -> tupl
     """Whatever the id and `given` leave open is as it was when the policy was exported."""
     policy = ExportedPolicy(check_file(path, _MAX_BYTES).read_bytes(), str(path))
     assert policy.trained
-    return policy, options_for(str(path), policy.trained, env_id, given)
+    return policy, options_for(str(path), policy.trained, env_id, given, policy.tie)

@@ -9,7 +9,7 @@ import random
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -23,7 +23,8 @@ from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError, needs_extra, whole_number
 from dialogue_gym.files import write_bytes
-from dialogue_gym.policies.learning.curve import Point, Progress, measure, write_csv, write_plot
+from dialogue_gym.policies.learning.curve import Point, Progress, measure_in, write_csv, write_plot
+from dialogue_gym.policies.learning.domains import all_domains
 from dialogue_gym.policies.learning.run import ARRAYS, CURVE, PLOT, Run
 from dialogue_gym.policies.learning.settings import PACKAGED, USUAL_TURNS, AlgorithmSettings
 from dialogue_gym.policies.learning.teachers import Teacher
@@ -58,34 +59,35 @@ class StorablePolicy(Protocol):
 class FunctionLearner:
     """Runs a training function, and keeps its learning curve. The time that scoring takes is not counted."""
 
-    def __init__(self, settings: AlgorithmSettings, options: Options, progress: Progress | None) -> None:
-        self.settings, self.options, self._progress = settings, options, progress
+    def __init__(self, settings: AlgorithmSettings, domains: list[Options], progress: Progress | None) -> None:
+        self.settings, self.domains, self._progress = settings, domains, progress
         self.curve: list[Point] = []
         self._steps = settings.dialogues * USUAL_TURNS if settings.dialogues else settings.steps
 
-    def learn(self, function: Algorithm | None, run: Run | None, teacher: Teacher | None = None) -> None:
+    def learn(self, function: Algorithm | None, run: Run | None, teachers: list[Teacher]) -> None:
         """Sets `model`, which is what the function returned, and `policy`. Without a function, `algo` is packaged."""
         settings = self.settings
         learn: Callable[..., Any] = function or packaged_module(settings.algo).learn
-        learn = partial(learn, teacher=teacher) if teacher else learn
+        learn = partial(learn, teachers=teachers) if teachers else learn
         _seed_globals(settings.seed)
         self._since = time.perf_counter()
         self.model = learn(
-            dict(vars(self.options)), settings.seed, Budget(self._steps, settings.dialogues, self._report)
+            all_domains(self.domains), settings.seed, Budget(self._steps, settings.dialogues, self._report)
         )
         if self.model is None:
             raise InputError(f"the algorithm {settings.algo} returned nothing; it must return its policy")
-        self.policy, self.options = load_policy(self.model, **vars(self.options))
+        self.policy, options = load_policy(self.model, **vars(self.domains[0]))
         # A function that reports nothing is taken to have spent its budget. Its last report stands for the end.
         spent = (self.curve[-1].steps, self.curve[-1].dialogues) if self.curve else (self._steps, settings.dialogues)
-        self._report(self.policy, spent[0], spent[1] or 0)
+        self._report(self.model, spent[0], spent[1] or 0)
+        self.domains = [replace(options, domain=one.domain) for one in self.domains]
         if run:
             self._save(run, None if function else self.model)
 
     def _report(self, policy: Any, steps: int, dialogues: int) -> None:
         seconds = time.perf_counter() - self._since + (self.curve[-1].seconds if self.curve else 0)
         steps, dialogues = whole_number("steps", steps, 0), whole_number("dialogues", dialogues, 0)
-        figures = measure(*load_policy(policy, **vars(self.options)))
+        figures = measure_in(policy, self.domains)
         if self.curve and self.curve[-1].steps == steps:
             self.curve.pop()
         self.curve.append(Point(steps=steps, dialogues=dialogues, seconds=round(seconds, 2), **figures))
@@ -100,7 +102,7 @@ class FunctionLearner:
             np.savez_compressed(content, allow_pickle=False, **storable.arrays())
             write_bytes(run.folder / ARRAYS, content.getvalue(), overwrite=True)
         if find_spec("matplotlib"):
-            write_plot(self.curve, self.options, short_name(self.settings.algo), run.folder / PLOT)
+            write_plot(self.curve, self.domains, short_name(self.settings.algo), run.folder / PLOT)
         write_csv(self.curve, run.folder / CURVE)
 
 

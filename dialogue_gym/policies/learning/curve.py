@@ -4,6 +4,8 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from dialogue_gym.policies.playing import play
 from dialogue_gym.policies.policy import Policy
 
 CURVE_DIALOGUES = 1000
+_MOST_NAMED = 4  # domains in the plot's title
 _CURVE_SEED = 2**61 + 1  # no evaluation that is reported uses it
 
 
@@ -42,6 +45,12 @@ def measure(policy: Policy, options: Options) -> dict[str, float]:
     return dict(zip(("success", "score", "turns"), (totals / CURVE_DIALOGUES).tolist(), strict=True))
 
 
+def measure_in(policy: Any, domains: Sequence[Options]) -> dict[str, float]:
+    """The mean of `measure` over the domains of a training. `policy` is anything that `load_policy` takes."""
+    figures = [measure(*load_policy(policy, **vars(options))) for options in domains]
+    return {name: fmean(one[name] for one in figures) for name in figures[0]}
+
+
 def write_csv(curve: Sequence[Point], path: Path) -> None:
     """One row for each point."""
     text = io.StringIO()
@@ -51,15 +60,16 @@ def write_csv(curve: Sequence[Point], path: Path) -> None:
     write_text(path, text.getvalue(), overwrite=True)
 
 
-def write_plot(curve: Sequence[Point], options: Options, algorithm: str, path: Path) -> None:
+def write_plot(curve: Sequence[Point], domains: Sequence[Options], algorithm: str, path: Path) -> None:
     """Score and success by training steps, beside the handcrafted policy's."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    handcrafted = measure(*load_policy("handcrafted", **vars(options)))
-    title = f"{algorithm} on {options.load_domain().name}"
+    handcrafted, names = measure_in("handcrafted", domains), [options.load_domain().name for options in domains]
+    where = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} domains"
+    title = f"{algorithm} on {where}, on {CURVE_DIALOGUES:,} unseen dialogues" + " in each" * (len(names) > 1)
     figure = Figure(figsize=(10, 3.8), layout="constrained")
-    figure.suptitle(f"{title}, on {CURVE_DIALOGUES:,} unseen dialogues", parse_math=False)
+    figure.suptitle(title, parse_math=False)
     for axes, name, room in zip(figure.subplots(1, 2), ("score", "success"), (1, 0.03), strict=True):
         values = [getattr(point, name) for point in curve]
         axes.plot([point.steps for point in curve], values, marker=".", label="learned")

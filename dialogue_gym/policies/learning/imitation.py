@@ -1,6 +1,7 @@
 """A warm start: teaching a model to act as another policy does."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
 from typing import Any
 
 import gymnasium as gym
@@ -45,7 +46,42 @@ def imitate(
     The dialogues have the options of the model's environment, and the model sees them through its wrappers. Those that
     normalise learn their statistics meanwhile, as they would in training. Returns the last updates' loss.
     """
-    env, network = model.get_env(), model.policy
+    return imitate_each([model], [teacher], dialogues, seed, reward_scale, progress)
+
+
+def imitate_each(
+    models: Sequence[BaseAlgorithm],
+    teachers: Sequence[Any],
+    dialogues: int,
+    seed: int,
+    reward_scale: float,
+    progress: Callable[[float], None] | None,
+) -> float:
+    """As `imitate`, for models of several domains that share their weights. They take their lessons in turn."""
+    seed = whole_number("seed", seed, 0)
+    updates = -(-whole_number("dialogues", dialogues, 1) // _DIALOGUES_PER_UPDATE)
+    pairs = enumerate(zip(models, teachers, strict=True))
+    courses = [(model.policy, _course(model, teacher, seed + number)) for number, (model, teacher) in pairs]
+    first = models[0].policy
+    optimiser, losses = torch.optim.Adam(first.parameters(), fused=True), []
+    for update, (network, lessons) in zip(range(updates), cycle(courses)):
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
+        loss = _loss(network, *next(lessons), reward_scale)  # type: ignore[call-arg]
+        optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(first.parameters(), 1.0)
+        optimiser.step()
+        losses.append(loss.item())
+        if progress:
+            progress((update + 1) / updates)
+    if isinstance(first, DQNPolicy):
+        first.q_net_target.load_state_dict(first.q_net.state_dict())
+    return float(np.mean(losses[-20:]))
+
+
+def _course(model: BaseAlgorithm, teacher: Any, seed: int) -> Iterator[tuple[Any, ...]]:
+    """The lessons for one model, once it is clear that the teacher can be shown to it."""
+    env = model.get_env()
     wrappers = Wrappers() if env is None else Wrappers.of(env)
     if not (options := wrappers.options):
         raise InputError("imitation needs a model that was made with a dialogue_gym environment")
@@ -54,23 +90,8 @@ def imitate(
     if converters := [layer.name for layer in wrappers.changing if isinstance(layer.wrapper, gym.ActionWrapper)]:
         raise InputError(f"the wrapper {converters[0]} changes actions, so the teacher's cannot be shown to the model")
     teacher = teacher if isinstance(teacher, Teacher) else load_teacher(teacher, options)
-    updates = -(-whole_number("dialogues", dialogues, 1) // _DIALOGUES_PER_UPDATE)
-    optimiser, losses = torch.optim.Adam(network.parameters(), fused=True), []
-    lessons = _lessons(teacher, options, wrappers, model.gamma, seed)  # type: ignore[attr-defined]
     note_inputs(model, wrappers)
-    for update, (*lesson, returns) in zip(range(updates), lessons, strict=False):
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
-        loss = _loss(network, *lesson, returns, reward_scale)  # type: ignore[call-arg]
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        losses.append(loss.item())
-        if progress:
-            progress((update + 1) / updates)
-    if isinstance(network, DQNPolicy):
-        network.q_net_target.load_state_dict(network.q_net.state_dict())
-    return float(np.mean(losses[-20:]))
+    return _lessons(teacher, options, wrappers, model.gamma, seed)  # type: ignore[attr-defined]
 
 
 def _lessons(
@@ -80,7 +101,7 @@ def _lessons(
     batch = Dialogues(teacher.options, _DIALOGUES_PER_UPDATE)
     is_shared = teacher.options.observation is options.observation
     view = batch.system.observation if is_shared else batch.system.observer(options.observation)
-    system, stray, rng = batch.system, RandomPolicy(), np.random.default_rng(whole_number("seed", seed, 0))
+    system, stray, rng = batch.system, RandomPolicy(), np.random.default_rng(seed)
     batch.seeds.reseed(rng.integers(2**62, size=batch.size).tolist())
     while True:
         batch.start()

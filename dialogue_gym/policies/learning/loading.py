@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.policies.learning.algorithms import restore_policy
+from dialogue_gym.policies.learning.domains import network_tie
 from dialogue_gym.policies.learning.run import Run
 from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.trained_options import options_for
@@ -22,11 +23,14 @@ def load_run(
     run = Run.open(folder)
     if algorithm := run.record.own_code.get("algo"):
         raise InputError(f"{folder} was trained with the algorithm {algorithm}, and holds its curve but not its policy")
-    options = options_for(f"the run {folder}", run.options(given), env_id, given)
-    run.refuse_other_names(options)
-    if not isinstance(run.record.settings, TrainingSettings):
+    settings, own, tie = run.record.settings, Options.of(**run.options(given)), None
+    if isinstance(settings, TrainingSettings):
+        tie = network_tie(settings.layers, own, run.record.input_wrappers)
+    options = options_for(f"the run {folder}", vars(own), env_id, given, tie)
+    run.refuse_other_names(own)
+    if not isinstance(settings, TrainingSettings):
         return restore_policy(run, options), options
     with needs_extra("train"):
         from dialogue_gym.policies.learning.model_loading import restore_network
 
-    return restore_network(run, run.record.settings, options, wrappers), options
+    return restore_network(run, settings, options, wrappers), options

@@ -3,15 +3,16 @@
 from typing import Any
 
 from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import GENERAL_ID
+from dialogue_gym.envs.registration import GENERAL_ID, preset
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.checkpoint import load_weights, read_checkpoint
-from dialogue_gym.policies.learning.model_policy import ModelPolicy, refuse_other_inputs
+from dialogue_gym.policies.learning.model_policy import ModelPolicy, refuse_other_inputs, tie_of
 from dialogue_gym.policies.learning.models import build_network, suited_network
 from dialogue_gym.policies.learning.relay import single_spaces
 from dialogue_gym.policies.learning.run import CHECKPOINT, Run
 from dialogue_gym.policies.learning.settings import TrainingSettings
+from dialogue_gym.policies.learning.shared_network import moved
 from dialogue_gym.policies.learning.trained_options import brought_by, options_for
 from dialogue_gym.policies.learning.wrappers import Wrappers
 from dialogue_gym.policies.policy import Policy
@@ -24,15 +25,19 @@ def load_model(
 
     Otherwise the wrappers are those of the environment that was given with it, if any.
     """
+    network = model.policy
     own = Wrappers() if model.get_env() is None else Wrappers.of(model.get_env())
     if own.options:
-        options = options_for("the model", brought_by(own.options), env_id, given)
+        options = options_for("the model", brought_by(own.options), env_id, given, tie_of(network, own.options, own))
     else:
         options = Options.of(env_id or GENERAL_ID, **given)
     if wrappers is None or (own.options and not own.unreachable):
         wrappers = own
     refuse_other_inputs(model, wrappers, None if own.options else options)
-    return ModelPolicy(model.policy, options, wrappers), options
+    names_a_domain = "domain" in given or "domain" in preset(env_id or GENERAL_ID)
+    if names_a_domain and not tie_of(network, options, wrappers):
+        network = moved(network, system_side(options))
+    return ModelPolicy(network, options, wrappers), options
 
 
 def restore_network(run: Run, settings: TrainingSettings, options: Options, given: Wrappers | None) -> ModelPolicy:

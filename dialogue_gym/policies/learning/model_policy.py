@@ -13,14 +13,19 @@ from stable_baselines3.common.vec_env import VecNormalize
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
+from dialogue_gym.policies.learning.domains import network_tie
+from dialogue_gym.policies.learning.network import SlotNetwork
 from dialogue_gym.policies.learning.relay import Relay, single_spaces
+from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, moved
 from dialogue_gym.policies.learning.trained_options import binding_of, brought_by, refuse_other_binding
 from dialogue_gym.policies.learning.wrappers import Wrappers, inner_of
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 
 _NOTE = "dialogue_gym_inputs"  # an attribute of the model, which SB3 saves and loads with the others
+_NETWORKS: dict[type, str] = {SharedSlotNetwork: "slots", SlotNetwork: "named_slots"}
 _GIVE_ENV = "give the wrapped environment, as in evaluate(model, env) or model.set_env(env)"
 
 
@@ -29,7 +34,14 @@ class ModelPolicy(Policy):
 
     def __init__(self, network: BasePolicy, options: Options, wrappers: Wrappers) -> None:
         self.network, self.wrappers, self.trained = network, wrappers, brought_by(options)
+        self.tie = tie_of(network, options, wrappers)
         wrappers.require_reachable()
+
+    def in_domain(self, options: Options) -> "ModelPolicy":
+        assert self.trained
+        if self.tie or options.domain is self.trained["domain"]:
+            return self
+        return ModelPolicy(moved(self.network, system_side(options)), options, self.wrappers)
 
     def start(self, system: SystemSide, seeds: Array) -> None:
         network, layers = self.network, self.wrappers.changing
@@ -56,6 +68,12 @@ class ModelPolicy(Policy):
         actions = np.zeros(system.action_shape, np.int64)
         actions[rows] = self._relay.take(chosen, rows)
         return system.checked(actions)
+
+
+def tie_of(network: BasePolicy, options: Options, wrappers: Wrappers) -> str | None:
+    """The `tie` of a model's `.policy`, under the options and wrappers of its training."""
+    layers = _NETWORKS.get(network.features_extractor_class, "mlp")
+    return network_tie("lstm" if isinstance(network, RecurrentActorCriticPolicy) else layers, options, wrappers.names)
 
 
 def note_inputs(model: Any, wrappers: Wrappers) -> None:

@@ -8,13 +8,13 @@ from stable_baselines3.common.logger import Logger
 
 from dialogue_gym.policies.learning.checkpoint import TensorBoardLog, load_weights, read_checkpoint, write_checkpoint
 from dialogue_gym.policies.learning.curve import Progress, write_csv, write_plot
-from dialogue_gym.policies.learning.imitation import imitate
+from dialogue_gym.policies.learning.imitation import imitate_each
 from dialogue_gym.policies.learning.learner import Learner
 from dialogue_gym.policies.learning.run import CHECKPOINT, CURVE, PLOT, Run
 from dialogue_gym.policies.learning.teachers import Teacher
 
 
-def train_model(learner: Learner, run: Run | None, teacher: Teacher | None, progress: Progress | None) -> None:
+def train_model(learner: Learner, run: Run | None, teachers: list[Teacher], progress: Progress | None) -> None:
     """Spend the learner's budget, or what the run's checkpoint has left of it."""
     model, settings = learner.model, learner.settings
 
@@ -25,7 +25,7 @@ def train_model(learner: Learner, run: Run | None, teacher: Teacher | None, prog
         if run:
             write_csv(learner.curve, run.folder / CURVE)
             if learner.done >= 1:
-                write_plot(learner.curve, learner.options, type(model).__name__, run.folder / PLOT)
+                write_plot(learner.curve, learner.domains, type(model).__name__, run.folder / PLOT)
             write_checkpoint(learner.checkpoint(), run.folder)
 
     model.set_logger(Logger(None, [TensorBoardLog(run.folder / "tensorboard")] if run else []))
@@ -34,9 +34,9 @@ def train_model(learner: Learner, run: Run | None, teacher: Teacher | None, prog
         load_weights(model.policy, checkpoint, run.folder)
         learner.resume(checkpoint)
     else:
-        if teacher:
+        if teachers:
             lessons = settings.imitation_dialogues, learner.seed_for(0)
-            imitate(model, teacher, *lessons, reward_scale=settings.reward_scale, progress=report("imitating"))
+            imitate_each(learner.models, teachers, *lessons, settings.reward_scale, report("imitating"))
         learner.add_point(0)
         save()
     while learner.done < 1:

@@ -15,7 +15,7 @@ from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.network import Encoder, MaskableSlotPolicy, SlotNetwork, SlotPolicy, SlotQPolicy
 from dialogue_gym.policies.learning.settings import TrainingSettings
-from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, describe_slots
+from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, domain_arguments
 from dialogue_gym.policies.learning.wrappers import Wrappers
 from dialogue_gym.system.side import SystemSide
 
@@ -123,5 +123,5 @@ def _policy(settings: TrainingSettings, system: SystemSide, space: Any, actions:
     if settings.network == "slots":
         adam["betas"] = (0.9, 0.99)
         arguments["features_extractor_class"] = SharedSlotNetwork
-        arguments["features_extractor_kwargs"]["slot_descriptions"] = describe_slots(system.domain)
+        arguments["features_extractor_kwargs"] |= domain_arguments(system)
     return _SLOT_POLICIES[settings.algo], arguments | ({} if settings.algo == "dqn" else {"ortho_init": False})

@@ -4,7 +4,7 @@ Each observation is read once for all epochs, the batch stays on the last axis, 
 of the parallel dialogues, so that nothing has to be shuffled.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,12 +31,15 @@ class Turns(NamedTuple):
     returns: Tensor
 
 
-def learn(model: Any, env: VecEnv, settings: TrainingSettings) -> Iterator[None]:
-    """Begin new dialogues, then collect one rollout and learn from it at each iteration."""
-    observations = env.reset()
+def learn(models: Sequence[Any], envs: Sequence[VecEnv], settings: TrainingSettings) -> Iterator[None]:
+    """Begin new dialogues, then collect one rollout and learn from it at each iteration.
+
+    There is a model and an environment for each domain. The models share their weights and their optimiser.
+    """
+    observations = [env.reset() for env in envs]
     while True:
-        steps, observations = collect(model, env, observations)
-        update(model, steps, settings)
+        rollouts, observations = zip(*map(collect, models, envs, observations), strict=True)  # type: ignore[assignment]
+        update(models, rollouts, settings)
         yield
 
 
@@ -71,17 +74,22 @@ def collect(model: Any, env: VecEnv, observations: Any) -> tuple[list[Turns], An
     return [Turns(*step, *target) for step, target in zip(played, targets, strict=True)], observations
 
 
-def update(model: Any, steps: list[Turns], settings: TrainingSettings) -> None:
-    """A2C is the case of one epoch and one minibatch, in which nothing is clipped."""
-    network, optimiser = model.policy.features_extractor, model.policy.optimizer
-    weights = list(network.parameters())
-    optimiser.param_groups[0]["lr"] = model.learning_rate
-    minibatches = _regrouped(steps, settings.batch_size or len(steps) * model.n_envs)
+def update(models: Sequence[Any], rollouts: Sequence[list[Turns]], settings: TrainingSettings) -> None:
+    """Each step of the optimiser takes a minibatch of every domain.
+
+    A2C is the case of one epoch and one minibatch, in which nothing is clipped.
+    """
+    first = models[0]
+    weights, optimiser = list(first.policy.features_extractor.parameters()), first.policy.optimizer
+    optimiser.param_groups[0]["lr"] = first.learning_rate
+    minibatches = [_regrouped(steps, settings.batch_size or len(steps) * first.n_envs) for steps in rollouts]
+    share = torch.tensor(1 / len(models))
     for _ in range(settings.n_epochs or 1):
-        for number in torch.randperm(len(minibatches)).tolist():
+        for number in torch.randperm(len(minibatches[0])).tolist():
             optimiser.zero_grad()
-            loss(model, minibatches[number], settings.clip_range).backward()
-            torch.nn.utils.clip_grad_norm_(weights, model.max_grad_norm, foreach=True)
+            for model, own in zip(models, minibatches, strict=True):
+                loss(model, own[number], settings.clip_range).backward(share)
+            torch.nn.utils.clip_grad_norm_(weights, first.max_grad_norm, foreach=True)
             optimiser.step()
 
 

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, SerializeAsAny, field_validator, model_validator
 
+from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.options import Options
@@ -29,6 +30,7 @@ from dialogue_gym.reading.validation import validate
 FORMAT_VERSION = 2
 RECORD, DOMAIN, CURVE, PLOT = "run.json", "domain.json", "curve.csv", "curve.png"
 CHECKPOINT, ARRAYS = "checkpoint.pt", "policy.npz"  # what an SB3 algorithm learnt, and what a packaged function did
+_FileName = Annotated[str, Field(pattern=r"^[\w-]+\.(json|yaml)$")]
 
 
 class RunRecord(Strict):
@@ -42,7 +44,8 @@ class RunRecord(Strict):
     wrappers: list[str] = Field(default_factory=list)  # the caller's, innermost first
     input_wrappers: list[str] = Field(default_factory=list)  # those that change observations, masks or actions
     warm_start: str | None = None
-    files: dict[Annotated[str, Field(pattern=r"^[\w-]+\.(json|yaml)$")], str]  # each with its SHA-256
+    other_domains: list[_FileName] = Field(default_factory=list)  # those that it was trained on besides the first
+    files: dict[_FileName, str]  # each with its SHA-256
     observation_names: list[str]
     action_names: list[str]
     packages: dict[str, str]
@@ -80,6 +83,7 @@ class RunRecord(Strict):
         """The first thing that makes the other a different run."""
         own, theirs = (
             dict(record.settings)
+            | {"a domain count of": 1 + len(record.other_domains)}
             | record.options
             | record.files
             | {name: short_name(code) for name, code in record.own_code.items()}
@@ -97,9 +101,10 @@ def own_code_of(options: Options) -> dict[str, str]:
     return {name: code_name(value) for name, value in vars(options).items() if callable(value)}
 
 
-def describe_run(settings: AlgorithmSettings, options: Options, **more: Any) -> tuple[RunRecord, dict[str, str]]:
+def describe_run(settings: AlgorithmSettings, domains: list[Options], **more: Any) -> tuple[RunRecord, dict[str, str]]:
     """The record, with the fields in `more`, and the text of each file that the folder needs to stand alone."""
     texts: dict[str, str] = {}
+    options = domains[0]
 
     def keep(name: str, data: Any) -> str:
         texts[name] = json.dumps(data, separators=(",", ":"))
@@ -110,7 +115,10 @@ def describe_run(settings: AlgorithmSettings, options: Options, **more: Any) -> 
 
     plain = replace(options, domain="towninfo", render_mode=None).to_data()  # the real domain is stored by itself
     plain = {name: named(name, value) for name, value in plain.items() if not callable(value)}
-    plain["domain"] = keep(DOMAIN, domain_to_data(domain_of(options.domain)))
+    names = [DOMAIN, *(f"domain-{number}.json" for number in range(2, len(domains) + 1))]
+    for name, one in zip(names, domains, strict=True):
+        keep(name, domain_to_data(domain_of(one.domain)))
+    plain["domain"] = DOMAIN
     if "error_model" in plain:
         plain["error_model"] = plain["error_model"] or "dstc2"
     if isinstance(mixture := plain.get("user"), list):
@@ -121,6 +129,7 @@ def describe_run(settings: AlgorithmSettings, options: Options, **more: Any) -> 
         version=FORMAT_VERSION,
         settings=settings,
         options=plain,
+        other_domains=names[1:],
         files={name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()},
         observation_names=list(system.observation.names),
         action_names=list(system.actions.names),
@@ -168,6 +177,10 @@ class Run:
             elif name in ("user", "error_model"):  # a policy needs neither, and the score depends on no reward
                 options[name] = absent(f"{self._trained_with(name)}; give that or another one as the {name}")
         return options | {"domain": load_domain(self.folder / DOMAIN)}
+
+    def other_domains(self) -> list[Domain]:
+        """Those that it was trained on besides the one in `options`."""
+        return [load_domain(self.folder / name) for name in self.record.other_domains]
 
     def refuse_other_names(self, options: Options) -> None:
         """What was learnt fits only the features and actions that it was learnt with."""

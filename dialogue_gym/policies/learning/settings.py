@@ -21,7 +21,7 @@ class Packaged(NamedTuple):
     module: str  # has `learn(options, seed, budget) -> StorablePolicy` and `restore(arrays, options) -> Policy`
     budget: dict[str, int]  # its default `steps` or `dialogues`
     options: dict[str, Any]  # those that it takes unless the caller gives others, such as a tracker
-    takes_teacher: bool = False  # as a fourth argument of `learn`, for a warm start
+    takes_teacher: bool = False  # `learn` then has the argument `teachers`, with one for each domain
 
 
 DEFAULT_ALGORITHM = "maskable_ppo"
@@ -101,6 +101,11 @@ class TrainingSettings(AlgorithmSettings):
     train_freq: _Count | None = None
     gradient_steps: _Count | None = None
     target_update_interval: _Count | None = None
+
+    @property
+    def layers(self) -> str:
+        """The `network`, or "lstm" for the algorithm that has its own."""
+        return "lstm" if self.lstm_hidden_size else self.network
 
     def sb3_arguments(self) -> dict[str, Any]:
         """The settings that SB3 takes as they are."""

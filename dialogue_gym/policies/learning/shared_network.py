@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from gymnasium import spaces
@@ -10,7 +11,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
+from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.network import SLOT_ACTION, SLOT_FEATURE
+from dialogue_gym.system.side import SystemSide
 
 _REQUEST_ACTION = "confirm_request"  # the one action whose slot need not be a constraint
 _POOLED_SCALE = 0.5
@@ -28,6 +31,32 @@ def describe_slots(domain: Domain) -> dict[str, list[float]]:
         ]
         for slot in constraints
     }
+
+
+def domain_arguments(system: SystemSide) -> dict[str, Any]:
+    """Those arguments of the network that differ from domain to domain."""
+    names = {"observation_names": system.observation.names, "action_names": system.actions.names}
+    return names | {"slot_descriptions": describe_slots(system.domain)}
+
+
+def moved(policy: Any, system: SystemSide) -> Any:
+    """An SB3 policy with this network, made anew for another domain of its task. The two share their weights."""
+    arguments = policy._get_constructor_parameters()
+    arguments |= {"observation_space": system.observation.space, "action_space": system.actions.space}
+    arguments["features_extractor_kwargs"] = arguments["features_extractor_kwargs"] | domain_arguments(system)
+    with torch.random.fork_rng([]):
+        twin = type(policy)(**arguments).to(policy.device)
+    share_weights(twin, policy)
+    return twin
+
+
+def share_weights(twin: Any, policy: Any) -> None:
+    """Make `twin` use the very tensors and optimiser of `policy`, so that what either learns holds for both."""
+    try:
+        twin.load_state_dict(policy.state_dict(keep_vars=True), assign=True)
+    except RuntimeError:
+        raise InputError("the model's weights are for another task, observation or n_best than those given") from None
+    twin.optimizer = policy.optimizer
 
 
 class SharedSlotNetwork(BaseFeaturesExtractor):

@@ -11,22 +11,33 @@ from dialogue_gym.fitted import Fitted
 from dialogue_gym.policies.learning.settings import code_name
 from dialogue_gym.system.side import SystemSide
 
-# What the network's inputs and outputs mean depends on these, and on the domain's slots.
+# What the network's inputs and outputs mean depends on these, and on the domain's task.
 BINDING = ("observation", "actions", "tracker", "n_best")
 
 
-def options_for(source: str, trained: dict[str, Any], env_id: str | None, given: dict[str, Any]) -> Options:
-    """The options in `trained`, then the id's, then those given. `source` names the policy in errors."""
+def options_for(
+    source: str, trained: dict[str, Any], env_id: str | None, given: dict[str, Any], tie: str | None = None
+) -> Options:
+    """The options in `trained`, then the id's, then those given. `source` names the policy in errors.
+
+    The domain can be any of the same task. With a `tie`, as in `Policy`, it must also have the same slots.
+    """
     asked = (preset_over(env_id, trained) if env_id else {}) | given
     own = Options.of(**trained)
     options = Options.of(**{name: getattr(own, name) for name in trained} | asked)  # so that no file is read again
     refuse_other_binding(source, binding_of(own), options)
     if "domain" in asked and asked["domain"] is not own.domain:
-        before, now = system_side(own), system_side(options)
-        if _interface(before) != _interface(now):
+        before, now = own.load_domain(), options.load_domain()
+        if before.traits != now.traits:
             raise InputError(
-                f"{source} was trained on the domain {before.domain.name!r}, and {now.domain.name!r} has other slots; "
-                "leave out the id and the domain to use its own"
+                f"{source} was trained on the {before.task} domain {before.name!r}, and {now.name!r} is a {now.task} "
+                f"task, which has other actions; train a policy on a {now.task} domain, or leave out the id and the "
+                "domain to use its own"
+            )
+        if tie and _interface(system_side(own)) != _interface(system_side(options)):
+            raise InputError(
+                f"{source} was trained on the domain {before.name!r}, and cannot play in {now.name!r}, which has "
+                f"other slots: {tie}"
             )
     return options
 

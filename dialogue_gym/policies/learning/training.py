@@ -17,7 +17,8 @@ from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.advice import advise
 from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner, packaged_module
-from dialogue_gym.policies.learning.curve import Point, Progress, measure
+from dialogue_gym.policies.learning.curve import Point, Progress, measure_in
+from dialogue_gym.policies.learning.domains import each_domain
 from dialogue_gym.policies.learning.run import CHECKPOINT, Run, claim, describe_run, own_code_of
 from dialogue_gym.policies.learning.settings import (
     PACKAGED,
@@ -30,8 +31,8 @@ from dialogue_gym.policies.learning.settings import (
     load_settings,
     read_config,
 )
-from dialogue_gym.policies.learning.teachers import load_teacher
-from dialogue_gym.policies.loading import POLICIES, find_wrappers, load_policy
+from dialogue_gym.policies.learning.teachers import Teacher, load_teacher
+from dialogue_gym.policies.loading import POLICIES, find_wrappers
 from dialogue_gym.policies.policy import Policy
 
 if TYPE_CHECKING:
@@ -43,11 +44,13 @@ class Training:
     """A finished training. `model` is the SB3 model, or whatever a training function returned.
 
     `evaluate` and `DialogueManager` take either `model` or `policy`. Add `**vars(options)` for those of training.
+    After training on several domains, `options` has the first, and the curve has the means over all of them.
     """
 
     model: Any
     policy: Policy
     options: Options
+    domain_options: list[Options]  # those in each domain
     settings: AlgorithmSettings
     curve: list[Point]
     folder: Path | None
@@ -58,7 +61,7 @@ class Training:
     @cached_property
     def advice(self) -> str | None:
         """If the policy has ended far below the handcrafted one, a text that says so and what to try."""
-        last, rules = self.curve[-1], measure(*load_policy("handcrafted", **vars(self.options)))
+        last, rules = self.curve[-1], measure_in("handcrafted", self.domain_options)
         figures = (last.success, last.score), (rules["success"], rules["score"])
         return advise(*figures, self.settings, self.options, self.warm_start is not None, "algo" in self.own_code)
 
@@ -66,19 +69,23 @@ class Training:
 @dataclass(frozen=True)
 class _Plan:
     settings: AlgorithmSettings
-    options: Options
+    domains: list[Options]  # the options in each
     env: Any = None  # the caller's, where it is the one to step
     wrappers: "Wrappers | None" = None
     function: Algorithm | None = None  # the caller's algorithm
     teacher: Any = None
     folder: Path | None = None
 
+    def teachers(self) -> list[Teacher]:
+        """One for each domain, or none without a warm start."""
+        return [] if self.teacher is None else [load_teacher(self.teacher, options) for options in self.domains]
+
     @property
     def notes(self) -> dict[str, Any]:
         """What a run's record says of the caller's part in it."""
         named = isinstance(self.teacher, str | os.PathLike)
         return {
-            "own_code": own_code_of(self.options) | ({"algo": self.settings.algo} if self.function else {}),
+            "own_code": own_code_of(self.domains[0]) | ({"algo": self.settings.algo} if self.function else {}),
             "wrappers": [layer.name for layer in self.wrappers.layers] if self.wrappers else [],
             "input_wrappers": self.wrappers.names if self.wrappers else [],
             "warm_start": None if self.teacher is None else str(self.teacher) if named else type(self.teacher).__name__,
@@ -103,24 +110,25 @@ def train(
     settings, and `warm_start` is a policy to imitate first. Nothing is written without `out`. If `out` holds this same
     run, unfinished, it goes on from its last checkpoint. Without `progress`, a result's `advice` is logged.
 
+    With a list of domains of one task as `domain`, one policy learns them all, and they share the budget.
     With the `acts` observation and full actions, and no `algo`, this is `raw_ppo` after imitating "handcrafted".
     """
     env, wrappers = _own_env(env_id, options)
-    chosen = wrappers.options if wrappers else Options.of(env_id or GENERAL_ID, **options)
-    assert chosen
-    given = read_config(config)
+    domains = [wrappers.options] if wrappers and wrappers.options else each_domain(options, env_id or GENERAL_ID)
+    chosen, given = domains[0], read_config(config)
     settings = load_settings(given, _suited_to(chosen, env, wrappers), algo=algo, steps=steps, seed=seed)
     if not callable(algo) and not (wrappers and wrappers.changing):
         chosen.refuse_text(settings.algo)
     if settings.algo in PACKAGED and not wrappers:
-        chosen = replace(chosen, **{k: v for k, v in PACKAGED[settings.algo].options.items() if k not in options})
+        usual = {name: value for name, value in PACKAGED[settings.algo].options.items() if name not in options}
+        domains = [replace(one, **usual) for one in domains]
     if settings.algo == RAW_ALGORITHM and warm_start is None and algo is None and "algo" not in given:
         warm_start = "handcrafted"
     folder = None if out is None else user_path(out)
-    plan = _Plan(settings, chosen, env, wrappers, algo if callable(algo) else None, warm_start, folder)
+    plan = _Plan(settings, domains, env, wrappers, algo if callable(algo) else None, warm_start, folder)
     if folder is None:
         return _carry_out(plan, nullcontext, progress)
-    return _carry_out(plan, lambda: claim(folder, *describe_run(settings, chosen, **plan.notes)), progress)
+    return _carry_out(plan, lambda: claim(folder, *describe_run(settings, domains, **plan.notes)), progress)
 
 
 def resume(
@@ -145,8 +153,9 @@ def resume(
     if record.wrappers:
         raise InputError(f"{folder} was trained under {', '.join(record.wrappers)}; give that environment as `env`")
     options = Options.of(**run.options(own, resuming=True))
-    plan = _Plan(record.settings, options, teacher=record.warm_start, folder=run.folder)
-    run.refuse_other_names(plan.options)
+    run.refuse_other_names(options)
+    domains = [options, *(replace(options, domain=domain) for domain in run.other_domains())]
+    plan = _Plan(record.settings, domains, teacher=record.warm_start, folder=run.folder)
     return _carry_out(plan, lambda: claim(run.folder, record, {}), progress)
 
 
@@ -187,22 +196,22 @@ def _carry_out(plan: _Plan, place: Callable[[], AbstractContextManager[Run | Non
             from dialogue_gym.policies.learning.model_training import lean_torch, train_model
 
         with lean_torch():
-            learner = Learner(plan.settings, plan.options, plan.env)
-            is_taught = plan.teacher is None or (plan.folder and (plan.folder / CHECKPOINT).exists())
-            teacher = None if is_taught else load_teacher(plan.teacher, plan.options)
+            learner = Learner(plan.settings, plan.domains, plan.env)
+            teachers = [] if plan.folder and (plan.folder / CHECKPOINT).exists() else plan.teachers()
             with place() as run:
-                train_model(learner, run, teacher, progress)
+                train_model(learner, run, teachers, progress)
     else:
         _check_function(plan)
-        teacher = None if plan.teacher is None else load_teacher(plan.teacher, plan.options)
-        learner = FunctionLearner(plan.settings, plan.options, progress)
+        teachers = plan.teachers()
+        learner = FunctionLearner(plan.settings, plan.domains, progress)
         with place() as run:
-            learner.learn(plan.function, run, teacher)
+            learner.learn(plan.function, run, teachers)
     notes = plan.notes
     training = Training(
         model=learner.model,
         policy=learner.policy,
-        options=learner.options,
+        options=learner.domains[0],
+        domain_options=learner.domains,
         settings=plan.settings,
         curve=learner.curve,
         folder=plan.folder,
@@ -222,9 +231,9 @@ def _check_function(plan: _Plan) -> None:
     if (plan.teacher is not None and not takes_teacher) or (plan.wrappers and plan.wrappers.layers):
         refused = "wrappers" if takes_teacher else "wrappers or warm start"
         raise InputError(f"{algo} makes its own environments, and takes no {refused}")
-    if algo == RAW_ALGORITHM and not _is_raw(plan.options):
+    if algo == RAW_ALGORITHM and not _is_raw(plan.domains[0]):
         raise InputError(f'{algo} needs observation="acts" and actions="full"')
-    if packaged and algo != RAW_ALGORITHM and plan.options.actions != "summary":
+    if packaged and algo != RAW_ALGORITHM and plan.domains[0].actions != "summary":
         raise InputError(f'{algo} needs actions="summary"')
     if packaged:
         packaged_module(algo)

@@ -1,6 +1,5 @@
 """The environments that the SB3 algorithms train on."""
 
-import time
 from copy import deepcopy
 from typing import Any
 
@@ -23,18 +22,18 @@ _NO_INFO: dict[str, Any] = {}
 
 
 class TrainingEnv(VecEnvWrapper):
-    """Applies the settings that change rewards, and counts dialogues, their plain rewards and its own time."""
+    """Applies the settings that change rewards, and counts dialogues and their plain rewards."""
 
     def __init__(self, venv: VecEnv, settings: TrainingSettings) -> None:
         super().__init__(venv)
-        self._settings, self.cpu_seconds = settings, 0.0
+        self._settings = settings
         self.dialogues, self.successes, self.rewards = 0, 0, 0.0
 
     def reset(self) -> Any:
         return self.venv.reset()
 
     def step_wait(self) -> VecEnvStepReturn:
-        began, settings = time.thread_time(), self._settings
+        settings = self._settings
         observations, rewards, ended, infos = self.venv.step_wait()
         self.rewards += float(rewards.sum())
         rows = [row for row in np.flatnonzero(ended).tolist() if not infos[row].get("between_dialogues")]
@@ -42,7 +41,6 @@ class TrainingEnv(VecEnvWrapper):
         self.dialogues, self.successes = self.dialogues + len(rows), self.successes + len(rows) - len(failed)
         rewards = (rewards + (self.venv.shaped if isinstance(self.venv, LeanBatch) else 0)).astype(np.float32)
         rewards[[row for row in failed if not infos[row].get("TimeLimit.truncated")]] -= settings.failure_penalty
-        self.cpu_seconds += time.thread_time() - began
         return observations, rewards * settings.reward_scale, ended, infos
 
 

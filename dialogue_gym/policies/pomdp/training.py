@@ -7,13 +7,13 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.policies.learning.algorithms import Budget
-from dialogue_gym.policies.learning.settings import USUAL_TURNS
+from dialogue_gym.policies.learning.domains import each_domain
+from dialogue_gym.policies.learning.rounds import round_batches, spend
 from dialogue_gym.policies.pomdp.policy import Chooser, PomdpPolicy
 from dialogue_gym.policies.pomdp.view import View, Viewer
 
-_REPORTS = 10
+_MOST_DIALOGUES_PER_ROUND = 2048
 _ENDED = -1
 
 
@@ -72,24 +72,22 @@ def train_manager(
     budget: Budget,
 ) -> PomdpPolicy:
     """Spend the budget in about `rounds` rounds. `make` gives a learner for a number of kinds of act."""
-    planned = budget.dialogues or budget.steps // USUAL_TURNS
-    batch, rng = Dialogues(Options.of(**options), int(np.clip(planned // rounds, 4, 2048))), np.random.default_rng(seed)
-    batch.seeds.reseed(rng.integers(2**63, size=batch.size).tolist())
-    viewer = Viewer(batch.system)
-    learner = make(len(viewer.kind_names), rng)
-    steps = dialogues = reports = 0
-    done = 0.0
-    while done < 1:
-        count = min(batch.size, budget.dialogues - dialogues) if budget.dialogues else batch.size
-        played, taken = _play(batch, viewer, learner, done, count, np.inf if budget.dialogues else budget.steps - steps)
-        steps, dialogues = steps + taken, dialogues + count * bool(played)
+    domains, rng = each_domain(options), np.random.default_rng(seed)
+    batches = round_batches(domains, budget, rounds, _MOST_DIALOGUES_PER_ROUND, rng)
+    viewers = [Viewer(batch.system) for batch in batches]
+    learner = make(len(viewers[0].kind_names), rng)
+
+    def learn_round(number: int, done: float, count: int, most_steps: float) -> tuple[int, bool]:
+        played, taken = _play(batches[number], viewers[number], learner, done, count, most_steps)
         if played:
             learner.update(played, done)
-        done = dialogues / budget.dialogues if budget.dialogues else steps / budget.steps if played else 1.0
-        if done * _REPORTS >= reports + 1:
-            reports = int(done * _REPORTS)
-            budget.report(PomdpPolicy(learner.chooser(), viewer.kind_names, options), steps, dialogues)
-    return PomdpPolicy(learner.chooser(), viewer.kind_names, options)
+        return taken, bool(played)
+
+    def policy() -> PomdpPolicy:
+        return PomdpPolicy(learner.chooser(), viewers[0].kind_names, dict(vars(domains[0])))
+
+    spend(budget, batches, learn_round, policy)
+    return policy()
 
 
 def _play(

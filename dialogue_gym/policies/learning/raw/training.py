@@ -1,6 +1,6 @@
 """Training `raw_ppo`: rounds of whole dialogues, first to imitate a teacher if there is one, and then for PPO."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -10,22 +10,22 @@ from torch import Tensor
 
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.algorithms import Budget
+from dialogue_gym.policies.learning.domains import each_domain
 from dialogue_gym.policies.learning.model_training import lean_torch
 from dialogue_gym.policies.learning.raw.choosing import Choices
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork
 from dialogue_gym.policies.learning.raw.policy import RawPolicy, restore_raw
 from dialogue_gym.policies.learning.raw.reading import Inputs
-from dialogue_gym.policies.learning.settings import USUAL_TURNS, TrainingSettings
+from dialogue_gym.policies.learning.rounds import round_batches, spend
+from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.shaping import Shaping
 from dialogue_gym.policies.learning.teachers import Teacher
 from dialogue_gym.policies.policy import Policy
 
 restore = restore_raw
 
-_REPORTS = 10
 _FEWEST_ROUNDS, _MOST_DIALOGUES_PER_ROUND = 400, 512
 _IMITATION_SHARE = 0.2  # of the budget
 _MINIBATCHES = 8  # in a round. Each is used once, as new dialogues cost less than a second pass
@@ -56,40 +56,39 @@ class Turns(NamedTuple):
             yield Turns(self.inputs.only(chosen), choices, *(column[chosen] for column in self[2:]))
 
 
-def learn(options: dict[str, Any], seed: int, budget: Budget, teacher: Teacher | None = None) -> RawPolicy:
-    """Imitation counts towards the budget. A round that the steps left do not suffice for is not learnt from."""
-    planned = budget.dialogues or budget.steps // USUAL_TURNS
-    size = int(np.clip(planned // _FEWEST_ROUNDS, 4, _MOST_DIALOGUES_PER_ROUND))
-    batch, rng = Dialogues(teacher.options if teacher else Options.of(**options), size), np.random.default_rng(seed)
-    batch.seeds.reseed(rng.integers(2**63, size=size).tolist())
+def learn(options: dict[str, Any], seed: int, budget: Budget, teachers: Sequence[Teacher] = ()) -> RawPolicy:
+    """`teachers` has one for each domain, or none. Imitation counts towards the budget."""
+    domains, rng = each_domain(options), np.random.default_rng(seed)
+    played = [teacher.options for teacher in teachers] or domains
+    batches = round_batches(played, budget, _FEWEST_ROUNDS, _MOST_DIALOGUES_PER_ROUND, rng)
+    trained = dict(vars(domains[0]))
     with lean_torch(), torch.random.fork_rng([]):
         torch.manual_seed(int(rng.integers(2**63)))
-        learner = _Learner(RawPolicy(RawNetwork(), options), batch, rng, teacher.policy if teacher else None)
-        steps = dialogues = reports = 0
-        done = 0.0
-        while done < 1:
-            count = min(size, budget.dialogues - dialogues) if budget.dialogues else size
-            taken, finished = learner.learn_round(done, count, np.inf if budget.dialogues else budget.steps - steps)
-            steps, dialogues = steps + taken, dialogues + count * finished
-            done = dialogues / budget.dialogues if budget.dialogues else steps / budget.steps if finished else 1.0
-            if done * _REPORTS >= reports + 1:
-                reports = int(done * _REPORTS)
-                budget.report(RawPolicy(deepcopy(learner.policy.network), options), steps, dialogues)
-    return learner.policy
+        policy = RawPolicy(RawNetwork(), trained)
+        learner = _Learner(policy, batches, rng, [teacher.policy for teacher in teachers])
+        spend(budget, batches, learner.learn_round, lambda: RawPolicy(deepcopy(policy.network), trained))
+    return policy
 
 
 class _Learner:
-    def __init__(self, policy: RawPolicy, batch: Dialogues, rng: np.random.Generator, teacher: Policy | None) -> None:
-        self.policy, self._batch, self._rng, self._teacher = policy, batch, rng, teacher
+    def __init__(
+        self, policy: RawPolicy, batches: Sequence[Dialogues], rng: np.random.Generator, teachers: Sequence[Policy]
+    ) -> None:
+        self.policy, self._batches, self._rng, self._teachers = policy, batches, rng, teachers
         self._weights = list(policy.network.parameters())
         self._optimiser = torch.optim.Adam(self._weights, betas=(0.9, 0.99), eps=1e-5, fused=True)
-        self._shaping = self._shaping_at(0)
+        self._turn_to(0, 0)
 
-    def learn_round(self, done: float, count: int, most_steps: float) -> tuple[int, bool]:
-        """Play `count` dialogues and learn from them. Return the steps taken, and whether the dialogues all ended."""
+    def _turn_to(self, number: int, done: float) -> None:
+        """Take up the batch and the teacher of one domain."""
+        self._batch, self._teacher = self._batches[number], self._teachers[number] if self._teachers else None
+        self._shaping = self._shaping_at(done)
+
+    def learn_round(self, number: int, done: float, count: int, most_steps: float) -> tuple[int, bool]:
+        """One `Round`."""
+        self._turn_to(number, done)
         imitation = _IMITATION_SHARE if self._teacher else 0.0
         imitating = done < imitation
-        self._shaping = self._shaping_at(done)
         # The learner soon takes over, so that the teacher shows the way out of the learner's own mistakes.
         turns, taken = self._play(count, most_steps, 1 - 3 * done / imitation if imitating else None)
         if turns is None:

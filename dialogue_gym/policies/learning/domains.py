@@ -1,0 +1,53 @@
+"""One policy in several domains: which ones a training is given, and what can tie a policy to one domain's slots."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.registration import GENERAL_ID
+from dialogue_gym.errors import InputError
+
+_SHARED_INPUTS = ("belief", "nbest")
+
+
+def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options]:
+    """The options for each domain of a training, whose `domain` may be a list. They differ in nothing else."""
+    domains = given.get("domain")
+    if not isinstance(domains, list | tuple):
+        return [Options.of(env_id, **given)]
+    if not domains:
+        raise InputError("the list of domains is empty")
+    first = Options.of(env_id, **given | {"domain": domains[0]})
+    each = [first, *(replace(first, domain=domain) for domain in domains[1:])]
+    one, *others = (options.load_domain() for options in each)
+    for other in others:
+        if other.traits != one.traits:
+            raise InputError(
+                f"one policy learns one task, but {one.name!r} is a {one.task} task and {other.name!r} a {other.task} "
+                "task; train a policy for each task"
+            )
+    return each
+
+
+def all_domains(each: Sequence[Options]) -> dict[str, Any]:
+    """The reverse of `each_domain`. One domain is not put in a list."""
+    return vars(each[0]) | ({"domain": [options.domain for options in each]} if len(each) > 1 else {})
+
+
+def network_tie(network: str, options: Options, wrappers: Sequence[str]) -> str | None:
+    """Why an SB3 model fits only one domain's slots, and how to get one that does not. None if it fits any.
+
+    `network` is the setting of that name, or "lstm". `wrappers` names those that change the model's inputs.
+    """
+    if wrappers:
+        return f"the wrapper {wrappers[0]} is made for one domain's features; train without it"
+    if options.actions != "summary":
+        return "its network has an output for each value; train with summary actions, or with raw_ppo"
+    if options.observation not in _SHARED_INPUTS:
+        return "its network has weights for each feature of its observation; train with belief or nbest"
+    if network == "lstm":
+        return "an LSTM has weights for each slot; train with another algorithm, such as maskable_ppo"
+    if network != "slots":
+        return f"the network {network} has weights for each slot; train with `network: slots`, the default"
+    return None
