@@ -71,10 +71,15 @@ def test_every_interface_plays_the_same_in_an_unseen_domain(trained, tmp_path):
         scores(file, domain=trained.options.domain)
 
 
-@pytest.mark.parametrize("run", ["run-his-v1", "run-buds-v1", "run-gp_sarsa-v1", "run-v2", "run-v2-raw"])
+@pytest.mark.parametrize("run", ["run-his-v1", "run-buds-v1", "run-gp_sarsa-v1", "run-v2"])
 def test_stored_runs_play_under_other_slot_names(run):
     other, errors = renamed(load_policy(FORMATS / run)[1].domain), {"error_model": "dstc2"}  # which reads no names
     assert scores(FORMATS / run, domain=other, **errors) == scores(FORMATS / run, **errors)
+
+
+def test_the_stored_raw_run_plays_well_in_a_domain_that_it_never_saw(shelter):
+    run, given = FORMATS / "run-v2-raw", {"domain": shelter, "dialogues": 200}
+    assert dg.evaluate(run, **given).success > dg.evaluate("handcrafted", **given).success - 0.15
 
 
 @pytest.mark.parametrize(("run", "advice"), [("run-v1", "belief or nbest"), ("run-v1-slots", "`network: slots`")])

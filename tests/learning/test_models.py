@@ -40,7 +40,7 @@ def test_a_model_without_its_environment_is_refused_other_inputs(trained, tmp_pa
     with pytest.raises(dg.InputError, match="n_best=2"):
         dg.evaluate(model, ID)
     with pytest.raises(dg.InputError, match="observation space"):
-        dg.evaluate(model, ID, n_best=2)
+        dg.evaluate(model, n_best=2)  # only a domain that is asked for takes the place of its own
     for policy in (model, trained.policy):
         with pytest.raises(dg.InputError, match="tracker=focus"):
             dg.evaluate(policy, **vars(trained.options) | {"tracker": "bayes"})

@@ -59,7 +59,7 @@ def test_a_run_brings_its_options_and_yields_those_it_can(trained):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"env_id": "DialogueGym/TownInfo-Agenda-v0"}, "trained on the domain 'pet-shelter'"),
+        ({"env_id": "DialogueGym/Railway-Agenda-v0"}, "trained on the search domain 'pet-shelter'"),
         ({"observation": "nbest"}, "observation=belief"),
         ({"n_best": 3}, "n_best=2"),
         ({"actions": "full"}, "actions=summary"),

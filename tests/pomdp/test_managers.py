@@ -77,7 +77,7 @@ def test_a_budget_is_kept(algo, budget, monkeypatch):
             played["steps"] += np.count_nonzero(self.phase == 2)
             turn(self, actions)
 
-    monkeypatch.setattr(training, "Dialogues", Counted)
+    monkeypatch.setattr("dialogue_gym.policies.learning.rounds.Dialogues", Counted)
     last, [(unit, limit)] = dg.train(algo=algo, config=budget).curve[-1], budget.items()
     assert limit - (3 if unit == "steps" else 0) <= played[unit] <= limit
     assert last.steps == played["steps"]

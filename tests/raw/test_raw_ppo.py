@@ -27,7 +27,7 @@ STORED = Path(__file__).parents[1] / "formats" / "run-v2-raw"
 @pytest.fixture(autouse=True)
 def short_curves(monkeypatch):
     monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 30)
-    monkeypatch.setattr("dialogue_gym.policies.learning.raw.training._REPORTS", 1)
+    monkeypatch.setattr("dialogue_gym.policies.learning.rounds._REPORTS", 1)
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ def learn(models: Sequence[Any], envs: Sequence[VecEnv], settings: TrainingSetti
     """
     observations = [env.reset() for env in envs]
     while True:
-        rollouts, observations = zip(*map(collect, models, envs, observations), strict=True)  # type: ignore[assignment]
+        rollouts, observations = zip(*map(collect, models, envs, observations), strict=True)
         update(models, rollouts, settings)
         yield
 
