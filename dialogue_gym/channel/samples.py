@@ -1,6 +1,7 @@
 """A corpus's true acts paired with their n-best lists."""
 
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -45,26 +46,45 @@ class Samples:
         return [turn for dialogue in self.dialogues for turn in dialogue]
 
 
+class _Uncoded(NamedTuple):
+    """A sample that waits for the ontology, which only the end of the corpus completes."""
+
+    truth: Act
+    acts: tuple[Act, ...]
+    scores: tuple[float, ...]
+    system: Act
+
+
 def read_samples(corpus: Corpus, where: Mapping[str, Any] | None = None) -> Samples:
     """The turns that have a list, of the dialogues whose notes match. A list keeps its ten best distinct hypotheses."""
+    wanted = {(note, _text(value)) for note, value in (where or {}).items()}
+    noted: set[tuple[str, str]] = set()
+    sizes: list[int] = []
+    waiting: deque[list[_Uncoded]] = deque()
+
+    def sampled() -> Iterator[Transcript]:
+        for transcript in corpus:
+            notes = {(note, _text(value)) for note, value in transcript.notes.items()} if where else set()
+            noted.update(notes)
+            if wanted <= notes:
+                sizes.append(transcript.user_turns)
+                if turns := [_uncoded(turn) for turn in transcript.turns if has_sample(turn)]:
+                    waiting.append(turns)
+            yield transcript
+
     # With the ontology of the acts themselves, two values that the stated one lacks still differ.
-    domain = gather_domain(corpus.name, corpus)
-    codec, count, user_turns = Codec(domain, strict=False), 0, 0
-    dialogues = []
-    for transcript in corpus:
-        if all(_is_noted(transcript, note, value) for note, value in (where or {}).items()):
-            count += 1
-            user_turns += transcript.user_turns
-            if turns := [_sample_of(turn, codec) for turn in transcript.turns if has_sample(turn)]:
-                dialogues.append(turns)
-    if where and not count:
-        raise _no_match(corpus, where)
+    domain = gather_domain(corpus.name, sampled())
+    codec, dialogues = Codec(domain, strict=False), []
+    while waiting:  # each dialogue is let go as it is coded, so the corpus is never held twice
+        dialogues.append([_coded(turn, codec) for turn in waiting.popleft()])
+    if where and not sizes:
+        raise _no_match(corpus.name, where, noted)
     if not dialogues:
         raise InputError(
             f"{corpus.name} has no turn with an n-best list, and an error model is fitted to such lists; "
             "without them, use the error model 'speech', 'dstc2', 'handcrafted' or 'griol'"
         )
-    return Samples(CorpusNote(name=corpus.name, dialogues=count, user_turns=user_turns), domain, dialogues)
+    return Samples(CorpusNote(name=corpus.name, dialogues=len(sizes), user_turns=sum(sizes)), domain, dialogues)
 
 
 def has_sample(turn: Turn) -> bool:
@@ -84,19 +104,20 @@ def decoder(domain: Domain) -> Callable[[Items], Act]:
     return decoded
 
 
-def _sample_of(turn: Turn, codec: Codec) -> Sample:
+def _uncoded(turn: Turn) -> _Uncoded:
     assert turn.user is not None
+    acts, scores = zip(*turn.nbest, strict=True)
+    return _Uncoded(turn.user, acts, scores, turn.system)
+
+
+def _coded(turn: _Uncoded, codec: Codec) -> Sample:
     scores: dict[Items, float] = {}
-    for act, score in codec.encode_nbest(turn.nbest):
+    for act, score in codec.encode_nbest(zip(turn.acts, turn.scores, strict=True)):
         if len(scores) < MAX_HYPOTHESES:
             scores.setdefault(act, score)
     return Sample(
-        codec.encode(turn.user, True), tuple(scores), tuple(scores.values()), codec.encode(turn.system, False)
+        codec.encode(turn.truth, True), tuple(scores), tuple(scores.values()), codec.encode(turn.system, False)
     )
-
-
-def _is_noted(transcript: Transcript, note: str, value: Any) -> bool:
-    return note in transcript.notes and _text(transcript.notes[note]) == _text(value)
 
 
 def _text(value: Any) -> str:
@@ -104,11 +125,10 @@ def _text(value: Any) -> str:
     return (str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)).casefold()
 
 
-def _no_match(corpus: Corpus, where: Mapping[str, Any]) -> InputError:
-    noted = {(note, _text(value)) for transcript in corpus for note, value in transcript.notes.items()}
+def _no_match(corpus: str, where: Mapping[str, Any], noted: set[tuple[str, str]]) -> InputError:
     for note, value in where.items():
         if not (values := sorted(text for name, text in noted if name == note)):
-            return unknown(f"note in {corpus.name}:", note, sorted({name for name, _ in noted}))
+            return unknown(f"note in {corpus}:", note, sorted({name for name, _ in noted}))
         if _text(value) not in values:
-            return unknown(f"{note} in {corpus.name}:", str(value), values)
-    return InputError(f"no dialogue in {corpus.name} has all of the notes {dict(where)}")
+            return unknown(f"{note} in {corpus}:", str(value), values)
+    return InputError(f"no dialogue in {corpus} has all of the notes {dict(where)}")

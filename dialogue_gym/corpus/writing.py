@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, partial_path
+from dialogue_gym.reading.text import check_file
 
 
 def write_corpus(
@@ -70,7 +72,7 @@ def check_appendable(path: str | os.PathLike[str], domain: Domain) -> None:
     """Call before a conversation, so that a file that cannot take it is reported at once."""
     if not Path(path).exists():
         return
-    corpus = Corpus(path)
+    corpus = Corpus(check_file(path, sys.maxsize))  # a pipe could be read, but not added to
     if corpus.states_domain and (corpus.domain.name, corpus.domain.slot_names) != (domain.name, domain.slot_names):
         raise InputError(
             f"{path} holds dialogues of the domain {corpus.domain.name!r}, whose name or slots differ from those of "
