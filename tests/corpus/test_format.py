@@ -1,9 +1,11 @@
 import json
+import os
 import re
 import shutil
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -220,3 +222,14 @@ def test_stats_count_what_is_rare_or_outside_the_ontology(corpus_of, command):
 
 def test_a_mistake_is_one_line(command, tmp_path):
     assert command("stats", tmp_path / "no.jsonl") == (2, "", f"error: {tmp_path / 'no.jsonl'} does not exist\n")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
+def test_a_corpus_from_a_pipe_can_be_read_twice_and_leaves_no_copy(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    os.mkfifo(pipe := tmp_path / "pipe")
+    Thread(target=pipe.write_bytes, args=[SAMPLE.read_bytes()], daemon=True).start()
+    corpus = Corpus(pipe)
+    assert list(corpus) == list(corpus) == list(Corpus(SAMPLE))
+    del corpus
+    assert list(tmp_path.iterdir()) == [pipe]
