@@ -1,5 +1,6 @@
 """Comparisons, on cells whose dialogues are written by hand."""
 
+import errno
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dialogue_gym.envs.registration import PRESETS
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.folder import Folder
@@ -91,10 +91,7 @@ def test_a_config_of_version_1_opens():
     assert [cell.policy for cell in make_plan(FORMATS / "benchmark-v1.yaml")[0].cells] == ["handcrafted", "lstm"]
 
 
-def test_version_1_keeps_the_options_of_the_v0_ids(monkeypatch):
-    monkeypatch.setattr("dialogue_gym.evaluation.benchmark.plan._NEWEST_DEFAULTS", "v1")
-    monkeypatch.setitem(PRESETS, "DialogueGym/Dialogue-v1", PRESETS.get("DialogueGym/Dialogue-v1", {}))
-
+def test_version_1_keeps_the_options_of_the_v0_ids():
     def version(config, earlier=None):
         [env_id] = {job.env_id for job in make_plan(config, None, earlier)[1].values()}
         return env_id[-2:]
@@ -120,3 +117,21 @@ def test_a_folder_of_version_1_opens(tmp_path):
     (folder / "plan.json").write_text('{"version": 99}')
     with pytest.raises(InputError, match="version 99 is newer"):
         rebuild(folder)
+
+
+def test_a_full_disk_leaves_no_half_of_an_earlier_benchmark(tmp_path, monkeypatch):
+    folder = Folder(shutil.copytree(FORMATS / "benchmark-v2", tmp_path / "old"))
+    (folder.path / "summary.md").write_text("kept")
+    before, plan = folder.plan(), make_plan({})[0]
+
+    def full(path, content):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full)
+        with pytest.raises(OSError, match=r"cannot write .*earlier.1.plan\.json"):
+            folder.begin(plan)
+    assert folder.plan() == before and not list(folder.path.glob("earlier/*/*"))
+    earlier = folder.begin(plan)
+    assert earlier.name == "1" and Folder(earlier).plan() == before and (earlier / "summary.md").read_text() == "kept"

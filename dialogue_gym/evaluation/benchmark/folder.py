@@ -13,7 +13,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.job import Delivery, Files, read_folder, write_files
 from dialogue_gym.evaluation.benchmark.plan import FORMAT_VERSION, Cell, Plan
 from dialogue_gym.evaluation.benchmark.scorecard import Scorecard
-from dialogue_gym.files import locked_folder, partial_path, write_bytes, write_text
+from dialogue_gym.files import is_unused, locked_folder, partial_path, write_bytes, write_text
 from dialogue_gym.reading.json_files import read_record
 from dialogue_gym.reading.text import read_text
 
@@ -49,9 +49,8 @@ class Folder:
         earlier = None
         outputs = [self.path / name for name in OUTPUTS if (self.path / name).exists()]
         if (self.path / PLAN).exists() and self.plan() != plan and outputs:
-            earlier = next(path for n in count(1) if not (path := self.path / "earlier" / str(n)).exists())
-            earlier.mkdir(parents=True)
-            shutil.copy(self.path / PLAN, earlier)
+            earlier = next(filter(is_unused, (self.path / "earlier" / str(number) for number in count(1))))
+            write_bytes(earlier / PLAN, (self.path / PLAN).read_bytes())
             for file in outputs:
                 file.rename(earlier / file.name)
         write_text(self.path / PLAN, plan.model_dump_json(indent=1) + "\n", overwrite=True)

@@ -16,7 +16,7 @@ _PACKAGE = Path(__file__).parents[2]
 _LIBRARIES = ("dialogue-gym", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
 # No cell runs the rest of `cli` and `evaluation`, and the packaged training settings are in each key already.
 _IGNORED = ("cli/", "evaluation/", "policies/learning/defaults/")
-_RUN_BY_CELLS = ("scores.py", "corrections.py", "benchmark/cell.py", "benchmark/scorecard.py")
+_RUN_BY_CELLS = ("scores.py", "corrections.py", "benchmark/cell.py", "benchmark/rates.py", "benchmark/scorecard.py")
 
 Files = dict[str, bytes]  # by relative path
 

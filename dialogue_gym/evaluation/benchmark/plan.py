@@ -28,7 +28,7 @@ from dialogue_gym.evaluation.benchmark.config import (
 )
 from dialogue_gym.evaluation.benchmark.job import Job, Lesson, Source, versions
 from dialogue_gym.evaluation.benchmark.rates import Rate, as_option, in_order, short
-from dialogue_gym.evaluation.benchmark.sources import Sources
+from dialogue_gym.evaluation.benchmark.sources import Sources, refuse_files
 from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.settings import TrainingSettings, load_settings
 from dialogue_gym.reading.validation import validate
@@ -245,8 +245,7 @@ def _algorithm(
     if not sources.is_code(entry.use):
         if entry.use.endswith(".py"):
             raise InputError(f"{entry.use}: add the name of the training function, as in {entry.use}:train")
-        if entry.files:
-            raise InputError(f"{entry.use}: only Python code, given as file.py:name, takes `files`")
+        refuse_files(entry.use, entry.files)
         takes_all = isinstance(load_settings(algo=entry.use), TrainingSettings)
         settings = load_settings((shared if takes_all else budget) | own, algo=entry.use)
         return settings.algo, None, settings.model_dump(mode="json", exclude_none=True)

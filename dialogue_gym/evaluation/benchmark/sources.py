@@ -110,8 +110,7 @@ class Sources:
                 return _name_of(self._objects[text]), self._read_object(self._objects[text], files)
             place, _, name = text.rpartition(":")
             return name, self._read_code(place, name, files)
-        if files:
-            raise InputError(f"{text}: only Python code, given as file.py:name, takes `files`")
+        refuse_files(text, files)
         path = None if text in self._objects else self._locate(kind, text)
         if isinstance(path, str):
             return path, Source(path)
@@ -186,6 +185,12 @@ class Sources:
             if self._code.setdefault(name, content) != content:
                 raise InputError(f"two different files are both named {name}; rename one")
         return files
+
+
+def refuse_files(text: str, files: Sequence[str]) -> None:
+    """For an entry that names no code."""
+    if files:
+        raise InputError(f"{text}: only Python code, given as file.py:name, takes `files`")
 
 
 def _name_of(value: Any) -> str:
