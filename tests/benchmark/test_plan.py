@@ -134,6 +134,8 @@ def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
         ("train_users: {mix: [bn, mixed]}", "single simulators"),
         ("train_domains: [towninfo, railway]", "railway a query task"),
         ("train_domains: appointment", "one kind of task"),
+        ("users: {mix: [{bn: 3}, {mlp: 1}]}", "names with weights, as in"),
+        ("algorithms: his\nsettings: {stpes: 5}", "did you mean 'steps'"),
         ("seeds: 0", "a number of seeds"),
         ("seeds: []", "at least 1 item"),
         ("algorithms: sarsa", "unknown algorithm"),

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import dialogue_gym as dg
+from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.cell import run_cell
 from dialogue_gym.evaluation.benchmark.folder import Folder
@@ -174,3 +175,32 @@ def test_each_file_is_read_once(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "open", lambda path, *more, **named: opened.append(path) or real(path, *more, **named))
     make_plan(tmp_path / "suite.yaml")
     assert sorted(path.name for path in opened if path.parent == tmp_path) == sorted(p.name for p in tmp_path.iterdir())
+
+
+def test_a_network_that_is_tied_to_its_slots_is_refused_before_training():
+    books, plants = (CONFIGS / f"inputs/{name}.yaml" for name in ("books", "plants"))
+    with pytest.raises(InputError, match="recurrent_ppo cannot learn several domains: an LSTM"):
+        make_plan({"train_domains": [books, plants], "algorithms": ["his", "recurrent_ppo"]})
+    with pytest.raises(InputError, match="cannot play in books, which has other slots: the network mlp"):
+        make_plan({"train_domains": plants, "domains": [plants, books], "settings": {"network": "mlp"}})
+    assert make_plan({"train_domains": plants, "domains": plants, "settings": {"network": "mlp"}})[0].cells
+
+
+def test_one_training_in_several_domains_is_tested_in_each_of_the_others(here, tmp_path):
+    books, cottages, plants = (CONFIGS / f"inputs/{name}.yaml" for name in ("books", "cottages", "plants"))
+    config = {"algorithms": "buds", "settings": {"dialogues": 16}, "seeds": 1, "baselines": "random", "dialogues": 20}
+    results = dg.benchmark(config | {"train_domains": ["towninfo", plants], "domains": [books, cottages]}, tmp_path)
+    policy = dg.train(algo="buds", config={"dialogues": 16}, domain=["towninfo", plants], error_rate=0.15).model
+    for row, domain in zip(results.best, (books, cottages), strict=True):
+        assert (
+            row.dialogues["score"] == dg.evaluate(policy, dialogues=20, domain=domain, error_rate=0.15).scores
+        ).all()
+    assert len(results.kept_runs) == 1
+
+
+def test_a_budget_in_steps_replaces_a_shared_one_in_dialogues():
+    own = {"use": "his", "settings": {"steps": 70}}
+    parts = [{"name": "a", "settings": {"steps": 50}}, {"name": "b"}]
+    cells = make_plan({"settings": {"dialogues": 9}, "algorithms": ["buds", own], "seeds": 1, "parts": parts})[0].cells
+    budgets = [cell.settings.get("dialogues") or cell.settings["steps"] for cell in cells if cell.run]
+    assert budgets == [50, 70, 9, 70]

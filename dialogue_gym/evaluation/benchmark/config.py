@@ -43,7 +43,11 @@ def _counted(given: Any) -> Any:
 
 
 def _weighted(given: Any) -> Any:
-    return given if isinstance(given, dict) else dict.fromkeys(_distinct(list(map(str, _listed(given)))), 1)
+    if isinstance(given, dict):
+        return given
+    if not all(item and isinstance(item, str) for item in _listed(given)):
+        raise ValueError("give names, as in [agenda, bn], or names with weights, as in {agenda: 3, bn: 1}")
+    return dict.fromkeys(_distinct(_listed(given)), 1)
 
 
 # One item stands for a list of one.
@@ -186,9 +190,17 @@ class Config(Grid):
         grids = []
         for part in self.parts or [Grid()]:
             own = part.model_dump(exclude_unset=True)
-            merged = {name: top.get(name, {}) | own.get(name, {}) for name in ("options", "settings")}
+            merged = {
+                "options": top.get("options", {}) | own.get("options", {}),
+                "settings": merged_settings(self.settings, part.settings),
+            }
             grids.append(Grid.model_validate(top | own | merged).completed())
         return grids
+
+
+def merged_settings(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A budget in dialogues overrules one in steps, so a shared one must give way to steps of one's own."""
+    return {name: value for name, value in shared.items() if not (name == "dialogues" and "steps" in own)} | own
 
 
 def load_config(source: Path | Mapping[str, Any], stand_in: Callable[[Any], str]) -> Config:

@@ -25,12 +25,15 @@ from dialogue_gym.evaluation.benchmark.config import (
     UserEntry,
     as_plain,
     load_config,
+    merged_settings,
 )
 from dialogue_gym.evaluation.benchmark.job import Job, Lesson, Source, versions
 from dialogue_gym.evaluation.benchmark.rates import Rate, as_option, in_order, short
 from dialogue_gym.evaluation.benchmark.sources import Sources, refuse_files
 from dialogue_gym.fitted import Strict
+from dialogue_gym.policies.learning.domains import network_tie
 from dialogue_gym.policies.learning.settings import TrainingSettings, load_settings
+from dialogue_gym.policies.learning.trained_options import options_for
 from dialogue_gym.reading.validation import validate
 
 FORMAT_VERSION = 2  # version 1 had no `defaults` in its config, and ran with those of the -v0 ids
@@ -148,6 +151,7 @@ class _Part:
         self._trainings = list(self._make_trainings())
         self._check_names()
         self._check_environments()
+        self._check_transfer()
 
     def cells(self) -> Iterator[tuple[Cell, Job]]:
         """By domain: the given policies, the trainings, and then the ceilings."""
@@ -164,7 +168,7 @@ class _Part:
 
     def _cell(self, domain: str, entrant: _Entrant, ceiling: bool) -> tuple[Cell, Job]:
         grid, policy = self._grid, entrant.policy
-        options = grid.options.model_dump(exclude_none=True) | entrant.options.model_dump(exclude_none=True)
+        options = self._options_of(entrant)
         tests: dict[str, Any] = grid.model_dump(include={"error_rates", "dialogues", "test_seed"})
         if ceiling:
             options.pop("error_model", None)  # a decoder of words, or the caller's code, may err even at rate 0
@@ -191,6 +195,9 @@ class _Part:
             cell.train_domains, cell.seed, cell.run = list(self._train_domains), policy.settings["seed"], job.policy_key
             cell.settings = ({"algo": policy.function.reference} if policy.function else {}) | policy.settings
         return cell, job
+
+    def _options_of(self, entrant: _Entrant) -> dict[str, Any]:
+        return self._grid.options.model_dump(exclude_none=True) | entrant.options.model_dump(exclude_none=True)
 
     def _make_trainings(self) -> Iterator[_Entrant]:
         grid, names = self._grid, set()
@@ -233,6 +240,27 @@ class _Part:
                 mixture = [(local("user", text), weight) for text, weight in (entry.mix or {}).items()]
                 Dialogues(replace(shared, domain=domain, user=mixture or local("user", entry.use)), 1)
 
+    def _check_transfer(self) -> None:
+        """A network that is tied to one domain's slots would otherwise be refused only after its training."""
+        if not self._train_domains:
+            return
+        first, *others = (self._sources.local("domain", entry.use) for entry, _ in self._train_domains.values())
+        for name, entrant in {training.name: training for training in self._trainings}.items():
+            assert isinstance(entrant.policy, Lesson)
+            settings = None if entrant.policy.function else load_settings(entrant.policy.settings)
+            trained = replace(_options(self._env_id, self._options_of(entrant), self._sources), domain=first)
+            if not (isinstance(settings, TrainingSettings) and (tie := network_tie(settings.layers, trained, ()))):
+                continue
+            if others:
+                raise InputError(f"train_domains: {name} cannot learn several domains: {tie}")
+            for domain, (entry, _) in self._domains.items():
+                try:
+                    options_for(name, vars(trained), None, {"domain": self._sources.local("domain", entry.use)}, tie)
+                except InputError:
+                    raise InputError(
+                        f"train_domains: {name} cannot play in {domain}, which has other slots: {tie}"
+                    ) from None
+
 
 def _algorithm(
     entry: AlgorithmEntry, shared: dict[str, Any], sources: Sources
@@ -240,20 +268,21 @@ def _algorithm(
     """Its default name, the caller's function if it is one, and all its settings."""
     if taken := (shared | entry.settings).keys() & {"seed", "algo"}:
         raise InputError(f"settings: {min(taken)} is set by the lists `seeds` and `algorithms`")
-    own = ({"dialogues": None} if "steps" in entry.settings else {}) | entry.settings
+    for name in shared.keys() - TrainingSettings.model_fields.keys():  # also where no algorithm would read it
+        raise unknown("setting", name, TrainingSettings.model_fields)
     budget = {name: shared[name] for name in _BUDGET if name in shared}  # all that applies beyond SB3's algorithms
     if not sources.is_code(entry.use):
         if entry.use.endswith(".py"):
             raise InputError(f"{entry.use}: add the name of the training function, as in {entry.use}:train")
         refuse_files(entry.use, entry.files)
         takes_all = isinstance(load_settings(algo=entry.use), TrainingSettings)
-        settings = load_settings((shared if takes_all else budget) | own, algo=entry.use)
+        settings = load_settings(merged_settings(shared if takes_all else budget, entry.settings), algo=entry.use)
         return settings.algo, None, settings.model_dump(mode="json", exclude_none=True)
     name, function = sources.find("algorithm", entry.use, entry.files)
     if entry.warm_start:
         raise InputError(f"{name}: only a built-in algorithm takes a `warm_start`")
     # Only a worker imports the function, and any other will do for checking its budget.
-    settings = load_settings(budget | own, algo=_algorithm)
+    settings = load_settings(merged_settings(budget, entry.settings), algo=_algorithm)
     return name, function, settings.model_dump(mode="json", exclude_none=True, exclude={"algo"})
 
 
