@@ -110,7 +110,9 @@ class Conversation:
                 elif line:
                     return self._understood(line), line
             except InputError as error:
-                self._show([f"  Not understood: {error}", "  Try again, or type ? for help."])
+                self._show(
+                    [f"  Not understood: {error}", "  Try again, say help for the choices, or type ? for your goal."]
+                )
             except EOFError:
                 if len(self._turns) == 1:
                     raise

@@ -21,6 +21,7 @@ _WITH_A_TRAIT = {
     "confirm_request": "Do you want to know whether it $trait?",
     "missing": "I do not know whether $name $trait.",
 }
+_CALENDAR_HELP = 'Name a day or a time, such as "Tuesday morning", "the 14th" or "next week", or say "any day".'
 _HALF_DAY = re.compile(r"(\d{4}-\d\d-\d\d) ([ap]m)")
 _PARTS_OF_THE_DAY = {"am": "morning", "pm": "afternoon"}
 _MOST_LISTED = 8
@@ -97,6 +98,8 @@ class _Speaker:
         if (slot := self._slots.get(name or "")) and slot.constraint:
             values = [self._spoken(value) for value in slot.values[:_MOST_LISTED]]
             return self._fill("options", name, values=self._joined(["yes", "no"] if yes_and_no(slot) else values, "or"))
+        if self._domain.traits.has_calendar and "help" not in self._domain.templates:
+            return _CALENDAR_HELP
         slots = self._domain.slots
         searchable = [slot for slot in slots if slot.constraint]
         askable = [slot for slot in slots if slot.requestable and not slot.constraint]
@@ -124,18 +127,13 @@ class _Speaker:
 
     def _about(self, name: str, facts: list[Item]) -> Iterator[str]:
         if self._domain.traits.has_calendar and (half_day := _HALF_DAY.fullmatch(name)):
-            _, weekdays, days, months, times, booking = self._domain.slots[1:]
+            booking = self._domain.slots[-1]
             for stage in (item.value for item in facts if item.slot == booking.name):
-                day = date.fromisoformat(half_day[1])
-                yield self._fill(
-                    "booked" if stage == booking.values[1] else "option",
-                    name=name,
-                    weekday=weekdays.values[day.weekday()],
-                    day=days.values[day.day - 1],
-                    month=months.values[day.month - 1],
-                    time=self._spoken(times.values[half_day[2] == "pm"], "option", "booked"),
-                )
+                kind = "booked" if stage == booking.values[1] else "option"
+                yield self._fill(kind, name=name, **self._date(half_day, "option", "booked"))
                 return
+            if not facts and "name" not in self._domain.templates:
+                name = "{weekday} {day} {month}, in the {time}".format(**self._date(half_day))
         searchable = {slot.name for slot in self._domain.slots if slot.constraint}
         known = [item for item in facts if item.value != MISSING_TEXT]
         clauses = self._clauses([item for item in known if item.slot in searchable], "offer")
@@ -156,6 +154,16 @@ class _Speaker:
             if item not in constraints and item not in clauses:
                 kind = "missing" if item.value == MISSING_TEXT else "answer"
                 yield self._fill(kind, item.slot, name=name, value=str(item.value))
+
+    def _date(self, half_day: re.Match[str], *kinds: str) -> dict[str, str]:
+        weekdays, days, months, times = self._domain.slots[2:-1]
+        day = date.fromisoformat(half_day[1])
+        return {
+            "weekday": weekdays.values[day.weekday()],
+            "day": days.values[day.day - 1],
+            "month": months.values[day.month - 1],
+            "time": self._spoken(times.values[half_day[2] == "pm"], *kinds),
+        }
 
     def _clauses(self, items: list[Item], kind: str) -> dict[Item, Clause]:
         clauses = {item: self._clause(item.slot, item.value, kind) for item in items}

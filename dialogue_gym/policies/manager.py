@@ -96,7 +96,7 @@ class DialogueManager:
     def understand(self, text: str | Iterable[tuple[str, float]]) -> NBest:
         """The scored acts that `respond_text` would take this text for. The dialogue does not move on."""
         self._check_running()
-        self._reader.note(self._talk.question, self._first_day)
+        self._reader.note(self._talk.question, self._first_day, self._talk.offers)
         return [(self._talk.as_meant(act), score) for act, score in self._reader.read(text, self.options.n_best)]
 
     @property
@@ -172,6 +172,7 @@ class DialogueManager:
         if unavailable:
             self._overrule_policy(hypotheses)
             return self._say(self._talk.no_match(unavailable))
+        self._talk.note_wishes(top)
         if about_entity := self._talk.about_entity(top):
             self._overrule_policy([])
             return self._say(about_entity)

@@ -32,6 +32,7 @@ class Talk:
         self.question = Act.parse("hello()")  # the last system act that moved the dialogue on
         self.offer: str | None = None  # the name in the latest act that had one, which may be "none"
         self.earlier_offer: str | None = None  # the same before the latest act
+        self.offers: list[str] = []  # the entities that have been offered, in order
         self._offering: Act | None = None  # the act that made the offer, booked it, or said that nothing matches
         self._refused: set[str | None] = set()  # names that the system has looked beyond, and found no other
         self._named: int | None = None  # the entity that the user has asked about, while the talk is of it
@@ -45,7 +46,14 @@ class Talk:
         if name and (name != self.offer or name == NONE_TEXT or self._booking(system_act) is not None):
             self._offering = system_act
             self._refused = {item.value for item in system_act if item.slot == NAME_SLOT and not item.equal}
-        self.earlier_offer, self.offer = self.offer, offer_in(system_act) or self.offer
+        if name and name != NONE_TEXT and name not in self.offers:
+            self.offers.append(name)
+        self.earlier_offer, self.offer = self.offer, name or self.offer
+
+    def note_wishes(self, items: Items) -> None:
+        """A new wish after "nothing matches" begins a new search, in which nothing has been said to match or not."""
+        if self.offer == NONE_TEXT and any(kind == coded.INFORM and slot > NAME for kind, slot, _ in items):
+            self.offer = None
 
     def no_match(self, unavailable: list[Item]) -> Act:
         """The reply to constraints that want values which the domain lacks."""
@@ -56,7 +64,8 @@ class Talk:
         """Help with the values of the first of these slots, or of the one in question, or else with everything."""
         names = [self._domain.slots[slot].name for slot in slots if self._domain.slots[slot].constraint]
         asked = [item.slot for item in self.question if item.type in ("request", "confreq") and item.value is None]
-        return Act([Item("help", (*names, *asked, None)[0])])
+        unmatched = [item.slot for item in self.question if offer_in(self.question) == NONE_TEXT]
+        return Act([Item("help", (*names, *asked, *filter(self._is_constraint, unmatched), None)[0])])
 
     def about_entity(self, items: Items) -> Act | None:
         """The reply to a turn that names an entity, goes on about a named one, or asks to hear more of the offer."""
@@ -105,11 +114,19 @@ class Talk:
         if not _QUESTIONS.isdisjoint(self.question.types):
             return self._after_question(system_act, items)
         if system_act in (_REPEAT, _REQMORE):
+            if "hello" in self.question.types and kinds <= _CONTENT:
+                return self._first_question()
             asks_in_vain = self.offer == NONE_TEXT and not kinds.isdisjoint(_ASKING) and coded.INFORM not in kinds
             return self._offering if asks_in_vain else _REQMORE
         if kinds and self.offer and offer_in(system_act):
             return self._in_place_of_offer(system_act, kinds)
         return None
+
+    def _first_question(self) -> Act:
+        """For someone who has only greeted, and so cannot be asked what else they want."""
+        slots = [slot for slot in self._domain.slots if slot.constraint]
+        first = min(slots, key=lambda slot: (not slot.required, slot.default is not None))
+        return Act([Item("request", first.name)])
 
     def _after_question(self, system_act: Act, items: Items) -> Act | None:
         """The question stands. Someone who does not mind, and is asked again, is told the choices."""
@@ -164,13 +181,22 @@ class Talk:
         gives_value = any(item.equal and item.value is not None for item in act)
         if declines or (not gives_value and self._denies_offer(act)):
             return Act([*act, Item("reqalts")])
+        if self.offer == NONE_TEXT and Item("inform", None, DONTCARE_TEXT) in act.items:
+            return self._giving_up_wishes() or act
         return self._with_old_date_lifted(act) if self._domain.traits.has_calendar else act
 
+    def _giving_up_wishes(self) -> Act | None:
+        """After "nothing matches", "I don't mind" drops what did not match, unless a search needs it."""
+        named = {item.slot for item in self._offering or ()}
+        slots = [slot for slot in self._domain.slots if slot.constraint and not slot.required]
+        dropped = [slot.name for slot in slots if slot.name in named or self._domain.traits.has_calendar]
+        return Act(Item("inform", name, DONTCARE_TEXT) for name in dropped) if dropped else None
+
     def _with_old_date_lifted(self, act: Act) -> Act:
-        """After Tuesday, "the 14th" is a new date, and not a Tuesday that is the 14th."""
-        names = self._domain.slot_names
-        stated = [item for item in act if item.equal and item.type != "confirm" and item.value is not None]
-        given = [names.index(item.slot) for item in stated if item.slot in names and item.value != DONTCARE_TEXT]
+        """After Tuesday, "the 14th" is a new date. Once nothing is free on the 14th, "any day" drops that too."""
+        names, is_stuck = self._domain.slot_names, self.offer == NONE_TEXT
+        stated = [item for item in act if item.equal and item.type != "confirm" and item.slot in names and item.value]
+        given = [names.index(item.slot or "") for item in stated if is_stuck or item.value != DONTCARE_TEXT]
         lifted = {names[other] for slot in given for other in _LIFTS.get(slot, ())} - {item.slot for item in act}
         return Act([*act, *(Item("inform", name, DONTCARE_TEXT) for name in sorted(lifted))])
 

@@ -1,8 +1,7 @@
 """Reading what one person types, or what a speech recogniser heard, in the course of a dialogue."""
 
 import re
-from collections.abc import Iterable
-from datetime import date, timedelta
+from collections.abc import Iterable, Iterator, Sequence
 from math import isfinite
 from numbers import Real
 
@@ -11,16 +10,17 @@ from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, SYSTEM_ACT
 from dialogue_gym.acts.transcript import NBest, WordNBest
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.jit import allocate
-from dialogue_gym.domains.coded.calendar import MONTH, WEEK
 from dialogue_gym.domains.coded.codec import Codec, store
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.words.coded import MAX_WORDS, UTTERANCE, store_words
+from dialogue_gym.words.english import english
+from dialogue_gym.words.idioms import Idioms
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import WordsSource, load_words_model
-from dialogue_gym.words.numbers import ordinal
 from dialogue_gym.words.prompts import ASKING, PROMPT, note_prompts
-from dialogue_gym.words.strangers import StrangerFinder
+from dialogue_gym.words.strangers import Mention, StrangerFinder
+from dialogue_gym.words.text import Phrase
 from dialogue_gym.words.understanding.decoder import Decoder
 from dialogue_gym.words.understanding.tables import A_VALUE
 
@@ -29,13 +29,8 @@ _SCORE_SLACK = 1.02  # scores printed to two places can add up to a little over 
 # The decoder sees no punctuation, so these tell "oh no, Thai" from "but no Thai".
 _LONE_NO = re.compile(r"\bno(?=[,.!;]\s+[^\W\d])", re.IGNORECASE)
 _RULING_OUT = (("but", "no"), ("and", "no"), ("with", "no"))
-# Whole turns that name nothing, so that the decoder has nothing to go by
-_PARDON = re.compile(r"(?:sorry|what|huh|eh|excuse me|come again)\s*\?+|pardon(?: me)?\W*", re.IGNORECASE)
-_OPENING = re.compile(r"\b(?:(?:i|we) (?:need|want|would like)|(?:i|we)['\u2019]d like|(?:can|could) (?:i|we))\b", re.I)
+_REFUSING = frozenset(("not", "no", "neither", "except"))
 _OPEN_PROMPTS = (("hello",), ("reqmore",))
-_DAYS_AHEAD = {"today": 0, "tomorrow": 1, "the day after tomorrow": 2, "day after tomorrow": 2}
-_WEEKS_AHEAD = {"this week": 0, "next week": 1, "the week after next": 2, "week after next": 2}
-_RELATIVE = re.compile(rf"\b({'|'.join(sorted(_DAYS_AHEAD | _WEEKS_AHEAD, key=len, reverse=True))})\b", re.IGNORECASE)
 
 
 class TextReader:
@@ -47,11 +42,15 @@ class TextReader:
         self._codec = Codec(domain, strict=False)
         self._system_acts, self._prompts = allocate(SYSTEM_ACT, 1), allocate(PROMPT, 1)
         self._word_lists = allocate(UTTERANCE, 1, MAX_HYPOTHESES)
-        self._first_day, self._asks_openly = 0, False
+        self._idioms, self._asks_openly = Idioms(domain), False
 
-    def note(self, system_act: Act | str, first_day: int = 0) -> None:
-        """Take in what the system has said. `first_day` is the ordinal of a calendar's start, which counts as today."""
-        self._first_day, self._asks_openly = first_day, Act.parse(system_act).types in _OPEN_PROMPTS
+    def note(self, system_act: Act | str, first_day: int = 0, offers: Sequence[str] = ()) -> None:
+        """Take in what the system has said, and the names that it has offered so far.
+
+        `first_day` is the ordinal of a calendar's start, which counts as today.
+        """
+        self._idioms.first_day, self._idioms.offers = first_day, offers
+        self._asks_openly = Act.parse(system_act).types in _OPEN_PROMPTS
         store(self._codec.encode(system_act, False, first_day), self._system_acts[0])
         note_prompts(self._lexicon.booking_slot, self._system_acts, self._prompts)
 
@@ -69,19 +68,14 @@ class TextReader:
             return []
         nbest = self._codec.decode_nbest(self._decoder.decode(self._prompts, self._word_lists, n_best)[0])
         nbest = [(_restored(act, stand_ins, unknown_names), p * min(total, 1.0)) for act, p in nbest]
-        if nbest and not nbest[0][0].items and (act := self._set_phrase(scored[0][0])):
-            nbest[0] = act, nbest[0][1]
+        asked = None if self._asked() == NO_SLOT else self._lexicon.domain.slots[self._asked()].name
+        if nbest and (act := self._idioms.meaning(scored[0][0], nbest[0][0], asked, self._asks_openly)):
+            return [(act, scored[0][1] / max(total, 1.0))]
         return nbest
-
-    def _set_phrase(self, text: str) -> Act | None:
-        """For example, "Sorry?" asks for a repeat, and "I need an appointment" only opens the dialogue."""
-        if _PARDON.fullmatch(text.strip()):
-            return Act([Item("repeat")])
-        return Act([Item("hello")]) if self._asks_openly and _OPENING.search(text) else None
 
     def _numbers(self, text: str, stand_ins: dict[str, str], unknown_names: list[Item]) -> list[int]:
         """A value that the domain lacks is replaced by one that it has, so that the decoder can tell what is meant."""
-        lexicon, text = self._lexicon, _LONE_NO.sub("nope", self._dated(text))
+        lexicon, text = self._lexicon, _LONE_NO.sub("nope", self._idioms.spelt_out(text))
         words = lexicon.split(text)
         if len(words) > MAX_WORDS:
             raise InputError(f"a text may have at most {MAX_WORDS} words, and this one has {len(words)}")
@@ -89,9 +83,8 @@ class TextReader:
         store_words(numbers, utterances[0])
         mentions = self._decoder.mentions(self._prompts, utterances)
         mentioned = {(sense["slot"], sense["value"]) for _, _, sense in mentions if sense["kind"] == A_VALUE}
-        for start, _, sense in mentions:
-            if sense["kind"] == A_VALUE and words[max(start - 2, 0) : start] in _RULING_OUT:
-                numbers[start - 1] = lexicon.number("not")
+        for at in _ruling_out(words, mentions, self._asks_openly):
+            numbers[at] = lexicon.number("not")
         for start, end, slot in reversed(list(self._strangers.find(words, mentions, self._asked()))):
             as_typed = re.search(r"\W+".join(map(re.escape, words[start:end])), text, re.IGNORECASE)
             strange = as_typed[0] if as_typed else " ".join(words[start:end])
@@ -108,19 +101,23 @@ class TextReader:
         slots = members_of(self._prompts["questioned"][0])
         return slots[0] if len(slots) == 1 and self._prompts["kind"][0] == ASKING else NO_SLOT
 
-    def _dated(self, text: str) -> str:
-        """With "tomorrow" and "next week" spelt out, where there is a calendar."""
-        slots = self._lexicon.domain.slots
 
-        def spelt_out(found: re.Match[str]) -> str:
-            if (words := found[0].lower()) in _WEEKS_AHEAD:
-                return f"{slots[WEEK].name} {slots[WEEK].values[_WEEKS_AHEAD[words]]}"
-            if words not in _DAYS_AHEAD:
-                return words
-            day = date.fromordinal(self._first_day) + timedelta(_DAYS_AHEAD[words])
-            return f"{slots[MONTH].values[day.month - 1]} {ordinal(day.day)}"
+def _ruling_out(words: Phrase, mentions: list[Mention], asks_openly: bool) -> Iterator[int]:
+    """The places of words that stand for "not": the "no" of "but no Thai", and the "or" of "not Monday or Tuesday".
 
-        return _RELATIVE.sub(spelt_out, text) if self._first_day else text
+    A bare "no Thai" may well mean "no, Thai", unless the system has said nothing that could be wrong.
+    """
+    values = [(start, end) for start, end, sense in mentions if sense["kind"] == A_VALUE and start]
+    goes_on = {end + 1 for _, end in values if words[end : end + 1] in (("or",), ("nor",))}
+    goes_on &= {start for start, _ in values}
+    refused = -1  # where the next value of a list that is ruled out would start
+    for start, end in values:
+        is_no = words[start - 1] in ("no", "neither") and (asks_openly or end + 1 in goes_on)
+        if is_no or start == refused or words[max(start - 2, 0) : start] in _RULING_OUT:
+            yield start - 1
+        before = [word for word in words[:start] if word not in english().fillers]
+        if end + 1 in goes_on and (start == refused or not _REFUSING.isdisjoint(before[-1:])):
+            refused = end + 1
 
 
 def _restored(act: Act, stand_ins: dict[str, str], unknown_names: list[Item]) -> Act:

@@ -135,7 +135,7 @@ def test_acts_get_the_reply_of_the_callers_own_policy_unless_courtesy_is_asked_f
     repeat = gym.make("DialogueGym/Dialogue-v1").unwrapped.action_names.index("repeat")
     manager = started(lambda observations, masks: [repeat])
     assert manager.respond([("hello()", 1.0)]) == manager.respond("hello()") == parse("repeat()")
-    assert manager.respond("hello()", courteous=True) == manager.respond_text("hello") == parse("reqmore()")
+    assert manager.respond("hello()", courteous=True) == manager.respond_text("hello") == parse("request(type)")
 
 
 def test_an_offer_is_not_made_again_to_silence_thanks_or_a_last_no():
@@ -187,3 +187,66 @@ def test_a_day_that_was_ruled_out_is_not_offered():
         for act in ("deny(dayofweek=Monday)", "inform(time=am,dayofmonth=dontcare)")
     ]
     assert "2027-01-12 am" in str(replies[-1])
+
+
+@pytest.mark.parametrize(
+    ("turns", "offered"),
+    [
+        (["any day"], "05 am"),
+        (["whenever"], "05 am"),
+        (["as soon as possible"], "05 am"),
+        (["when are you free?"], "05 am"),
+        (["first available on Wednesday"], "06 pm"),
+        (["Wednesday evening"], "06 pm"),
+        (["at the weekend"], "09 am"),
+        (["not Tuesday or Wednesday", "any time"], "09 am"),
+        (["the 10th", "any day"], "05 am"),
+        (["Sunday afternoon", "I don't mind"], "05 am"),
+        (["any day", "no", "no", "the first one"], "05 am"),
+        (["any day", "no", "no", "the previous one"], "06 pm"),
+    ],
+)
+def test_ways_to_say_when(turns, offered):
+    manager = dg.DialogueManager("handcrafted", "appointment")
+    manager.start(dg.Calendar(date(2027, 1, 4), ("2027-01-05 am", "2027-01-06 pm", "2027-01-09 am")))
+    assert f"2027-01-{offered}" in str(replies(manager, *turns)[-1])
+
+
+def test_a_half_day_is_never_said_as_its_name():
+    manager = scheduling()
+    replies(manager, "morning", "any day")
+    assert manager.sentence == "How about Tuesday 5 January, in the morning?"
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("any day", "inform(departure_date=dontcare)"),
+        ("as soon as possible", "inform(departure_date=today)"),
+        ("tonight", "inform(departure_date=today,departure_hour=evening)"),
+    ],
+)
+def test_ways_to_answer_which_day(text, meant):
+    manager = started(domain="railway")
+    assert "departure_date" in str(manager.respond_text("to Madrid"))
+    assert manager.understand(text)[0][0] == parse(meant)
+
+
+@pytest.mark.parametrize(
+    "text", ["no Italian", "no Italian or Thai", "neither Thai nor Italian", "not Thai or Italian"]
+)
+def test_values_that_are_ruled_out_are_not_wanted(text):
+    items = started().understand(text)[0][0].items
+    assert "Italian" in [item.value for item in items] and not any(item.equal for item in items)
+
+
+def test_an_earlier_offer_can_be_asked_about():
+    first, second, answer = replies(
+        started(), "inform(type=restaurant,food=Italian,area=dontcare)", "another", "the phone of the first one"
+    )
+    assert answer.items[0] == first.items[0] != second.items[0] and answer.items[1].slot == "phone"
+
+
+def test_a_new_wish_after_nothing_matches_is_a_new_search():
+    _, choices, question, reply = replies(started(error_rate=0.0), "Korean food", "help", "a restaurant", "no")
+    assert choices == parse("help(food)") and question == parse("reqmore()") and "bye" not in reply.types

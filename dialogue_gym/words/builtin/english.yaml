@@ -80,7 +80,8 @@ value_synonyms: |
   riverside, river, waterfront
   am, morning, before noon, before lunch
   pm, afternoon, after lunch
-  bar, pub
+  bar, pub, somewhere to drink, place to drink, somewhere for a drink, place for a drink, go for a drink
+  cafe, cafeteria, coffee shop, buffet car
   hotel, accommodation, place to stay, somewhere to stay, place to sleep, somewhere to sleep, a room
   restaurant, place to eat, somewhere to eat, something to eat, can i eat, can we eat, eatery, dinner, lunch
   vegetarian, veggie
