@@ -178,3 +178,11 @@ def test_flags_come_before_the_file_and_the_file_before_the_package(tmp_path):
     settings = load_settings(tmp_path / "config.yaml", seed=5)
     assert (settings.algo, settings.steps, settings.seed) == ("recurrent_ppo", 1_000_000, 5)
     assert settings.learning_rate == (3e-4, 3e-4)
+
+
+@pytest.mark.parametrize(
+    ("given", "rollout"), [({"dialogues": 4000}, 128), ({"steps": 600_000}, 256), ({"n_envs": 4}, 4)], ids=str
+)
+def test_a_short_budget_does_not_shrink_a2c_to_a_handful_of_steps(given, rollout):
+    model = Learner(load_settings({"algo": "a2c"} | given), [Options()]).model
+    assert model.n_envs * model.n_steps == rollout

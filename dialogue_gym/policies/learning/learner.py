@@ -27,6 +27,7 @@ from dialogue_gym.policies.learning.wrappers import Wrappers
 
 _STRETCHES = 20
 _FEWEST_STEPS_PER_ENV = 2000  # a short budget gets fewer environments, so that there are still enough updates
+_SHORTEST_A2C_ROLLOUT = 128  # of a short budget; on a handful of steps the policy can collapse to one bad action
 
 
 class Learner:
@@ -160,6 +161,8 @@ class Learner:
 def _fitted_to(settings: TrainingSettings, planned: int, n_envs: int) -> TrainingSettings:
     """Minibatches shrink with the number of rows. A caller's batch with fewer than planned gets longer rollouts."""
     longer = max(1, planned // n_envs)
+    if settings.algo == "a2c" and settings.n_steps and planned < settings.n_envs:
+        longer *= math.ceil(_SHORTEST_A2C_ROLLOUT / (planned * settings.n_steps))
     changes = {name: value * longer for name in ("n_steps", "train_freq") if (value := getattr(settings, name))}
     if settings.batch_size and settings.n_epochs:
         rows = min(max(planned, n_envs), settings.n_envs)

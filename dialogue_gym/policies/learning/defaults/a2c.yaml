@@ -1,15 +1,20 @@
 steps: 1800000
-n_envs: 256
+n_envs: 1024
 network: slots
-hidden: [128, 64]
-reward_scale: 0.08
-failure_penalty: 10
-patience_shaping: 10
-learning_rate: [0.002, 0]
-ent_coef: [0.03, 0.002]
-gamma: 1
-gae_lambda: 0.6
-n_steps: 2
-vf_coef: 0.5
+hidden: [64, 64]
+slot_hidden: 24
+reward_scale: 0.06
+failure_penalty: 0
+patience_shaping: 15
+goal_shaping: 15
+switch_penalty: 12
+forfeit_refund: 0.35
+learning_rate: [0.005, 0]
+weight_decay: 0.05
+ent_coef: [0.05, 0.005]
+gamma: 0.99
+gae_lambda: 0.4
+n_steps: 1
+vf_coef: 2
 max_grad_norm: 0.5
 normalize_advantage: true

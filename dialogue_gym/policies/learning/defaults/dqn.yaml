@@ -1,11 +1,18 @@
 steps: 1000000
 n_envs: 256
 network: slots
-hidden: [128, 64]
-reward_scale: 0.05
-learning_rate: [0.002, 0]
+hidden: [64, 64]
+slot_hidden: 24
+reward_scale: 0.06
+failure_penalty: 0
+patience_shaping: 15
+goal_shaping: 15
+switch_penalty: 12
+forfeit_refund: 0.35
+learning_rate: [0.004, 0]
+weight_decay: 0.05
 exploration: [0.2, 0]
-gamma: 0.97
+gamma: 0.99
 max_grad_norm: 10
 batch_size: 512
 buffer_size: 100000
