@@ -27,8 +27,9 @@ def turn_time(model, n_best, values):
     channel = Channel(domain, model, 0.15, n_best, SIZE)
     asked = allocate(SYSTEM_ACT, SIZE)
     seeds, talk = np.arange(SIZE, dtype=np.uint64), np.full(SIZE, TALK, np.int8)
-    channel.run(np.full(SIZE, START, np.int8), seeds, asked, acts)
-    return least_seconds(lambda: [channel.run(talk, seeds, asked, acts) for _ in range(20)], rounds=30) / (20 * SIZE)
+    channel.hearer(np.full(SIZE, START, np.int8), seeds, asked, acts)()
+    hear = channel.hearer(talk, seeds, asked, acts)
+    return least_seconds(lambda: [hear() for _ in range(20)], rounds=30) / (20 * SIZE)
 
 
 def set_up_time(values):

@@ -28,10 +28,11 @@ def make_vec_env(
     n_envs: int = 256,
     seed: int | None = None,
     max_episode_steps: int | None = None,
+    threads: int = 1,
     **options: Any,
 ) -> "DialogueVecEnv":
     """`n_envs` dialogues as one `VecEnv`. Row i behaves as a single environment seeded with `seed + i`."""
-    venv = DialogueVecEnv(Options.of(env_id, **options), n_envs, max_episode_steps)
+    venv = DialogueVecEnv(Options.of(env_id, **options), n_envs, max_episode_steps, threads)
     if seed is not None:
         venv.seed(seed)
     return venv
@@ -40,10 +41,10 @@ def make_vec_env(
 class DialogueVecEnv(OptionAttributes, VecEnv):
     """It reports finished episodes as `Monitor` does, so it needs no such wrapper."""
 
-    def __init__(self, options: Options, n_envs: int, max_episode_steps: int | None = None) -> None:
+    def __init__(self, options: Options, n_envs: int, max_episode_steps: int | None = None, threads: int = 1) -> None:
         turns = whole_number("the number of environments", n_envs, 1) * options.load_domain().max_turns
         options.refuse_text("Stable-Baselines3")
-        self._batch: Batch = Batch(options, n_envs, max_episode_steps, logged=turns <= _MOST_LOGGED_TURNS)
+        self._batch: Batch = Batch(options, n_envs, max_episode_steps, turns <= _MOST_LOGGED_TURNS, threads)
         system = self._batch.system
         super().__init__(system.size, system.observation.space, maskable(system.actions.space))
         self.metadata = dict(METADATA)

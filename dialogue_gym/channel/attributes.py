@@ -9,6 +9,8 @@ from dialogue_gym.channel.edits import contains, draw_score, edit, force_change,
 from dialogue_gym.channel.model import AttributeModel
 from dialogue_gym.channel.tables import WHOLE, build_tables
 from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
 from dialogue_gym.compiled.rng import uniform
 from dialogue_gym.domains.domain import Domain
@@ -22,16 +24,16 @@ class AttributeRecogniser:
     def __init__(self, model: AttributeModel, domain: Domain) -> None:
         self.own_rate, self._tables = model.error_rate, build_tables(model, domain)
 
-    def hear(
-        self, noise: Array, rates: Array, phase: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
-    ) -> None:
+    def hearer(
+        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+    ) -> Step:
         """Fill `nbest`. What the system said plays no part."""
-        draw_attributes(self._tables, noise, rates, phase, seeds, user_acts, nbest)
+        return bind(draw_attributes, self._tables, phase, noise, rates, seeds, user_acts, nbest)
 
 
 @stage
 def draw_attributes(
-    model: Array, noise: Array, rates: Array, phase: Array, seeds: Array, user_acts: Array, nbest: Array
+    model: Array, phase: Array, noise: Array, rates: Array, seeds: Array, user_acts: Array, nbest: Array
 ) -> None:
     """Mishear and score each row's items one by one, and write their confidences as a list."""
     tables = model[0]

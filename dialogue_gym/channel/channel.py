@@ -11,6 +11,7 @@ from dialogue_gym.channel.model import WORDS, AttributeModel, ErrorModelSource, 
 from dialogue_gym.channel.own import OwnRecogniser
 from dialogue_gym.channel.speech import SpeechRecogniser
 from dialogue_gym.channel.turns import NOISE, RATES, ErrorRate, checked_error_rate
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import whole_number
@@ -23,10 +24,10 @@ class Recogniser(Protocol):
     own_rate: float  # stands in for an `error_rate` of None
     state: tuple[Array, ...]  # all that it remembers of the dialogues, in arrays with one row for each
 
-    def hear(
-        self, noise: Array, rates: Array, phase: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
-    ) -> None:
-        """For each row that is not skipped, call `turns.begin_turn` and then fill the row of `nbest`."""
+    def hearer(
+        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+    ) -> Step:
+        """A step that, in each row that is not skipped, calls `turns.begin_turn` and then fills `nbest`."""
 
 
 def make_recogniser(domain: Domain, error_model: ErrorModelSource, size: int) -> Recogniser:
@@ -89,6 +90,6 @@ class Channel:
         low, high = np.broadcast_to(self.recogniser.own_rate if rate is None else rate, 2)
         self._rates[rows] = low, high, rate is None
 
-    def run(self, phase: Array, seeds: Array, system_acts: Array, user_acts: Array) -> None:
-        """Fill `nbest` for each row that is not skipped. A row that starts takes its noise from its seed."""
-        self.recogniser.hear(self.noise, self._rates, phase, seeds, system_acts, user_acts, self.nbest)
+    def hearer(self, phase: Array, seeds: Array, system_acts: Array, user_acts: Array) -> Step:
+        """A step that fills the rows of `nbest` that are not skipped. One that starts takes its noise from its seed."""
+        return self.recogniser.hearer(phase, self.noise, self._rates, seeds, system_acts, user_acts, self.nbest)

@@ -5,6 +5,8 @@ from dialogue_gym.channel.edits import contains, draw_score, edit, force_change,
 from dialogue_gym.channel.model import NBestModel
 from dialogue_gym.channel.tables import INCOMPLETE, LOTS, MISHEARD, NOWHERE, RIGHT, WHOLE, build_tables
 from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
 from dialogue_gym.compiled.rng import below, uniform
 from dialogue_gym.domains.domain import Domain
@@ -20,16 +22,16 @@ class ListRecogniser:
     def __init__(self, model: NBestModel, domain: Domain) -> None:
         self.own_rate, self._tables = model.error_rate, build_tables(model, domain)
 
-    def hear(
-        self, noise: Array, rates: Array, phase: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
-    ) -> None:
+    def hearer(
+        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+    ) -> Step:
         """Fill `nbest`. What the system said plays no part."""
-        draw_lists(self._tables, noise, rates, phase, seeds, user_acts, nbest)
+        return bind(draw_lists, self._tables, phase, noise, rates, seeds, user_acts, nbest)
 
 
 @stage
 def draw_lists(
-    model: Array, noise: Array, rates: Array, phase: Array, seeds: Array, user_acts: Array, nbest: Array
+    model: Array, phase: Array, noise: Array, rates: Array, seeds: Array, user_acts: Array, nbest: Array
 ) -> None:
     """Draw each row's list. Every act is as likely to be misheard as any other."""
     tables = model[0]

@@ -1,7 +1,7 @@
 """An error model that the caller wrote over NumPy arrays."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT, USER_ACT
 from dialogue_gym.channel.edits import sort_items
 from dialogue_gym.channel.turns import begin_turn, checked_error_rate
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import START, Array, Record, allocate, kernel, stage
 from dialogue_gym.compiled.rng import RNG, uniform
 from dialogue_gym.domains.coded.plain import (
@@ -69,10 +70,13 @@ class OwnRecogniser:
         self._unsorted = allocate(USER_ACT, 1)
         self.state = (self._own.interrupted, self._own)
 
-    def hear(
-        self, noise: Array, rates: Array, phase: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+    def hearer(self, *arrays: Array) -> Step:
+        """The caller's code is given the whole batch."""
+        return partial(self._hear, *arrays)
+
+    def _hear(
+        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
     ) -> None:
-        """Fill the rows of `nbest` that are not skipped."""
         if not len(rows := np.flatnonzero(phase)):
             return
         start, turn_rates = phase[rows] == START, np.empty(len(rows))

@@ -22,19 +22,21 @@ def replay(
     """Each dialogue in order, `rounds` times over, with simulated lists in the place of the real ones."""
     channel = Channel(samples.domain, error_model, error_rate, MAX_HYPOTHESES, _BATCH)
     system_acts, user_acts = allocate(SYSTEM_ACT, _BATCH), allocate(USER_ACT, _BATCH)
+    phase, seeds = np.zeros(_BATCH, np.int8), np.zeros(_BATCH, np.uint64)
+    hear = channel.hearer(phase, seeds, system_acts, user_acts)
     waiting = (dialogue for _ in range(rounds) for dialogue in samples.dialogues)
     generator = np.random.default_rng(seed)
     while batch := list(islice(waiting, _BATCH)):
-        seeds = generator.integers(2**63, size=_BATCH, dtype=np.uint64)
+        seeds[:] = generator.integers(2**63, size=_BATCH, dtype=np.uint64)
         heard: list[list[Sample]] = [[] for _ in batch]
         for step in range(max(map(len, batch))):
             turns = {row: dialogue[step] for row, dialogue in enumerate(batch) if step < len(dialogue)}
             for row, turn in turns.items():
                 store(turn.system, system_acts[row])
                 store(turn.truth, user_acts[row])
-            phase = np.full(_BATCH, SKIP, np.int8)
+            phase[:] = SKIP
             phase[list(turns)] = TALK if step else START
-            channel.run(phase, seeds, system_acts, user_acts)
+            hear()
             items, counts, scores = (channel.nbest[field] for field in ("items", "count", "score"))
             for row, turn in turns.items():
                 listed = tuple(filter(None, scores[row].tolist()))

@@ -22,8 +22,11 @@ from dialogue_gym.channel.model import SpeechModel
 from dialogue_gym.channel.speech_tables import CALLERS, build_lists, build_speech, build_values
 from dialogue_gym.channel.tables import LOTS, RIGHT
 from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import has
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, LIST_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.rng import below, scramble, uniform
 from dialogue_gym.domains.domain import Domain
 
@@ -46,11 +49,11 @@ class SpeechRecogniser:
         self._calls = allocate(CALL, size)
         self.state: tuple[Array, ...] = (self._calls,)
 
-    def hear(
-        self, noise: Array, rates: Array, phase: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
-    ) -> None:
+    def hearer(
+        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+    ) -> Step:
         """Fill `nbest`, and remember what was missed."""
-        draw_speech(*self._tables, self._calls, noise, rates, phase, seeds, system_acts, user_acts, nbest)
+        return bind(draw_speech, *self._tables, phase, self._calls, noise, rates, seeds, system_acts, user_acts, nbest)
 
 
 @stage
@@ -58,10 +61,10 @@ def draw_speech(
     lists: Array,
     model: Array,
     values: Array,
+    phase: Array,
     calls: Array,
     noise: Array,
     rates: Array,
-    phase: Array,
     seeds: Array,
     system_acts: Array,
     user_acts: Array,
@@ -70,6 +73,8 @@ def draw_speech(
     """Draw each row's list, given the system's question and what went wrong earlier in the dialogue."""
     speech = model[0]
     for row in range(len(phase)):
+        fetch_bytes_ahead(calls, row, FEW_BYTES)
+        fetch_bytes_ahead(nbest, row, LIST_BYTES)
         if phase[row] == SKIP:
             continue
         call, hypotheses, kind = calls[row], nbest[row], turn_kind(user_acts[row])

@@ -1,5 +1,6 @@
 """How the hot path is compiled, cached and given its memory. All compiler flags are here."""
 
+import math
 import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
@@ -11,7 +12,7 @@ from numba.core.types.misc import unliteral
 
 from dialogue_gym.compiled.cache import StageCache
 from dialogue_gym.compiled.fingerprint import fingerprint
-from dialogue_gym.compiled.linking import LinkOnlyCompiler
+from dialogue_gym.compiled.pipeline import KernelCompiler, StageCompiler
 
 Record: TypeAlias = Any  # one element of a structured array, passed by reference
 Array: TypeAlias = Any
@@ -20,10 +21,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # What a stage does with each row of the batch.
 SKIP, START, TALK = range(3)
 
+CACHE_LINE = 64  # bytes
+
 # Kernels never allocate, so reference counting is off; it would cost more than most of them do.
 _FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Inlined, a kernel no longer costs the passing of its arrays.
-_KERNEL_FLAGS = _FLAGS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
+_KERNEL_FLAGS = _FLAGS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": KernelCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -37,14 +40,19 @@ def kernel(function: Function) -> Function:
     return dispatcher
 
 
-def stage(function: Function) -> Function:
+def stage(function: Function, releases_gil: bool = False) -> Function:
     """Compile, and cache on disk, a function that Python calls on a whole batch."""
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # the generators wrap around on purpose
     function.__qualname__ += "_" + fingerprint(function.__module__)  # names the cached file and the machine code
-    dispatcher = numba.njit(**_FLAGS)(function)
+    dispatcher = numba.njit(**_FLAGS, nogil=releases_gil, pipeline_class=StageCompiler)(function)
     dispatcher._cache = StageCache(function)
     return dispatcher
+
+
+def unlocked_stage(function: Function) -> Function:
+    """A stage that lets other threads run meanwhile."""
+    return stage(function, releases_gil=True)
 
 
 def record(**fields: Any) -> np.dtype:
@@ -55,7 +63,14 @@ def record(**fields: Any) -> np.dtype:
 
 def allocate(dtype: np.dtype, *shape: int) -> Array:
     """Zeroed records; one record where no shape is given. Attribute access needs `np.record` only with the JIT off."""
-    return np.zeros(shape or 1, (np.record, dtype) if numba.config.DISABLE_JIT else dtype)[... if shape else 0]
+    kind = np.dtype((np.record, dtype)) if numba.config.DISABLE_JIT else dtype
+    return aligned_zeros(shape or (1,), kind)[... if shape else 0]
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
+    """Zeros that begin on a cache line, so that a record or a row of weights lies across as few lines as it can."""
+    room = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
 def boxed(one: Record) -> Array:

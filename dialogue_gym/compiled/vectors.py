@@ -7,19 +7,16 @@ from llvmlite import ir
 from numba.core import types
 from numba.extending import lower_builtin, type_callable
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.jit import Array, aligned_zeros
 
 WIDTH = 16
-_LINE = 64  # bytes
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INDEX = ir.IntType(32)
 
 
 def aligned(array: Array) -> Array:
     """A copy that begins on a cache line, so that no row of WIDTH floats lies across two."""
-    room = np.zeros(array.nbytes + _LINE, np.uint8)
-    start = -room.ctypes.data % _LINE
-    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy = aligned_zeros(array.shape, array.dtype)
     copy[...] = array
     return copy
 

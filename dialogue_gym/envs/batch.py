@@ -7,6 +7,7 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import START, TALK, Array
 from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.envs.observed import ObservedTurns
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 
@@ -14,10 +15,13 @@ from dialogue_gym.errors import InputError, NotRunning, whole_number
 class Batch(Dialogues):
     """Every array that it gives out is new, because learners keep them."""
 
-    def __init__(self, options: Options, size: int, max_episode_steps: int | None = None, logged: bool = False) -> None:
+    def __init__(
+        self, options: Options, size: int, max_episode_steps: int | None = None, logged: bool = False, threads: int = 1
+    ) -> None:
         unlimited = max_episode_steps in (None, -1)  # -1 is how `gym.make` is told to set no limit
         self._step_limit = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
-        super().__init__(options, size, logged or options.render_mode is not None)
+        super().__init__(options, size, logged or options.render_mode is not None, threads)
+        self._observed = ObservedTurns(self)
 
     def reset(self, seeds: list[int | None], rows: Array = True, goals: Any = None) -> tuple[Any, Array]:
         """Begin new dialogues where `rows` is true. Return the observations and masks of all rows.
@@ -47,18 +51,18 @@ class Batch(Dialogues):
             raise NotRunning(f"dialogue {ended.argmax()} has ended; reset it first")
         else:
             self.phase.fill(TALK)
-        self.turn(checked)
+        self.system.choose(checked)
+        seen = self._observed.take()
         if self.render_mode == "human":
             for row in np.flatnonzero(self.results["done"]).tolist():
                 self.render(row)
-        return self.system.observe(), self.system.masks()
+        return seen
 
     def restart(self, rows: Array, observations: Any, masks: Array) -> Any:
         """Begin again where `rows` is true, writing into the arrays given. Return those rows' last observations."""
         last = select(observations, rows)
-        self.start(rows)
-        self.system.observe(observations)
-        self.system.masks(masks)
+        self.prepare_start(rows)
+        self._observed.take_into(observations, masks)
         return last
 
     def look(self) -> tuple[Any, Array]:

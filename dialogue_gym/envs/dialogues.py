@@ -1,11 +1,12 @@
 """The turn loop, which every interface drives."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.chain import Chain
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
 from dialogue_gym.envs.log import Log, NoTranscript
 from dialogue_gym.envs.options import Options
@@ -16,14 +17,15 @@ from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import whole_number
 from dialogue_gym.system.side import SystemSide
 
-MAX_DIALOGUES = 1_000_000
+MAX_DIALOGUES, MAX_THREADS = 1_000_000, 256
 
 
 class Dialogues:
     """A batch of dialogues. Set each row's `phase` to SKIP, START or TALK, then call `turn`."""
 
-    def __init__(self, options: Options, size: int, logged: bool = False) -> None:
+    def __init__(self, options: Options, size: int, logged: bool = False, threads: int = 1) -> None:
         self.options, self.size = options, whole_number("the number of environments", size, 1, MAX_DIALOGUES)
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.users = users = UserSide(options, self.size)
         self.phase, self.seeds, self.results, self.domain = users.phase, users.seeds, users.results, users.domain
         heard = {"recogniser": users.channel.recogniser, "seeds": users.seeds.dialogue, "results": users.results}
@@ -41,7 +43,6 @@ class Dialogues:
         self.log = Log(users) if logged else None
         self.keeper = Keeper(self)
         self.render_mode, self.started = options.render_mode, False
-        self._no_actions = self.system.chosen  # a row that starts takes no action
 
     @property
     def state(self) -> tuple[Any, ...]:
@@ -53,12 +54,16 @@ class Dialogues:
 
         `goals` come from `UserSide.encode_goals`: one for all rows, or one for each.
         """
+        self.prepare_start(rows, goals)
+        self.stages()
+        self.started = True
+
+    def prepare_start(self, rows: Array, goals: Array = None) -> None:
+        """All of `start` but the turn itself."""
         self.phase[:] = START if rows is True else np.where(rows, START, SKIP)
         if goals is not None:
             self.users.give(goals)
         self.seeds.draw(self.phase)
-        self.turn(self._no_actions)
-        self.started = True
 
     def step(self, actions: Array, rows: Array = True) -> None:
         """Take one action, in all rows or where a mask is true."""
@@ -67,11 +72,14 @@ class Dialogues:
 
     def turn(self, actions: Array) -> None:
         """`actions` must be within bounds: see `SystemSide.checked`."""
-        self.system.act(actions)
-        self.users.respond()
-        self.system.listen()
-        if self.log:
-            self.log.note()
+        self.system.choose(actions)
+        self.stages()
+
+    @cached_property
+    def stages(self) -> Chain:
+        """One turn, with the actions that the system side has been given."""
+        logging = [self.log.note] if self.log else []
+        return Chain(self.system.expand, self.users.respond, self.system.listen, *logging, threads=self.threads)
 
     def further_infos(self) -> dict[str, Array]:
         """What the option `reveal`, and text, add to the infos, by row."""

@@ -1,7 +1,6 @@
 """Keeping dialogues as integers, and decoding them when someone asks."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT, copy_items
 from dialogue_gym.acts.transcript import Transcript, Turn
 from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, allocate, stage
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.envs.user_side import UserSide
@@ -39,16 +39,15 @@ class Log:
             self._by_turn.append(self._words.kept)
 
     @cached_property
-    def note(self) -> Callable[[], None]:
+    def note(self) -> Step:
         """Keep the exchange that has just taken place."""
         users = self._users
         acts = users.system_acts, users.acts, users.channel.nbest
         note_acts = bind(_note, users.phase, users.minds, *acts, self._first, self._system, self._user)
-        return partial(self._note_with_words, note_acts) if self._words else note_acts
+        return Chain(note_acts, self._note_words) if self._words else note_acts
 
-    def _note_with_words(self, note_acts: Callable[[], None]) -> None:
+    def _note_words(self) -> None:
         assert self._words
-        note_acts()
         self._words.note(self._users.phase, self._users.minds["turn"])
 
     def save(self) -> tuple[Array, ...]:

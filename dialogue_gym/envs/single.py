@@ -10,8 +10,10 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import TALK, Array
 from dialogue_gym.envs.attributes import METADATA, OptionAttributes
+from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.generator import GeneratorWatch
+from dialogue_gym.envs.observed import ObservedTurns
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import FIRST_ID
 from dialogue_gym.envs.spaces import maskable
@@ -32,7 +34,7 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
         self._batch = Dialogues(Options.of(FIRST_ID, **options), 1, logged=True)
         self._system = system = self._batch.system
         self.observation_space, self.action_space = system.observation.space, maskable(system.actions.space)
-        self._action = system.chosen
+        self._action, self._observed = system.chosen, ObservedTurns(self._batch)
         self._plain_actions = int(self.action_space.n) if isinstance(self.action_space, gym.spaces.Discrete) else 0
         self._full_shape = self.action_space.shape or None
         self._watch, self._running = GeneratorWatch(), False
@@ -50,8 +52,10 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
         if number is not None:
             batch.seeds.evaluate(seed or 0, number)
         self._running = False
-        batch.start(goals=goals)
-        return self._present()
+        batch.prepare_start(True, goals)
+        seen = self._observed.take_alone()
+        batch.started = True
+        return self._present(*seen)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Take one system turn."""
@@ -60,14 +64,11 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
             raise NotRunning("the dialogue has ended; call reset()" if started else "call reset() before step()")
         if type(action) in _INTEGERS and 0 <= action < self._plain_actions:
             self._action[0] = action
-            self._batch.turn(self._action)
-        elif type(action) is np.ndarray and self._takes_full_action(action):
-            self._batch.turn(self._action)
-        elif np.shape(np.asarray(action, object)) == self._action.shape[1:]:
-            self._batch.turn(self._system.checked([action]))
-        else:
-            raise InputError(f"expected an action of {self.action_space}, not {action!r}")
-        step = self._report()
+        elif type(action) is not np.ndarray or not self._takes_full_action(action):
+            if np.shape(np.asarray(action, object)) != self._action.shape[1:]:
+                raise InputError(f"expected an action of {self.action_space}, not {action!r}")
+            self._system.choose(self._system.checked([action]))
+        step = self._report(*self._observed.take_alone())
         if step[2] and self._batch.render_mode == "human":
             self.render()
         return step
@@ -86,7 +87,8 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
         """Go back to a saved state, and return its observation and info. A seed gives it another future."""
         self._batch.keeper.restore(state, seed)
         self._watch.draw(self.np_random)  # so that the next reset follows the state, and not a fresh `np_random`
-        return self._present()
+        self._batch.phase[0] = TALK
+        return self._present(select(self._system.observe(), 0), self._system.masks()[0])
 
     @property
     def transcript(self) -> Transcript:
@@ -116,15 +118,14 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
     def _first_outside(self) -> Callable[[], int]:
         return self._system.bounds_check(self._action)
 
-    def _present(self) -> tuple[Any, dict[str, Any]]:
+    def _present(self, observation: Any, mask: Array) -> tuple[Any, dict[str, Any]]:
         self._batch.phase[0] = TALK
-        observation, _, _, _, info = self._report()
-        return observation, info
+        return observation, self._report(observation, mask)[-1]
 
-    def _report(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def _report(self, observation: Any, mask: Array) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         reward, score, done, success = self._batch.results.item()
         self._running = not done
-        info = {"is_success": success, "score": score, "action_mask": self._system.masks()[0]}
+        info = {"is_success": success, "score": score, "action_mask": mask}
         if self._has_further_infos:
             info |= {name: values[0] for name, values in self._batch.further_infos().items()}
-        return self._system.observe_alone(), reward, done, False, info
+        return observation, reward, done, False, info

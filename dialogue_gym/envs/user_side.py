@@ -1,7 +1,7 @@
 """The user side of a batch of dialogues. It takes in system acts and gives out n-best lists and rewards."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
 from dialogue_gym.acts.transcript import Goal
 from dialogue_gym.channel.channel import Channel
 from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import START, Array, allocate, boxed
 from dialogue_gym.domains.coded.calendar import CALENDAR
 from dialogue_gym.domains.coded.codec import Codec
@@ -64,17 +65,19 @@ class UserSide:
         """Make these the goals of the rows that start in the next turn: one goal for all, or one for each row."""
         np.copyto(self._goals, goals, where=self.phase == START)
 
-    def respond(self) -> None:
+    @cached_property
+    def respond(self) -> Step:
         """Hear `system_acts`, and fill `acts`, `channel.nbest` and `results`."""
-        if type(self.simulator) is OwnUser:
-            self._let_own_user_speak(self.simulator)
+        if isinstance(self.simulator, OwnUser):
+            steps: list[Step] = [partial(self._let_own_user_speak, self.simulator)]
         else:
-            self._take_system_turn()
-            self._choose_replies()
-        self._take_user_turn()
-        self.channel.run(self.phase, self.seeds.dialogue, self.system_acts, self.acts)
+            steps = [self._take_system_turn, self.simulator.responder(self.phase, self.minds, self.replies)]
+        said = self.replies, self.acts, self.results
+        steps.append(bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said))
+        steps.append(self.channel.hearer(self.phase, self.seeds.dialogue, self.system_acts, self.acts))
         if self._reward:
-            self._reward.pay(self.system_acts)
+            steps.append(partial(self._reward.pay, self.system_acts))
+        return Chain(*steps)
 
     def truth(self) -> dict[str, Array]:
         """Each row's `true_goal` and `true_act`."""
@@ -85,19 +88,9 @@ class UserSide:
         return self.calendars, self.minds, self.verdicts, self.facts
 
     @cached_property
-    def _take_system_turn(self) -> Callable[[], None]:
+    def _take_system_turn(self) -> Step:
         given = self.phase, self.seeds.dialogue, self._goals
         return bind(take_system_turn, tuple(self.db), self.rules, *given, *self._task_state, self.system_acts)
-
-    @cached_property
-    def _choose_replies(self) -> Callable[[], None]:
-        assert isinstance(self.simulator, Simulator)
-        return self.simulator.responder(self.phase, self.minds, self.replies)
-
-    @cached_property
-    def _take_user_turn(self) -> Callable[[], None]:
-        said = self.replies, self.acts, self.results
-        return bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said)
 
     def _let_own_user_speak(self, user: OwnUser) -> None:
         """The caller's code may raise, and the turn is then taken back."""

@@ -32,13 +32,14 @@ class DialogueVectorEnv(OptionAttributes, VectorEnv[Any, Any, Any]):
         num_envs: int = 1,
         autoreset_mode: Any = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         if autoreset_mode not in _MODES:
             raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = _MODES[autoreset_mode]
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._batch: Batch = Batch(Options.of(FIRST_ID, **options), num_envs, max_episode_steps)
+        self._batch: Batch = Batch(Options.of(FIRST_ID, **options), num_envs, max_episode_steps, threads=threads)
         system, self._watch = self._batch.system, GeneratorWatch()
         self.num_envs, self.single_observation_space = system.size, system.observation.space
         self.single_action_space = maskable(system.actions.space)

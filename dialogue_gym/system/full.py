@@ -6,8 +6,11 @@ import numpy as np
 from gymnasium import spaces
 
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.prefetch import fetch_ahead
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE, code_of
 from dialogue_gym.domains.domain import Domain
@@ -38,19 +41,15 @@ class FullActions:
         self._ontology, self._starts = db.boxed_ontology, self.limits.cumsum() - self.limits  # of the parts in a mask
         self._db, self._kinds, self._command = tuple(db), np.array(kinds), allocate(COMMAND, 1)
 
-    def expand(self, *arrays: Array) -> None:
-        """Given the arguments of `expansion`, write each row's action as a system act."""
-        _expand(*self.expansion(*arrays)[1:])
-
-    def expansion(
+    def expander(
         self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array
-    ) -> tuple[Any, ...]:
-        """The stage that does so, followed by its arguments."""
-        return _expand, self._db, self._kinds, self._command, phase, calendars, systems, actions, acts
+    ) -> Step:
+        """A step that writes each row's action as a system act."""
+        return bind(_expand, self._db, self._kinds, self._command, phase, calendars, systems, actions, acts)
 
-    def write_masks(self, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
-        """Fill the rows of `masks` that are not skipped, with the masks of all parts one after another."""
-        _write_masks(self._ontology, self._kinds, self._starts, phase, systems, slots, masks)
+    def masking(self, phase: Array, systems: Array, slots: Array, masks: Array) -> tuple[Any, ...]:
+        """The stage that fills `masks`, followed by its arguments. A row has the masks of all parts in turn."""
+        return _write_masks, self._ontology, self._kinds, self._starts, phase, systems, slots, masks
 
 
 @stage
@@ -68,6 +67,8 @@ def _expand(
     db = Database(*arrays)
     command = scratch[0]
     for row in range(len(phase)):
+        fetch_ahead(systems, row)
+        fetch_ahead(acts, row)
         if phase[row] == START:
             greet(acts[row])
         elif phase[row] == TALK:

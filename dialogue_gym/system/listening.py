@@ -5,6 +5,7 @@ from dialogue_gym.acts.coded import NAME, NO_VALUE, NONE
 from dialogue_gym.acts.digest import digest
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, kernel, stage
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database
 from dialogue_gym.system.evidence import gather
 from dialogue_gym.system.lookup import look_up
@@ -29,6 +30,7 @@ def listen(
     """Note the system's own act, update the beliefs from the n-best list, and look up what is then wanted."""
     db = Database(*arrays)
     for row in range(len(phase)):
+        fetch_bytes_ahead(slots, row, ROW_BYTES)
         if phase[row] == SKIP:
             continue
         system, states, starting = systems[row], slots[row], phase[row] == START

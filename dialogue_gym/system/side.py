@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dialogue_gym.acts.coded import SYSTEM_ACT
 from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import Array, allocate, stage
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
@@ -61,7 +62,7 @@ class SystemSide:
     def with_interface(self, observation: Any, actions: str) -> "SystemSide":
         """The same dialogues, for a second policy to read with its own observation and actions. It must not listen."""
         other = copy(self)
-        for cached in ("chosen", "_expand_chosen"):  # they are made for this side's actions
+        for cached in ("chosen", "expand"):  # they are made for this side's actions
             vars(other).pop(cached, None)
         other._set_interface(observation, actions)
         return other
@@ -115,30 +116,38 @@ class SystemSide:
 
     def act(self, actions: Array) -> None:
         """Turn checked actions into `acts`."""
-        if actions is self.chosen:
-            self._expand_chosen()
-        else:
-            self.actions.expand(self.phase, self.calendars, self.systems, self.slots, actions, self.acts)
+        self.choose(actions)
+        self.expand()
+
+    def choose(self, actions: Array) -> None:
+        """Make these checked actions the ones that `expand` reads."""
+        if actions is not self.chosen:
+            self.chosen[:] = actions
 
     @cached_property
     def chosen(self) -> Array:
-        """Room for the actions. `act` is quicker when it is given this very array."""
+        """The actions of this turn."""
         return np.zeros(self.action_shape, np.int64)
 
     @cached_property
-    def _expand_chosen(self) -> Callable[[], None]:
-        arrays = self.phase, self.calendars, self.systems, self.slots, self.chosen, self.acts
-        if hasattr(self.actions, "expansion"):
-            return bind(*self.actions.expansion(*arrays))
-        return partial(self.actions.expand, *arrays)
+    def expand(self) -> Step:
+        """Turn the chosen actions into `acts`."""
+        return self.actions.expander(self.phase, self.calendars, self.systems, self.slots, self.chosen, self.acts)
 
     @cached_property
-    def listen(self) -> Callable[[], None]:
+    def listen(self) -> Step:
         """Take in `acts` and the n-best lists that answer them."""
         if isinstance(self.tracker, OwnTracker):
             return self.tracker.listen
-        state = self.calendars, self.systems, self.slots, self.acts, self.nbest
+        state = *self.tracker.state, self.calendars, self.systems, self.slots, self.acts, self.nbest
         return bind(self.tracker.stage, tuple(self.db), *self.tracker.arguments, self.phase, *state)
+
+    def reporter(self, observations: Any, masks: Array) -> Step:
+        """A step that does the work of `observe` and `masks`, for a compiled observation and built-in actions."""
+        assert isinstance(self.observation, CompiledObservation)
+        state = self.calendars, self.systems, self.slots, self.acts, self.nbest
+        masking = self.actions.masking(self.phase, self.systems, self.slots, masks)
+        return Chain(bind(*self.observation.call(self.phase, *state, observations)), bind(*masking))
 
     def observe(self, out: Any = None, view: Observer | None = None, phase: Array = None) -> Any:
         """Fill the rows that are not skipped, of `out` or of new arrays."""
@@ -146,21 +155,6 @@ class SystemSide:
         out = view.empty(self.size) if out is None else out
         view.write(phase, self.calendars, self.systems, self.slots, self.acts, self.nbest, out)
         return out
-
-    @cached_property
-    def observe_alone(self) -> Callable[[], Any]:
-        """Gives the observation of a batch of one, without the batch's axis."""
-        if isinstance(self.observation, CompiledObservation):
-            return self.observation.alone(self.phase, self.calendars, self.systems, self.slots, self.acts, self.nbest)
-        return self._first_observation
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy makes its own `observe_alone`, which holds views of this side's arrays."""
-        return {name: value for name, value in vars(self).items() if name != "observe_alone"}
-
-    def _first_observation(self) -> Any:
-        batch = self.observe()
-        return {name: values[0] for name, values in batch.items()} if type(batch) is dict else batch[0]
 
     def belief(self, row: int) -> dict[str, dict[str, float]]:
         """For each slot that has been heard, the probabilities of the values that the tracker keeps, best first."""
@@ -174,7 +168,9 @@ class SystemSide:
     def masks(self, out: Array = None) -> Array:
         """Which actions make sense, in the rows that are not skipped, of `out` or of a new array."""
         out = np.empty((self.size, self.actions.mask_size), np.bool_) if out is None else out
-        self.actions.write_masks(self.phase, self.systems, self.slots, out)
+        if self.actions.mask_size:
+            stage, *arguments = self.actions.masking(self.phase, self.systems, self.slots, out)
+            stage(*arguments)
         return out
 
 

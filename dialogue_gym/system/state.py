@@ -13,22 +13,23 @@ FAINT = 0.1  # less than this comes from low in an n-best list
 # The likeliest few values of a slot, best first, up to the first probability of zero
 SPARSE = record(value=(VALUE, KEPT_VALUES), p=(PROBABILITY, KEPT_VALUES))
 
+# Three cache lines, of which the first holds what is read of every slot in every turn
 SLOT = record(
     belief=SPARSE,
-    unstated=PROBABILITY,  # that the user has said nothing of the slot
     doubt=PROBABILITY,  # that the user wants a value that has not been heard; focus goes by denials of the top value
+    questions="i4",  # how often it has been asked for
+    heard=VALUE,  # in the latest top hypothesis that gave one
+    heard_before=VALUE,  # the same before this turn
+    denied=VALUE,
+    requested=PROBABILITY,
+    unstated=PROBABILITY,  # that the user has said nothing of the slot
     confidence=PROBABILITY,  # in the top value, denials included
     score=PROBABILITY,  # the same, but no higher than the recogniser's own scores make it: what the register goes by
     # This turn's evidence, for the slots in SYSTEM.mentioned
     evidence=SPARSE,
     evidence_total=PROBABILITY,
     denial=PROBABILITY,
-    gained=("f8", KEPT_VALUES),  # scratch space for the Bayesian tracker
-    requested=PROBABILITY,
-    denied=VALUE,
-    heard=VALUE,  # in the latest top hypothesis that gave one
-    heard_before=VALUE,  # the same before this turn
-    questions="i4",  # how often it has been asked for
+    padding=("u1", 24),
 )
 
 SYSTEM = record(

@@ -7,8 +7,11 @@ from gymnasium import spaces
 
 from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
 from dialogue_gym.acts.kinds import CODE, SLOT
+from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.prefetch import fetch_ahead
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system import acting
@@ -41,19 +44,15 @@ class SummaryActions:
         self._ontology = db.boxed_ontology
         self._db, self._command = tuple(db), allocate(COMMAND, 1)
 
-    def expand(self, *arrays: Array) -> None:
-        """Given the arguments of `expansion`, write each row's action as a system act."""
-        _expand(*self.expansion(*arrays)[1:])
-
-    def expansion(
+    def expander(
         self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array
-    ) -> tuple[Any, ...]:
-        """The stage that does so, followed by its arguments."""
-        return _expand, self._db, self.table, self._command, phase, calendars, systems, slots, actions, acts
+    ) -> Step:
+        """A step that writes each row's action as a system act."""
+        return bind(_expand, self._db, self.table, self._command, phase, calendars, systems, slots, actions, acts)
 
-    def write_masks(self, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
-        """Fill the rows of `masks` that are not skipped."""
-        _write_masks(self._ontology, self.numbers, phase, systems, slots, masks)
+    def masking(self, phase: Array, systems: Array, slots: Array, masks: Array) -> tuple[Any, ...]:
+        """The stage that fills `masks`, followed by its arguments."""
+        return _write_masks, self._ontology, self.numbers, phase, systems, slots, masks
 
 
 @stage
@@ -72,6 +71,9 @@ def _expand(
     db = Database(*arrays)
     command = scratch[0]
     for row in range(len(phase)):
+        fetch_ahead(systems, row)
+        fetch_ahead(acts, row)
+        fetch_ahead(slots, row)
         if phase[row] == START:
             greet(acts[row])
         elif phase[row] == TALK:

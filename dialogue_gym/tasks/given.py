@@ -9,7 +9,15 @@ from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.compiled.bits import bit, bit_if, lowest, mask_of
 from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
 from dialogue_gym.compiled.rng import any_member
-from dialogue_gym.domains.coded.calendar import CALENDAR, HALF_DAYS, TIME, encode_calendar, fill_dates, half_day_name
+from dialogue_gym.domains.coded.calendar import (
+    CALENDAR,
+    HALF_DAYS,
+    TIME,
+    encode_calendar,
+    fill_dates,
+    half_day_name,
+    half_days_with,
+)
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.errors import InputError, unknown
@@ -143,7 +151,7 @@ def _encode_calendar(goal: Goal, given: Record) -> None:
     start, free = given["start"], given["free"] = encode_calendar(goal.calendar)
     if (given["value"] == DONTCARE).all():
         return
-    given["meant"] = meant = _half_days_with(given["value"].copy(), start, allocate(CALENDAR, 1))
+    given["meant"] = meant = _half_days_meant(given["value"].copy(), start, allocate(CALENDAR, 1))
     if not meant:
         raise InputError("its constraints describe no half day of its calendar")
     if busy := meant & ~free:
@@ -151,12 +159,12 @@ def _encode_calendar(goal: Goal, given: Record) -> None:
 
 
 @stage
-def _half_days_with(values: Array, start: int, calendars: Array) -> int:
+def _half_days_meant(values: Array, start: int, calendars: Array) -> int:
     """The bit set of the half days that have all these values, in a calendar that begins on `start`."""
     calendar, found = calendars[0], bit(HALF_DAYS) - 1
     calendar.start = start
     fill_dates(calendar)
     for slot in range(calendar.cells.shape[1]):
-        for half_day in range(HALF_DAYS):
-            found &= ~bit_if(values[slot] != DONTCARE and values[slot] != calendar.cells[half_day, slot], half_day)
+        if values[slot] != DONTCARE:
+            found &= half_days_with(calendar, slot, values[slot])
     return found

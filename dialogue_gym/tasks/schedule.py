@@ -14,6 +14,7 @@ from dialogue_gym.domains.coded.calendar import (
     TIME,
     WEEK,
     fill_dates,
+    half_days_with,
 )
 from dialogue_gym.tasks.goals import note_slot
 
@@ -97,6 +98,5 @@ def _like(calendar: Record, half_day: int, slots: int) -> int:
     while slots:
         slot = lowest(slots)
         slots ^= bit(slot)
-        for other in range(HALF_DAYS):
-            alike &= ~(bit_if(calendar.cells[other, slot] != calendar.cells[half_day, slot], other))
+        alike &= half_days_with(calendar, slot, calendar.cells[half_day, slot])
     return alike

@@ -4,6 +4,7 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.transcript import Goal, Outcome
 from dialogue_gym.compiled.bits import has, members_of
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_ahead, fetch_bytes_ahead
 from dialogue_gym.compiled.rng import GOAL_STREAM, USER_STREAM, scramble
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import Codec
@@ -51,6 +52,9 @@ def take_system_turn(
     db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
+        fetch_ahead(minds, row)
+        fetch_ahead(verdicts, row)
+        fetch_bytes_ahead(facts, row, FEW_BYTES)
         if phase[row] == SKIP:
             continue
         calendar, mind, verdict = calendars[row], minds[row], verdicts[row]
@@ -90,6 +94,7 @@ def take_user_turn(
     db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
+        fetch_ahead(acts, row)
         if phase[row] == SKIP:
             continue
         calendar, mind, verdict, act = calendars[row], minds[row], verdicts[row], acts[row]

@@ -1,11 +1,9 @@
 """A population of users: each dialogue draws one of several simulators."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
 from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import SKIP, START, Array, allocate, stage
 from dialogue_gym.compiled.rng import fraction
 from dialogue_gym.tasks.state import REPLY
@@ -23,23 +21,14 @@ class MixedUser(Simulator):
         self.drawn = np.zeros(size, np.int64)
         self.state = (self.drawn, *(array for simulator in simulators for array in simulator.state))
         self._bounds = np.cumsum(self.shares)[:-1]
-        self._phases = tuple(
-            np.zeros(size, np.int8) for _ in simulators
-        )  # not rows of one array, which a copy would part
-        self._needed = np.zeros(len(simulators), np.bool_)
+        # Not rows of one array, which a copy would part
+        self._phases = tuple(np.zeros(size, np.int8) for _ in simulators)
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Callable[[], None]:
+    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
         """Each simulator answers in the rows that drew it."""
-        share_out = bind(_share_out, self._bounds, phase, minds, self.drawn, self._phases, self._needed)
+        share_out = bind(_share_out, self._bounds, phase, minds, self.drawn, self._phases)
         pairs = zip(self.simulators, self._phases, strict=True)
-        responders = [simulator.responder(rows, minds, replies) for simulator, rows in pairs]
-        return partial(self._respond, share_out, responders)
-
-    def _respond(self, share_out: Callable[[], None], responders: list[Callable[[], None]]) -> None:
-        share_out()
-        for number, needed in enumerate(self._needed.tolist()):
-            if needed:
-                responders[number]()
+        return Chain(share_out, *(simulator.responder(rows, minds, replies) for simulator, rows in pairs))
 
     def sample(self, minds: Array, count: int, seed: int) -> Array:
         """The simulator is drawn from its posterior given the real past."""
@@ -61,12 +50,8 @@ class MixedUser(Simulator):
 
 
 @stage
-def _share_out(
-    bounds: Array, phase: Array, minds: Array, drawn: Array, phases: tuple[Array, ...], needed: Array
-) -> None:
+def _share_out(bounds: Array, phase: Array, minds: Array, drawn: Array, phases: tuple[Array, ...]) -> None:
     """Draw a simulator for each new dialogue, and give each simulator the phases of its own rows."""
-    for number in range(len(phases)):
-        needed[number] = False
     for row in range(len(phase)):
         if phase[row] == START:
             share, drawn[row] = fraction(minds[row].rng.state, _UNREACHED), 0
@@ -75,4 +60,3 @@ def _share_out(
         for number in range(len(phases)):
             phases[number][row] = SKIP
         phases[drawn[row]][row] = phase[row]
-        needed[drawn[row]] |= phase[row] != SKIP

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import Array, allocate
 
 _IMPOSSIBLE = 1e-12  # stands for a chance of zero, so that some kind of user is left after any dialogue
@@ -16,8 +17,8 @@ class Simulator(ABC):
     state: tuple[Array, ...] = ()  # all that it keeps of its own, in arrays with a row for each dialogue
 
     @abstractmethod
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Callable[[], None]:
-        """A function that samples a reply in each row that is not skipped, drawing from that mind's own generator."""
+    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
+        """A step that samples a reply in each row that is not skipped, drawing from that mind's own generator."""
 
     def respond(self, phase: Array, minds: Array, replies: Array) -> None:
         """Do that once."""

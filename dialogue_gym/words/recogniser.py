@@ -1,11 +1,13 @@
 """The error model `words`: each act is put into words, misheard, and decoded again."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from dialogue_gym.acts.transcript import WordNBest
 from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, stage
 from dialogue_gym.compiled.rng import RNG
 from dialogue_gym.domains.domain import Domain
@@ -35,10 +37,13 @@ class WordRecogniser:
         self.state: tuple[Array, ...] = self.prompts, self.said, self.word_lists
         self._rngs, self._word_error_rates = allocate(RNG, size), np.zeros(size)
 
-    def hear(
-        self, noise: Array, rates: Array, phase: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+    def hearer(self, *arrays: Array) -> Step:
+        """Say, mishear and decode."""
+        return partial(self._hear, *arrays)
+
+    def _hear(
+        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
     ) -> None:
-        """Fill `nbest` for each row that is not skipped."""
         rngs, prompts = self._rngs, self.prompts
         _begin(
             self.lexicon.booking_slot, noise, rates, phase, seeds, system_acts, prompts, rngs, self._word_error_rates

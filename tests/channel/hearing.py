@@ -63,7 +63,7 @@ class Hearing:
 
     def turn(self):
         """Each dialogue's next list, as pairs of coded items and score."""
-        self.channel.run(self.phase, self.seeds, self.asked, self.said)
+        self.channel.hearer(self.phase, self.seeds, self.asked, self.said)()
         self.phase[:] = TALK
         fields = (self.channel.nbest[field].tolist() for field in ("count", "score"))
         items = self.channel.nbest["items"]

@@ -36,7 +36,7 @@ def test_top_error_follows_the_rate_for_every_act(model, case, rate):
     size = 30_000
     for act in acts:
         hearing = Hearing([act], size, model, rate, 1, domain)
-        hearing.channel.run(hearing.phase, hearing.seeds, hearing.asked, hearing.said)
+        hearing.channel.hearer(hearing.phase, hearing.seeds, hearing.asked, hearing.said)()
         top, count = hearing.channel.nbest[:, 0], len(hearing.truths[0])
         right = (top["count"] == count) & (top["items"][:, :count] == hearing.said["items"][:, :count]).all(1)
         assert 1 - right.mean() == pytest.approx(rate, abs=0.01), act

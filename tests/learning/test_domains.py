@@ -11,13 +11,13 @@ from sb3_contrib import MaskablePPO
 
 import dialogue_gym as dg
 from dialogue_gym.compiled.jit import TALK
-from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning import ppo
 from dialogue_gym.policies.learning.learner import Learner
 from dialogue_gym.policies.learning.settings import load_settings
 from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.system.side import SystemSide
 
 pytestmark = pytest.mark.usefixtures("short_curves")
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -130,13 +130,13 @@ def test_an_update_follows_the_mean_gradient_of_the_domains(shelter):
 
 @pytest.mark.parametrize("algo", ["maskable_ppo", "dqn", "his", "buds", "gp_sarsa", "raw_ppo"])
 def test_the_domains_share_the_budget_evenly(algo, shelter, monkeypatch):
-    turns, turn = {}, Dialogues.turn
+    turns, choose = {}, SystemSide.choose
 
-    def counted(batch, actions):
-        turns[batch.domain.name] = turns.get(batch.domain.name, 0) + np.count_nonzero(batch.phase == TALK)
-        return turn(batch, actions)
+    def counted(side, actions):
+        turns[side.domain.name] = turns.get(side.domain.name, 0) + np.count_nonzero(side.phase == TALK)
+        return choose(side, actions)
 
-    monkeypatch.setattr(Dialogues, "turn", counted)
+    monkeypatch.setattr(SystemSide, "choose", counted)
     monkeypatch.setattr(
         "dialogue_gym.policies.learning.curve.measure", lambda *_: {"success": 0, "score": 0, "turns": 0}
     )

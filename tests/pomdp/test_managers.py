@@ -72,6 +72,10 @@ def test_a_budget_is_kept(algo, budget, monkeypatch):
     played, turn = {"steps": 0, "dialogues": 0}, training.Dialogues.turn
 
     class Counted(training.Dialogues):
+        def start(self, *arguments):
+            super().start(*arguments)
+            played["dialogues"] += np.count_nonzero(self.phase == 1)
+
         def turn(self, actions):
             played["dialogues"] += np.count_nonzero(self.phase == 1)
             played["steps"] += np.count_nonzero(self.phase == 2)

@@ -13,8 +13,8 @@ from invented import DOMAINS, as_v0
 
 import dialogue_gym as dg
 from dialogue_gym.acts.coded import USER_ACT
-from dialogue_gym.compiled.jit import allocate, stage
-from dialogue_gym.compiled.rows import WIDE, add_wide_rows
+from dialogue_gym.compiled.chain import Chain
+from dialogue_gym.compiled.jit import allocate
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
@@ -34,13 +34,12 @@ def visited(domain, policy="handcrafted", dialogues=60):
     """The minds and calendars that the user replied from, and the batch that played them."""
     policy, options = load_policy(policy, "Dialogue-v0", domain=domain, user="mlp", error_rate=0.3)
     batch, seen = Dialogues(options, dialogues), []
-    users, respond = batch.users, batch.users._choose_replies
+    users, responder = batch.users, batch.users.simulator.responder
 
     def spy():
         seen.append((users.minds[users.phase != 0].copy(), users.calendars[users.phase != 0].copy()))
-        respond()
 
-    users._choose_replies = spy
+    users.simulator.responder = lambda *arrays: Chain(spy, responder(*arrays))
     batch.seeds.evaluate(0, 0)
     batch.start()
     for _ in range(6):
@@ -54,19 +53,6 @@ def flattened(domain):
     weights = load_weights(MLP_FITS / "dstc2.json")
     changes = {name: getattr(weights, name) / 20 for name in ("to_logits", "option_to_logits", "readout")}
     return MLPUser(weights.model_copy(update=changes), domain)
-
-
-@stage
-def _add(total, start, table, rows, scales):
-    add_wide_rows(total, start, table, rows, scales, len(rows))
-
-
-def test_rows_add_up_to_the_matrix_product():
-    rng = np.random.default_rng(0)
-    table, start, scales = (rng.standard_normal(shape, np.float32) for shape in [(50, WIDE), WIDE, 9])
-    rows, total = rng.integers(50, size=9), np.empty(WIDE, np.float32)
-    _add(total, start, table, rows, scales)
-    np.testing.assert_allclose(total, start + scales @ table[rows], atol=1e-5)
 
 
 @pytest.mark.parametrize("domain", DOMAINS)

@@ -5,7 +5,7 @@ from datetime import date
 
 from dialogue_gym.acts.kinds import HALF_DAY_SET
 from dialogue_gym.acts.transcript import Calendar, Transcript
-from dialogue_gym.compiled.bits import mask_of, members_of
+from dialogue_gym.compiled.bits import bit_if, mask_of, members_of
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.errors import InputError
 
@@ -26,6 +26,15 @@ def month_and_day(ordinal: int) -> tuple[int, int]:
     day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
     month = (5 * day_of_year + 2) // 153
     return (month + 2) % 12, day_of_year - (153 * month + 2) // 5
+
+
+@kernel
+def half_days_with(calendar: Record, slot: int, value: int) -> int:
+    """The set of half days that have this value."""
+    found = 0
+    for half_day in range(HALF_DAYS):
+        found |= bit_if(calendar.cells[half_day, slot] == value, half_day)
+    return found
 
 
 @kernel

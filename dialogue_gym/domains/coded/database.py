@@ -7,10 +7,10 @@ import numpy as np
 
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.acts.kinds import COUNT, FLAG, INDEX, SLOT_SET, VALUE
-from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import Array, Record, allocate, boxed, kernel, record
 from dialogue_gym.compiled.records import compile_boxed_property
-from dialogue_gym.domains.coded.calendar import HALF_DAYS
+from dialogue_gym.domains.coded.calendar import HALF_DAYS, half_days_with
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.domains.traits import Traits
 
@@ -176,9 +176,11 @@ def ruled_out(db: Database, wanted: Record) -> int:
 @kernel
 def find(db: Database, calendar: Record, wanted: Record, start: int, found: Array) -> int:
     """Fill `found` with the available entities from `start` on that meet `wanted`, and return how many there are."""
+    if db.ontology.traits.has_calendar:
+        return _find_half_days(calendar, wanted, start, found)
     rarest, constraints, rest = db.rows[0], 0, wanted.slots
     first_word, end_word = start >> 6, db.bitsets.shape[1]  # a sorted table keeps each value to a few words
-    while rest and not db.ontology.traits.has_calendar:
+    while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
         row = db.rows[db.ontology.first_row[slot] + wanted.value[slot]]
@@ -191,8 +193,7 @@ def find(db: Database, calendar: Record, wanted: Record, start: int, found: Arra
     if rarest.bitset < 0:
         for at in range(_first_posting(db.postings, rarest, start), rarest.end):
             entity = db.postings[at]
-            available = not db.ontology.traits.has_calendar or has(calendar.free, entity)
-            if available and not unmet(db, calendar, entity, wanted):
+            if not unmet(db, calendar, entity, wanted):
                 found[count] = entity
                 count += 1
                 if count == len(found):
@@ -220,6 +221,20 @@ def next_match(db: Database, calendar: Record, wanted: Record, start: int, found
     if find(db, calendar, wanted, start, found) or (start > 0 and find(db, calendar, wanted, 0, found)):
         return int(found[0])
     return NO_ENTITY
+
+
+@kernel
+def _find_half_days(calendar: Record, wanted: Record, start: int, found: Array) -> int:
+    matching, rest = calendar.free & -bit(min(start, HALF_DAYS)), wanted.slots
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        matching &= half_days_with(calendar, slot, wanted.value[slot])
+    count = min(size(matching), len(found))
+    for at in range(count):
+        found[at] = lowest(matching)
+        matching ^= bit(lowest(matching))
+    return count
 
 
 @kernel

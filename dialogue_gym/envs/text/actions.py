@@ -44,7 +44,7 @@ class TextActions:
                 raise InputError(f'with actions="text" an action is text such as "reqmore()", not {action!r}')
         return given
 
-    def expand(self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array) -> None:
+    def expand(self, phase: Array, calendars: Array, systems: Array, actions: Array, acts: Array) -> None:
         """Write each row's action as a system act. For a malformed one the system says nothing."""
         fields, wanted = self._commands[_FIELDS], self._commands["wanted"]
         for row in np.flatnonzero(phase == START).tolist():
@@ -56,9 +56,6 @@ class TextActions:
                 wanted["slots"][row] = mask_of(command.wanted)
                 wanted["value"][row, list(command.wanted)] = list(command.wanted.values())
         _carry_out(self._db, phase, calendars, systems, self._commands, acts)
-
-    def write_masks(self, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
-        """Text has no mask."""
 
     def _command(self, text: str) -> tuple[Command, str]:
         if (known := self._read.get(text)) is None:

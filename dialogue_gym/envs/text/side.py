@@ -1,11 +1,11 @@
 """The system side, where observations or actions are text."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.text.actions import TextActions
@@ -38,6 +38,7 @@ class TextSide(SystemSide):
         super().__init__(domain, *arrays, observation=seen, actions=chosen, **others)
         if self._writes:
             self.actions = TextActions(domain, self.db, self.size)
+            self._texts = np.full(self.size, "", object)
         self._errors = self.actions.errors if self._writes else [""] * self.size
         if self._reads:
             # Only those who observe text wait for the wordings to load.
@@ -57,21 +58,25 @@ class TextSide(SystemSide):
     def checked(self, actions: Any) -> Array:
         return self.actions.checked(actions) if self._writes else super().checked(actions)
 
-    def act(self, actions: Array) -> None:
-        super().act(actions)
-        if self._reads:
-            self.observation.note_act()
+    def choose(self, actions: Array) -> None:
+        if self._writes:
+            self._texts = actions
+        else:
+            super().choose(actions)
 
     @cached_property
-    def listen(self) -> Callable[[], None]:
-        self._track = super().listen
-        return self._listen_to_words if self._reads else self._track
+    def expand(self) -> Step:
+        expand = self._expand_texts if self._writes else super().expand
+        return Chain(expand, self.observation.note_act) if self._reads else expand
+
+    @cached_property
+    def listen(self) -> Step:
+        return Chain(super().listen, self.observation.note_reply) if self._reads else super().listen
 
     def infos(self) -> dict[str, Array]:
         """What text adds to `info`, by row."""
         infos = {"instructions": np.array([self._instructions] * self.size, object)}
         return infos | ({"action_error": np.array(self._errors, object)} if self._writes else {})
 
-    def _listen_to_words(self) -> None:
-        self._track()
-        self.observation.note_reply()
+    def _expand_texts(self) -> None:
+        self.actions.expand(self.phase, self.calendars, self.systems, self._texts, self.acts)

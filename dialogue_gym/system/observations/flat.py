@@ -9,6 +9,7 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.records import overlay
 from dialogue_gym.domains.coded.calendar import HALF_DAYS
 from dialogue_gym.domains.coded.database import NO_ENTITY
@@ -78,6 +79,7 @@ def _write(
     ontology = box[0]
     width = 1 + TYPE_COUNT + _MENTION_WIDTH * size(ontology.constraints) + size(ontology.requestable)
     for row in range(len(phase)):
+        fetch_bytes_ahead(out, row, ROW_BYTES)
         if phase[row] == SKIP:
             continue
         system, states, features = systems[row], slots[row], out[row]

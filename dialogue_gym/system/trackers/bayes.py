@@ -32,6 +32,7 @@ TRACKER = record(
     miss="f8",
     suggested="f8",
     contexts=(CONTEXT, len(CONTEXTS)),
+    gained=("f8", KEPT_VALUES),  # scratch space
 )
 
 
@@ -71,18 +72,18 @@ def bayes(tracker: Record, context: int, values: int, assumed: bool, shown: int,
     total = unstated + state.doubt * (unheard + denying) + fresh * (missed + denial)
 
     for at in range(KEPT_VALUES):
-        state.gained[at] = 0
+        tracker.gained[at] = 0
         if evidence.p[at] > 0:
             value = evidence.value[at]
             prior, gain = prior_and_gain(tracker, context, values, 1.0, value, value == shown)
             said = fresh * prior + restated * (probability_of(belief, value) + state.doubt * prior)
-            state.gained[at] = said * gain * tempered(evidence.p[at], tracker.power)
-            total += state.gained[at]
+            tracker.gained[at] = said * gain * tempered(evidence.p[at], tracker.power)
+            total += tracker.gained[at]
     for at in range(KEPT_VALUES):
         belief.p[at] *= unheard + (0.0 if belief.value[at] == state.denied else denying)
         total += belief.p[at]
     _sort(belief)
-    _add_gains(state)
+    _add_gains(tracker, state)
     scale(belief, 1 / total)
     state.unstated = unstated / total
     sum_up(state, top)
@@ -101,15 +102,15 @@ def sum_up(state: Record, top_before: int) -> None:
 
 
 @kernel
-def _add_gains(state: Record) -> None:
+def _add_gains(tracker: Record, state: Record) -> None:
     """Values that already have a place go first, so that none is pushed out before it has had its due."""
     for at in range(KEPT_VALUES):
-        if state.gained[at] > 0 and probability_of(state.belief, state.evidence.value[at]) > 0:
-            accumulate(state.belief, state.evidence.value[at], state.gained[at])
-            state.gained[at] = 0
+        if tracker.gained[at] > 0 and probability_of(state.belief, state.evidence.value[at]) > 0:
+            accumulate(state.belief, state.evidence.value[at], tracker.gained[at])
+            tracker.gained[at] = 0
     for at in range(KEPT_VALUES):
-        if state.gained[at] > 0:
-            accumulate(state.belief, state.evidence.value[at], state.gained[at])
+        if tracker.gained[at] > 0:
+            accumulate(state.belief, state.evidence.value[at], tracker.gained[at])
 
 
 @kernel

@@ -33,7 +33,7 @@ class BudsTracker:
         self.alone = allocate(_ALONE, rows, len(domain.slots))
         self.state = (self.alone,)
         self.stage = listen
-        self.arguments = model, _links(domain), allocate(_NODE, len(domain.slots)), self.alone
+        self.arguments = model, _links(domain), allocate(_NODE, len(domain.slots))
 
 
 def _links(domain: Domain) -> Array:
@@ -56,8 +56,8 @@ def listen(
     model: Array,
     links: Array,
     nodes: Array,
-    alone: Array,
     phase: Array,
+    alone: Array,
     calendars: Array,
     systems: Array,
     slots: Array,

@@ -13,7 +13,7 @@ _JOINT = {"his": HisTracker, "buds": BudsTracker}
 
 
 class CompiledTracker(Protocol):
-    """It is run as `stage(database, *arguments, phase, calendars, systems, slots, acts, nbest)`."""
+    """It is run as `stage(database, *arguments, phase, *state, calendars, systems, slots, acts, nbest)`."""
 
     @property
     def stage(self) -> Any:
@@ -21,11 +21,11 @@ class CompiledTracker(Protocol):
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        """Its parameters and its own arrays, which are bound once and so change only in place."""
+        """Its parameters and its scratch space, which all rows share."""
 
     @property
     def state(self) -> tuple[Array, ...]:
-        """Those of the arguments that have a row for each dialogue."""
+        """What it remembers, in arrays with a row for each dialogue."""
 
 
 class _SlotTracker:

@@ -37,7 +37,7 @@ class HisTracker:
         holders, readings = holders_of(domain), allocate(_READING, MAX_HYPOTHESES + 1)
         successors, parents = allocate(SUCCESSOR, kept * len(readings) + 1), allocate(BRANCH, kept, len(domain.slots))
         self.stage = listen
-        self.arguments = model, holders, (readings, successors, parents, holders[0].copy()), *self.state
+        self.arguments = model, holders, (readings, successors, parents, holders[0].copy())
 
     def leaders(self, rows: Array) -> tuple[Array, Array, Array]:
         """The probabilities of the two likeliest partitions, and whether the first has a value yet to be grounded."""
@@ -52,9 +52,9 @@ def listen(
     model: Array,
     holders: Array,
     scratch: tuple[Array, ...],
+    phase: Array,
     partitions: Array,
     branches: Array,
-    phase: Array,
     calendars: Array,
     systems: Array,
     slots: Array,

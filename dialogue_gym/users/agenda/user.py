@@ -1,11 +1,11 @@
 """The agenda user as a simulator."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, boxed, stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.rng import scramble
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import duration, standing
@@ -34,7 +34,7 @@ class AgendaUser(FallibleSimulator):
         """The weights of the decision points, as the kernels read them."""
         return self._box[0]
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Callable[[], None]:
+    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
         """Pass the points for noticing and leaving, and then those that build a reply."""
         return bind(_respond, *self._parameters, phase, self.agendas, minds, replies)
 
@@ -68,6 +68,7 @@ def _respond(
     """Notice or overlook, leave or stay, and reply."""
     chooser = box[0]
     for row in range(len(phase)):
+        fetch_bytes_ahead(agendas, row, FEW_BYTES)
         if phase[row] != SKIP:
             agenda, mind = agendas[row], minds[row]
             if mind.flaw != NO_FLAW:

@@ -1,12 +1,12 @@
 """The Bayesian-network user as a simulator."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import lowest
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.rng import scramble, weighted_member
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import standing
@@ -40,7 +40,7 @@ class BayesianUser(FallibleSimulator):
         self.callers = network.population()
         self._callers = self.callers.coded()
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Callable[[], None]:
+    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
         """Sample one time slice of the network."""
         return bind(_respond, self.walker, self._callers, phase, self.knowledge, minds, replies)
 
@@ -79,6 +79,7 @@ def _respond(boxed_walker: Array, callers: Array, phase: Array, knowledge: Array
     """Notice or overlook, leave or stay, and reply."""
     walker = boxed_walker[0]
     for row in range(len(phase)):
+        fetch_bytes_ahead(knowledge, row, FEW_BYTES)
         if phase[row] != SKIP:
             mind = minds[row]
             if mind.flaw != NO_FLAW:

@@ -7,8 +7,8 @@ from pydantic import model_validator
 
 from dialogue_gym.acts.kinds import INDEX, Names
 from dialogue_gym.compiled.bits import size
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
-from dialogue_gym.compiled.rows import NARROW, add_narrow_rows, weight_table
+from dialogue_gym.compiled.jit import Array, Record, aligned_zeros, allocate, kernel, record, stage
+from dialogue_gym.compiled.rows import NARROW, add_narrow_rows, rectified_dot
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Float32Array, Strict
 from dialogue_gym.tasks.attention import duration, partly_served, standing
@@ -35,13 +35,11 @@ _SITUATION, _SERVED, _OPEN = _cue("situation", SITUATIONS), _cue("served", _NO_Y
 _REPEATED, _SETBACKS = _cue("repeated_itself", _NO_YES), _cue("setbacks", _UP_TO_TWO)
 _CHANGES, _SAME_ACT = _cue("changes", _UP_TO_TWO), _cue("same_act", _NO_YES)
 ACTIVE_CUES = len({name.partition(".")[0] for name in CUES})
-_ZERO = np.float32(0)
 
 JUDGEMENT = record(
     hidden=("f4", NARROW),  # scratch space, like `active`
     active=(INDEX, ACTIVE_CUES),
     zeros=("f4", NARROW),
-    ones=("f4", ACTIVE_CUES),
     to_output=("f4", (len(OUTPUTS), NARROW + 1)),
 )
 
@@ -64,8 +62,8 @@ class AttentionWeights(Strict):
 
     def coded(self) -> tuple[Array, Array]:
         """An array of one JUDGEMENT, and the first layer's rows."""
-        box, rows = allocate(JUDGEMENT, 1), weight_table(len(CUES), NARROW)
-        box["ones"], box["to_output"] = 1, self.to_output
+        box, rows = allocate(JUDGEMENT, 1), aligned_zeros((len(CUES), NARROW), np.float32)
+        box["to_output"] = self.to_output
         rows[[CUES.index(name) for name in self.inputs]] = self.to_hidden
         return box, rows
 
@@ -74,11 +72,8 @@ class AttentionWeights(Strict):
 def judge(net: Record, rows: Array, mind: Record, output: int) -> float:
     """The chance that one of the OUTPUTS gives."""
     _note_cues(mind, net.active)
-    add_narrow_rows(net.hidden, net.zeros, rows, net.active, net.ones, ACTIVE_CUES)
-    logit = net.to_output[output, NARROW]
-    for unit in range(NARROW):
-        logit += max(net.hidden[unit], _ZERO) * net.to_output[output, unit]
-    odds = odds_of(logit)
+    add_narrow_rows(net.hidden, net.zeros, rows, net.active, ACTIVE_CUES)
+    odds = odds_of(net.to_output[output, NARROW] + rectified_dot(net.hidden, net.to_output[output]))
     return odds / (1 + odds)
 
 

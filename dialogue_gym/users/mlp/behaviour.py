@@ -15,10 +15,10 @@ from dialogue_gym.users.mlp.network import note_option, odds_of, slot_odds, star
 
 
 @kernel
-def decide(net: Record, narrow: Array, mind: Record, rng: Record, drawing: bool) -> float:
+def decide(net: Record, outputs: Array, narrow: Array, mind: Record, rng: Record, drawing: bool) -> float:
     """After the trunk has run: fill the open draft, or else follow the full one and return its chance."""
     draft, chance = net.draft, 1.0
-    start_reply(net, narrow)
+    start_reply(net, outputs)
     for decision in range(DECISION_COUNT):
         options = feasible_options(draft, decision)
         if size(options) > 1:
@@ -26,7 +26,7 @@ def decide(net: Record, narrow: Array, mind: Record, rng: Record, drawing: bool)
         else:
             draft.taken |= options
         if not has(draft.taken, FIRST_OPTION[decision]):
-            note_option(net, narrow, lowest(draft.taken & options))
+            note_option(net, outputs, lowest(draft.taken & options))
     for kind in range(CHANGE):
         count = slot_count(draft, kind)
         if 0 < count < size(draft.candidates[kind]):
@@ -51,7 +51,7 @@ def _choose_option(net: Record, options: int, rng: Record, drawing: bool) -> flo
     """A softmax over the feasible options."""
     total, rest = 0.0, options
     while rest:
-        net.odds[lowest(rest)] = odds = odds_of(net.logits[lowest(rest)])
+        net.odds[lowest(rest)] = odds = odds_of(net.outputs[lowest(rest)])
         total += odds
         rest ^= bit(lowest(rest))
     if drawing:

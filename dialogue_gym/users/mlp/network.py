@@ -4,33 +4,37 @@ import math
 
 import numpy as np
 
-from dialogue_gym.compiled.bits import bit, lowest
+from dialogue_gym.compiled.bits import lowest, size
 from dialogue_gym.compiled.jit import Array, Record, kernel, record
-from dialogue_gym.compiled.rows import NARROW, WIDE, add_narrow_rows, add_wide_rows
+from dialogue_gym.compiled.rows import (
+    NARROW,
+    WIDE,
+    add_narrow_rows,
+    add_wide_rows,
+    rectified_dot,
+    rectified_layer,
+    row_adder,
+)
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.users.mlp.choices import DRAFT, KINDS, MOST_OF_A_KIND
-from dialogue_gym.users.mlp.inputs import MAX_INPUTS, VIEW, flags_of, look
+from dialogue_gym.users.mlp.inputs import FLAGS, VIEW, flags_of, look
 
 MAX_UNITS, MAX_LAYERS = WIDE, 4
 HEAD_UNITS = NARROW
 MAX_LOGIT = 30.0  # so that no product of odds overflows or vanishes
 _MAX_WEIGHT = 1000.0
-_ZERO = np.float32(0)
+OUTPUTS = 2 * NARROW
+_run_hidden, _run_outputs, _add_output_rows = rectified_layer(WIDE), rectified_layer(OUTPUTS), row_adder(OUTPUTS)
 
-# Weights are rows of two tables, `wide` for the trunk and `narrow` for all that follows it.
+# Weights are rows of three tables: `wide` for the trunk, `outputs` for what follows from it, and `narrow` for the head.
 NETWORK = record(
-    # Scratch space for a layer: its input, as rows and their scales, and its sums
+    # Scratch space for the layers
     sums=("f4", WIDE),
-    logits=("f4", NARROW),  # of the options
-    context=("f4", NARROW),  # the part of the head's sums that all slots share
+    outputs=("f4", OUTPUTS),  # the logits of the options, and then the part of the head's sums that all slots share
     head=("f4", NARROW),
     readout=("f4", (len(KINDS), NARROW)),
     zeros=("f4", WIDE),
-    ones=("f4", MAX_INPUTS),
-    scales=("f4", WIDE + 1),
-    rows=("i8", WIDE + 1),
-    picked=("i8", WIDE + 1),
-    count="i8",
+    picked=("i8", len(FLAGS) + 1),
     change_chance="f8",  # of the changes of value in a reply that was followed
     seen=VIEW,
     draft=DRAFT,
@@ -40,11 +44,7 @@ NETWORK = record(
     subsets=("f8", (MAX_SLOTS + 1, MOST_OF_A_KIND + 1)),
     # The first row of each block of weights. A block that reads a hidden layer has WIDE rows, and then its bias.
     to_hidden=("i8", MAX_LAYERS),
-    to_logits="i8",
-    to_context="i8",
-    option_to_logits="i8",
-    option_to_context="i8",
-    flag_to_head="i8",
+    option_to_outputs="i8",
     slot_to_head="i8",
     layers="i8",
     named="i8",  # the slots that have terms of their own
@@ -53,51 +53,36 @@ NETWORK = record(
 
 @kernel
 def run_trunk(net: Record, wide: Array, mind: Record) -> None:
-    """Leave the last hidden layer in `rows` and `scales`."""
+    """Leave the last hidden layer in `sums`, as it is before the ReLU."""
     look(mind, net.named, net.seen)
-    for layer in range(net.layers):
-        if layer == 0:
-            add_wide_rows(net.sums, net.zeros, wide, net.seen.active, net.ones, net.seen.count)
-        else:
-            add_wide_rows(net.sums, net.zeros, wide[net.to_hidden[layer] :], net.rows, net.scales, net.count)
-        count = 0
-        for unit in range(WIDE):  # ReLU, which keeps only the units above zero
-            total = net.sums[unit]
-            net.rows[np.uint64(count)], net.scales[np.uint64(count)] = unit, total
-            count += int(total > _ZERO)
-        net.rows[count], net.scales[count], net.count = WIDE, 1, count + 1
+    add_wide_rows(net.sums, net.zeros, wide, net.seen.active, net.seen.count)
+    for layer in range(1, net.layers):
+        _run_hidden(net.sums, wide[net.to_hidden[layer] :], net.sums)
 
 
 @kernel
-def start_reply(net: Record, narrow: Array) -> None:
-    """Set the logits and the context as they are before any choice."""
-    add_narrow_rows(net.logits, net.zeros, narrow[net.to_logits :], net.rows, net.scales, net.count)
-    add_narrow_rows(net.context, net.zeros, narrow[net.to_context :], net.rows, net.scales, net.count)
+def start_reply(net: Record, outputs: Array) -> None:
+    """Set the outputs as they are before any choice."""
+    _run_outputs(net.outputs, outputs, net.sums)
 
 
 @kernel
-def note_option(net: Record, narrow: Array, option: int) -> None:
+def note_option(net: Record, outputs: Array, option: int) -> None:
     """Let the choices that follow depend on this one."""
-    net.picked[0] = option
-    add_narrow_rows(net.logits, net.logits, narrow[net.option_to_logits :], net.picked, net.ones, 1)
-    add_narrow_rows(net.context, net.context, narrow[net.option_to_context :], net.picked, net.ones, 1)
+    net.picked[0] = net.option_to_outputs + option
+    _add_output_rows(net.outputs, net.outputs, outputs, net.picked, 1)
 
 
 @kernel
 def slot_odds(net: Record, narrow: Array, slot: int, kind: int) -> float:
     """The head's odds for naming the slot in this way."""
-    net.picked[0], count, flags = net.slot_to_head + slot, 1, flags_of(net.seen, slot)
-    while flags:
-        net.picked[count] = net.flag_to_head + lowest(flags)
-        flags ^= bit(lowest(flags))
-        count += 1
-    add_narrow_rows(net.head, net.context, narrow, net.picked, net.ones, count)
-    for unit in range(NARROW):
-        net.head[unit] = max(net.head[unit], _ZERO) * net.readout[kind, unit]
-    logit = _ZERO
-    for unit in range(8):  # four at a time, for a shorter chain of additions
-        logit += (net.head[unit] + net.head[unit + 8]) + (net.head[unit + 16] + net.head[unit + 24])
-    return odds_of(logit)
+    net.picked[0], flags = net.slot_to_head + slot, flags_of(net.seen, slot)
+    count = 1 + size(flags)
+    for at in range(1, count):
+        net.picked[at] = lowest(flags)
+        flags &= flags - 1
+    add_narrow_rows(net.head, net.outputs[NARROW:], narrow, net.picked, count)
+    return odds_of(rectified_dot(net.head, net.readout[kind]))
 
 
 @kernel

@@ -1,10 +1,9 @@
 """The MLP user as a simulator."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, Array, allocate, boxed, stage
 from dialogue_gym.compiled.rng import RNG, scramble
 from dialogue_gym.domains.domain import Domain
@@ -24,14 +23,14 @@ class MLPUser(FallibleSimulator):
     """It keeps nothing between turns: the register that it reads is in the mind."""
 
     def __init__(self, weights: Weights, domain: Domain) -> None:
-        net, wide, narrow = build_network(weights, domain)
-        self._network = boxed(net), wide, narrow
+        net, wide, outputs, narrow = build_network(weights, domain)
+        self._network = boxed(net), wide, outputs, narrow
         attention = weights.attention or load_weights(MLP_FITS / "dstc2.json").attention
         assert attention
         self.callers, self._judgement = attention.callers, attention.coded()
         self._parameters = *self._network, *self._judgement, self.callers.coded()
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Callable[[], None]:
+    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
         """Run the network for noticing and leaving, and then the one for the reply."""
         return bind(_respond, *self._parameters, phase, minds, replies)
 
@@ -65,6 +64,7 @@ class MLPUser(FallibleSimulator):
 def _respond(
     box: Array,
     wide: Array,
+    outputs: Array,
     narrow: Array,
     judgement: Array,
     cue_rows: Array,
@@ -85,12 +85,14 @@ def _respond(
                 continue
             run_trunk(net, wide, mind)
             open_draft(mind, net.draft)
-            decide(net, narrow, mind, mind.rng, True)
+            decide(net, outputs, narrow, mind, mind.rng, True)
             write_reply(net.draft, replies[row])
 
 
 @stage
-def _sample(box: Array, wide: Array, narrow: Array, minds: Array, seed: Array, rngs: Array, replies: Array) -> None:
+def _sample(
+    box: Array, wide: Array, outputs: Array, narrow: Array, minds: Array, seed: Array, rngs: Array, replies: Array
+) -> None:
     """Draw many replies to each replayed turn."""
     net = box[0]
     for turn in range(len(minds)):
@@ -99,13 +101,20 @@ def _sample(box: Array, wide: Array, narrow: Array, minds: Array, seed: Array, r
         rngs[0].state = scramble(seed[0], turn)
         for index in range(replies.shape[1]):
             open_draft(mind, net.draft)
-            decide(net, narrow, mind, rngs[0], True)
+            decide(net, outputs, narrow, mind, rngs[0], True)
             write_reply(net.draft, replies[turn, index])
 
 
 @stage
 def _probability(
-    box: Array, wide: Array, narrow: Array, minds: Array, replies: Array, with_changes: bool, chances: Array
+    box: Array,
+    wide: Array,
+    outputs: Array,
+    narrow: Array,
+    minds: Array,
+    replies: Array,
+    with_changes: bool,
+    chances: Array,
 ) -> None:
     """Follow each reply through the network."""
     net = box[0]
@@ -114,5 +123,5 @@ def _probability(
         open_draft(mind, net.draft)
         if read_reply(mind, replies[turn], net.draft):
             run_trunk(net, wide, mind)
-            chances[turn] = decide(net, narrow, mind, mind.rng, False)
+            chances[turn] = decide(net, outputs, narrow, mind, mind.rng, False)
             chances[turn] *= net.change_chance if with_changes else 1.0

@@ -9,15 +9,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from dialogue_gym.compiled.bits import mask_of
-from dialogue_gym.compiled.jit import Array, Record, allocate
-from dialogue_gym.compiled.rows import NARROW, WIDE, weight_table
+from dialogue_gym.compiled.jit import Array, Record, aligned_zeros, allocate
+from dialogue_gym.compiled.rows import NARROW, WIDE
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Float32Array, Strict, load_fitted
 from dialogue_gym.users.mlp.attention import AttentionWeights
 from dialogue_gym.users.mlp.choices import KINDS, OPTIONS
 from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS
-from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LAYERS, MAX_UNITS, NETWORK, check_matrix
+from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LAYERS, MAX_UNITS, NETWORK, OUTPUTS, check_matrix
 
 MLP_FITS = Path(__file__).parent / "fits"
 
@@ -72,8 +72,8 @@ def load_weights(path: str | os.PathLike[str]) -> Weights:
     return _shipped(Path(path)) if Path(path).parent == MLP_FITS else load_fitted(path, "mlp", Weights).parameters
 
 
-def build_network(weights: Weights, domain: Domain) -> tuple[Record, Array, Array]:
-    """The NETWORK record and its two tables. A slot that the weights do not name gets no terms of its own."""
+def build_network(weights: Weights, domain: Domain) -> tuple[Record, Array, Array, Array]:
+    """The NETWORK record and its three tables. A slot that the weights do not name gets no terms of its own."""
     net, units = allocate(NETWORK), weights.to_hidden[0].shape[1]
     first = np.zeros((len(INPUTS) + len(domain.slots) * len(NAMED_FLAGS), units), np.float32)
     first[[INPUTS.index(name) for name in weights.inputs]] = weights.to_hidden[0]
@@ -84,20 +84,13 @@ def build_network(weights: Weights, domain: Domain) -> tuple[Record, Array, Arra
         by_slot[number], slot_to_head[number] = terms.to_hidden, terms.to_head
     wide, starts = _stacked([first, *map(_padded, weights.to_hidden[1:])], WIDE)
     net["layers"], net["to_hidden"][: len(starts)] = len(starts), starts
-    blocks = {
-        "to_logits": _padded(weights.to_logits),
-        "to_context": _padded(weights.to_context),
-        "option_to_logits": weights.option_to_logits,
-        "option_to_context": weights.option_to_context,
-        "flag_to_head": weights.flag_to_head,
-        "slot_to_head": slot_to_head,
-    }
-    narrow, starts = _stacked(list(blocks.values()), NARROW)
-    for name, start in zip(blocks, starts, strict=True):
-        net[name] = start
+    to_outputs = _padded(np.hstack([weights.to_logits, weights.to_context]))
+    by_option = np.hstack([weights.option_to_logits, weights.option_to_context])
+    outputs, (_, net["option_to_outputs"]) = _stacked([to_outputs, by_option], OUTPUTS)
+    narrow, (_, net["slot_to_head"]) = _stacked([weights.flag_to_head, slot_to_head], NARROW)
     net["readout"], net["named"] = weights.readout, mask_of(named)
-    net["ones"], net["subsets"][:, 0] = 1, 1
-    return net, wide, narrow
+    net["subsets"][:, 0] = 1
+    return net, wide, outputs, narrow
 
 
 def _padded(matrix: Array) -> Array:
@@ -107,7 +100,7 @@ def _padded(matrix: Array) -> Array:
 
 def _stacked(blocks: list[Array], width: int) -> tuple[Array, Array]:
     starts = np.cumsum([0, *map(len, blocks)])
-    table = weight_table(starts[-1], width)
+    table = aligned_zeros((starts[-1], width), np.float32)
     for block, start in zip(blocks, starts, strict=False):
         table[start : start + len(block), : block.shape[1]] = block
     return table, starts[:-1]

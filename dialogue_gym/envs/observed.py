@@ -1,0 +1,71 @@
+"""Taking a turn and writing its observations and masks, in one pass over the batch where all of that is compiled."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.compiled.chain import Chain
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.envs.recycling import Recycler
+from dialogue_gym.system.observations.compiled import CompiledObservation
+
+
+class ObservedTurns:
+    """Each method takes one turn, with the phases and the actions that the batch has been given."""
+
+    def __init__(self, batch: Dialogues) -> None:
+        self._batch, self._system = batch, batch.system
+        self._compiled = isinstance(batch.system.observation, CompiledObservation) and not batch.options.has_text
+
+    def take(self) -> tuple[Any, Array]:
+        """Return new observations and masks."""
+        if not self._compiled:
+            self._batch.stages()
+            return self._system.observe(), self._system.masks()
+        observations = self._room[0]
+        *parts, masks = arrays = [recycler.take() for recycler in self._recyclers]
+        self._into_any(*arrays)
+        return dict(zip(observations, parts, strict=True)) if type(observations) is dict else parts[0], masks
+
+    def take_into(self, observations: Any, masks: Array) -> None:
+        """Write the rows that are not skipped into arrays that `take` has returned."""
+        if self._compiled:
+            self._into_any(*_arrays(observations, masks))
+        else:
+            self._batch.stages()
+            self._system.observe(observations)
+            self._system.masks(masks)
+
+    def take_alone(self) -> tuple[Any, Array]:
+        """As `take`, for a batch of one and without the batch's axis."""
+        if self._compiled:
+            self._into_room()
+            observations, masks = self._room
+        else:
+            observations, masks = self.take()
+        if type(observations) is dict:
+            return {name: values[0].copy() for name, values in observations.items()}, masks[0].copy()
+        return observations[0].copy() if self._compiled else observations[0], masks[0].copy()
+
+    @cached_property
+    def _room(self) -> tuple[Any, Array]:
+        system = self._system
+        return system.observation.empty(system.size), np.empty((system.size, system.actions.mask_size), np.bool_)
+
+    @cached_property
+    def _recyclers(self) -> list[Recycler]:
+        return [Recycler(array.shape, array.dtype) for array in _arrays(*self._room)]
+
+    @cached_property
+    def _into_room(self) -> Chain:
+        return Chain(self._batch.stages, self._system.reporter(*self._room))
+
+    @cached_property
+    def _into_any(self) -> Chain:
+        return Chain(self._into_room, threads=self._batch.threads, outputs=_arrays(*self._room))
+
+
+def _arrays(observations: Any, masks: Array) -> list[Array]:
+    return [*observations.values(), masks] if type(observations) is dict else [observations, masks]
