@@ -1,22 +1,29 @@
-"""Running several stages on one small block of rows after another, so that a block stays in the processor's cache."""
+"""Running several stages on one small block of rows after another, so that a block stays in the processor's cache.
+
+Each thread begins on its own share of the rows, and then takes blocks from the shares of others. So a thread that wakes
+late, or whose core is busy, holds nobody up.
+"""
 
 import inspect
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from dialogue_gym.compiled.binding import Bound, bind
+from dialogue_gym.compiled.counters import add_to, set_to
 from dialogue_gym.compiled.entries import enter, words_of
-from dialogue_gym.compiled.jit import Array, record, unlocked_stage
+from dialogue_gym.compiled.jit import Array, kernel, record, unlocked_stage
 from dialogue_gym.compiled.vectors import aligned
 
 _BLOCK = 128  # rows
 _LEAST_SHARE = 128  # of rows for a thread; fewer take less time than waking it does
+_LEAST_BLOCKS = 8  # in a share, so that the threads end at nearly the same time
+_MOST_LOOKS = 50_000  # at whether the others have ended, before sleeping; that is about as long as a block takes
+_FINISHED, _FAILED, _NEXT_ROW = range(3)  # counters: rows, calls that raised, and from there on one for each share
 
 _CALL = record(entry="i8", first_word="i8")
 # An argument with a row for each dialogue: the place of its address among the words, and which of the arrays it is
@@ -34,27 +41,28 @@ class BlockRun:
         self._arrays = _records(_ARRAY, [(array.ctypes.data, array.nbytes // size) for array in arrays])
         self._addresses = self._arrays["address"]
         self._outputs = [(at, numbers[id(array)]) for at, array in enumerate(outputs) if id(array) in numbers]
-        bounds = np.linspace(0, size, max(1, min(threads, size // _LEAST_SHARE)) + 1).astype(int).tolist()
+        shares = max(1, min(threads, size // _LEAST_SHARE))
+        block = _BLOCK if shares == 1 else min(_BLOCK, size // (shares * _LEAST_BLOCKS))
+        bounds = np.linspace(0, size, shares + 1).astype(np.int64)
+        self._counters = np.zeros(_NEXT_ROW + shares, np.int64)
+        self._counters[_NEXT_ROW:] = size
         self._kept: list[Any] = list(stages)  # the words hold addresses, which keep nothing alive
-        self._first, *self._others = (
-            bind(_run_blocks, *self._program(stages, numbers, copied=start > 0), self._arrays, start, end)
-            for start, end in pairwise(bounds)
+        common = self._arrays, self._counters, bounds, block
+        self._lead, *self._helpers = (
+            bind(_take_part, *self._program(stages, numbers, copied=own > 0), *common, own) for own in range(shares)
         )
 
     def __call__(self, *outputs: Array) -> None:
         for at, number in self._outputs:
             self._addresses[number] = outputs[at].ctypes.data
-        if not self._others:
-            self._first()
+        if self._helpers:
+            helping = [_thread(os.getpid(), number).submit(helper) for number, helper in enumerate(self._helpers)]
+        if self._lead():
             return
-        pool = _pool(os.getpid(), len(self._others))
-        running = [pool.submit(share) for share in self._others]
-        try:
-            self._first()
-        finally:
-            wait(running)
-        for share in running:
-            share.result()
+        if self._helpers:
+            wait(helping)
+        if self._counters[_FAILED]:
+            raise IndexError("index is out of bounds")
 
     def _program(self, stages: Sequence[Bound], numbers: dict[int, int], copied: bool) -> tuple[Array, Array, Array]:
         """The calls that one thread makes, their arguments, and which of those have rows."""
@@ -76,22 +84,47 @@ class BlockRun:
 
 
 @unlocked_stage
-def _run_blocks(calls: Array, words: Array, by_row: Array, arrays: Array, start: int, end: int) -> None:
-    """Make all the calls for one block of the rows from `start` to `end`, then for the next."""
-    for first in range(start, end, _BLOCK):
-        for argument in by_row:
-            array = arrays[argument.array]
-            words[argument.word] = array.address + first * array.row_bytes
-            words[argument.word + 1] = min(_BLOCK, end - first)
-        for call in calls:
-            if enter(call.entry, words, call.first_word):
-                raise IndexError("index is out of bounds")
+def _take_part(
+    calls: Array, words: Array, by_row: Array, arrays: Array, counters: Array, bounds: Array, block: int, own: int
+) -> bool:
+    """Work until no block is left. Thread 0 opens the shares first, and says whether it saw all of them end well."""
+    shares = len(bounds) - 1
+    if own == 0:
+        counters[_FINISHED] = counters[_FAILED] = 0
+        for share in range(shares):
+            set_to(counters, _NEXT_ROW + share, bounds[share])
+    for distance in range(shares):
+        share = (own + distance) % shares
+        first = add_to(counters, _NEXT_ROW + share, block)
+        while first < bounds[share + 1]:
+            rows = min(block, bounds[share + 1] - first)
+            if not _run_block(calls, words, by_row, arrays, first, rows):
+                add_to(counters, _FAILED, 1)
+            add_to(counters, _FINISHED, rows)
+            first = add_to(counters, _NEXT_ROW + share, block)
+    for _ in range(_MOST_LOOKS if own == 0 else 0):
+        if add_to(counters, _FINISHED, 0) == bounds[shares]:
+            return not counters[_FAILED]
+    return False
+
+
+@kernel
+def _run_block(calls: Array, words: Array, by_row: Array, arrays: Array, first: int, rows: int) -> bool:
+    """Make all the calls for these rows, unless one raises."""
+    for argument in by_row:
+        array = arrays[argument.array]
+        words[argument.word] = array.address + first * array.row_bytes
+        words[argument.word + 1] = rows
+    for call in calls:  # noqa: SIM110, as numba has no `all` over a generator
+        if enter(call.entry, words, call.first_word):
+            return False
+    return True
 
 
 @cache
-def _pool(process: int, threads: int) -> ThreadPoolExecutor:
-    """A forked process has none of its parent's threads, so it needs a pool of its own."""
-    return ThreadPoolExecutor(threads, "dialogue_gym")
+def _thread(process: int, number: int) -> ThreadPoolExecutor:
+    """A helper always runs on the same thread, so never twice at once. A forked process needs threads of its own."""
+    return ThreadPoolExecutor(1, "dialogue_gym")
 
 
 def _split(stage: Bound) -> tuple[list[Any], list[Array]]:
