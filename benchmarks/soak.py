@@ -1,4 +1,4 @@
-"""Random summary and full actions across all ids: no crash, no stray observation, no endless dialogue, flat memory.
+"""Random actions across all ids and modes: no crash, no stray observation, no endless dialogue, flat memory.
 
 NUMBA_BOUNDSCHECK=1 python benchmarks/soak.py --turns 100000000
 """
@@ -13,7 +13,15 @@ import numpy as np
 from dialogue_gym.envs.registration import PRESETS
 
 BATCH = 256
-MODES = [("belief", "summary"), ("nbest", "full"), ("register", "summary"), ("acts", "full")]
+MODES = [
+    {},
+    {"observation": "nbest", "actions": "full", "threads": 2},
+    {"observation": "register", "tracker": "bayes", "error_model": "handcrafted"},
+    {"observation": "acts", "actions": "full", "n_best": 10},
+    {"tracker": "his", "threads": 2},
+    {"tracker": "buds", "render_mode": "ansi"},
+    {"error_model": "words"},
+]
 
 
 def peak_megabytes():
@@ -37,8 +45,8 @@ def main():
     parser.add_argument("--turns", type=int, default=10_000_000)
     turns, rng = parser.parse_args().turns, np.random.default_rng(0)
     envs = [
-        gym.make_vec(env_id, BATCH, observation=observation, actions=actions, error_rate=rng.random())
-        for env_id, (observation, actions) in itertools.product(PRESETS, MODES)
+        gym.make_vec(env_id, BATCH, error_rate=rng.random(), **mode)
+        for env_id, mode in itertools.product(PRESETS, MODES)
         if "domain" in PRESETS[env_id]
     ]
     for seed, env in enumerate(envs):

@@ -9,7 +9,8 @@ import argparse
 import itertools
 
 import gymnasium as gym
-from timing import cartpole_step_seconds, over_cartpole, random_actions, single_steps
+from markdown_tables import print_header, print_row
+from timing import batch_steps, cartpole_step_seconds, over_cartpole, single_steps
 
 import dialogue_gym as dg
 from dialogue_gym.policies.loading import load_policy
@@ -18,19 +19,6 @@ from dialogue_gym.sb3 import make_vec_env
 from dialogue_gym.system.side import ACTIONS, OBSERVATIONS
 
 ID = "DialogueGym/Dialogue-v1"
-
-
-def batch_steps(env, space):
-    actions = random_actions(space, max(4, min(400, 30_000 // env.num_envs)), env.num_envs)
-
-    def work():
-        for action in actions:
-            env.step(action)
-        return len(actions) * env.num_envs
-
-    for _ in range(1 + 30 // len(actions)):  # until the dialogues are at all stages
-        work()
-    return work
 
 
 def vector(size):
@@ -82,7 +70,7 @@ def manager(options):
 
 INTERFACES = {
     "single": lambda options: single_steps(gym.make(ID, **options), 1000),
-    **{f"vector {size}": vector(size) for size in (16, 256, 1024, 8192)},
+    **{f"vector {size}": vector(size) for size in (16, 256, 1024)},
     "SB3 256": sb3,
     "SimulatedUser": simulated_user,
     "DialogueManager": manager,
@@ -99,12 +87,11 @@ def main():
     args = parser.parse_args()
     modes = list(itertools.product(OBSERVATIONS, ACTIONS)) if args.all else [("belief", "summary")]
     print(f"CartPole: {1 / cartpole_step_seconds():,.0f} steps/s\n")
-    columns = ["domain", "user", *(["observation", "actions"] * args.all), *args.interface]
-    print("| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
+    print_header("domain", "user", *(["observation", "actions"] * args.all), *args.interface)
     for domain, user, (observation, actions) in itertools.product(map(dg.load_domain, args.domain), args.user, modes):
         options = {"domain": domain, "user": user, "observation": observation, "actions": actions}
         ratios = [f"{over_cartpole(INTERFACES[name](options)):.2f}" for name in args.interface]
-        print("| " + " | ".join([domain.name, user, *([observation, actions] * args.all), *ratios]) + " |", flush=True)
+        print_row(domain.name, user, *([observation, actions] * args.all), *ratios)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,20 @@ def single_steps(env, count):
     return work
 
 
+def batch_steps(env, space, turns=30_000):
+    """The same for a batch that has been reset, and about so many turns."""
+    actions = random_actions(space, max(4, min(400, turns // env.num_envs)), env.num_envs)
+
+    def work():
+        for action in actions:
+            env.step(action)
+        return len(actions) * env.num_envs
+
+    for _ in range(1 + 30 // len(actions)):  # until the dialogues are at all stages
+        work()
+    return work
+
+
 CARTPOLE_STEPS = 1500
 CARTPOLE = single_steps(gym.make("CartPole-v1"), CARTPOLE_STEPS)
 

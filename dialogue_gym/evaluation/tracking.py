@@ -52,7 +52,7 @@ class Recording:
         listen = partial(compiled.stage, tuple(encode_domain(self._domain)), *compiled.arguments)
         for step in self._exchanges.steps():
             rows = step.stop - step.start
-            listen(phase[:rows], self._calendars, systems, slots, acts[step], nbest[step])
+            listen(phase[:rows], *compiled.state, self._calendars, systems, slots, acts[step], nbest[step])
             _raw(states)[step] = _raw(slots)[:rows, self.constraints]
             phase[:] = TALK
         return _raw(states)[self._counted].view(states.dtype)
