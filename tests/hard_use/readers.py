@@ -1,6 +1,7 @@
 """For each kind of input: valid samples, and a use that asserts what must hold of whatever was accepted."""
 
 import json
+import runpy
 import shutil
 from dataclasses import asdict
 from datetime import date
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+import onnx
 import yaml
 
 import dialogue_gym as dg
@@ -37,10 +39,24 @@ FORMATS = Path(__file__).parents[1] / "formats"
 PACKAGE = Path(dg.__file__).parent
 ID = "DialogueGym/Dialogue-v1"
 _ACTS = ['inform(name="The Old Fig",type=bar,area!=east)|request(food)', "confirm(area=east)", "thankyou()|bye()"]
+_ACTS += [
+    "?confirm(name='The Old Fig';area=dont_care)",
+    'inform(food="Thai")&request(phone)',
+    "inform_no_match(type=bar)",
+]
+_ACTIONS = {
+    "towninfo": 'request(area)\nselect(food=Thai, food="Italian")\n`offer(type=bar)`\nanswer(phone)\nalternative()',
+    "appointment": "confreq(time=am, week)\noffer(dayofmonth=14, week=dontcare)\nanswer(month)\nbook().",
+    "railway": "mixed(class=first, origin=Madrid)\nconfirm_request(price)\nanswer(hour, destination=Madrid)\nbye",
+}
 _TYPED = {
     "towninfo": "Any Korean food?\nno, a cheap bar, but not in the north\nthe phone of The Silver Pepper\nthanks",
     "appointment": "I need an appointment\ntomorrow morning\nnot Tuesday\nthe 14th of January, 3 pm\nyes\nok",
     "railway": "from Valencia to Paris\nto Madrid tomorrow at 10:20\nsorry?\nhow much is it?\nstart over",
+}
+_TYPED_TOO = {
+    "towninfo": "no Thai or Italian restaurant\nwhatever\nanother\nthe address of the first one\nhelp",
+    "appointment": "asap\nnot at the weekend\nno\nthe previous one\ntonight\nI don't mind\nany day next week",
 }
 _CALENDAR = dg.Calendar(date(2027, 1, 4), ("2027-01-05 am", "2027-01-14 pm"))
 _ROWS = [
@@ -114,6 +130,32 @@ def use_table(path, rng):
     play(rng, 3, domain=loaded)
 
 
+def use_workbook(path, rng):
+    """The sample is the rows of a sheet. They are changed before they are packed, or else the archive refuses all."""
+    rows = path.read_bytes().decode(errors="replace")
+    use_table(_xlsx()(Path("table.xlsx"), {"a": []}, merged=[rng.choice(["B2:B3", "A1:C1", "C4:Z99"])], more=rows), rng)
+
+
+@cache
+def _xlsx():
+    return runpy.run_path(FORMATS.parent / "domains" / "test_workbooks.py")["xlsx"]
+
+
+def _sheet():
+    cells = ("".join(f'<c t="inlineStr"><is><t>{text}</t></is></c>' for text in row) for row in _ROWS)
+    return "".join(
+        f'<row r="{r}">{row}<c r="D{r}" s="{r - 1}"><v>{r}.5</v></c></row>' for r, row in enumerate(cells, 1)
+    )
+
+
+def use_wordings(path, rng):
+    domain = load_domain(path)
+    play(rng, 3, domain=domain, error_model=FORMATS / "words-v2.json")
+    manager = dg.DialogueManager("handcrafted", domain, decoder=FORMATS / "words-v2.json")
+    manager.start()
+    assert manager.respond_text("a store, and its pin").items and manager.sentence
+
+
 def use_corpus(path, rng):
     corpus = Corpus(path)
     domain, dialogues = corpus.domain, list(corpus)
@@ -167,9 +209,39 @@ def use_text(path, rng):
             break
 
 
+@cache
+def _text_env(domain):
+    return gym.make(ID, domain=domain, actions="text", disable_env_checker=True).unwrapped
+
+
+def use_actions(path, rng):
+    """Any text is an action, so one that is not carried out counts as refused."""
+    domain, *actions = path.read_bytes().decode(errors="surrogateescape").split("\n")
+    env, errors = _text_env(domain if domain in _ACTIONS else "towninfo"), []
+    env.reset(seed=0)
+    for action in actions[:8]:
+        observation, reward, done, _, info = env.step(action)
+        assert observation in env.observation_space and np.isfinite(reward)
+        errors.append(info["action_error"])
+        if done:
+            env.reset()
+    if any(errors):
+        raise InputError(errors)
+
+
+def use_exported(path, rng):
+    if path.suffix == ".json":
+        model = onnx.load(FORMATS / "policy-v1.onnx")
+        model.metadata_props[0].value = path.read_bytes().decode(errors="replace")
+        onnx.save(model, path := Path("policy.onnx"))
+    assert 0 <= dg.evaluate(path, dialogues=1).success <= 1
+
+
 def use_run(path, rng):
-    shutil.copytree(FORMATS / "run-v1", "run", dirs_exist_ok=True)
-    shutil.copy(path, "run")
+    """The sample is named after its folder and its file, as in `run-v1.run.json`."""
+    folder, name = path.name.split(".", 1)
+    shutil.rmtree("run", ignore_errors=True)
+    shutil.copy(path, shutil.copytree(FORMATS / folder, Path("run")) / name)
     assert 0 <= dg.evaluate("run", dialogues=1).success <= 1
 
 
@@ -194,6 +266,22 @@ def _kept(*names):
     return [_data(FORMATS / name) for name in names]
 
 
+def _of_runs(*names):
+    files = [FORMATS / name for name in names]
+    return [(f"{f.parent.name}.{f.name}", _data(f)[1] if f.suffix == ".json" else f.read_bytes()) for f in files]
+
+
+def _exported():
+    file = FORMATS / "policy-v1.onnx"
+    return [(file.name, file.read_bytes()), ("metadata.json", json.loads(onnx.load(file).metadata_props[0].value))]
+
+
+def _worded():
+    _, data = _data(FORMATS / "domain-v1-words.yaml")
+    data["wordings"] |= {"phrase(type)": ["a $value"], "inform(sells)": ["$slot: $value"], "request": ["its $slot"]}
+    return data
+
+
 def _built():
     domain = small_domain()
     fields = asdict(domain) | {"cells": domain.cells.tolist(), "more_cells": domain.more_cells.tolist()}
@@ -210,6 +298,8 @@ def _simulated():
     return [{"version": 1, "domain": domain_to_data(small_domain())}, *map(json.loads, map(dialogue_line, played))]
 
 
+_RECORDS = [dict(zip(_ROWS[0], row, strict=True)) for row in _ROWS[1:]]
+_FEATURES = [{"geometry": {"type": "Point", "coordinates": [0.1, 52]}, "properties": row} for row in _RECORDS]
 # Each sample is a file's name and its content: data, or bytes where it has no structure.
 READERS = {
     "act": (use_act, [("act.txt", act.encode()) for act in _ACTS]),
@@ -220,11 +310,20 @@ READERS = {
         use_table,
         [
             ("table.csv", "\n".join(map(",".join, _ROWS)).encode()),
-            ("table.json", [dict(zip(_ROWS[0], row, strict=True)) for row in _ROWS[1:]]),
+            ("table.json", _RECORDS),
+            ("table.jsonl", _RECORDS),
+            ("table.geojson", {"type": "FeatureCollection", "features": _FEATURES}),
+            ("by-column.json", {key: {str(n): row[key] for n, row in enumerate(_RECORDS)} for key in _ROWS[0]}),
+            ("split.json", {"columns": _ROWS[0], "index": [0, 1, 2, 3], "data": _ROWS[1:]}),
         ],
     ),
+    "workbook": (use_workbook, [("sheet.xml", _sheet().encode())]),
+    "wordings": (use_wordings, [("worded.yaml", _worded())]),
     "corpus": (use_corpus, [*_kept("corpus-v1.jsonl", "corpus-v2.jsonl"), ("simulated.jsonl", _simulated())]),
-    "user": (lambda path, rng: play(rng, user=path), _kept("agenda-v1.json", "bn-v1.json", "mlp-v1.json")),
+    "user": (
+        lambda path, rng: play(rng, user=path),
+        _kept(*(f"{kind}-v{n}.json" for kind in ("agenda", "bn", "mlp") for n in (1, 2))),
+    ),
     "errors": (
         lambda path, rng: play(
             rng, error_model=path, error_rate=rng.choice([None, 0.7]), n_best=rng.choice([1, 3, 10])
@@ -232,12 +331,18 @@ READERS = {
         [*_kept("errors-v1.json", "errors-v2.json"), _data(PACKAGE / "channel" / "builtin" / "griol.yaml")],
     ),
     "words": (use_words, _kept("words-v2.json")),
-    "text": (use_text, [("typed.txt", f"{domain}\n{turns}".encode()) for domain, turns in _TYPED.items()]),
+    "text": (
+        use_text,
+        [("typed.txt", f"{domain}\n{turns}".encode()) for domain, turns in (*_TYPED.items(), *_TYPED_TOO.items())],
+    ),
+    "actions": (use_actions, [("actions.txt", f"{domain}\n{turns}".encode()) for domain, turns in _ACTIONS.items()]),
+    "exported": (use_exported, _exported()),
     "tracker": (use_tracker, _kept("tracker-v1.json")),
     "manager": (use_manager, _kept("manager-v1.json")),
     "run": (
         use_run,
-        [*_kept("run-v1/run.json"), ("checkpoint.pt", (FORMATS / "run-v1" / "checkpoint.pt").read_bytes())],
+        _of_runs("run-v1/run.json", "run-v1/checkpoint.pt", "run-v2/run.json", "run-v2-domains/run.json")
+        + _of_runs("run-his-v1/run.json", "run-gp_sarsa-v1/policy.npz", "run-buds-v1/policy.npz"),
     ),
     "settings": (
         use_settings,
