@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dialogue_gym.cli.decode import decode
 from dialogue_gym.cli.options import Json, Overwrite
 from dialogue_gym.cli.output import print_table, with_progress
-from dialogue_gym.cli.words import decode
-from dialogue_gym.files import note_input, refuse_existing
+from dialogue_gym.files import note_input, refuse_file
 
 if TYPE_CHECKING:
     from dialogue_gym.acts.transcript import Transcript
@@ -109,7 +109,7 @@ def track_goals(
 def _begin_import(path: Path, out: Path, overwrite: bool, database: Path | None = None) -> None:
     for source in filter(None, (path, database)):
         note_input(source)
-    refuse_existing(out, overwrite)
+    refuse_file(out, overwrite)
     if sys.stderr.isatty():
         print(f"Reading {path}", file=sys.stderr)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dialogue_gym.cli.decode import print_decoding
 from dialogue_gym.cli.options import Json, Overwrite, parse_pairs
 from dialogue_gym.cli.output import LEAST_SHOWN, print_table, ranked_chances
 
@@ -153,6 +154,26 @@ def tracker(
     rows = ([role, f"{row['turns']:,}", f"{row['joint_goal_accuracy']:.3f}"] for role, row in fitted.figures.items())
     print_table(["", "turns", "joint goal accuracy"], rows)
     print(f"Wrote {out}. Use it with --tracker {_quoted(out)}")
+
+
+@app.command()
+def words(
+    corpus: CorpusFile,
+    out: Out,
+    held_out: HeldOut = None,
+    general: Annotated[
+        bool, typer.Option("--general", help="Keep no wordings, and nothing about single slots or values.")
+    ] = False,
+    seed: FitSeed = 0,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Learn wordings, word confusions and a decoder from transcripts and lists of words."""
+    fitted = _fit("words", corpus, held_out, out, overwrite, general=general, seed=seed)
+    if as_json:
+        return _print_json(fitted, out)
+    print_decoding(fitted.figures)
+    print(f"Wrote {out}. Use it with --error-model or --decoder {_quoted(out)}")
 
 
 @app.command()

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from dialogue_gym.cli.options import Json, Overwrite, Seed, with_env_options
+from dialogue_gym.cli.options import Json, Overwrite, Seed, check_plot, with_env_options
 from dialogue_gym.cli.output import conditions, describe, print_table, progress_bar
 from dialogue_gym.errors import InputError
-from dialogue_gym.files import note_input, refuse_existing
 
 CorpusFile = Annotated[Path, typer.Argument(metavar="CORPUS", help="DIHANA, from `corpus import dihana`.")]
 
@@ -117,11 +116,7 @@ def evolution(
     options: dict[str, Any],
 ) -> None:
     """Section 7.1: add the manager's successful simulated dialogues to its corpus, in rounds."""
-    if plot:
-        if plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot.is_dir():
-            raise InputError(f"--plot takes the name of a .png, .svg or .pdf file, not {plot}")
-        note_input(corpus, "corpus")
-        refuse_existing(plot, overwrite)
+    check_plot(plot, overwrite, corpus)
     from dialogue_gym.corpus import Corpus
     from dialogue_gym.papers.griol.evolution import PAPER, evolve, write_plot
 

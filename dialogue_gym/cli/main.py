@@ -26,7 +26,6 @@ from dialogue_gym.cli import (
     refit,
     simulate,
     train,
-    words,
 )
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import protecting_inputs
@@ -52,7 +51,6 @@ app.command()(realism.realism)
 app.command()(refit.refit)
 app.command()(bn.network)
 corpus.app.command()(realism.score)
-fit.app.command()(words.words)
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(fit.app, name="fit")

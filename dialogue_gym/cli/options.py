@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from dialogue_gym.errors import InputError
-from dialogue_gym.files import note_input, user_path
+from dialogue_gym.files import note_input, refuse_existing, user_path
 
 EnvId = Annotated[
     str | None, typer.Argument(metavar="[ID]", help="An id from `list`. The default is TownInfo-Agenda-v1.")
@@ -56,6 +56,7 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
     ),
     "scenario": (str | None, "NAME", "S1 or S2: one or two objectives, in a query domain."),
 }
+_PLOT_FORMATS = (".png", ".svg", ".pdf")
 _STAGES = ("error_model", "tracker", "observation", "reward")  # each can be the caller's class or function
 
 
@@ -127,6 +128,17 @@ def resolve_code(text: str, role: str) -> Any:
     if not callable(found):
         raise InputError(f"the {role} {text} must be a class or a function, not a {type(found).__name__}")
     return found
+
+
+def check_plot(plot: Path | None, overwrite: bool, *corpora: Path | None) -> None:
+    """Before the work on these corpora, so that a name that will not do is reported at once."""
+    if plot is None:
+        return
+    if plot.suffix.lower() not in _PLOT_FORMATS or plot.is_dir():
+        raise InputError(f"--plot {plot} must name a file that ends in {', '.join(_PLOT_FORMATS)}")
+    for corpus in corpora:
+        note_input(corpus, "corpus")
+    refuse_existing(plot, overwrite)
 
 
 def parse_pairs(texts: list[str] | None, advice: str) -> dict[str, str]:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dialogue_gym.cli.options import Json, Overwrite, Seed, with_env_options
+from dialogue_gym.cli.options import Json, Overwrite, Seed, check_plot, with_env_options
 from dialogue_gym.cli.output import print_table, with_progress
 from dialogue_gym.errors import InputError
-from dialogue_gym.files import atomic_path, note_input, refuse_existing
+from dialogue_gym.files import atomic_path
 
 if TYPE_CHECKING:
     from dialogue_gym.corpus import Corpus
@@ -64,7 +64,7 @@ def realism(
     from dialogue_gym.envs.options import Options
     from dialogue_gym.evaluation import realism as measures
     from dialogue_gym.evaluation.realism.errors import compare_errors
-    from dialogue_gym.evaluation.realism.restaging import CLONE, Restaging, compare_parts
+    from dialogue_gym.evaluation.realism.restaging import CLONE, Restaging, compare_parts, has_lists
 
     user = options.setdefault("user", "agenda")
     if isinstance(user, type):
@@ -75,15 +75,11 @@ def realism(
         raise InputError(f"--{unused[0].replace('_', '-')} sets up whole dialogues, so it needs --policy")
     if policy is not None and user == "bigram":
         raise InputError("the bigram has no goal or values, so it cannot hold whole dialogues; leave out --policy")
-    if plot:
-        from dialogue_gym.evaluation.realism.plot import FORMATS, draw
-
-        if plot.suffix.lower() not in FORMATS or plot.is_dir():
-            raise InputError(f"--plot {plot} must name a file that ends in {', '.join(FORMATS)}")
-        note_input(corpus, "corpus")
-        note_input(train, "corpus")
-        refuse_existing(plot, overwrite)
+    check_plot(plot, overwrite, corpus, train)
     real = read_whole(corpus)
+    names_errors = bool(options.keys() & {"error_model", "error_rate"})
+    if names_errors and policy is None and not has_lists(real):
+        raise InputError(f"{real.path} has no n-best lists, so an error option needs --policy")
     # Fitted files are read here, once, for all that follows.
     chosen = Options.of(**options)
     model = options["user"] = chosen.load_user()
@@ -106,10 +102,12 @@ def realism(
             figures["parts"] = compare_parts(
                 read_whole(train) if train else real, by or None, dialogues, seed, **options
             )
-    if (staged or options.keys() & {"error_model", "error_rate"}) and _has_lists(real, bool(staged)):
+    if (staged or names_errors) and has_lists(real):
         figures["errors"] = compare_errors(real, options.get("error_model", "speech"), options.get("error_rate"), seed)
     title = tidy(f"{user} against {real.name}: {turns.dialogues:,} dialogues, {turns.user_turns:,} user turns")
     if plot:
+        from dialogue_gym.evaluation.realism.plot import draw
+
         with atomic_path(plot, overwrite) as partial:
             draw(title, turns, whole).savefig(partial, dpi=120)
     if as_json:
@@ -148,13 +146,6 @@ def score(corpus: _CorpusFile, as_json: Json = False) -> None:
     if known := {label: figures[key] for key, label in _AGREEMENTS.items() if figures[key] is not None}:
         print("Agreement with the corpus on")
         print_table(None, (["  " + label, f"{share:.1%}"] for label, share in known.items()))
-
-
-def _has_lists(corpus: "Corpus", optional: bool) -> bool:
-    found = any(turn.nbest and turn.user is not None for transcript in corpus for turn in transcript.turns)
-    if not (found or optional):
-        raise InputError(f"{corpus.path} has no n-best lists, so an error option needs --policy")
-    return found
 
 
 def _was_fitted_on(user: Any, corpus: "Corpus") -> bool:

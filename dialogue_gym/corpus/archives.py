@@ -1,11 +1,9 @@
 """The files of a download, read alike from its archive or its unpacked folder. Nothing is extracted to disk."""
 
-import lzma
 import os
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import FileIO
@@ -14,6 +12,7 @@ from typing import IO
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import note_input
+from dialogue_gym.reading.archives import DAMAGED
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_TOTAL_BYTES = 4 * 2**30
@@ -37,7 +36,7 @@ def read_files(path: str | os.PathLike[str], wanted: re.Pattern[str]) -> Iterato
             if file := open_member():
                 with file:
                     yield match, file.read(size)
-    except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError) as error:
+    except DAMAGED as error:
         raise InputError(f"{path} is damaged or incomplete ({error}); download it again") from None
 
 

@@ -13,7 +13,7 @@ from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.errors import InputError
-from dialogue_gym.files import atomic_path, partial_path
+from dialogue_gym.files import atomic_path, partial_path, writing
 from dialogue_gym.reading.text import check_file
 
 
@@ -47,7 +47,7 @@ def append_dialogue(path: str | os.PathLike[str], domain: Domain, transcript: Tr
     has_words = any(turn.words is not None or turn.word_nbest for turn in transcript.turns)
     if has_words and Corpus(path).version < records.VERSION:
         _upgrade(Path(path))
-    with Path(path).open("a+b", buffering=0) as file:
+    with writing(path), Path(path).open("a+b", buffering=0) as file:
         size = file.seek(-1, os.SEEK_END) + 1
         if file.read(1) != b"\n":
             line = b"\n" + line

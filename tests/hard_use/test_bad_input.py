@@ -14,6 +14,7 @@ from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import load_fitted
+from dialogue_gym.reading.archives import read_arrays
 from dialogue_gym.system.trackers.bayes import CONTEXTS
 from dialogue_gym.system.trackers.model import BayesModel, encode_model
 
@@ -83,3 +84,19 @@ def test_a_changed_bit_in_the_weights_is_noticed(tmp_path):
     file.write_bytes(content)
     with pytest.raises(InputError, match="damaged"):
         dg.DialogueManager(file.parent)
+
+
+@pytest.mark.parametrize("name", ["run-his-v1/policy.npz", "benchmark-v2/cells/cdef6a8fb5052676.npz"])
+def test_damage_anywhere_in_stored_arrays_is_refused_or_harmless(name, tmp_path):
+    content, whole, refused = (FORMATS / name).read_bytes(), read_arrays(FORMATS / name), 0
+    for at in range(-min(len(content), 400), 200):
+        damaged = bytearray(content)
+        damaged[at] ^= 0x81
+        (tmp_path / "arrays.npz").write_bytes(damaged)
+        try:
+            arrays = read_arrays(tmp_path / "arrays.npz")
+        except InputError:
+            refused += 1
+        else:
+            assert all(np.array_equal(array, whole[key]) for key, array in arrays.items())
+    assert refused > 100

@@ -35,6 +35,7 @@ def inputs(tmp_path_factory):
     header = (FORMATS / "corpus-v1.jsonl").read_text("utf-8").partition("\n")[0]
     header = json.dumps(json.loads(header) | {"domain": "own.yaml"})
     (folder / "linked.jsonl").write_text(f"{header}\n{dialogues}", encoding="utf-8")
+    shutil.copy(FORMATS / "corpus-v2.jsonl", folder / "spoken.jsonl")
     shutil.copy(shipped_file("bn", "dstc2"), folder / "user.json")
     shutil.copy(FORMATS / "errors-v1.json", folder / "errors.json")
     shutil.copytree(FORMATS / "run-v1", folder / "run")
@@ -69,6 +70,8 @@ def here(inputs, tmp_path, monkeypatch):
         "fit agenda linked.jsonl --iterations 1 --out own.csv",
         "fit bn linked.jsonl --held-out calls.jsonl --out calls.jsonl",
         "realism calls.jsonl --plot corpus.png",
+        "corpus decode spoken.jsonl --out spoken.jsonl",
+        "fit words calls.jsonl --held-out spoken.jsonl --out spoken.jsonl",
     ],
 )
 def test_no_command_overwrites_an_input(here, run_main, command):
@@ -131,13 +134,13 @@ def test_a_write_clears_after_the_dead_and_spares_the_living(tmp_path):
 
 @pytest.fixture
 def full_disk():
-    """No file can grow past 1,000 bytes. Python ignores the signal, so a write fails as on a full disk."""
+    """No file can grow past 200 bytes. Python ignores the signal, so a write fails as on a full disk."""
     resource = pytest.importorskip("resource")
 
     @contextmanager
     def limited():
         before = resource.getrlimit(resource.RLIMIT_FSIZE)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, before[1]))
         try:
             yield
         finally:
@@ -147,15 +150,21 @@ def full_disk():
 
 
 @pytest.mark.parametrize(
-    "command", ["simulate --dialogues 2 --out", "fit agenda calls.jsonl --iterations 1 --json --out"]
+    ("command", "out"),
+    [
+        ("simulate --dialogues 2 --out", "result.json"),
+        ("fit agenda calls.jsonl --iterations 1 --json --out", "result.json"),
+        ("corpus decode spoken.jsonl --out", "result.jsonl"),
+        ("export run --out", "result.onnx"),
+    ],
 )
-def test_a_full_disk_gives_one_line_that_names_the_file(here, run_main, full_disk, command):
-    assert run_main(*command.split(), "result.json")[0] == 0
-    before = Path("result.json").read_bytes()
+def test_a_full_disk_gives_one_line_that_names_the_file(here, run_main, full_disk, command, out):
+    assert run_main(*command.split(), out)[0] == 0
+    before = Path(out).read_bytes()
     with full_disk():
-        status, _, said = run_main(*command.split(), "result.json", "--overwrite")
-    assert (status, said.splitlines()[-1]) == (2, f"error: cannot write result.json: {os.strerror(errno.EFBIG)}")
-    assert Path("result.json").read_bytes() == before and not list(here.glob(".partial*"))
+        status, _, said = run_main(*command.split(), out, "--overwrite")
+    assert (status, said.splitlines()[-1]) == (2, f"error: cannot write {out}: {os.strerror(errno.EFBIG)}")
+    assert Path(out).read_bytes() == before and not list(here.glob(".partial*"))
 
 
 @pytest.mark.parametrize(

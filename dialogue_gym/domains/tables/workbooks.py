@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from dialogue_gym.domains.table import MAX_COLUMNS, Layout, Table, check_size, choose_table, tidy
 from dialogue_gym.domains.tables.grids import table_from_grid
 from dialogue_gym.domains.tables.notes import quoted, some
 from dialogue_gym.errors import InputError
+from dialogue_gym.reading.archives import DAMAGED
 from dialogue_gym.reading.text import check_file
 
 MAX_WORKBOOK_BYTES = 250_000_000  # as stored, and unpacked
@@ -53,7 +54,7 @@ def read_workbook(file: Path, table: str | None, layout: Layout) -> Table:
 
 
 def _opened(file: Path, sheet: str | None) -> dict[str, Any]:
-    with suppress(BadZipFile, NotImplementedError, UnicodeError), ZipFile(file) as archive:  # .xls is no archive
+    with suppress(*DAMAGED), ZipFile(file) as archive:  # .xls is no archive
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             limit = f"{MAX_WORKBOOK_BYTES // 1_000_000} MB"
             raise InputError(f"{file}: unpacks to more than the limit of {limit}; save the sheet as CSV")

@@ -4,8 +4,6 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +11,7 @@ from pydantic import Field
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Strict
+from dialogue_gym.reading.archives import read_arrays
 
 FORMAT_VERSION = 1
 DIALOGUE = np.dtype([("success", "u1"), ("score", "<i2"), ("turns", "<i2"), ("reason", "u1")])
@@ -59,7 +58,7 @@ class Scorecard:
     def read(cls, path: Path) -> Self:
         """Open a cell's file."""
         try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-                return cls(Notes.model_validate_json(archive["notes"].tobytes()), archive["dialogues"])
-        except (BadZipFile, ZlibError, EOFError, KeyError, ValueError):
+            arrays = read_arrays(path)
+            return cls(Notes.model_validate_json(arrays["notes"].tobytes()), arrays["dialogues"])
+        except (KeyError, ValueError):
             raise InputError(f"{path}: damaged, or written by a newer dialogue-gym") from None

@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from dialogue_gym.evaluation.realism.dialogues import DialogueSample
 from dialogue_gym.evaluation.realism.measures import Realism
 
-FORMATS = (".png", ".svg", ".pdf")
 _SIDES = {"real": "#555555", "simulated": "#e08214"}
 _MOST_BARS = 14
 

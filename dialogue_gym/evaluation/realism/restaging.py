@@ -47,7 +47,7 @@ class Restaging:
         loaded, options = load_policy(source, None, **{"domain": corpus.domain} | given)
         if isinstance(loaded, StatisticalPolicy):
             loaded = StatisticalPolicy(loaded.model, options.load_domain(), drawing=True)
-            if not (given.keys() & {"error_rate", "error_model"} or _has_lists(corpus)):
+            if not (given.keys() & {"error_rate", "error_model"} or has_lists(corpus)):
                 options = replace(options, error_rate=0.0)
         return cls(loaded, options, None if "domain" in given else _own_goals(corpus))
 
@@ -85,14 +85,15 @@ def _compare_part(
     whole: MemoryCorpus, calls: list[Transcript], dialogues: int, seed: int, given: dict[str, Any]
 ) -> dict[str, Any]:
     part = MemoryCorpus(whole.domain, calls, whole.name)
-    if "error_model" not in given and _has_lists(part):
+    if "error_model" not in given and has_lists(part):
         given = given | {"error_model": fit_errors(part)}
     staged = Restaging.of(part, CLONE, seed, **given)
     simulated = DialogueSample.of(staged.options.load_domain(), staged.play(dialogues, seed))
     return compare_dialogues(DialogueSample.of(part.domain, part), simulated, seed)
 
 
-def _has_lists(corpus: MemoryCorpus) -> bool:
+def has_lists(corpus: MemoryCorpus) -> bool:
+    """Whether any turn has an n-best list."""
     return any(turn.nbest for transcript in corpus for turn in transcript.turns)
 
 

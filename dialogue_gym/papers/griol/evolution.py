@@ -14,7 +14,7 @@ from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
-from dialogue_gym.errors import InputError, needs_extra, whole_number
+from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import atomic_path
 from dialogue_gym.fitted import save_fitted
 from dialogue_gym.papers.griol.judge import judge_actions
@@ -113,9 +113,8 @@ def _with_successes(
 
 def write_plot(points: Sequence[dict[str, Any]], path: Path, overwrite: bool = False) -> None:
     """Figures 6 to 8, side by side."""
-    with needs_extra("train"):
-        from matplotlib.figure import Figure
-        from matplotlib.ticker import EngFormatter, PercentFormatter
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter, PercentFormatter
 
     figure = Figure(figsize=(12, 3.8), layout="constrained")
     panels = {

@@ -15,7 +15,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, Protocol
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -31,7 +30,7 @@ from dialogue_gym.policies.learning.teachers import Teacher
 from dialogue_gym.policies.learning.trained_options import short_name
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.policy import Policy
-from dialogue_gym.reading.text import check_file
+from dialogue_gym.reading.archives import read_arrays
 
 
 @dataclass(frozen=True)
@@ -116,12 +115,7 @@ def restore_policy(run: Run, options: Options) -> Policy:
     """The policy of a packaged algorithm's run."""
     if not run.finished:
         raise run.unfinished()
-    file = check_file(run.folder / ARRAYS, 2_000_000_000)
-    try:
-        with np.load(file, allow_pickle=False) as stored:
-            arrays = dict(stored)
-    except (BadZipFile, EOFError, TypeError, ValueError):
-        raise InputError(f"{file}: damaged, or holds something other than arrays") from None
+    arrays = read_arrays(run.folder / ARRAYS, 2_000_000_000)
     return packaged_module(run.record.settings.algo).restore(arrays, options)
 
 

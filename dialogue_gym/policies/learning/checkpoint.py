@@ -16,6 +16,7 @@ from dialogue_gym.files import write_bytes, writing
 from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.curve import Point
 from dialogue_gym.policies.learning.run import CHECKPOINT, RECORD
+from dialogue_gym.reading.archives import DAMAGED
 from dialogue_gym.reading.text import check_file
 from dialogue_gym.reading.validation import validate
 
@@ -49,7 +50,7 @@ def read_checkpoint(folder: Path) -> Checkpoint:
                 raise BadZipFile
         content.seek(0)
         data = torch.load(content, "cpu", weights_only=True)
-    except (BadZipFile, UnpicklingError, RuntimeError, EOFError, LookupError, OSError, ValueError):
+    except (*DAMAGED, UnpicklingError, LookupError, OSError, ValueError):
         raise InputError(f"{file}: damaged, or holds something other than weights") from None
     return validate(Checkpoint, data, file)
 

@@ -1,7 +1,7 @@
 """`fit words`: all three parts from one corpus."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -46,8 +46,9 @@ def fit_words(
     rng = np.random.default_rng(whole_number("seed", seed, 0))
     transcripts = list(corpus)
     turns = [turn for transcript in transcripts for turn in transcript.turns if turn.user is not None]
-    if not any(turn.words is not None or turn.word_nbest for turn in turns):
-        raise InputError(f"the corpus {corpus.name!r} {NO_WORDS}")
+    _check_has_words(corpus.name, transcripts)
+    if held_out:
+        _check_has_words(held_out.name, held_out)
     progress("Aligning transcripts with what was heard")
     texts = (text for turn in turns for text in (turn.words or "", *(text for text, _ in turn.word_nbest[:1])))
     words = Counter(word for text in texts for word in split_words(text) if len(word) <= _LONGEST_WORD)
@@ -79,6 +80,12 @@ def fit_words(
         held_out=_figures(held_out, model) if held_out else {},
         parameters=model,
     )
+
+
+def _check_has_words(name: str, transcripts: Iterable[Transcript]) -> None:
+    turns = (turn for transcript in transcripts for turn in transcript.turns if turn.user is not None)
+    if not any(turn.words is not None or turn.word_nbest for turn in turns):
+        raise InputError(f"the corpus {name!r} {NO_WORDS}")
 
 
 def _corpus_lessons(

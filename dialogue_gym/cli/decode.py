@@ -1,14 +1,11 @@
-"""`fit words` and `corpus decode`."""
+"""`corpus decode`."""
 
 import json
-import shlex
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from dialogue_gym.cli.fit import CorpusFile, FitSeed, HeldOut, Out
 from dialogue_gym.cli.options import Json, Overwrite
 from dialogue_gym.cli.output import print_table
 
@@ -20,29 +17,6 @@ _FIGURES = {
     "word_error_rate": "word error rate",
     "simulated_word_error_rate": "simulated word error rate",
 }
-
-
-def words(
-    corpus: CorpusFile,
-    out: Out,
-    held_out: HeldOut = None,
-    general: Annotated[
-        bool, typer.Option("--general", help="Keep no wordings, and nothing about single slots or values.")
-    ] = False,
-    seed: FitSeed = 0,
-    overwrite: Overwrite = False,
-    as_json: Json = False,
-) -> None:
-    """Learn wordings, word confusions and a decoder from transcripts and lists of words."""
-    from dialogue_gym.fitting.kinds import fit
-
-    settings: dict[str, Any] = {"general": general, "seed": seed, "progress": lambda note: print(note, file=sys.stderr)}
-    fitted = fit("words", corpus, held_out, out=out, overwrite=overwrite, **settings)
-    if as_json:
-        print(json.dumps(fitted.model_dump(exclude={"parameters"}) | {"file": str(out)}))
-        return
-    _print_figures(fitted.figures)
-    print(f"Wrote {out}. Use it with --error-model or --decoder {shlex.quote(str(out))}")
 
 
 def decode(
@@ -57,13 +31,13 @@ def decode(
     """Decode a corpus's words into acts, and report how often the items are right."""
     from dialogue_gym.corpus import Corpus, write_corpus
     from dialogue_gym.domains.table import tidy
-    from dialogue_gym.files import refuse_existing
+    from dialogue_gym.files import refuse_file
     from dialogue_gym.words.measures import decoded, decoding_figures
     from dialogue_gym.words.model import load_words_model
 
     corpus, model = Corpus(file), load_words_model(decoder)
     if out:
-        refuse_existing(out, overwrite)
+        refuse_file(out, overwrite)
     figures = decoding_figures(corpus, model)
     if out:
         write_corpus(out, corpus.domain, decoded(corpus, model), corpus.name, overwrite, corpus.source)
@@ -71,12 +45,13 @@ def decode(
         print(json.dumps({"name": corpus.name, **figures, **({"file": str(out)} if out else {})}))
         return
     print(f"{figures['transcripts']:,} transcripts and {figures['lists']:,} lists of words")
-    _print_figures({tidy(corpus.name): figures})
+    print_decoding({tidy(corpus.name): figures})
     if out:
         print(f"Wrote {out}")
 
 
-def _print_figures(columns: dict[str, dict[str, Any]]) -> None:
+def print_decoding(columns: dict[str, dict[str, Any]]) -> None:
+    """A column for each set of figures."""
     rows = (
         [label, *("-" if figures[key] is None else f"{figures[key]:.3f}" for figures in columns.values())]
         for key, label in _FIGURES.items()
