@@ -11,7 +11,8 @@ from dialogue_gym.errors import InputError, unknown
 
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
-_NO_VALUE = frozenset({"", MISSING_TEXT, DONTCARE_TEXT, "n/a", "#n/a", "null", "-"})
+_FAILED_FORMULAS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+_NO_VALUE = frozenset({"", MISSING_TEXT, DONTCARE_TEXT, "n/a", "null", "-", *_FAILED_FORMULAS})
 # Control characters, halves of surrogate pairs, zero-width spaces and stray byte-order marks.
 _INVISIBLE = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0xD800, 0xE000), 0x200B, 0xFEFF])
 # A lone number with its sign or unit. Three decimals are left alone, as they may be thousands.

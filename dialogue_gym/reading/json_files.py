@@ -41,7 +41,9 @@ def _parsed(decoder: json.JSONDecoder, text: str, path: str | os.PathLike[str], 
         return decoder.decode(text)
     except json.JSONDecodeError as error:
         advice = "; if each line is a row, end the file's name in .jsonl" if error.msg == "Extra data" else ""
-        raise InputError(f"{path}, line {first_line + error.lineno - 1}: not valid JSON: {error.msg}{advice}") from None
+        line, found = first_line + error.lineno - 1, text[error.pos :].partition("\n")[0][:20]
+        problem = f"{error.msg.removesuffix(' at')} at {repr(found) if found else 'the end'}"
+        raise InputError(f"{path}, line {line}: not valid JSON: {problem}{advice}") from None
     except RecursionError:
         raise InputError(f"{path}: nested more than {MAX_DEPTH} levels deep") from None
 

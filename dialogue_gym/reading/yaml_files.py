@@ -1,6 +1,7 @@
 """YAML as dicts, lists and text, within limits of size and depth."""
 
 import os
+import re
 from typing import Any
 
 import yaml
@@ -11,19 +12,28 @@ from dialogue_gym.reading.text import MAX_DEPTH, read_text
 MAX_YAML_BYTES = 16_000_000
 MAX_YAML_NODES = 2_000_000  # an alias counts as all that it stands for
 
+_LOOKS_LIKE_A_SPACE = re.compile(r"^ *[\t\xa0]|:\xa0", re.MULTILINE)
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def read_yaml(path: str | os.PathLike[str], encoding: str | None = None) -> Any:
     """Dicts, lists and text. `no`, `007` and `12:30` stay as typed; only a bare `null`, `~` or nothing is None."""
-    loader = _Loader(read_text(path, MAX_YAML_BYTES, encoding))
+    text = read_text(path, MAX_YAML_BYTES, encoding)
     try:
-        return _Reader(loader, str(path)).document()
+        return _Reader(_Loader(text), str(path)).document()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}; check indentation and quotes") from None
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}; {_advice(text)}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _advice(text: str) -> str:
+    """An editor shows neither of these two, and the parser may stumble only on a later line."""
+    if found := _LOOKS_LIKE_A_SPACE.search(text):
+        line, what = text.count("\n", 0, found.end()) + 1, "a tab" if found[0][-1] == "\t" else "a no-break space"
+        return f"line {line} has {what}, so try plain spaces there"
+    return "check indentation and quotes"
 
 
 class _Reader:

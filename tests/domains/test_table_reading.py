@@ -287,3 +287,13 @@ def test_a_table_that_was_saved_again_as_utf8_is_not_garbled(draft, write, tmp_p
     write("t.csv", table)
     with pytest.raises(InputError, match="write 'encoding: utf-8'"):
         load_domain(tmp_path / "d.yaml")
+
+
+def test_a_failed_formula_is_an_empty_cell(write):
+    table = write("t.csv", "name,area,price\nAsh,n,#DIV/0!\nElm,s,4\nOak,n,#REF!\nYew,s,5\n")
+    assert {slot.name: slot.values for slot in draft_domain(table).domain.slots}["price"] == ("4", "5")
+
+
+def test_an_error_in_json_shows_what_stands_there(write):
+    with pytest.raises(InputError, match=r"line 2: not valid JSON.* at '// shops'"):
+        draft_domain(write("t.json", "[\n// shops\n]"))
