@@ -1,5 +1,6 @@
 """How the hot path is compiled, cached and given its memory. All compiler flags are here."""
 
+import gc
 import math
 import sys
 from collections.abc import Callable
@@ -9,6 +10,8 @@ import numba
 import numpy as np
 from numba.core import event, types
 from numba.core.types.misc import unliteral
+from numba.core.types.npytypes import NestedArray
+from numba.extending import lower_cast
 
 from dialogue_gym.compiled.cache import StageCache
 from dialogue_gym.compiled.fingerprint import fingerprint
@@ -35,7 +38,7 @@ def kernel(function: Function) -> Function:
         return function
     dispatcher = numba.njit(**_KERNEL_FLAGS)(function)
     resolve = dispatcher.get_call_template
-    # numba would compile again for each constant and each width of integer that a caller passes.
+    # numba would compile again for each constant, each width of integer and each length of array that a caller passes.
     dispatcher.get_call_template = lambda args, keywords: resolve(tuple(map(_widened, args)), keywords)
     return dispatcher
 
@@ -81,14 +84,21 @@ def boxed(one: Record) -> Array:
 
 
 def _widened(kind: Any) -> Any:
+    if isinstance(kind, NestedArray):  # a field of a record, whose type holds its length
+        return types.Array(kind.dtype, kind.ndim, "C")
     return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else unliteral(kind)
+
+
+@lower_cast(NestedArray, types.Array)
+def _as_plain_array(context: Any, code: Any, nested: Any, plain: Any, array: Any) -> Any:
+    return array
 
 
 class _CompileNotice(event.Listener):
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("dialogue_gym."):
+        if not self.shown and _is_ours(started):
             self.shown = True
             print("dialogue_gym: compiling for this machine; later runs start at once.", file=sys.stderr, flush=True)
 
@@ -96,4 +106,27 @@ class _CompileNotice(event.Listener):
         pass
 
 
+class _CollectorPause(event.Listener):
+    """A compile makes millions of objects, and would spend an eighth of its time looking for cycles among them."""
+
+    depth, paused = 0, False
+
+    def on_start(self, started: Any) -> None:
+        self.depth += 1
+        if self.depth == 1 and _is_ours(started) and gc.isenabled():
+            self.paused = True
+            gc.disable()
+
+    def on_end(self, ended: Any) -> None:
+        self.depth -= 1
+        if self.depth == 0 and self.paused:
+            self.paused = False
+            gc.enable()
+
+
+def _is_ours(compiling: Any) -> bool:
+    return compiling.data["dispatcher"].py_func.__module__.startswith("dialogue_gym.")
+
+
 event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CollectorPause())

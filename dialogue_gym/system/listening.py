@@ -18,6 +18,14 @@ DEFAULT_BELIEF = 0.6
 
 @stage
 def listen(
+    arrays: tuple[Array, ...], phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array
+) -> None:
+    """Note the system's own act, update the beliefs from the n-best list, and look up what is then wanted."""
+    _listen(arrays, None, phase, calendars, systems, slots, acts, nbest)
+
+
+@stage
+def listen_by_bayes(
     arrays: tuple[Array, ...],
     tracker: Array,
     phase: Array,
@@ -27,7 +35,21 @@ def listen(
     acts: Array,
     nbest: Array,
 ) -> None:
-    """Note the system's own act, update the beliefs from the n-best list, and look up what is then wanted."""
+    """The same with Bayes' rule in place of focus. It is a stage of its own, so that only its users compile it."""
+    _listen(arrays, tracker[0], phase, calendars, systems, slots, acts, nbest)
+
+
+@kernel
+def _listen(
+    arrays: tuple[Array, ...],
+    tracker: Record | None,
+    phase: Array,
+    calendars: Array,
+    systems: Array,
+    slots: Array,
+    acts: Array,
+    nbest: Array,
+) -> None:
     db = Database(*arrays)
     for row in range(len(phase)):
         fetch_bytes_ahead(slots, row, ROW_BYTES)
@@ -35,7 +57,7 @@ def listen(
             continue
         system, states, starting = systems[row], slots[row], phase[row] == START
         take_in(db.ontology, system, states, acts[row], nbest[row], starting)
-        _track(db.ontology, tracker[0], system, states)
+        _track(db.ontology, tracker, system, states)
         look_up(db, calendars[row], system, states, starting)
 
 
@@ -77,14 +99,14 @@ def _forget(ontology: Record, system: Record, slots: Array) -> None:
 
 
 @kernel
-def _track(ontology: Record, tracker: Record, system: Record, slots: Array) -> None:
+def _track(ontology: Record, tracker: Record | None, system: Record, slots: Array) -> None:
     rest = system.mentioned
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
         state = slots[slot]
         top = state.belief.value[0]
-        if tracker.bayes:
+        if tracker is not None:
             values, assumed = max(1, ontology.value_count[slot]), has(system.assumed, slot)
             bayes(tracker, context_of(system, slot), values, assumed, system.said.value[slot], state)
         else:

@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.listening import listen
+from dialogue_gym.system.listening import listen, listen_by_bayes
 from dialogue_gym.system.trackers.buds import BudsTracker
 from dialogue_gym.system.trackers.his import HisTracker
 from dialogue_gym.system.trackers.model import load_tracker
@@ -31,8 +31,11 @@ class CompiledTracker(Protocol):
 class _SlotTracker:
     """`focus` and `bayes` remember nothing beyond each slot's belief."""
 
+    state = ()
+
     def __init__(self, model: Array) -> None:
-        self.stage, self.arguments, self.state = listen, (model,), ()
+        self.stage = listen_by_bayes if model[0]["bayes"] else listen
+        self.arguments = (model,) if model[0]["bayes"] else ()
 
 
 def compiled_tracker(source: Any, domain: Domain, rows: int) -> CompiledTracker:
