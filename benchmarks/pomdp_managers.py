@@ -8,10 +8,9 @@ import argparse
 import time
 
 import numpy as np
-from markdown_tables import print_header, print_row
+from markdown_tables import print_header, print_row, with_interval
 
 import dialogue_gym as dg
-from dialogue_gym.evaluation.benchmark.statistics import mean_of
 
 MANAGERS = {"his": "HIS", "buds": "BUDS", "gp_sarsa": "GP-SARSA"}
 ERROR_RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
@@ -27,12 +26,6 @@ def last_heard(turn):
 
 
 MDP = {"tracker": last_heard, "n_best": 1}
-
-
-def with_interval(by_seed_and_dialogue):
-    """The mean, and half its 95% interval."""
-    found = mean_of(by_seed_and_dialogue)
-    return f"{found.mean:+.2f} ± {found.high - found.mean:.2f}"
 
 
 def scores(ids, seeds):

@@ -11,9 +11,11 @@ from sb3_contrib import MaskablePPO
 
 import dialogue_gym as dg
 from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning import ppo
+from dialogue_gym.policies.learning.invented import invent_domain
 from dialogue_gym.policies.learning.learner import Learner
 from dialogue_gym.policies.learning.settings import load_settings
 from dialogue_gym.policies.loading import load_policy
@@ -71,7 +73,7 @@ def test_every_interface_plays_the_same_in_an_unseen_domain(trained, tmp_path):
         scores(file, domain=trained.options.domain)
 
 
-@pytest.mark.parametrize("run", ["run-his-v1", "run-buds-v1", "run-gp_sarsa-v1", "run-v2"])
+@pytest.mark.parametrize("run", ["run-his-v1", "run-buds-v1", "run-gp_sarsa-v1", "run-v2", "run-v2-invented"])
 def test_stored_runs_play_under_other_slot_names(run):
     other, errors = renamed(load_policy(FORMATS / run)[1].domain), {"error_model": "dstc2"}  # which reads no names
     assert scores(FORMATS / run, domain=other, **errors) == scores(FORMATS / run, **errors)
@@ -103,6 +105,9 @@ def test_another_task_is_refused(trained):
         ({"config": {"network": "mlp"}}, "cannot learn several domains: the network mlp"),
         ({"observation": "register"}, "train with belief or nbest"),
         ({"actions": "full"}, "or with raw_ppo"),
+        ({"algo": "dqn", "config": {"invented_domains": 1}}, "invented_domains: dqn keeps a replay buffer"),
+        ({"domain": "railway", "config": {"invented_domains": 1}}, "only search domains can be invented"),
+        ({"domain": "towninfo", "config": {"invented_domains": 1, "network": "mlp"}}, "invented_domains: the network"),
     ],
     ids=str,
 )
@@ -142,17 +147,17 @@ def test_the_domains_share_the_budget_evenly(algo, shelter, monkeypatch):
     )
     config = SMALL | {"learning_starts": 400} if algo == "dqn" else None
     training = dg.train(domain=["towninfo", shelter], algo=algo, steps=640, config=config, progress=quiet)
-    assert len(turns) == 2
+    assert len(turns) == 2 + (algo == "maskable_ppo")  # the invented ones have one name
     assert 500 < sum(turns.values()) == training.curve[-1].steps <= 640
-    assert min(turns.values()) > 150
+    assert min(turns.values()) > (90 if "invented" in turns else 150)
 
 
 def test_a_resumed_run_on_several_domains_ends_as_an_unbroken_one(shelter, tmp_path, stop_at):
-    given = {"domain": ["towninfo", shelter], "steps": 1600, "config": SMALL | {"imitation_dialogues": 64}}
+    given = {"domain": ["towninfo", shelter], "steps": 2400, "config": SMALL | {"imitation_dialogues": 64}}
     given["warm_start"] = "handcrafted"
     whole = dg.train(**given, progress=quiet)
     with pytest.raises(KeyboardInterrupt):
-        dg.train(**given, out=tmp_path, progress=stop_at(2))
+        dg.train(**given, out=tmp_path, progress=stop_at(3))
     with pytest.raises(InputError, match="unfinished run with a domain count of 2, not 1"):
         dg.train(**given | {"domain": "towninfo"}, out=tmp_path)
     resumed = dg.resume(tmp_path, quiet)
@@ -180,3 +185,46 @@ def test_the_command_scores_each_domain_and_only_train_takes_several(shelter, tm
         assert figures["score"] == dg.evaluate(tmp_path, dialogues=30, domain=domain).score
     assert report["score"] == report["domains"][0]["score"] == dg.evaluate(tmp_path, dialogues=30).score
     assert "only `train` takes several domains" in run_main("evaluate", *flags)[2]
+
+
+def test_invented_domains_are_valid_and_unlike_each_other(tmp_path):
+    like = replace(dg.load_domain("towninfo"), max_turns=17)
+    domains = [invent_domain(like, np.random.default_rng(seed)) for seed in range(30)]
+    for domain in domains:
+        dg.save_domain(domain, tmp_path / "domain.json", overwrite=True)
+        assert domain_to_data(dg.load_domain(tmp_path / "domain.json")) == domain_to_data(domain)
+        assert domain.max_turns == 17
+        assert dg.evaluate("handcrafted", domain=domain, error_rate=0, dialogues=40).success > 0.5
+    sizes = [sum(slot.constraint for slot in domain.slots) for domain in domains]
+    assert min(sizes) <= 3 < 15 < max(sizes)
+    assert len({domain.goals.constraints for domain in domains}) > 2
+
+
+@pytest.mark.parametrize(
+    ("given", "invented"),
+    [
+        ({}, 4),
+        ({"observation": "nbest", "user": "mixed"}, 4),
+        ({"config": {"invented_domains": 0}}, 0),
+        ({"domain": "towninfo"}, None),
+        ({"domain": "towninfo", "config": {"invented_domains": 2}}, 2),
+        ({"domain": ["railway", "railway"]}, None),
+    ],
+    ids=str,
+)
+def test_domains_are_invented_beside_several_search_domains_or_on_request(given, invented, shelter):
+    training = dg.train(**{"domain": ["towninfo", shelter]} | given, steps=1, progress=quiet)
+    assert training.settings.invented_domains == invented
+    assert ("goal_description" in training.model.policy.features_extractor_kwargs) == bool(invented)
+
+
+def test_the_stored_run_on_several_domains_beats_the_rules_in_a_table_unlike_them(tmp_path):
+    rng, slots = np.random.default_rng(0), [f"slot{letter}" for letter in "abcdefghijklmnopqr"]
+    rows = [{"name": f"item {row}"} | {slot: f"{slot} {rng.integers(3)}" for slot in slots} for row in range(200)]
+    roles = {slot: {"constraint": True, "requestable": True} for slot in slots}
+    (tmp_path / "wide.json").write_text(json.dumps({"version": 1, "slots": roles, "entities": rows}))
+    run, given = FORMATS / "run-v2-invented", {"domain": tmp_path / "wide.json", "dialogues": 2000}
+    learned = dg.evaluate(run, **given)
+    assert learned.score > dg.evaluate("handcrafted", **given).score
+    file = dg.export(run, tmp_path / "wide.onnx", domain=given["domain"])
+    assert scores(file) == scores(run, domain=given["domain"])

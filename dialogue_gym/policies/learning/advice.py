@@ -49,7 +49,7 @@ def _tips(settings: AlgorithmSettings, options: Options, is_warm: bool) -> list[
         tips.append("--warm-start handcrafted, to begin from that policy")
     if algo not in (DEFAULT_ALGORITHM, RAW_ALGORITHM) and options.actions == "summary":
         tips.append(f"--algo {DEFAULT_ALGORITHM}, the default")
-    budget = {"seed": True, "steps": True, "dialogues": True}
+    budget = {"seed": True, "steps": True, "dialogues": True, "invented_domains": True}
     if settings.model_dump(exclude=budget) != default.model_dump(exclude=budget):
         tips.append("the algorithm's default settings")
     return tips

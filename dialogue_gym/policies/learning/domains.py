@@ -7,8 +7,10 @@ from typing import Any
 from dialogue_gym.envs.options import Options
 from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError
+from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingSettings
 
 _SHARED_INPUTS = ("belief", "nbest")
+_USUALLY_INVENTED = 4
 
 
 def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options]:
@@ -33,6 +35,26 @@ def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options
 def all_domains(each: Sequence[Options]) -> dict[str, Any]:
     """The reverse of `each_domain`. One domain is not put in a list."""
     return vars(each[0]) | ({"domain": [options.domain for options in each]} if len(each) > 1 else {})
+
+
+def with_invented(settings: AlgorithmSettings, domains: Sequence[Options], has_own_env: bool) -> AlgorithmSettings:
+    """Settle `invented_domains`. Unless the caller says otherwise, there are some wherever several are given."""
+    if not isinstance(settings, TrainingSettings) or not (settings.invented_domains or len(domains) > 1):
+        return settings
+    first = domains[0]
+    if has_own_env:
+        obstacle: str | None = "give an id and options in place of an environment"
+    elif first.load_domain().task != "search":
+        obstacle = "only search domains can be invented"
+    elif settings.algo == "dqn":
+        obstacle = "dqn keeps a replay buffer for each domain; train with maskable_ppo, ppo or a2c"
+    else:
+        obstacle = network_tie(settings.layers, first, ())
+    if obstacle and settings.invented_domains:
+        raise InputError(f"invented_domains: {obstacle}")
+    if obstacle or settings.invented_domains is not None or any(map(callable, vars(first).values())):
+        return settings  # the caller's code may know only the given domains
+    return settings.model_copy(update={"invented_domains": _USUALLY_INVENTED})
 
 
 def network_tie(network: str, options: Options, wrappers: Sequence[str]) -> str | None:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from dialogue_gym.policies.learning import ppo
 from dialogue_gym.policies.learning.checkpoint import Checkpoint
 from dialogue_gym.policies.learning.curve import Point, measure_in
 from dialogue_gym.policies.learning.domains import network_tie
+from dialogue_gym.policies.learning.invented import invent_domain
 from dialogue_gym.policies.learning.model_policy import ModelPolicy, note_inputs
 from dialogue_gym.policies.learning.models import apply_ramps, build_model, suited_network
 from dialogue_gym.policies.learning.settings import SHAPING, USUAL_TURNS, TrainingSettings
@@ -35,6 +37,7 @@ class Learner:
 
     `domains` has the options for each domain. `env` is the caller's environment, where there is one.
     Each domain has an environment and a model of its own, and all the models share the weights of `model`, the first.
+    Those of invented domains come last, and are new in each stretch.
     """
 
     def __init__(self, settings: TrainingSettings, domains: list[Options], env: Any = None) -> None:
@@ -44,8 +47,8 @@ class Learner:
             raise InputError(f"this policy cannot learn several domains: {tie}")
         steps = settings.dialogues * USUAL_TURNS if settings.dialogues else settings.steps
         planned = min(settings.n_envs, 2 ** int(math.log2(max(8, steps / _FEWEST_STEPS_PER_ENV))))
-        if len(domains) > 1:
-            settings = _for_one_of(len(domains), _fitted_to(settings, planned, planned), planned)
+        if (count := len(domains) + (settings.invented_domains or 0)) > 1:
+            settings = _for_one_of(count, _fitted_to(settings, planned, planned), planned)
             planned = settings.n_envs
         batches = [as_vec_env(env, options, planned, settings) for options in domains]
         self.settings = settings = _fitted_to(settings, planned, batches[0].num_envs)
@@ -62,7 +65,7 @@ class Learner:
             share_weights(twin.policy, self.model.policy)
         note_inputs(self.model, self.wrappers)
         self.policy = ModelPolicy(self.model.policy, domains[0], self.wrappers)
-        rows = sum(batch.num_envs for batch in batches)
+        rows = count * batches[0].num_envs
         self._rollout = rows * (settings.n_steps or settings.train_freq or 1)
         self._stretch = self._rollout * math.ceil(max(steps / _STRETCHES, 64 * rows) / self._rollout)
 
@@ -113,7 +116,9 @@ class Learner:
 
     def learn_stretch(self, progress: Callable[[float], None]) -> None:
         """Train for a twentieth of the budget, and add a point to the curve."""
-        began, before, stretch = time.perf_counter(), self._totals(), len(self.curve)
+        began, stretch = time.perf_counter(), len(self.curve)
+        self._invent(stretch)
+        before = self._totals()
         self.model.set_random_seed(self.seed_for(stretch) % 2**32)
         for number, (model, env) in enumerate(zip(self.models, self.envs, strict=True)):
             model.action_space.seed(self.seed_for(stretch, number) % 2**32)  # DQN explores by sampling it
@@ -143,6 +148,20 @@ class Learner:
         for name, total in zip(("success_rate", "ep_rew_mean", "ep_len_mean"), totals, strict=True):
             self.model.logger.record(f"rollout/{name}", total / max(1, dialogues))
         self.add_point(time.perf_counter() - began)
+
+    def _invent(self, stretch: int) -> None:
+        """Replace the invented domains. What the last ones have spent goes to the account of the first domain."""
+        given, settings = len(self.domains), self.settings
+        while len(self.models) > given:
+            self.model.num_timesteps += self.models.pop().num_timesteps
+            self.envs[0].dialogues += self.envs.pop().dialogues
+        for number in range(given, given + (settings.invented_domains or 0)):
+            rng = np.random.default_rng(self.seed_for(stretch, number))
+            like = self.domains[rng.integers(given)]
+            options = replace(like, domain=invent_domain(like.load_domain(), rng))
+            self.envs.append(TrainingEnv(as_vec_env(None, options, settings.n_envs, settings), settings))
+            self.models.append(build_model(settings, system_side(options), self.envs[-1]))
+            share_weights(self.models[-1].policy, self.model.policy)
 
     def _totals(self) -> Array:
         successes, rewards = np.sum([(env.successes, env.rewards) for env in self.envs], 0)

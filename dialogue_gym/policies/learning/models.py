@@ -123,5 +123,5 @@ def _policy(settings: TrainingSettings, system: SystemSide, space: Any, actions:
     if settings.network == "slots":
         adam["betas"] = (0.9, 0.99)
         arguments["features_extractor_class"] = SharedSlotNetwork
-        arguments["features_extractor_kwargs"] |= domain_arguments(system)
+        arguments["features_extractor_kwargs"] |= domain_arguments(system, bool(settings.invented_domains))
     return _SLOT_POLICIES[settings.algo], arguments | ({} if settings.algo == "dqn" else {"ortho_init": False})

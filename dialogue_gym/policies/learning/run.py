@@ -82,8 +82,8 @@ class RunRecord(Strict):
     def difference(self, other: "RunRecord") -> str | None:
         """The first thing that makes the other a different run."""
         own, theirs = (
-            dict(record.settings)
-            | {"a domain count of": 1 + len(record.other_domains)}
+            {"a domain count of": 1 + len(record.other_domains)}
+            | dict(record.settings)
             | record.options
             | record.files
             | {name: short_name(code) for name, code in record.own_code.items()}

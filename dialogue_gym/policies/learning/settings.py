@@ -72,6 +72,7 @@ class TrainingSettings(AlgorithmSettings):
     """Those of the SB3 algorithms. A field that is None does not apply to the algorithm."""
 
     imitation_dialogues: _Count = 20_000  # spent only on a warm start
+    invented_domains: int | None = Field(default=None, ge=0, le=64)  # None leaves it to `domains.with_invented`
     n_envs: int = Field(ge=1, le=65_536)
     network: Literal["slots", "named_slots", "mlp", "unmasked_mlp"]
     hidden: list[_Width] = Field(min_length=1, max_length=8)
@@ -152,7 +153,8 @@ def load_settings(config: Config = None, beneath: Mapping[str, Any] | None = Non
     packaged = read_yaml(_DEFAULTS / f"{algo}.yaml")
     settings = validate(TrainingSettings, {**packaged, **beneath, **own}, source)
     for name, field in TrainingSettings.model_fields.items():
-        if field.default is None and name != "dialogues" and (getattr(settings, name) is None) == (name in packaged):
+        is_specific = field.default is None and name not in ("dialogues", "invented_domains")
+        if is_specific and (getattr(settings, name) is None) == (name in packaged):
             raise InputError(f"{source}: {name}: {algo} {'needs this' if name in packaged else 'has no such'} setting")
     return settings
 

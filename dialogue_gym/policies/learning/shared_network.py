@@ -17,9 +17,10 @@ from dialogue_gym.system.side import SystemSide
 
 _REQUEST_ACTION = "confirm_request"  # the one action whose slot need not be a constraint
 _POOLED_SCALE = 0.5
+_USEFUL = ("belief", "useful")
 
 
-def describe_slots(domain: Domain) -> dict[str, list[float]]:
+def describe_slots(domain: Domain, goal_size: float = 2) -> dict[str, list[float]]:
     """For each constraint, what the domain says of it. This is all that the network knows to tell slots apart."""
     constraints = [slot for slot in domain.slots if slot.constraint]
     optional_weight = sum(slot.weight for slot in constraints if not slot.required) or 1
@@ -27,23 +28,35 @@ def describe_slots(domain: Domain) -> dict[str, list[float]]:
         slot.name: [
             *map(float, (True, slot.required, slot.default is not None, slot.only_with is not None, slot.requestable)),
             math.log(max(1, len(slot.values))) / 4,
-            0.0 if slot.required else min(1.0, 2 * slot.weight / optional_weight),  # about its chance to be in a goal
+            0.0 if slot.required else min(1.0, goal_size * slot.weight / optional_weight),  # its chance in a goal
         ]
         for slot in constraints
     }
 
 
-def domain_arguments(system: SystemSide) -> dict[str, Any]:
-    """Those arguments of the network that differ from domain to domain."""
+def describe_goals(domain: Domain) -> list[float]:
+    """How many constraints there are to find out, and among how many slots. They are 0 in a usual domain."""
+    required, constraints = (sum(getattr(slot, role) for slot in domain.slots) for role in ("required", "constraint"))
+    fewest, most = (min(required + count, constraints, 5) for count in domain.goals.constraints)
+    return [(fewest - 1) / 2, (most - 3) / 2, math.log(min(constraints, 20) / 6) / 2]
+
+
+def domain_arguments(system: SystemSide, portable: bool) -> dict[str, Any]:
+    """Those arguments of the network that differ from domain to domain. A `portable` one is told more."""
+    domain = system.domain
     names = {"observation_names": system.observation.names, "action_names": system.actions.names}
-    return names | {"slot_descriptions": describe_slots(system.domain)}
+    if not portable:
+        return names | {"slot_descriptions": describe_slots(domain)}
+    slots = describe_slots(domain, sum(domain.goals.constraints) / 2)
+    return names | {"slot_descriptions": slots, "goal_description": describe_goals(domain)}
 
 
 def moved(policy: Any, system: SystemSide) -> Any:
     """An SB3 policy with this network, made anew for another domain of its task. The two share their weights."""
     arguments = policy._get_constructor_parameters()
     arguments |= {"observation_space": system.observation.space, "action_space": system.actions.space}
-    arguments["features_extractor_kwargs"] = arguments["features_extractor_kwargs"] | domain_arguments(system)
+    own = arguments["features_extractor_kwargs"]
+    arguments["features_extractor_kwargs"] = own | domain_arguments(system, "goal_description" in own)
     with torch.random.fork_rng([]):
         twin = type(policy)(**arguments).to(policy.device)
     share_weights(twin, policy)
@@ -65,6 +78,9 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
     One small network reads each constraint's features and scores its actions. A trunk reads the sum over the slots and
     the features that belong to none, scores the other actions, and hands a context back to the slots.
 
+    With a `goal_description` it is made for unseen domains. The trunk reads that too, and its sum leaves out whether a
+    slot could narrow the search, which holds for most slots and so would grow with their number.
+
     Inside, the batch is the last axis: layers this narrow are much quicker with the long axis innermost.
     """
 
@@ -72,6 +88,7 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
     _pooling: Tensor
     _descriptions: Tensor
     _order: Tensor
+    _goals: Tensor
 
     def __init__(
         self,
@@ -81,16 +98,18 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
         slot_descriptions: Mapping[str, Sequence[float]],
         hidden: Sequence[int],
         slot_hidden: int,
+        goal_description: Sequence[float] = (),
     ) -> None:
         super().__init__(space, len(action_names) + 1)
         layout = _Layout(observation_names, action_names, list(slot_descriptions))
         plain = layout.slot_columns + layout.request_columns + layout.general_columns
-        rest = len(layout.general_columns) + len(layout.pooling)
+        rest = len(layout.general_columns) + len(layout.pooling) + len(goal_description)
         constants = {
             "_columns": torch.tensor(plain + layout.summed_columns),
             "_pooling": torch.tensor(layout.pooling, dtype=torch.float32),
             "_descriptions": torch.tensor(list(slot_descriptions.values())).T,
             "_order": torch.tensor(layout.order),
+            "_goals": torch.tensor(goal_description, dtype=torch.float32).unsqueeze(1),
         }
         for name, constant in constants.items():
             self.register_buffer(name, constant, persistent=False)  # they belong to the domain, and are no weights
@@ -98,6 +117,8 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
         self._inputs = [len(layout.slot_columns), len(layout.request_columns), rest]
         self._outputs = [slot_hidden, int(bool(layout.request_features)), len(layout.other_actions), 1]
         self._plain = len(plain)
+        is_left_out = bool(goal_description) and _USEFUL in layout.slot_features
+        self._left_out = layout.slot_features.index(_USEFUL) if is_left_out else None
 
         self.read_slot = nn.Linear(len(layout.slot_features), slot_hidden, bias=False)
         self.read_description = nn.Linear(len(self._descriptions), slot_hidden, bias=False)
@@ -128,17 +149,21 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
     def read(self, observations: Tensor) -> Tensor:
         """The inputs of `score`, with a column for each observation. It uses no weights, so a learner can keep them."""
         chosen = observations.t().contiguous().index_select(0, self._columns)
-        return torch.cat([chosen[: self._plain], self._pooling @ chosen[self._plain :]])
+        goals = self._goals.expand(-1, chosen.shape[1])
+        return torch.cat([chosen[: self._plain], self._pooling @ chosen[self._plain :], goals])
 
     def score(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """A row of scores for each action, and one row of values."""
         by_slot, by_request, rest = inputs.split(self._inputs)
         width = self.read_slot.out_features
         at_rest = (self.read_description.weight @ self._descriptions).unsqueeze(2)
-        slots = self.read_slot.weight @ by_slot.reshape(self.read_slot.in_features, -1)
-        slots = slots.view(width, self._slots, -1) + at_rest
+        weights, features = self.read_slot.weight, by_slot.reshape(self.read_slot.in_features, -1)
+        slots = pooled = (weights @ features).view(width, self._slots, -1) + at_rest
+        if (row := self._left_out) is not None:
+            pooled = torch.addmm(slots.view(width, -1), weights[:, row, None], features[row, None], alpha=-1)
+            pooled = pooled.view(width, self._slots, -1)
         # A slot that nobody has mentioned adds nothing, however many such slots the domain has.
-        summed = slots.relu().sum(1) - at_rest.relu().sum(1)
+        summed = pooled.relu().sum(1) - at_rest.relu().sum(1)
         state = torch.addmm(_apply(self.read_rest, rest), self.read_sum.weight, summed, alpha=_POOLED_SCALE).relu_()
         for layer in self.trunk:
             state = _apply(layer, state).relu_()

@@ -18,7 +18,7 @@ from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.advice import advise
 from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner, packaged_module
 from dialogue_gym.policies.learning.curve import Point, Progress, measure_in
-from dialogue_gym.policies.learning.domains import each_domain
+from dialogue_gym.policies.learning.domains import each_domain, with_invented
 from dialogue_gym.policies.learning.run import CHECKPOINT, Run, claim, describe_run, own_code_of
 from dialogue_gym.policies.learning.settings import (
     PACKAGED,
@@ -117,6 +117,7 @@ def train(
     domains = [wrappers.options] if wrappers and wrappers.options else each_domain(options, env_id or GENERAL_ID)
     chosen, given = domains[0], read_config(config)
     settings = load_settings(given, _suited_to(chosen, env, wrappers), algo=algo, steps=steps, seed=seed)
+    settings = with_invented(settings, domains, env is not None)
     if not callable(algo) and not (wrappers and wrappers.changing):
         chosen.refuse_text(settings.algo)
     if settings.algo in PACKAGED and not wrappers:
