@@ -60,12 +60,12 @@ def test_a_function_from_a_file_and_from_python_meets_the_same_conditions(tmp_pa
     (tmp_path / "configs/suite.yaml").write_text(json.dumps(CONFIG))
     monkeypatch.chdir(tmp_path)
     status, printed, _ = run_main("benchmark", "configs/suite.yaml", "--algo", "mine.py:constant", "--out", "file")
-    assert status == 0 and "constant on bn" in printed and "mine" not in sys.modules
+    assert status == 0 and "Training was with bn." in printed and "mine" not in sys.modules
     assert sorted(map(json.loads, notes.read_text().splitlines())) == [["bn", 0.1, 2, 1, 300], ["bn", 0.1, 2, 2, 300]]
 
     exec(code, script := {"__name__": "__main__"})
     results = dg.benchmark(CONFIG | {"algorithms": [script["constant"]]}, "python")
-    [row] = (row for row in results.rows if (row.label, row.user, row.error_rate) == ("constant on bn", "agenda", 0.3))
+    [row] = (row for row in results.rows if (row.label, row.user, row.error_rate) == ("constant", "agenda", 0.3))
     for seed, dialogues in zip([1, 2], row.dialogues, strict=True):
         direct = dg.evaluate(lambda _, masks, seed=seed: [seed] * len(masks), dialogues=20, error_rate=0.3, n_best=2)
         assert dialogues["score"].tolist() == direct.scores.tolist()

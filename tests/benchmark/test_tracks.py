@@ -94,7 +94,7 @@ def test_a_ceiling_is_trained_and_tested_with_the_true_acts_and_the_same_users(h
     def scores(policy, rate):
         return dg.evaluate(policy, dialogues=40, user="bn", patience=3, error_model="griol", error_rate=rate).scores
 
-    assert [row.label for row in results.rows] == ["wizard"] * 2 + ["by_noise on standard+mlp"] * 2
+    assert [row.label for row in results.rows] == ["wizard"] * 2 + ["by_noise"] * 2
     for row, rate, ceiling in zip(results.rows, [None, 0.3] * 2, ["wizard"] * 2 + ["handcrafted"] * 2, strict=True):
         assert (row.dialogues["score"] == scores("wizard", rate)).all()
         assert (row.ceiling.dialogues["score"] == scores(ceiling, 0)).all()
@@ -111,23 +111,23 @@ def test_trainings_at_several_rates_share_one_ceiling():
 def test_a_ceiling_is_shown_but_never_ranked_or_the_best(tmp_path):
     results = written(tmp_path)
     assert without_margins(ranking_tables(results)[0]) == [
-        ["1", "his on mlp", "9.50", "0.0%", "+2.50", "+1.50", "5.00 (bn)", "14.00"],
-        ["2", "buds on mlp", "8.00", "0.0%", "+1.00", "+1.00", "7.00 (agenda)", "10.50"],
+        ["1", "his", "9.50", "0.0%", "+2.50", "+1.50", "5.00 (bn)", "14.00"],
+        ["2", "buds", "8.00", "0.0%", "+1.00", "+1.00", "7.00 (agenda)", "10.50"],
         ["3", "handcrafted", "7.00", "0.0%", "", "", "6.00 (bn)", "10.50"],
     ]
-    assert [(row.label, row.score.mean) for row in results.best] == [("his on mlp", 14), ("buds on mlp", 9)]
+    assert [(row.label, row.score.mean) for row in results.best] == [("his", 14), ("buds", 9)]
     assert without_margins(score_tables(results.rows)[0])[2:4] == [
-        ["his on mlp", "14.00", "5.00"],
-        ["his on mlp: ceiling", "15.00", "13.00"],
+        ["his", "14.00", "5.00"],
+        ["his: ceiling", "15.00", "13.00"],
     ]
 
 
 @pytest.mark.parametrize("rank_by", ["worst_user", "worst_test"])
 def test_each_policy_and_each_ceiling_counts_at_its_own_worst(tmp_path, rank_by):
     assert without_margins(ranking_tables(written(tmp_path, rank_by=rank_by))[0]) == [
-        ["1", "buds on mlp", "7.00", "0.0%", "+1.00", "+1.00", "agenda", "8.00", "10.00"],
+        ["1", "buds", "7.00", "0.0%", "+1.00", "+1.00", "agenda", "8.00", "10.00"],
         ["2", "handcrafted", "6.00", "0.0%", "", "+1.00", "bn", "7.00", "9.00"],
-        ["3", "his on mlp", "5.00", "0.0%", "-1.00", "", "bn", "9.50", "13.00"],
+        ["3", "his", "5.00", "0.0%", "-1.00", "", "bn", "9.50", "13.00"],
     ]
 
 

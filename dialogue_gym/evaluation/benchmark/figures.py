@@ -105,7 +105,7 @@ def _draw_heatmap(axes: Any, panel: Panel, scale: AsinhNorm) -> Any:
 def noise_curves(rows: list[Result]) -> Figure:
     """Score against error rate in one task, with a panel for each tested user. The rates must be numbers."""
     by_user, looks = grouped(rows, lambda row: row.user), _looks(rows)
-    figure, axes = _subplots(len(by_user), 4, 2.4, _legend_height(looks), 2, sharey=True)
+    figure, axes = _line_plots(len(by_user), looks)
     policies = grouped(rows, lambda row: row.label)
     means = {label: np.mean([row.score.mean for row in own]) for label, own in policies.items()}
     hidden = {label for label, own in policies.items() if _is_far_below(own)}
@@ -127,8 +127,8 @@ def learning_curves(rows: list[Result], curves: list[tuple[str, Cell, list[dict[
     """A line for each seed, in a panel for each user trained on. The baseline is drawn if it was tested there."""
     by_user, looks = grouped(curves, lambda curve: str(curve[1].train_user)), _looks(rows)
     unit = "dialogues" if all((cell.settings or {}).get("dialogues") for _, cell, _ in curves) else "steps"
-    figure, axes = _subplots(len(by_user), 4, 2.4, _legend_height(looks), 2, sharey=True)
-    later = [point["score"] for _, _, curve in curves for point in curve[max(1, len(curve) // 5) :] or curve]
+    figure, axes = _line_plots(len(by_user), looks)
+    later = [point["score"] for _, _, curve in curves for point in curve[len(curve) // 2 :]]
     shown = {}
     for each, (user, own) in zip(axes, by_user.items(), strict=True):
         for label, _, curve in own:
@@ -187,8 +187,10 @@ def _subplots(
     return figure, axes[:count]
 
 
-def _legend_height(names: Iterable[str]) -> float:
-    return max(3, 0.4 + sum(_extent([name])[1] + 0.07 for name in names))
+def _line_plots(count: int, names: Iterable[str]) -> tuple[Figure, list[Any]]:
+    """As tall as the legend of these names. A lone panel is wider, so that its lines can be told apart."""
+    height = max(3, 0.4 + sum(_extent([name])[1] + 0.07 for name in names))
+    return _subplots(count, 4, max(2.4, 5.5 / count), height, 2, sharey=True)
 
 
 def _is_far_below(rows: list[Result]) -> bool:

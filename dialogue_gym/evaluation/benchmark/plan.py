@@ -67,7 +67,7 @@ class Cell(Strict):
 
     @property
     def task(self) -> str:
-        return f"{self.part} {self.domain}".lstrip()
+        return f"{self.domain} ({self.part})" if self.part else self.domain
 
     def __str__(self) -> str:
         rate = self.train_error_rate

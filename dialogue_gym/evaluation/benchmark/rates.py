@@ -43,4 +43,4 @@ def short(rate: Rate) -> str:
 
 def in_words(rate: Rate) -> str:
     """To follow "at"."""
-    return "the model's own error rate" if rate == OWN else f"error rate {rate:g}"
+    return "the error model's own rate" if rate == OWN else f"error rate {rate:g}"

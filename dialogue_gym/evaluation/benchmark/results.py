@@ -169,12 +169,13 @@ def collect(folder: Folder) -> Results:
     plan = folder.plan()
     scorecards = {cell.key: scorecard for cell in plan.cells if (scorecard := folder.scorecard(cell.key))}
     rows, ceilings, curves = [], [], []
+    several_users = len({cell.train_user for cell in plan.cells if cell.run}) > 1
     for cells in grouped(plan.cells, lambda cell: (cell.part, cell.domain)).values():
         several_rates = len({cell.train_error_rate for cell in cells if cell.run and not cell.true_acts}) > 1
         finished = (cell for cell in cells if cell.key in scorecards)
         found: list[Result] = []
         for seeds in grouped(finished, _all_but_the_seed).values():
-            label = _label(seeds[0], several_rates)
+            label = _label(seeds[0], several_users, several_rates)
             found += _results(label, seeds, [scorecards[cell.key] for cell in seeds])
             curves += [(label, cell, scorecards[cell.key].notes.curve) for cell in seeds if cell.run]
         entrants, theirs = ([row for row in found if row.cell.true_acts is wanted] for wanted in (False, True))
@@ -200,10 +201,11 @@ def _link(rows: list[Result], ceilings: list[Result]) -> None:
             row.baseline = baselines.get((row.user, row.error_rate))
 
 
-def _label(cell: Cell, with_rate: bool) -> str:
+def _label(cell: Cell, with_user: bool, with_rate: bool) -> str:
+    """It says only as much of the training as tells it from the others."""
     if cell.train_error_rate is None:
         return cell.policy
-    return f"{cell.policy} on {cell.train_user}" + f" at {short(cell.train_error_rate)}" * with_rate
+    return cell.policy + f" on {cell.train_user}" * with_user + f" at {short(cell.train_error_rate)}" * with_rate
 
 
 def _results(label: str, cells: list[Cell], scorecards: list[Scorecard]) -> Iterator[Result]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dialogue_gym.evaluation.benchmark.panels import Panel, listed, panels, tasks_in_words
+from dialogue_gym.evaluation.benchmark.plan import Cell
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
 from dialogue_gym.evaluation.benchmark.rates import in_order, in_words, short
 from dialogue_gym.evaluation.benchmark.results import Result, Results, grouped
@@ -94,9 +95,7 @@ def _ranking_note(ranking: list[Standing]) -> str:
     counted = _COUNTED[ranking[0].rank_by] if len(tests) > 1 else "Tested"
     sentences = [f"{counted} against {listed(row.user for row in tests)}, at {at}."]
     learned = [standing.overall for standing in ranking if standing.overall.learned]
-    trained_in = {tuple(row.cell.train_domains) for each in ranking for row in each.tests if row.learned}
-    if len(trained_in) == 1 and (domains := trained_in.pop()):
-        sentences.append(f"Training was in {listed(domains)}.")
+    sentences += _training_note([row.cell for each in ranking for row in each.tests if row.learned])
     if len(learned) > 2:
         spread = _margin(learned[0].minus(learned[-1], "score"), ".2f")
         sentences.append(f"The first and the last learned policy are {spread} apart.")
@@ -104,6 +103,15 @@ def _ranking_note(ranking: list[Standing]) -> str:
     if any(standing.overall.ceiling for standing in ranking):
         sentences.append(_CEILING)
     return " ".join(sentences)
+
+
+def _training_note(cells: list[Cell]) -> list[str]:
+    """What all the trainings have in common, which their labels leave out."""
+    users, domains = {cell.train_user for cell in cells}, {tuple(cell.train_domains) for cell in cells}
+    facts = [f"with {cells[0].train_user}"] if len(users) == 1 else []
+    if len(domains) == 1 and cells[0].train_domains:
+        facts.append(f"in {listed(cells[0].train_domains)}")
+    return [f"Training was {', '.join(facts)}."] if facts else []
 
 
 def summary_tables(results: Results) -> list[Table]:
