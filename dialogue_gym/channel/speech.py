@@ -26,7 +26,7 @@ from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, LIST_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.prefetch import LIST_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.rng import below, scramble, uniform
 from dialogue_gym.domains.domain import Domain
 
@@ -73,7 +73,7 @@ def draw_speech(
     """Draw each row's list, given the system's question and what went wrong earlier in the dialogue."""
     speech = model[0]
     for row in range(len(phase)):
-        fetch_bytes_ahead(calls, row, FEW_BYTES)
+        fetch_bytes_ahead(calls, row, LIST_BYTES)
         fetch_bytes_ahead(nbest, row, LIST_BYTES)
         if phase[row] == SKIP:
             continue

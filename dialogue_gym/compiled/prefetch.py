@@ -14,10 +14,10 @@ from numba.extending import lower_builtin, type_callable
 from dialogue_gym.compiled.jit import CACHE_LINE, Array
 
 _ROWS_AHEAD = 8
-# How much of a row to fetch: the busy start of a part's own state, the first hypotheses of a list, or a wide row
+# How much of a row to fetch: the busy start of some state, the first few items of a list, or a wide row
 FEW_BYTES, LIST_BYTES, ROW_BYTES = 128, 512, 3072
 _MOST_RECORDS = 16  # of a row
-_USUAL_BYTES = 40  # of a field with room for all slots or items; few dialogues get further into it
+_USUAL_BYTES = 64  # of a field with room for all slots or items; few dialogues get further into it
 _WORD, _FLAG, _BYTES = ir.IntType(64), ir.IntType(32), ir.IntType(8).as_pointer()
 _PREFETCH = ir.FunctionType(ir.VoidType(), [_BYTES, _FLAG, _FLAG, _FLAG])
 _FOR_READING, _INTO_ALL_LEVELS, _AS_DATA = _FLAG(0), _FLAG(3), _FLAG(1)

@@ -55,6 +55,7 @@ def take_system_turn(
         fetch_ahead(minds, row)
         fetch_ahead(verdicts, row)
         fetch_bytes_ahead(facts, row, FEW_BYTES)
+        fetch_bytes_ahead(goals, row, 1)
         if phase[row] == SKIP:
             continue
         calendar, mind, verdict = calendars[row], minds[row], verdicts[row]
