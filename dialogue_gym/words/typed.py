@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from math import isfinite
-from numbers import Real
 
 from dialogue_gym.acts.act import Act, Item
 from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, SYSTEM_ACT
+from dialogue_gym.acts.scores import checked_total
 from dialogue_gym.acts.transcript import NBest, WordNBest
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.jit import allocate
@@ -25,7 +24,6 @@ from dialogue_gym.words.understanding.decoder import Decoder
 from dialogue_gym.words.understanding.tables import A_VALUE
 
 MAX_TEXT_LENGTH = 1000
-_SCORE_SLACK = 1.02  # scores printed to two places can add up to a little over one
 # The decoder sees no punctuation, so these tell "oh no, Thai" from "but no Thai".
 _LONE_NO = re.compile(r"\bno(?=[,.!;]\s+[^\W\d])", re.IGNORECASE)
 _RULING_OUT = (("but", "no"), ("and", "no"), ("with", "no"))
@@ -134,10 +132,7 @@ def _checked(texts: Iterable[tuple[str, float]]) -> WordNBest:
         scored = [(None, 0.0)]  # type: ignore[list-item]
     if not all(isinstance(text, str) for text, _ in scored):
         raise InputError('give a text, or a list of (text, score) pairs such as [("thai food", 0.8)]')
-    if not all(isinstance(score, Real) and isfinite(score) and score >= 0 for _, score in scored):
-        raise InputError("the scores of texts must be probabilities, from 0 to 1")
-    if (total := sum(score for _, score in scored)) > _SCORE_SLACK:
-        raise InputError(f"the scores of texts must add up to at most 1, and these add up to {total:g}")
+    checked_total([score for _, score in scored], "texts")
     if (longest := max((len(text) for text, _ in scored), default=0)) > MAX_TEXT_LENGTH:
         raise InputError(f"a text may have at most {MAX_TEXT_LENGTH:,} characters, and this one has {longest:,}")
     return sorted(((text, float(score)) for text, score in scored if score > 0), key=lambda pair: -pair[1])

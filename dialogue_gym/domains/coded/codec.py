@@ -1,14 +1,13 @@
 """Between acts as text and acts as integers, for one domain."""
 
 from collections.abc import Iterable
-from math import isfinite
-from numbers import Real
 
 import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, TYPE_NAMES, UNKNOWN
+from dialogue_gym.acts.scores import checked_total
 from dialogue_gym.acts.transcript import NBest
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.jit import Array, Record
@@ -22,7 +21,6 @@ _SPECIAL_TEXT = {UNKNOWN: MISSING_TEXT, NO_VALUE: None, DONTCARE: DONTCARE_TEXT,
 _CARRIERS = (coded.DENY, coded.NEGATE, coded.AFFIRM, coded.REQALTS, coded.HELLO)
 _SPOKEN_ORDER = {coded.DENY: 1, coded.INFORM: 2, coded.CONFIRM: 3, coded.REQUEST: 4, coded.BYE: 5}
 _MAX_REMEMBERED = 50_000
-_SCORE_SLACK = 1.02  # scores printed to two places can add up to a little over one
 
 
 class Codec:
@@ -89,10 +87,7 @@ class Codec:
             pairs = [(act, score) for act, score in nbest]
         except (TypeError, ValueError):
             raise InputError('an n-best list is a list of (act, score) pairs, as in [("affirm()", 0.8)]') from None
-        if not all(isinstance(score, Real) and isfinite(score) and score >= 0 for _, score in pairs):
-            raise InputError("the scores of an n-best list must be probabilities, from 0 to 1")
-        if (total := sum(score for _, score in pairs)) > _SCORE_SLACK and self.strict:
-            raise InputError(f"the scores of an n-best list must add up to at most 1, and these add up to {total:g}")
+        total = checked_total([score for _, score in pairs], "an n-best list", self.strict)
         scale = 1.0 if total <= 1 + 1e-9 else 1 / total
         hypotheses = [(self.encode(act, True, start), float(score) * scale) for act, score in pairs if score > 0]
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis[1])
