@@ -22,13 +22,15 @@ class AttributeRecogniser:
     state: tuple[Array, ...] = ()
 
     def __init__(self, model: AttributeModel, domain: Domain) -> None:
-        self.own_rate, self._tables = model.error_rate, build_tables(model, domain)
+        self.own_rate, self._model, self._domain = model.error_rate, model, domain
 
     def hearer(
         self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
     ) -> Step:
         """Fill `nbest`. What the system said plays no part."""
-        return bind(draw_attributes, self._tables, phase, noise, rates, seeds, user_acts, nbest)
+        return bind(
+            draw_attributes, build_tables(self._model, self._domain), phase, noise, rates, seeds, user_acts, nbest
+        )
 
 
 @stage

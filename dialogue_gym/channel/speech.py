@@ -44,8 +44,7 @@ class SpeechRecogniser:
     """The speech form in one domain."""
 
     def __init__(self, model: SpeechModel, domain: Domain, size: int) -> None:
-        self.own_rate = model.error_rate
-        self._tables = build_lists(model, domain), build_speech(model, domain.traits), build_values(model, domain)
+        self.own_rate, self._model, self._domain = model.error_rate, model, domain
         self._calls = allocate(CALL, size)
         self.state: tuple[Array, ...] = (self._calls,)
 
@@ -53,7 +52,9 @@ class SpeechRecogniser:
         self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
     ) -> Step:
         """Fill `nbest`, and remember what was missed."""
-        return bind(draw_speech, *self._tables, phase, self._calls, noise, rates, seeds, system_acts, user_acts, nbest)
+        model, domain = self._model, self._domain
+        tables = build_lists(model, domain), build_speech(model, domain.traits), build_values(model, domain)
+        return bind(draw_speech, *tables, phase, self._calls, noise, rates, seeds, system_acts, user_acts, nbest)
 
 
 @stage

@@ -8,8 +8,12 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numba
+import numpy as np
+from numba.core.types.containers import BaseTuple
 
 from dialogue_gym.compiled.entries import entry_address
+
+_ARRAY_TYPES: dict[tuple[Any, ...], Any] = {}
 
 
 class Bound(partial[Any]):
@@ -27,11 +31,23 @@ def bind(stage: Any, *arguments: Any) -> Bound:
     if numba.config.DISABLE_JIT:
         bound = Bound(stage, *arguments)
     else:
-        signature = tuple(map(numba.typeof, arguments))
+        signature = tuple(map(_type_of, arguments))
         bound = Bound(stage.compile(signature), *arguments)
         bound.entry = entry_address(stage.overloads[signature])
     bound.stage = stage
     return bound
+
+
+def _type_of(argument: Any) -> Any:
+    """numba takes a millisecond over a type of record, and every environment has the same ones."""
+    if type(argument) is tuple:
+        return BaseTuple.from_types(tuple(map(_type_of, argument)))
+    if not isinstance(argument, np.ndarray):
+        return numba.typeof(argument)
+    key = argument.dtype, argument.ndim, argument.flags.num
+    if key not in _ARRAY_TYPES:
+        _ARRAY_TYPES[key] = numba.typeof(argument)
+    return _ARRAY_TYPES[key]
 
 
 def _bind_named(stage_name: str, *arguments: Any) -> Bound:
