@@ -43,8 +43,7 @@ def main():
             env = gym.make_vec(ID, 8192, domain=domain, user=user)
             env.reset(seed=0)
             env.step(np.zeros(8192, int))
-            held, peak = (size / 8192 / 1000 for size in tracemalloc.get_traced_memory())
-            print(f"{domain}, {user}: {held:.1f} kB a dialogue, and {peak:.1f} with a step's results")
+            print(f"{domain}, {user}: {tracemalloc.get_traced_memory()[1] / 8192 / 1000:.1f} kB a dialogue")
             tracemalloc.stop()
 
 
