@@ -6,6 +6,7 @@ the policies that never met CamRestaurants. Gains are over the handcrafted polic
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,12 +41,12 @@ def main():
     parser.add_argument("tables", nargs="*", type=Path)
     parser.add_argument("--algo")
     parser.add_argument("--invented-domains", type=int)
-    parser.add_argument("--seeds", nargs="+", type=int, default=[100, 101, 102])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[100, 101, 102, 103, 104])
     parser.add_argument("--test-seed", type=int, default=100, help="the settings were chosen on seeds below 100")
     parser.add_argument("--dialogues", type=int, default=20_000)
     given = parser.parse_args()
     domains = [dg.load_domain(given.pydial / f"{name}-rules.json") for name in PYDIAL]
-    tables = [dg.draft_domain(table).domain for table in given.tables]
+    tables = [replace(dg.draft_domain(table).domain, name=table.stem) for table in given.tables]
     config = {} if given.invented_domains is None else {"invented_domains": given.invented_domains}
     print_header("Unseen domain", "Entities", "Constraints", "Handcrafted", "Learned", "Gain", "Worst seed")
     seconds = []

@@ -1,11 +1,8 @@
 """Two habits that a score does not show, and that a person would mind: switching entity unasked, and repeating."""
 
-from dialogue_gym.acts import coded
 from dialogue_gym.acts.kinds import COUNT, FLAG
-from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import Record, kernel, record
-
-_ASKING_NOTHING = mask_of([coded.THANKYOU, coded.SILENCE])
+from dialogue_gym.policies.lulls import in_lull
 
 MANNERS = record(
     lull=FLAG,  # with an entity on offer, the user has just said nothing or only thanks
@@ -17,12 +14,10 @@ MANNERS = record(
 
 @kernel
 def note_manners(mind: Record, tally: Record) -> None:
-    """Take in one exchange. It goes by what the user really said."""
+    """Take in one exchange."""
     if mind.turn == 0:
         tally.lull = tally.lulls = tally.switches = tally.repeats = 0
     tally.lulls += tally.lull
     tally.switches += tally.lull and mind.new_entity
     tally.repeats += mind.same_act
-    last = mind.last
-    content = last.types & ~_ASKING_NOTHING | last.inform | last.deny | last.request | last.confirm
-    tally.lull = mind.entity >= 0 and not content
+    tally.lull = in_lull(mind)

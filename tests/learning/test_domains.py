@@ -32,6 +32,11 @@ def no_plots(monkeypatch):
         monkeypatch.setattr(f"dialogue_gym.policies.learning.{module}.write_plot", lambda *arguments: None)
 
 
+class Leaving:
+    def respond(self, act, goal):
+        return "bye()"
+
+
 def quiet(*_):
     pass
 
@@ -166,6 +171,17 @@ def test_a_resumed_run_on_several_domains_ends_as_an_unbroken_one(shelter, tmp_p
     assert whole.curve[-1].score == resumed.curve[-1].score
 
 
+def test_a_run_does_not_go_on_in_a_domain_that_has_changed(shelter, tmp_path, stop_at):
+    given = {"domain": ["towninfo", shelter], "algo": "buds", "steps": 400, "out": tmp_path}
+    with pytest.raises(KeyboardInterrupt):
+        dg.train(**given, progress=stop_at(1))
+    (tmp_path / "domain-2.json").write_bytes((tmp_path / "domain.json").read_bytes())
+    with pytest.raises(InputError, match=r"domain-2\.json has changed .* delete it, and repeat the first command"):
+        dg.resume(tmp_path)
+    (tmp_path / "domain-2.json").unlink()
+    assert dg.train(**given, progress=quiet).stored
+
+
 def test_an_own_algorithm_gets_the_list_and_its_curve_is_the_mean(shelter):
     def learn(options, seed, budget):
         given.append(options["domain"])
@@ -215,7 +231,14 @@ def test_invented_domains_are_valid_and_unlike_each_other(tmp_path):
 def test_domains_are_invented_beside_several_search_domains_or_on_request(given, invented, shelter):
     training = dg.train(**{"domain": ["towninfo", shelter]} | given, steps=1, progress=quiet)
     assert training.settings.invented_domains == invented
+    assert training.settings.forfeit_refund == (0.8 if invented else 0.35)
     assert ("goal_description" in training.model.policy.features_extractor_kwargs) == bool(invented)
+
+
+def test_a_given_setting_stays_and_own_code_meets_no_invented_domain(shelter):
+    given = {"domain": ["towninfo", shelter], "steps": 1, "progress": quiet}
+    assert dg.train(**given, config={"forfeit_refund": 0.1}).settings.forfeit_refund == 0.1
+    assert dg.train(**given, user=Leaving).settings.invented_domains is None
 
 
 def test_the_stored_run_on_several_domains_beats_the_rules_in_a_table_unlike_them(tmp_path):

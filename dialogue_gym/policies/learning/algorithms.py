@@ -115,8 +115,12 @@ def restore_policy(run: Run, options: Options) -> Policy:
     """The policy of a packaged algorithm's run."""
     if not run.finished:
         raise run.unfinished()
-    arrays = read_arrays(run.folder / ARRAYS, 2_000_000_000)
-    return packaged_module(run.record.settings.algo).restore(arrays, options)
+    file = run.folder / ARRAYS
+    module, arrays = packaged_module(run.record.settings.algo), read_arrays(file, 2_000_000_000)
+    try:
+        return module.restore(arrays, options)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
 
 
 def _seed_globals(seed: int) -> None:

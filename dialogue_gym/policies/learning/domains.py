@@ -1,6 +1,6 @@
 """One policy in several domains: which ones a training is given, and what can tie a policy to one domain's slots."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,8 @@ from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingS
 
 _SHARED_INPUTS = ("belief", "nbest")
 _USUALLY_INVENTED = 4
+# The defaults that change with invented domains. A policy that is unsure of its domain asks too much as it is.
+WITH_INVENTED = {"forfeit_refund": 0.8}
 
 
 def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options]:
@@ -37,8 +39,13 @@ def all_domains(each: Sequence[Options]) -> dict[str, Any]:
     return vars(each[0]) | ({"domain": [options.domain for options in each]} if len(each) > 1 else {})
 
 
-def with_invented(settings: AlgorithmSettings, domains: Sequence[Options], has_own_env: bool) -> AlgorithmSettings:
-    """Settle `invented_domains`. Unless the caller says otherwise, there are some wherever several are given."""
+def with_invented(
+    settings: AlgorithmSettings, domains: Sequence[Options], has_own_env: bool, fixed: Collection[str]
+) -> AlgorithmSettings:
+    """Settle `invented_domains`: unless the caller says otherwise, there are some wherever several are given.
+
+    `fixed` names the settings that are no mere defaults.
+    """
     if not isinstance(settings, TrainingSettings) or not (settings.invented_domains or len(domains) > 1):
         return settings
     first = domains[0]
@@ -52,9 +59,12 @@ def with_invented(settings: AlgorithmSettings, domains: Sequence[Options], has_o
         obstacle = network_tie(settings.layers, first, ())
     if obstacle and settings.invented_domains:
         raise InputError(f"invented_domains: {obstacle}")
-    if obstacle or settings.invented_domains is not None or any(map(callable, vars(first).values())):
-        return settings  # the caller's code may know only the given domains
-    return settings.model_copy(update={"invented_domains": _USUALLY_INVENTED})
+    has_own_code = any(map(callable, vars(first).values()))  # which may know only the given domains
+    usual = None if obstacle or has_own_code else _USUALLY_INVENTED
+    if not (count := usual if settings.invented_domains is None else settings.invented_domains):
+        return settings
+    defaults = {name: value for name, value in WITH_INVENTED.items() if name not in fixed}
+    return settings.model_copy(update=defaults | {"invented_domains": count})
 
 
 def network_tie(network: str, options: Options, wrappers: Sequence[str]) -> str | None:

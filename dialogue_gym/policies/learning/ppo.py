@@ -98,11 +98,17 @@ def loss(model: Any, turns: Turns, clip_range: float | None) -> Tensor:
     scores, values = model.policy.features_extractor.score(turns.inputs)
     log_ps = _log_ps(scores, turns.penalties)
     ratios = (log_ps.gather(0, turns.actions) - turns.log_ps).exp()
-    gains = turns.advantages * ratios
-    if clip_range is not None:
-        gains = torch.minimum(gains, turns.advantages * ratios.clamp(1 - clip_range, 1 + clip_range))
+    gains = clipped_gains(turns.advantages, ratios, clip_range)
     negative_entropies = (log_ps.exp() * log_ps).sum(0)
     return (model.vf_coef * (values - turns.returns).square() - gains + model.ent_coef * negative_entropies).mean()
+
+
+def clipped_gains(advantages: Tensor, ratios: Tensor, clip_range: float | None) -> Tensor:
+    """`ratios` are those of each action's probability now to the one that it was taken with."""
+    gains = advantages * ratios
+    if clip_range is None:
+        return gains
+    return torch.minimum(gains, advantages * ratios.clamp(1 - clip_range, 1 + clip_range))
 
 
 def _regrouped(steps: list[Turns], size: int) -> list[Turns]:

@@ -1,10 +1,11 @@
 """Spending a budget in rounds of whole dialogues, as the POMDP managers and `raw_ppo` do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 
 import numpy as np
 
+from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.options import Options
 from dialogue_gym.policies.learning.algorithms import Budget
@@ -29,6 +30,28 @@ def round_batches(
     for batch in batches:
         batch.seeds.reseed(rng.integers(2**63, size=size).tolist())
     return batches
+
+
+class Steps:
+    """Starts `count` dialogues. Iterating gives the rows that are still talking, and the caller then plays their turn.
+
+    `taken` counts those turns. If the next step would exceed `most`, it stops early, and `finished` stays False.
+    """
+
+    def __init__(self, batch: Dialogues, count: int, most: float) -> None:
+        batch.start(np.arange(batch.size) < count)
+        self._batch, self._count, self._most = batch, count, most
+        self.taken, self.finished = 0, False
+
+    def __iter__(self) -> Iterator[Array]:
+        batch, rows = self._batch, np.arange(self._count)
+        while len(rows) and self.taken + len(rows) <= self._most:
+            batch.phase.fill(SKIP)
+            batch.phase[rows] = TALK
+            yield rows
+            self.taken += len(rows)
+            rows = rows[~batch.results["done"][rows]]
+        self.finished = not len(rows)
 
 
 def spend(budget: Budget, batches: Sequence[Dialogues], learn_round: Round, policy: Callable[[], Policy]) -> None:

@@ -25,6 +25,7 @@ from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingSettings, code_name, load_settings
 from dialogue_gym.policies.learning.trained_options import BINDING, short_name
 from dialogue_gym.reading.json_files import read_record
+from dialogue_gym.reading.text import MAX_DATA_BYTES, check_file
 from dialogue_gym.reading.validation import validate
 
 FORMAT_VERSION = 2
@@ -188,6 +189,13 @@ class Run:
         if (record.observation_names, record.action_names) != (list(system.observation.names), system.actions.names):
             raise InputError(f"{self.folder}: its observations or actions differ from this version's; train it again")
 
+    def refuse_changed_files(self) -> None:
+        """Going on in another domain, or with another user, would give a policy that the record does not describe."""
+        for name, digest in self.record.files.items():
+            file = check_file(self.folder / name, MAX_DATA_BYTES)
+            if hashlib.sha256(file.read_bytes()).hexdigest() != digest:
+                raise InputError(f"{file} has changed since the run began; delete it, and repeat the first command")
+
     def unfinished(self) -> InputError:
         """The error for using it as a policy too early."""
         return InputError(f"{self.folder} is unfinished; finish it with `dialogue-gym train --resume {self.folder}`")
@@ -227,6 +235,7 @@ def claim(folder: Path, record: RunRecord, texts: dict[str, str]) -> Iterator[Ru
         for name, text in texts.items():
             if not (folder / name).exists():
                 write_text(folder / name, text)
+        run.refuse_changed_files()
         yield run
 
 

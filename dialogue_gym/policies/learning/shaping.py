@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from dialogue_gym.acts import coded
-from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.settings import TrainingSettings
+from dialogue_gym.policies.lulls import find_lulls
 
-_ASKING_NOTHING = mask_of([coded.THANKYOU, coded.SILENCE])
 _HARMLESS = 0.5  # about the chance that one misunderstood constraint does not spoil the dialogue
 
 
@@ -17,10 +15,13 @@ class Shaping:
 
     def __init__(self, batch: Dialogues, settings: TrainingSettings) -> None:
         self._batch, self._settings = batch, settings
+        self._lulls = np.zeros(batch.size, np.bool_)
 
     def before(self) -> None:
         """Note where each dialogue stands."""
-        self._earlier, self._lulls = self._potential(), self._in_lull() if self._settings.switch_penalty else False
+        self._earlier = self._potential()
+        if self._settings.switch_penalty:
+            find_lulls(self._batch.users.minds, self._lulls)
 
     def after(self) -> Array:
         """What to add to each reward."""
@@ -47,10 +48,3 @@ class Shaping:
         slots = len(self._batch.domain.slots)
         unequal = (goal["value"][:, :slots] != search["value"][:, :slots]) @ (1 << np.arange(slots))
         return np.bitwise_count((goal["slots"] & (~search["slots"] | unequal)).view(np.uint64))
-
-    def _in_lull(self) -> Array:
-        """Where an entity is on offer, and the user has just said nothing or only thanks."""
-        minds = self._batch.users.minds
-        last = minds["last"]
-        content = last["types"] & ~_ASKING_NOTHING | last["inform"] | last["deny"] | last["request"] | last["confirm"]
-        return (minds["entity"] >= 0) & (content == 0)

@@ -116,8 +116,9 @@ def train(
     env, wrappers = _own_env(env_id, options)
     domains = [wrappers.options] if wrappers and wrappers.options else each_domain(options, env_id or GENERAL_ID)
     chosen, given = domains[0], read_config(config)
-    settings = load_settings(given, _suited_to(chosen, env, wrappers), algo=algo, steps=steps, seed=seed)
-    settings = with_invented(settings, domains, env is not None)
+    suited = _suited_to(chosen, env, wrappers)
+    settings = load_settings(given, suited, algo=algo, steps=steps, seed=seed)
+    settings = with_invented(settings, domains, env is not None, given.keys() | suited.keys())
     if not callable(algo) and not (wrappers and wrappers.changing):
         chosen.refuse_text(settings.algo)
     if settings.algo in PACKAGED and not wrappers:

@@ -9,6 +9,7 @@ from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
+from dialogue_gym.policies.learning.stored_arrays import DAMAGED, labelled, unlabelled
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.policies.pomdp.view import BY_SLOT, OVERALL, View, Viewer
 from dialogue_gym.system.side import SystemSide
@@ -47,25 +48,21 @@ class PomdpPolicy(Policy):
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore_manager` needs."""
-        labels = {"version": VERSION, "kinds": self._kinds, "features": OVERALL + BY_SLOT}
-        return {name: np.asarray(value) for name, value in (labels | self.chooser._asdict()).items()}
+        return labelled({"kinds": np.array(self._kinds)} | self.chooser._asdict(), VERSION, OVERALL + BY_SLOT)
 
 
 def restore_manager(form: Any, arrays: Mapping[str, Array], options: Options) -> PomdpPolicy:
     """From stored arrays, which may be damaged. `form` is the chooser's class."""
-    numbers = dict(arrays)
-    version, kinds, features = (numbers.pop(name, np.array(None)).tolist() for name in ("version", "kinds", "features"))
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(f"the run's manager has version {version}; upgrade dialogue-gym to load it")
-    is_whole = version == VERSION and features == [*OVERALL, *BY_SLOT] and isinstance(kinds, list)
-    is_whole = is_whole and numbers.keys() == set(form._fields)
+    numbers = unlabelled(arrays, VERSION, OVERALL + BY_SLOT)
+    kinds = numbers.pop("kinds", np.array(None)).tolist()
+    is_whole = isinstance(kinds, list) and numbers.keys() == set(form._fields)
     if is_whole and all(
         array.dtype.kind == "f" and array.ndim and np.isfinite(array).all() for array in numbers.values()
     ):
         chooser = form(**numbers)
         if [array.shape for array in chooser] == chooser.shapes(len(kinds)):
             return PomdpPolicy(chooser, kinds, dict(vars(options)))
-    raise InputError("the run's stored arrays are damaged, or are not those of its algorithm")
+    raise InputError(DAMAGED)
 
 
 def best_kinds(values: Array, view: View) -> tuple[Array, Array]:

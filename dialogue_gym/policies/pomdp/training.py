@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.domains import each_domain
-from dialogue_gym.policies.learning.rounds import round_batches, spend
+from dialogue_gym.policies.learning.rounds import Steps, round_batches, spend
 from dialogue_gym.policies.pomdp.policy import Chooser, PomdpPolicy
 from dialogue_gym.policies.pomdp.view import View, Viewer
 
@@ -94,17 +94,11 @@ def _play(
     batch: Dialogues, viewer: Viewer, learner: Learner, done: float, count: int, most_steps: float
 ) -> tuple[Turns | None, int]:
     """Play `count` dialogues to their ends, and count the steps. If those run out first, nothing comes of it."""
-    batch.start(np.arange(batch.size) < count)
-    rows, actions, steps, taken = np.arange(count), np.zeros(batch.size, np.int64), [], 0
-    while len(rows):
-        if taken + len(rows) > most_steps:
-            return None, taken
-        batch.phase.fill(SKIP)
-        batch.phase[rows] = TALK
+    steps, actions, played = Steps(batch, count, most_steps), np.zeros(batch.size, np.int64), []
+    for rows in steps:
         view = viewer.view(rows)
         kinds, slots = learner.explore(view, done)
         actions[rows] = viewer.actions(kinds, slots)
         batch.turn(actions)
-        steps.append((rows, view, kinds, slots, batch.results["reward"][rows]))
-        rows, taken = rows[~batch.results["done"][rows]], taken + len(rows)
-    return Turns.of(steps), taken
+        played.append((rows, view, kinds, slots, batch.results["reward"][rows]))
+    return Turns.of(played) if steps.finished else None, steps.taken

@@ -12,6 +12,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.raw.choosing import Choices, Chooser
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork, Scores, describe_slots
 from dialogue_gym.policies.learning.raw.reading import SLOT_FEATURES, TURN_FEATURES, VALUE_FEATURES, Inputs, Reader
+from dialogue_gym.policies.learning.stored_arrays import DAMAGED, labelled, unlabelled
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 
@@ -59,20 +60,17 @@ class RawPolicy(Policy):
     def arrays(self) -> dict[str, Array]:
         """All that `restore_raw` needs."""
         weights = {name: values.numpy() for name, values in self.network.state_dict().items()}
-        return {"version": np.array(VERSION), "features": np.array(_FEATURES), **weights}
+        return labelled(weights, VERSION, _FEATURES)
 
 
 def restore_raw(arrays: Mapping[str, Array], options: Options) -> RawPolicy:
     """From stored arrays, which may be damaged."""
-    weights = dict(arrays)
-    version, features = (weights.pop(name, np.array(None)).tolist() for name in ("version", "features"))
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(f"the run's network has version {version}; upgrade dialogue-gym to load it")
+    weights = unlabelled(arrays, VERSION, _FEATURES)
     with torch.random.fork_rng([]):
         network = RawNetwork()
     shapes = {name: tuple(values.shape) for name, values in network.state_dict().items()}
-    is_whole = (version, features) == (VERSION, _FEATURES) and shapes == {n: w.shape for n, w in weights.items()}
+    is_whole = shapes == {name: values.shape for name, values in weights.items()}
     if not (is_whole and all(values.dtype == np.float32 and np.isfinite(values).all() for values in weights.values())):
-        raise InputError("the run's stored arrays are damaged, or are not those of its algorithm")
+        raise InputError(DAMAGED)
     network.load_state_dict({name: torch.from_numpy(values) for name, values in weights.items()})
     return RawPolicy(network, dict(vars(options)))

@@ -8,17 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.domains import each_domain
 from dialogue_gym.policies.learning.model_training import lean_torch
+from dialogue_gym.policies.learning.ppo import clipped_gains
 from dialogue_gym.policies.learning.raw.choosing import Choices
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork
 from dialogue_gym.policies.learning.raw.policy import RawPolicy, restore_raw
 from dialogue_gym.policies.learning.raw.reading import Inputs
-from dialogue_gym.policies.learning.rounds import round_batches, spend
+from dialogue_gym.policies.learning.rounds import Steps, round_batches, spend
 from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.shaping import Shaping
 from dialogue_gym.policies.learning.teachers import Teacher
@@ -114,16 +115,12 @@ class _Learner:
         """Unless `teachers_share` is None, the teacher says what it would do in each turn, and takes that share."""
         batch, policy, system = self._batch, self.policy, self._batch.system
         teacher = None if teachers_share is None else self._teacher
-        batch.start(np.arange(batch.size) < count)
+        steps = Steps(batch, count, most_steps)
         for player in filter(None, (policy, teacher)):
             player.start(system, batch.seeds.dialogue)
-        rows, actions, taken = np.arange(count), np.zeros(system.action_shape, np.int64), 0
+        actions = np.zeros(system.action_shape, np.int64)
         inputs, choices, columns = [], [], []
-        while len(rows):
-            if taken + len(rows) > most_steps:
-                return None, taken
-            batch.phase.fill(SKIP)
-            batch.phase[rows] = TALK
+        for rows in steps:
             seen, is_open, scores, chosen, actions[rows] = policy.decide(system, rows, self._rng)
             if teacher and teachers_share is not None:
                 shown, obeyed = teacher.act(system), rows[self._rng.random(len(rows)) < teachers_share]
@@ -131,18 +128,18 @@ class _Learner:
             log_ps = policy.chooser.likelihood(scores, seen, is_open, chosen)[0]
             self._shaping.before()
             batch.turn(actions)
-            ended = batch.results["done"]
             rewards = (self._rewards() + self._shaping.after())[rows] * _REWARD_SCALE
             inputs.append(seen)
             choices.append(chosen)
             columns.append((is_open, rows, log_ps.numpy(), scores.worth.numpy(), rewards.astype(np.float32)))
-            rows, taken = rows[~ended[rows]], taken + len(rows)
+        if not steps.finished:
+            return None, steps.taken
         joined = Inputs.joined(inputs)
         *kept, worths, rewards = map(np.concatenate, zip(*columns, strict=True))
         advantages = _advantages(rewards, worths, joined.earlier_turns, [len(step.turns) for step in inputs])
         normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         all_choices = Choices(*map(np.concatenate, zip(*choices, strict=True)))
-        return Turns(joined, all_choices, *kept, normalised, advantages + worths), taken  # type: ignore[call-arg]
+        return Turns(joined, all_choices, *kept, normalised, advantages + worths), steps.taken  # type: ignore[call-arg]
 
     def _rewards(self) -> Array:
         """Under `forfeit` every failure costs the same, so only a success is paid for, by how much better it is.
@@ -168,8 +165,7 @@ class _Learner:
     def _ppo_loss(self, turns: Turns, entropy_weight: float) -> Tensor:
         log_ps, entropies, errors = self._judged(turns, all_wanted=False)
         ratios, advantages = (log_ps - torch.from_numpy(turns.log_ps)).exp(), torch.from_numpy(turns.advantages)
-        gains = torch.minimum(advantages * ratios, advantages * ratios.clamp(1 - _CLIP, 1 + _CLIP))
-        return (errors - gains - entropy_weight * entropies).mean()
+        return (errors - clipped_gains(advantages, ratios, _CLIP) - entropy_weight * entropies).mean()
 
     def _descend(self, loss: Tensor, rate: float) -> None:
         if not loss.isfinite():
