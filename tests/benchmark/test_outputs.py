@@ -114,7 +114,7 @@ def test_markdown_renders_names_as_typed(done):
     assert NAME in page.texts and USER in page.texts
     for text in "[a](b)", "![a](b)", "`a`", "~~a~~", "__a__", "&amp;", "# a", "- a", "12. a", "a\\", "<http://a>":
         assert Page(render(markdown_text(text))).texts[0] == text
-    assert markdown_text("maskable_ppo at 0.15: -1.2") == "maskable_ppo at 0.15: -1.2"
+    assert markdown_text("maskable_ppo at 0.15. Gain: -1.2") == "maskable_ppo at 0.15. Gain: -1.2"
 
 
 def test_latex_gets_no_command_from_a_name(done):

@@ -5,9 +5,8 @@ import re
 from dialogue_gym.evaluation.benchmark.tables import Table
 
 # An underscore inside a word is plain text. The colon, dot and at sign could begin links or emoji.
-_MARKDOWN = re.compile(
-    r"[\\`*\[\]<>|&~$#!{}@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?= )|(?<=\d)[.)](?= )"
-)
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!{}@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=](?= )")
+_NUMBERED = re.compile(r"^(\d+)([.)] )")  # would begin a list
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # they would be arguments of the line break before them
@@ -26,7 +25,7 @@ _LATEX = str.maketrans(
 
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return _MARKDOWN.sub(r"\\\g<0>", text)
+    return _NUMBERED.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", text))
 
 
 def markdown_table(table: Table) -> str:
