@@ -8,6 +8,7 @@ import inspect
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -23,7 +24,7 @@ _BLOCK = 128  # rows
 _LEAST_SHARE = 128  # of rows for a thread; fewer take less time than waking it does
 _LEAST_BLOCKS = 8  # in a share, so that the threads end at nearly the same time
 _MOST_LOOKS = 50_000  # at whether the others have ended, before sleeping; that is about as long as a block takes
-_FINISHED, _FAILED, _NEXT_ROW = range(3)  # counters: rows, calls that raised, and from there on one for each share
+_FINISHED, _FAILED, _NEXT_ROW = range(3)  # counters: rows, a call that raised, and from there on one for each share
 
 _CALL = record(entry="i8", first_word="i8")
 # An argument with a row for each dialogue: the place of its address among the words, and which of the arrays it is
@@ -37,7 +38,8 @@ class BlockRun:
     def __init__(self, stages: Sequence[Any], threads: int, outputs: Sequence[Array]) -> None:
         by_row = {id(array): array for stage in stages for array in _split(stage)[1] if len(array)}
         arrays, numbers = list(by_row.values()), {key: number for number, key in enumerate(by_row)}
-        (size,) = set(map(len, arrays))
+        size = len(arrays[0])
+        assert all(len(array) == size for array in arrays), "all arguments from `phase` on need a row for each dialogue"
         self._arrays = _records(_ARRAY, [(array.ctypes.data, array.nbytes // size) for array in arrays])
         self._addresses = self._arrays["address"]
         self._outputs = [(at, numbers[id(array)]) for at, array in enumerate(outputs) if id(array) in numbers]
@@ -46,7 +48,8 @@ class BlockRun:
         bounds = np.linspace(0, size, shares + 1).astype(np.int64)
         self._counters = np.zeros(_NEXT_ROW + shares, np.int64)
         self._counters[_NEXT_ROW:] = size
-        self._kept: list[Any] = list(stages)  # the words hold addresses, which keep nothing alive
+        self._stages = stages
+        self._copies: list[dict[int, Array]] = []  # the words hold addresses, which keep nothing alive
         common = self._arrays, self._counters, bounds, block
         self._lead, *self._helpers = (
             bind(_take_part, *self._program(stages, numbers, copied=own > 0), *common, own) for own in range(shares)
@@ -55,21 +58,31 @@ class BlockRun:
     def __call__(self, *outputs: Array) -> None:
         for at, number in self._outputs:
             self._addresses[number] = outputs[at].ctypes.data
-        if self._helpers:
-            helping = [_thread(os.getpid(), number).submit(helper) for number, helper in enumerate(self._helpers)]
-        if self._lead():
-            return
-        if self._helpers:
+        if not (self._with_helpers(outputs) if self._helpers else self._lead()) and self._counters[_FAILED]:
+            stage = self._stages[self._counters[_FAILED] - 1].stage
+            raise IndexError(f"an index is out of bounds in {stage.__module__}.{stage.__name__}, or that stage raised")
+
+    def _with_helpers(self, outputs: Sequence[Array]) -> bool:
+        """As `_lead`, but all rows are finished when it returns, even after Ctrl-C."""
+        helping = []
+        with suppress(RuntimeError):  # Python takes no work for threads while it exits
+            for number, helper in enumerate(self._helpers):
+                helping.append(_thread(os.getpid(), number).submit(_holding, helper, self, outputs))
+        try:
+            if self._lead():
+                return True
             wait(helping)
-        if self._counters[_FAILED]:
-            raise IndexError("index is out of bounds")
+        except BaseException:
+            wait(helping)
+            raise
+        return False
 
     def _program(self, stages: Sequence[Bound], numbers: dict[int, int], copied: bool) -> tuple[Array, Array, Array]:
         """The calls that one thread makes, their arguments, and which of those have rows."""
         calls, by_row = [], []
         words: list[int] = []
         copies: dict[int, Array] = {}
-        self._kept.append(copies)
+        self._copies.append(copies)
         for stage in stages:
             calls.append((stage.entry, len(words)))
             shared, arrays = _split(stage)
@@ -98,8 +111,9 @@ def _take_part(
         first = add_to(counters, _NEXT_ROW + share, block)
         while first < bounds[share + 1]:
             rows = min(block, bounds[share + 1] - first)
-            if not _run_block(calls, words, by_row, arrays, first, rows):
-                add_to(counters, _FAILED, 1)
+            failed = _run_block(calls, words, by_row, arrays, first, rows)
+            if failed:
+                set_to(counters, _FAILED, failed)
             add_to(counters, _FINISHED, rows)
             first = add_to(counters, _NEXT_ROW + share, block)
     for _ in range(_MOST_LOOKS if own == 0 else 0):
@@ -109,16 +123,21 @@ def _take_part(
 
 
 @kernel
-def _run_block(calls: Array, words: Array, by_row: Array, arrays: Array, first: int, rows: int) -> bool:
-    """Make all the calls for these rows, unless one raises."""
+def _run_block(calls: Array, words: Array, by_row: Array, arrays: Array, first: int, rows: int) -> int:
+    """Make all the calls for these rows. Return 0, or the number of the call that raised, counted from 1."""
     for argument in by_row:
         array = arrays[argument.array]
         words[argument.word] = array.address + first * array.row_bytes
         words[argument.word + 1] = rows
-    for call in calls:  # noqa: SIM110, as numba has no `all` over a generator
-        if enter(call.entry, words, call.first_word):
-            return False
-    return True
+    for at in range(len(calls)):
+        if enter(calls[at].entry, words, calls[at].first_word):
+            return at + 1
+    return 0
+
+
+def _holding(helper: Bound, *memory: Any) -> None:
+    """What a helper writes to must outlive it, whatever becomes of the caller."""
+    helper()
 
 
 @cache

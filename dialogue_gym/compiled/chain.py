@@ -19,7 +19,8 @@ class Chain:
     `phase` and all its arguments after that must have a row for each dialogue, or no rows. The arguments before it are
     parameters and scratch space, of which each further thread gets a copy.
 
-    Each call names arrays to be filled in place of the `outputs`, which have the same types and shapes.
+    Each call names arrays to be filled in place of the `outputs`, which have the same types and shapes. Of a
+    chain among the steps, only its own steps count.
     """
 
     def __init__(self, *steps: Step, threads: int = 1, outputs: Sequence[Array] = ()) -> None:

@@ -19,6 +19,10 @@ class ObservedTurns:
         self._batch, self._system = batch, batch.system
         self._compiled = isinstance(batch.system.observation, CompiledObservation) and not batch.options.has_text
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy makes its own room."""
+        return {name: vars(self)[name] for name in ("_batch", "_system", "_compiled")}
+
     def take(self) -> tuple[Any, Array]:
         """Return new observations and masks."""
         if not self._compiled:

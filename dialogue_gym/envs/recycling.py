@@ -6,14 +6,13 @@ The system takes large blocks back when they are freed, and has to clear them be
 import math
 import weakref
 from collections import deque
-from typing import Any
 
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array
 
 _LARGE = 2**18  # bytes
-_MOST_IDLE = 2
+_MOST_KEPT = 3
 
 
 class Recycler:
@@ -21,14 +20,19 @@ class Recycler:
 
     def __init__(self, shape: tuple[int, ...], dtype: np.dtype) -> None:
         self._shape, self._dtype, self._bytes = shape, dtype, math.prod(shape) * dtype.itemsize
-        self._idle: deque[Any] = deque(maxlen=_MOST_IDLE)
+        self._lent: deque[tuple[Array, weakref.ref[Array]]] = deque(maxlen=_MOST_KEPT)  # memory, and who has it
 
     def take(self) -> Array:
         """As `np.empty`."""
         if self._bytes < _LARGE:
             return np.empty(self._shape, self._dtype)
-        memory = self._idle.pop() if self._idle else np.empty(self._bytes, np.uint8)
-        # Through a memoryview, so that all views keep `lent` alive. NumPy would else have them hold `memory` alone.
-        lent = np.frombuffer(memory.data, self._dtype)
-        weakref.finalize(lent, self._idle.append, memory).atexit = False
-        return lent.reshape(self._shape)
+        idle = next((at for at, (_, holder) in enumerate(self._lent) if holder() is None), None)
+        if idle is None:
+            memory = np.empty(self._bytes, np.uint8)
+        else:
+            memory = self._lent[idle][0]
+            del self._lent[idle]
+        # Through a memoryview, so that all views keep `array` alive. NumPy would else have them hold `memory` alone.
+        array = np.frombuffer(memory.data, self._dtype)
+        self._lent.append((memory, weakref.ref(array)))
+        return array.reshape(self._shape)

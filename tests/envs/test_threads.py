@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import time
 
 import gymnasium as gym
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 from invented import random_actions, same
 
 import dialogue_gym as dg
+from dialogue_gym.compiled import blocks
+from dialogue_gym.compiled.binding import bind
 from dialogue_gym.errors import InputError
 
 ID, ROWS = "DialogueGym/TownInfo-Mixed-v1", 500  # three shares, each of a whole block and part of another
@@ -21,6 +24,20 @@ CASES = [
     ("DialogueGym/Appointment-Mixed-v1", {"observation": "acts", "actions": "full"}),
     ("DialogueGym/Railway-Mixed-v0", {"observation": "register", "tracker": "bayes"}),
 ]
+
+
+@pytest.fixture(autouse=True)
+def lead_with_copies(monkeypatch):
+    """On a busy machine the helpers may never get a block, so the calling thread is given the copied parameters."""
+    build = blocks.BlockRun.__init__
+
+    def swapped(run, *arguments):
+        build(run, *arguments)
+        if run._helpers:
+            lead, helper = run._lead, run._helpers[0]
+            run._lead, run._helpers[0] = bind(lead.stage, *helper.args[:-1], 0), bind(lead.stage, *lead.args[:-1], 1)
+
+    monkeypatch.setattr(blocks.BlockRun, "__init__", swapped)
 
 
 def play_alike(envs, seed, steps=12):
@@ -79,6 +96,35 @@ def test_a_forked_process_starts_threads_of_its_own():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def stepped_once():
+    env = gym.make_vec(ID, ROWS, threads=2)
+    env.reset(seed=0)
+    env.step(np.zeros(ROWS, int))
+    (run,) = env._batch._observed._into_any._runs
+    return env, run
+
+
+def test_ctrl_c_waits_for_the_helpers():
+    (env, run), finished = stepped_once(), []
+
+    def interrupted():
+        raise KeyboardInterrupt
+
+    run._lead, run._helpers = interrupted, [lambda: finished.append(time.sleep(0.05))]
+    with pytest.raises(KeyboardInterrupt):
+        env.step(np.zeros(ROWS, int))
+    assert finished
+
+
+def test_a_step_needs_no_helper_while_python_exits(monkeypatch):
+    (env, _), closed = stepped_once(), blocks.ThreadPoolExecutor(1)
+    closed.shutdown()
+    monkeypatch.setattr(blocks, "_thread", lambda *_: closed)
+    alone = gym.make_vec(ID, ROWS)
+    alone.set_state(env.get_state())
+    play_alike([env, alone], 0)
 
 
 def test_sb3_takes_threads():
