@@ -6,7 +6,7 @@ train_domains: [towninfo, example-domain.yaml, inputs/plants.yaml]
 domains:
   - inputs/books.yaml     # three slots, one of them with many values
   - inputs/cottages.yaml  # six slots of mixed sizes
-  - inputs/cameras.yaml   # ten small slots, which is more than any domain of training has
+  - inputs/cameras.yaml   # ten small slots, which is more than any of `train_domains` has
 error_rates: own
 baselines: [handcrafted]
 algorithms: [maskable_ppo, a2c, his, buds, gp_sarsa]

@@ -15,6 +15,7 @@ import dialogue_gym as dg
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.cell import run_cell
+from dialogue_gym.evaluation.benchmark.figures import learning_curves
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.job import Delivery
 from dialogue_gym.evaluation.benchmark.plan import make_plan
@@ -195,7 +196,8 @@ def test_one_training_in_several_domains_is_tested_in_each_of_the_others(here, t
         assert (
             row.dialogues["score"] == dg.evaluate(policy, dialogues=20, domain=domain, error_rate=0.15).scores
         ).all()
-    assert len(results.kept_runs) == 1
+    [axes] = learning_curves(results.tasks["books"], results.curves[:1]).axes
+    assert len(results.kept_runs) == 1 and axes.get_title().replace("\n", " ").endswith("from towninfo and plants")
 
 
 def test_a_budget_in_steps_replaces_a_shared_one_in_dialogues():

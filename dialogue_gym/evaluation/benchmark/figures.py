@@ -15,7 +15,7 @@ from matplotlib.colors import AsinhNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from dialogue_gym.evaluation.benchmark.panels import Panel, panels
+from dialogue_gym.evaluation.benchmark.panels import Panel, listed, panels
 from dialogue_gym.evaluation.benchmark.plan import Cell
 from dialogue_gym.evaluation.benchmark.rates import in_words
 from dialogue_gym.evaluation.benchmark.results import Result, grouped
@@ -139,7 +139,10 @@ def learning_curves(rows: list[Result], curves: list[tuple[str, Cell, list[dict[
             if row.label == row.cell.baseline and row.user == user and row.error_rate in rates:
                 shown[row.label] = each.axhline(row.score.mean, **looks[row.label])
                 later.append(row.score.mean)
-        each.set(title=_short(f"trained on {user}"), xlabel=f"training {unit}")
+        title = _short(f"trained on {user}")
+        if domains := own[0][1].train_domains:  # or the curve would be taken for that of the tested domain
+            title += "\n" + _short(f"curves from {listed(domains)}")
+        each.set(title=title, xlabel=f"training {unit}")
         each.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(4))
         each.grid(alpha=0.3)
     axes[0].set(ylabel="score", ylim=(min(later) - 1, max(later) + 0.5))
