@@ -206,3 +206,16 @@ def test_a_budget_in_steps_replaces_a_shared_one_in_dialogues():
     cells = make_plan({"settings": {"dialogues": 9}, "algorithms": ["buds", own], "seeds": 1, "parts": parts})[0].cells
     budgets = [cell.settings.get("dialogues") or cell.settings["steps"] for cell in cells if cell.run]
     assert budgets == [50, 70, 9, 70]
+
+
+def per_turn(*_):
+    return -1.0
+
+
+@pytest.mark.parametrize("own", [{}, {"forfeit_refund": 0.5}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"reward": per_turn}], ids=["plain", "own reward"])
+def test_the_settings_are_those_that_train_would_choose(options, own, monkeypatch):
+    monkeypatch.setattr("dialogue_gym.policies.learning.training._carry_out", lambda plan, *_: plan.settings)
+    domains = ["towninfo", CONFIGS / "inputs/plants.yaml"]
+    cell = make_plan({"train_domains": domains, "seeds": 1, "options": options, "settings": own})[0].cells[-1]
+    assert cell.settings == dg.train(domain=domains, config=own, **options).model_dump(mode="json", exclude_none=True)

@@ -31,8 +31,8 @@ from dialogue_gym.evaluation.benchmark.job import Job, Lesson, Source, versions
 from dialogue_gym.evaluation.benchmark.rates import Rate, as_option, in_order, short
 from dialogue_gym.evaluation.benchmark.sources import Sources, refuse_files
 from dialogue_gym.fitted import Strict
-from dialogue_gym.policies.learning.domains import network_tie
-from dialogue_gym.policies.learning.settings import TrainingSettings, load_settings
+from dialogue_gym.policies.learning.domains import network_tie, with_invented
+from dialogue_gym.policies.learning.settings import SHAPING, AlgorithmSettings, TrainingSettings, load_settings
 from dialogue_gym.policies.learning.trained_options import options_for
 from dialogue_gym.reading.validation import validate
 
@@ -168,7 +168,7 @@ class _Part:
 
     def _cell(self, domain: str, entrant: _Entrant, ceiling: bool) -> tuple[Cell, Job]:
         grid, policy = self._grid, entrant.policy
-        options = self._options_of(entrant)
+        options = self._options_of(entrant.options)
         tests: dict[str, Any] = grid.model_dump(include={"error_rates", "dialogues", "test_seed"})
         if ceiling:
             options.pop("error_model", None)  # a decoder of words, or the caller's code, may err even at rate 0
@@ -196,21 +196,43 @@ class _Part:
             cell.settings = ({"algo": policy.function.reference} if policy.function else {}) | policy.settings
         return cell, job
 
-    def _options_of(self, entrant: _Entrant) -> dict[str, Any]:
-        return self._grid.options.model_dump(exclude_none=True) | entrant.options.model_dump(exclude_none=True)
+    def _options_of(self, own: SystemOptions) -> dict[str, Any]:
+        return self._grid.options.model_dump(exclude_none=True) | own.model_dump(exclude_none=True)
 
     def _make_trainings(self) -> Iterator[_Entrant]:
         grid, names = self._grid, set()
         domains = [source for _, source in self._train_domains.values()]
         for entry in grid.algorithms:
-            default, function, settings = _algorithm(entry, grid.settings, self._sources)
+            default, function, chosen = _algorithm(entry, grid.settings, self._sources)
             if (name := tidy(entry.name or default)) in names:
                 raise InputError(f"two algorithms are both called {name!r}; give one another `name`")
             names.add(name)
             teacher = self._sources.find("policy", entry.warm_start)[1] if entry.warm_start else None
             for user, rate, seed in product(self._train_users, grid.train_error_rates, grid.seeds):
+                settled = self._settled(chosen, entry, user)
+                settings = settled.model_dump(mode="json", exclude_none=True, exclude={"algo"} if function else None)
                 lesson = Lesson(self._train_users[user][1], rate, settings | {"seed": seed}, teacher, function, domains)
                 yield _Entrant(name, entry.options, lesson, user)
+
+    def _settled(self, settings: AlgorithmSettings, entry: AlgorithmEntry, user: str) -> AlgorithmSettings:
+        """With the defaults that `train` would adapt. It cannot on a worker, where every setting counts as given."""
+        if not isinstance(settings, TrainingSettings):
+            return settings
+        options, given = self._options_of(entry.options), self._grid.settings.keys() | entry.settings.keys()
+        code = [name for name in _STAGES if self._sources.is_code(options.get(name, ""))]
+        if "reward" in code:
+            return settings.model_copy(update=dict.fromkeys({"failure_penalty", *SHAPING} - given, 0))
+        if code or self._train_users[user][1].is_code or not self._train_domains:
+            return settings
+        return with_invented(settings, self._trained_in(entry.options), False, given)
+
+    def _trained_in(self, own: SystemOptions) -> list[Options]:
+        """The options in each of `train_domains`."""
+        options = _options(self._env_id, self._options_of(own), self._sources)
+        return [
+            replace(options, domain=self._sources.local("domain", entry.use))
+            for entry, _ in self._train_domains.values()
+        ]
 
     def _check_names(self) -> None:
         grid = self._grid
@@ -244,11 +266,10 @@ class _Part:
         """A network that is tied to one domain's slots would otherwise be refused only after its training."""
         if not self._train_domains:
             return
-        first, *others = (self._sources.local("domain", entry.use) for entry, _ in self._train_domains.values())
         for name, entrant in {training.name: training for training in self._trainings}.items():
             assert isinstance(entrant.policy, Lesson)
             settings = None if entrant.policy.function else load_settings(entrant.policy.settings)
-            trained = replace(_options(self._env_id, self._options_of(entrant), self._sources), domain=first)
+            trained, *others = self._trained_in(entrant.options)
             if not (isinstance(settings, TrainingSettings) and (tie := network_tie(settings.layers, trained, ()))):
                 continue
             if others:
@@ -264,7 +285,7 @@ class _Part:
 
 def _algorithm(
     entry: AlgorithmEntry, shared: dict[str, Any], sources: Sources
-) -> tuple[str, Source | None, dict[str, Any]]:
+) -> tuple[str, Source | None, AlgorithmSettings]:
     """Its default name, the caller's function if it is one, and all its settings."""
     if taken := (shared | entry.settings).keys() & {"seed", "algo"}:
         raise InputError(f"settings: {min(taken)} is set by the lists `seeds` and `algorithms`")
@@ -277,13 +298,12 @@ def _algorithm(
         refuse_files(entry.use, entry.files)
         takes_all = isinstance(load_settings(algo=entry.use), TrainingSettings)
         settings = load_settings(merged_settings(shared if takes_all else budget, entry.settings), algo=entry.use)
-        return settings.algo, None, settings.model_dump(mode="json", exclude_none=True)
+        return settings.algo, None, settings
     name, function = sources.find("algorithm", entry.use, entry.files)
     if entry.warm_start:
         raise InputError(f"{name}: only a built-in algorithm takes a `warm_start`")
     # Only a worker imports the function, and any other will do for checking its budget.
-    settings = load_settings(merged_settings(budget, entry.settings), algo=_algorithm)
-    return name, function, settings.model_dump(mode="json", exclude_none=True, exclude={"algo"})
+    return name, function, load_settings(merged_settings(budget, entry.settings), algo=_algorithm)
 
 
 def _stage(option: str, value: Any, sources: Sources) -> Any:
