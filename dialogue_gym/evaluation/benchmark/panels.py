@@ -31,7 +31,7 @@ def panels(rows: list[Result]) -> list[Panel]:
 def tasks_in_words(rows: list[Result]) -> str:
     """A domain that is in every part is named only once."""
     parts, domains = {row.cell.part for row in rows}, {row.cell.domain for row in rows}
-    if len(parts) > 1 and len({row.task for row in rows}) == len(parts) * len(domains):
+    if any(parts) and len({row.task for row in rows}) == len(parts) * len(domains):
         return f"{listed(row.cell.domain for row in rows)} ({listed(row.cell.part for row in rows)})"
     return listed(row.task for row in rows)
 
