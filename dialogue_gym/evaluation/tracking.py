@@ -9,8 +9,8 @@ import numpy as np
 
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import START, TALK, Array, allocate, stage
-from dialogue_gym.domains.coded.calendar import CALENDAR, fill_dates, first_day
+from dialogue_gym.compiled.jit import START, TALK, Array, allocate
+from dialogue_gym.domains.coded.calendar import CALENDAR, fill_all_dates, first_day
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
@@ -108,16 +108,8 @@ def _calendars(domain: Domain, transcripts: list[Transcript]) -> Array:
     calendars = allocate(CALENDAR, len(transcripts))
     if domain.traits.has_calendar:
         calendars["start"] = [first_day(transcript) for transcript in transcripts]
-        _fill_dates(calendars)
+        fill_all_dates(calendars)
     return calendars
-
-
-@stage
-def _fill_dates(calendars: Array) -> None:
-    """Give the half days their values, in the calendars that have a start."""
-    for calendar in calendars:
-        if calendar.start:
-            fill_dates(calendar)
 
 
 def _goals(codec: Codec, inference: GoalInference, transcript: Transcript) -> Iterator[dict[int, int]]:

@@ -9,8 +9,8 @@ import numpy as np
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import NONE_TEXT, Act, Item
 from dialogue_gym.acts.transcript import Calendar, NBest
-from dialogue_gym.compiled.jit import START, TALK, Array, stage
-from dialogue_gym.domains.coded.calendar import encode_calendar, fill_dates
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.domains.coded.calendar import encode_calendar, fill_all_dates
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
 from dialogue_gym.domains.sentences import sentence
 from dialogue_gym.envs.system_side import system_side
@@ -57,7 +57,7 @@ class DialogueManager:
         if calendar is not None:
             self._first_day, self._system.calendars["free"] = encode_calendar(calendar)
             self._system.calendars["start"] = self._first_day
-            _fill_dates(self._system.calendars)
+            fill_all_dates(self._system.calendars)
         self._seeds = seeds
         return self._greet()
 
@@ -229,9 +229,3 @@ def _surely(kind: int, hypotheses: Hypotheses) -> bool:
     """Whether the best hypothesis has this type of act, and those that have it are likelier than not."""
     having = [score if any(item[0] == kind for item in items) else 0.0 for items, score in hypotheses]
     return bool(having) and having[0] > 0 and sum(having) >= _SURE * sum(score for _, score in hypotheses)
-
-
-@stage
-def _fill_dates(calendars: Array) -> None:
-    """Work out the slot values of each half day from the calendar's first day."""
-    fill_dates(calendars[0])

@@ -6,7 +6,7 @@ from datetime import date
 from dialogue_gym.acts.kinds import HALF_DAY_SET
 from dialogue_gym.acts.transcript import Calendar, Transcript
 from dialogue_gym.compiled.bits import bit_if, mask_of, members_of
-from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.compiled.jit import Array, Record, kernel, record, stage
 from dialogue_gym.errors import InputError
 
 DAYS = 14
@@ -26,6 +26,14 @@ def month_and_day(ordinal: int) -> tuple[int, int]:
     day_of_year = day_of_era - (365 * year + year // 4 - year // 100)
     month = (5 * day_of_year + 2) // 153
     return (month + 2) % 12, day_of_year - (153 * month + 2) // 5
+
+
+@stage
+def fill_all_dates(calendars: Array) -> None:
+    """Give the half days their values, in the calendars that have a start."""
+    for calendar in calendars:
+        if calendar.start:
+            fill_dates(calendar)
 
 
 @kernel

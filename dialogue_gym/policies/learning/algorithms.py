@@ -68,7 +68,7 @@ class FunctionLearner:
         settings = self.settings
         learn: Callable[..., Any] = function or packaged_module(settings.algo).learn
         learn = partial(learn, teachers=teachers) if teachers else learn
-        _seed_globals(settings.seed)
+        seed_globals(settings.seed)
         self._since = time.perf_counter()
         self.model = learn(
             all_domains(self.domains), settings.seed, Budget(self._steps, settings.dialogues, self._report)
@@ -123,8 +123,8 @@ def restore_policy(run: Run, options: Options) -> Policy:
         raise InputError(f"{file}: {error}") from None
 
 
-def _seed_globals(seed: int) -> None:
-    """The function may draw from these, and the same seed should still give the same policy."""
+def seed_globals(seed: int) -> None:
+    """The caller's code may draw from these, and the same seed should still give the same result."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
     if torch := sys.modules.get("torch"):
