@@ -212,7 +212,7 @@ def per_turn(*_):
     return -1.0
 
 
-@pytest.mark.parametrize("own", [{}, {"forfeit_refund": 0.5}], ids=str)
+@pytest.mark.parametrize("own", [{}, {"forfeit_refund": 0.5}, {"steps": 900}, {"dialogues": 90}], ids=str)
 @pytest.mark.parametrize("options", [{}, {"reward": per_turn}], ids=["plain", "own reward"])
 def test_the_settings_are_those_that_train_would_choose(options, own, monkeypatch):
     monkeypatch.setattr("dialogue_gym.policies.learning.training._carry_out", lambda plan, *_: plan.settings)

@@ -232,6 +232,7 @@ def test_domains_are_invented_beside_several_search_domains_or_on_request(given,
     training = dg.train(**{"domain": ["towninfo", shelter]} | given, steps=1, progress=quiet)
     assert training.settings.invented_domains == invented
     assert training.settings.forfeit_refund == (0.8 if invented else 0.35)
+    assert training.settings.steps == 1
     assert ("goal_description" in training.model.policy.features_extractor_kwargs) == bool(invented)
 
 

@@ -11,8 +11,9 @@ from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingS
 
 _SHARED_INPUTS = ("belief", "nbest")
 _USUALLY_INVENTED = 4
-# The defaults that change with invented domains. A policy that is unsure of its domain asks too much as it is.
-WITH_INVENTED = {"forfeit_refund": 0.8}
+# The defaults that change with invented domains. A policy that is unsure of its domain asks too much as it is, and
+# the budget is shared among more domains.
+WITH_INVENTED = {"forfeit_refund": 0.8, "steps": 3_300_000}
 
 
 def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options]:
@@ -63,6 +64,7 @@ def with_invented(
     usual = None if obstacle or has_own_code else _USUALLY_INVENTED
     if not (count := usual if settings.invented_domains is None else settings.invented_domains):
         return settings
+    fixed = {*fixed, "steps"} if settings.dialogues else fixed
     defaults = {name: value for name, value in WITH_INVENTED.items() if name not in fixed}
     return settings.model_copy(update=defaults | {"invented_domains": count})
 

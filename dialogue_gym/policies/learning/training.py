@@ -118,7 +118,8 @@ def train(
     chosen, given = domains[0], read_config(config)
     suited = _suited_to(chosen, env, wrappers)
     settings = load_settings(given, suited, algo=algo, steps=steps, seed=seed)
-    settings = with_invented(settings, domains, env is not None, given.keys() | suited.keys())
+    fixed = {*given, *suited, *([] if steps is None else ["steps"])}
+    settings = with_invented(settings, domains, env is not None, fixed)
     if not callable(algo) and not (wrappers and wrappers.changing):
         chosen.refuse_text(settings.algo)
     if settings.algo in PACKAGED and not wrappers:
