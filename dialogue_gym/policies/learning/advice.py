@@ -1,7 +1,7 @@
 """What to tell someone whose training has ended far below the handcrafted policy."""
 
 from dialogue_gym.envs.options import Options
-from dialogue_gym.policies.learning.domains import WITH_INVENTED
+from dialogue_gym.policies.learning.domains import defaults_with_invented
 from dialogue_gym.policies.learning.settings import (
     DEFAULT_ALGORITHM,
     RAW_ALGORITHM,
@@ -51,7 +51,7 @@ def _tips(settings: AlgorithmSettings, options: Options, is_warm: bool) -> list[
     if algo not in (DEFAULT_ALGORITHM, RAW_ALGORITHM) and options.actions == "summary":
         tips.append(f"--algo {DEFAULT_ALGORITHM}, the default")
     if getattr(settings, "invented_domains", None):
-        default = default.model_copy(update=WITH_INVENTED)
+        default = default.model_copy(update=defaults_with_invented(default))
     budget = {"seed": True, "steps": True, "dialogues": True, "invented_domains": True}
     if settings.model_dump(exclude=budget) != default.model_dump(exclude=budget):
         tips.append("the algorithm's default settings")
