@@ -19,7 +19,7 @@ MODES = [
     {"observation": "register", "tracker": "bayes", "error_model": "handcrafted"},
     {"observation": "acts", "actions": "full", "n_best": 10},
     {"tracker": "his", "threads": 2},
-    {"tracker": "buds", "render_mode": "ansi"},
+    {"tracker": "buds", "render_mode": "ansi", "max_turns": 6},  # so that the transcripts fill their room at once
     {"error_model": "words"},
 ]
 
