@@ -2,7 +2,6 @@
 
 import csv
 import pickle
-import random
 import shutil
 import sys
 import traceback
@@ -32,6 +31,7 @@ from dialogue_gym.evaluation.benchmark.rates import as_option
 from dialogue_gym.evaluation.benchmark.scorecard import DIALOGUE, Notes, Sample, Scorecard, Test
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import NoRoom
+from dialogue_gym.policies.learning.algorithms import seed_globals
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
 from dialogue_gym.policies.policy import Policy
@@ -95,17 +95,9 @@ def _load(given: Any) -> Any:
 
 
 def _load_policy(source: Source | None) -> Any:
-    _seed_globals(0)
+    seed_globals(0)
     policy = _load(source)
     return policy() if isinstance(policy, type) else policy
-
-
-def _seed_globals(seed: int) -> None:
-    """The caller's code may draw from these, and a rerun should still give the same figures."""
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(seed)
 
 
 def _restore(run: Files) -> bool:
@@ -139,7 +131,7 @@ def _test_all(job: Job, given: Any, users: list[Any], shared: dict[str, Any], cu
 
 
 def _test(job: Job, policy: Policy, options: Options, out: Any) -> Test:
-    _seed_globals(job.test_seed)
+    seed_globals(job.test_seed)
     result = evaluate(policy, None, job.dialogues, job.test_seed, **vars(options))
     out["success"], out["score"] = result.successes, result.scores
     out["turns"], out["reason"] = result.lengths, result.reasons
