@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 
 WINNERS = Path(__file__).with_suffix(".json")
 PYDIAL = ("CamRestaurants", "SFRestaurants", "Laptops11")

@@ -10,7 +10,7 @@ import resource
 import gymnasium as gym
 import numpy as np
 
-from dialogue_gym.envs.registration import PRESETS
+from dialogue_gym.envs.configuration.registration import PRESETS
 
 BATCH = 256
 MODES = [

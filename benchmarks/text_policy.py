@@ -11,7 +11,7 @@ from markdown_tables import print_header, print_row
 
 import dialogue_gym as dg
 from dialogue_gym.envs.text.lookups import argument
-from dialogue_gym.words.typed import TextReader
+from dialogue_gym.words.typed.reader import TextReader
 
 SPEECH = re.compile(r"^User \([\d.]+\): (.*)", re.M)  # the first such line is the best guess
 SYSTEM = re.compile(r"^System: (.*)", re.M)

@@ -13,9 +13,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 import dialogue_gym as dg
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import DEFAULT_ID
-from dialogue_gym.policies.learning import curve
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import DEFAULT_ID
+from dialogue_gym.policies.learning.runs import curve
 from dialogue_gym.policies.loading import load_policy
 
 PLAIN = runpy.run_path(str(Path(__file__).parents[1] / "agents" / "cleanrl_ppo.py"))["ppo"]

@@ -7,7 +7,7 @@ and brings in neither numba nor torch.
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from dialogue_gym.envs.registration import register
+from dialogue_gym.envs.configuration.registration import register
 from dialogue_gym.errors import MissingExtra, needs_extra
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from dialogue_gym.domains.storing import save_domain as save_domain
     from dialogue_gym.envs.simulated_user import SimulatedUser as SimulatedUser
     from dialogue_gym.errors import InputError as InputError
+    from dialogue_gym.estimation.kinds import fit as fit
     from dialogue_gym.evaluation.benchmark.running import benchmark as benchmark
     from dialogue_gym.evaluation.realism import Bigram as Bigram
     from dialogue_gym.evaluation.realism import cross_validate as cross_validate
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     from dialogue_gym.evaluation.scores import evaluate as evaluate
     from dialogue_gym.fitted import Fitted as Fitted
     from dialogue_gym.fitted import save_fitted as save_fitted
-    from dialogue_gym.fitting.kinds import fit as fit
     from dialogue_gym.policies.deployment.exporting import export as export
     from dialogue_gym.policies.full_actions import FullActionPolicy as FullActionPolicy
     from dialogue_gym.policies.learning.algorithms import Budget as Budget
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from dialogue_gym.policies.learning.training import Training as Training
     from dialogue_gym.policies.learning.training import resume as resume
     from dialogue_gym.policies.learning.training import train as train
-    from dialogue_gym.policies.manager import DialogueManager as DialogueManager
+    from dialogue_gym.policies.manager.dialogue_manager import DialogueManager as DialogueManager
     from dialogue_gym.policies.policy import Policy as Policy
     from dialogue_gym.policies.wizard import WizardPolicy as WizardPolicy
     from dialogue_gym.sb3 import make_vec_env as make_vec_env
@@ -75,12 +75,12 @@ _PUBLIC = {
     "evaluation.realism": ["Bigram", "cross_validate", "realism"],
     "evaluation.scores": ["evaluate"],
     "fitted": ["Fitted", "save_fitted"],
-    "fitting.kinds": ["fit"],
+    "estimation.kinds": ["fit"],
     "policies.deployment.exporting": ["export"],
     "policies.learning.algorithms": ["Budget"],
     "policies.learning.imitation": ["imitate"],
     "policies.learning.training": ["Training", "resume", "train"],
-    "policies.manager": ["DialogueManager"],
+    "policies.manager.dialogue_manager": ["DialogueManager"],
     "policies.full_actions": ["FullActionPolicy"],
     "policies.policy": ["Policy"],
     "policies.wizard": ["WizardPolicy"],

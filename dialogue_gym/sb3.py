@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import Batch, select, unbatch
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import DEFAULT_ID
+from dialogue_gym.envs.configuration.attributes import METADATA, OptionAttributes
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import DEFAULT_ID
+from dialogue_gym.envs.episodes.state import State
 from dialogue_gym.envs.spaces import maskable
-from dialogue_gym.envs.state import State
 from dialogue_gym.errors import needs_extra, unknown, whole_number
 
 with needs_extra("train"):

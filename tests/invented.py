@@ -3,7 +3,7 @@
 import numpy as np
 
 from dialogue_gym.domains.domain import Domain, GoalSettings, Slot
-from dialogue_gym.envs.registration import SETTINGS, VERSIONS
+from dialogue_gym.envs.configuration.registration import SETTINGS, VERSIONS
 
 V0_IDS, V1_IDS = ([f"DialogueGym/{name}-{v}" for name, given in SETTINGS.items() if given] for v in ("v0", "v1"))
 IDS = V0_IDS + V1_IDS

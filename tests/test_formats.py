@@ -14,10 +14,10 @@ from dialogue_gym import fitted
 from dialogue_gym.corpus import records
 from dialogue_gym.domains import spec
 from dialogue_gym.domains.storing import domain_to_data
-from dialogue_gym.envs.sources import _parameters
-from dialogue_gym.evaluation.benchmark import plan
+from dialogue_gym.envs.configuration.sources import _parameters
+from dialogue_gym.evaluation.benchmark.planning import plan
 from dialogue_gym.policies.deployment import record
-from dialogue_gym.policies.learning import run
+from dialogue_gym.policies.learning.runs import folder as run
 from dialogue_gym.policies.learning.settings import ALGORITHMS
 from dialogue_gym.policies.statistical.model import Manager
 

@@ -2,8 +2,8 @@
 
 import argparse
 
+from dialogue_gym.estimation.refit import USER_FITS, dihana_by_folds, open_corpora
 from dialogue_gym.evaluation.realism import Bigram, Realism, cross_validate, realism
-from dialogue_gym.fitting.refit import USER_FITS, dihana_by_folds, open_corpora
 
 COLUMNS = (
     "Corpus",

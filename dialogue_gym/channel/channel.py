@@ -5,11 +5,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from dialogue_gym.acts.coded import MAX_HYPOTHESES, USER_ACT
-from dialogue_gym.channel.attributes import AttributeRecogniser
-from dialogue_gym.channel.lists import ListRecogniser
+from dialogue_gym.channel.forms.attributes import AttributeRecogniser
+from dialogue_gym.channel.forms.lists import ListRecogniser
+from dialogue_gym.channel.forms.speech import SpeechRecogniser
 from dialogue_gym.channel.model import WORDS, AttributeModel, ErrorModelSource, SpeechModel, load_error_model
 from dialogue_gym.channel.own import OwnRecogniser
-from dialogue_gym.channel.speech import SpeechRecogniser
 from dialogue_gym.channel.turns import NOISE, RATES, ErrorRate, checked_error_rate
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import Array, allocate

@@ -8,7 +8,7 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT, USER_ACT
-from dialogue_gym.channel.edits import sort_items
+from dialogue_gym.channel.forms.edits import sort_items
 from dialogue_gym.channel.turns import begin_turn, checked_error_rate
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import START, Array, Record, allocate, kernel, stage

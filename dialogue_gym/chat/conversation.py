@@ -14,12 +14,12 @@ from dialogue_gym.compiled.jit import START, TALK, allocate
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import MAX_PATIENCE
-from dialogue_gym.envs.log import Log
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.episodes.log import Log
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.directory import Directory
-from dialogue_gym.policies.manager import DialogueManager, is_understood
+from dialogue_gym.policies.manager.dialogue_manager import DialogueManager, is_understood
+from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.policies.policy import Policy
 
 _HELLO, _GOODBYE = Act.parse("hello()"), Act.parse("bye()")

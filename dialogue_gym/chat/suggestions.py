@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dialogue_gym.acts.act import Act
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.tasks.task import take_user_turn
 from dialogue_gym.users.simulator import Simulator

@@ -39,7 +39,8 @@ def benchmark(
         raise InputError("--report-only uses what is in the folder and runs nothing, so give it only --out")
     if not (config or report_only):
         raise InputError("give a config file, such as configs/quick.yaml")
-    from dialogue_gym.evaluation.benchmark import data, running
+    from dialogue_gym.evaluation.benchmark import running
+    from dialogue_gym.evaluation.benchmark.report import data
 
     try:
         with progress_bar() as show:
@@ -75,7 +76,7 @@ def _from_here(algo: str) -> str:
 
 
 def _print_summary(results: "Results") -> None:
-    from dialogue_gym.evaluation.benchmark import tables
+    from dialogue_gym.evaluation.benchmark.report import tables
     from dialogue_gym.evaluation.benchmark.results import at_middle_rate
 
     ranking = tables.ranking_tables(results)

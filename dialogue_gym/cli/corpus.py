@@ -91,8 +91,8 @@ def track_goals(
 ) -> None:
     """Run a belief tracker on a corpus's n-best lists, and report how often it has the goal right."""
     from dialogue_gym.corpus import Corpus
-    from dialogue_gym.domains.table import tidy
-    from dialogue_gym.envs.options import Options
+    from dialogue_gym.domains.tables.table import tidy
+    from dialogue_gym.envs.configuration.options import Options
     from dialogue_gym.evaluation.tracking import track
 
     corpus, tracker = Corpus(file), tracker or Options.tracker
@@ -133,7 +133,7 @@ def _finish_import(
 
 
 def _report(figures: dict[str, Any], as_json: bool) -> None:
-    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.domains.tables.table import tidy
 
     if as_json:
         print(json.dumps(figures))

@@ -30,7 +30,7 @@ def decode(
 ) -> None:
     """Decode a corpus's words into acts, and report how often the items are right."""
     from dialogue_gym.corpus import Corpus, write_corpus
-    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.domains.tables.table import tidy
     from dialogue_gym.files import refuse_file
     from dialogue_gym.words.measures import decoded, decoding_figures
     from dialogue_gym.words.model import load_words_model

@@ -72,7 +72,7 @@ def check(
 
 
 def _show_notes(notes: Sequence[str]) -> None:
-    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.domains.tables.table import tidy
 
     for note in notes:
         print(f"- {tidy(note)}")
@@ -82,7 +82,7 @@ def _show(summary: dict[str, Any]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.domains.tables.table import tidy
 
     table = Table("slot", "role", "values", "empty", "examples", box=None, pad_edge=False, expand=True)
     for column in table.columns[2:4]:

@@ -199,7 +199,7 @@ def manager(
 
 
 def _fit(kind: str, corpus: Path, held_out: Path | None, out: Path, overwrite: bool, **settings: Any) -> "Fitted[Any]":
-    from dialogue_gym.fitting.kinds import fit
+    from dialogue_gym.estimation.kinds import fit
 
     return fit(kind, corpus, held_out, out=out, overwrite=overwrite, **{"progress": _to_stderr} | settings)
 

@@ -14,19 +14,18 @@ import typer
 
 from dialogue_gym.cli import (
     benchmark,
-    bn,
     chat,
     corpus,
     domain,
     export,
     fit,
-    paper,
     policies,
     realism,
     refit,
     simulate,
     train,
 )
+from dialogue_gym.cli.papers import bn, commands
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import protecting_inputs
 
@@ -54,7 +53,7 @@ corpus.app.command()(realism.score)
 app.add_typer(domain.app, name="domain")
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(fit.app, name="fit")
-app.add_typer(paper.app, name="paper")
+app.add_typer(commands.app, name="paper")
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dialogue_gym.acts.transcript import Transcript
-    from dialogue_gym.envs.options import Options
+    from dialogue_gym.envs.configuration.options import Options
     from dialogue_gym.evaluation.scores import Evaluation
 
 LEAST_SHOWN = 0.005

@@ -13,7 +13,7 @@ def list_names(as_json: Json = False) -> None:
     """Show the environment ids, and the names that the other commands take."""
     from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
     from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
-    from dialogue_gym.envs.registration import PRESETS, SETTINGS, VERSIONS
+    from dialogue_gym.envs.configuration.registration import PRESETS, SETTINGS, VERSIONS
     from dialogue_gym.policies.learning.settings import ALGORITHMS
     from dialogue_gym.policies.loading import POLICIES
     from dialogue_gym.users.loading import USERS

@@ -60,8 +60,8 @@ def realism(
 ) -> None:
     """Compare a simulator, or the bigram baseline, with the real callers of a corpus."""
     from dialogue_gym.corpus.memory import read_whole
-    from dialogue_gym.domains.table import tidy
-    from dialogue_gym.envs.options import Options
+    from dialogue_gym.domains.tables.table import tidy
+    from dialogue_gym.envs.configuration.options import Options
     from dialogue_gym.evaluation import realism as measures
     from dialogue_gym.evaluation.realism.errors import compare_errors
     from dialogue_gym.evaluation.realism.restaging import CLONE, Restaging, compare_parts, has_lists
@@ -130,7 +130,7 @@ def realism(
 def score(corpus: _CorpusFile, as_json: Json = False) -> None:
     """Infer goals and success from the acts alone, and compare them with what the corpus records."""
     from dialogue_gym.corpus import Corpus
-    from dialogue_gym.domains.table import tidy
+    from dialogue_gym.domains.tables.table import tidy
     from dialogue_gym.tasks.inference.agreement import score_corpus
 
     opened = Corpus(corpus)

@@ -20,7 +20,7 @@ def refit(
     as_json: Json = False,
 ) -> None:
     """Refit the models that ship in the package, from DSTC2 and DIHANA."""
-    from dialogue_gym.fitting import refit as refitting
+    from dialogue_gym.estimation import refit as refitting
 
     with progress_bar() as show:
         fits = refitting.refit(

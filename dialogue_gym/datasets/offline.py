@@ -14,9 +14,9 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import TALK, Array
 from dialogue_gym.datasets.simulation import FIRST_DIALOGUE
 from dialogue_gym.envs.batch import by_dialogue, select
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.files import partial_path, refuse_existing, user_path
 from dialogue_gym.policies.playing import play

@@ -7,7 +7,7 @@ from typing import Any
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import Corpus, write_corpus
 from dialogue_gym.corpus.memory import MemoryCorpus
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.evaluation.conditions import describe
 from dialogue_gym.evaluation.realism.items import system_items, user_items
 from dialogue_gym.files import protecting_inputs, user_path

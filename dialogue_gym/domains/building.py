@@ -11,8 +11,8 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
 from dialogue_gym.domains.checks import check_domain, check_goals_possible, check_slot_count, check_value_count
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import DomainSpec, SlotSpec
-from dialogue_gym.domains.table import Cell, Table, cell_values, spelling_key, tidy, value_key
 from dialogue_gym.domains.tables.notes import quoted, some
+from dialogue_gym.domains.tables.table import Cell, Table, cell_values, spelling_key, tidy, value_key
 from dialogue_gym.domains.tables.vocabulary import VERSION
 from dialogue_gym.domains.traits import TASKS
 from dialogue_gym.errors import InputError, unknown

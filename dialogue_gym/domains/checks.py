@@ -7,8 +7,8 @@ import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain, Slot
-from dialogue_gym.domains.templates import check_templates
-from dialogue_gym.domains.wordings import check_wordings
+from dialogue_gym.domains.language.templates import check_templates
+from dialogue_gym.domains.language.wordings import check_wordings
 from dialogue_gym.errors import InputError, unknown
 
 MAX_WORDING_LENGTH = 500

@@ -11,10 +11,10 @@ import yaml
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec
-from dialogue_gym.domains.table import Table, cell_text, tidy, word
-from dialogue_gym.domains.table_files import TEXT, read_table
 from dialogue_gym.domains.tables.columns import Column, constraints_among, describe, name_column, own_part, why_useless
+from dialogue_gym.domains.tables.files import TEXT, read_table
 from dialogue_gym.domains.tables.notes import quoted, some
+from dialogue_gym.domains.tables.table import Table, cell_text, tidy, word
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 from dialogue_gym.reading.text import guess_encoding

@@ -13,9 +13,9 @@ from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot
 from dialogue_gym.domains.pydial import load_pydial
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSettings, DomainSpec, SlotSettings
 from dialogue_gym.domains.storing import STORED_FORMAT, domain_from_data, settings_to_data, slot_to_data
-from dialogue_gym.domains.table import Table
-from dialogue_gym.domains.table_files import DATABASES, DELIMITED, WORKBOOKS, read_table
+from dialogue_gym.domains.tables.files import DATABASES, DELIMITED, WORKBOOKS, read_table
 from dialogue_gym.domains.tables.records import table_from_records
+from dialogue_gym.domains.tables.table import Table
 from dialogue_gym.domains.traits import TASKS
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import user_path

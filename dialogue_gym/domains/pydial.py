@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec
-from dialogue_gym.domains.table import cell_values, spelling_key
-from dialogue_gym.domains.table_files import read_table
+from dialogue_gym.domains.tables.files import read_table
 from dialogue_gym.domains.tables.notes import quoted, some
+from dialogue_gym.domains.tables.table import cell_values, spelling_key
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.validation import validate
 

@@ -6,11 +6,11 @@ from datetime import date
 from string import Template
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
-from dialogue_gym.domains.clauses import Clause, clause_for
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
-from dialogue_gym.domains.naming import split_auxiliary, spoken_name, yes_and_no
-from dialogue_gym.domains.table import tidy
-from dialogue_gym.domains.templates import TEMPLATES
+from dialogue_gym.domains.language.clauses import Clause, clause_for
+from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
+from dialogue_gym.domains.language.templates import TEMPLATES
+from dialogue_gym.domains.tables.table import tidy
 
 # Where a domain has no phrase for a slot, these replace the defaults. $clause is such as "whose area is west".
 _WITH_A_CLAUSE = {"confirm": "You want one $clause, is that right?", "confreq": "All right, one $clause."}

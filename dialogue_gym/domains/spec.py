@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Domain, GoalSettings, Patience, Slot
-from dialogue_gym.domains.table import Layout
+from dialogue_gym.domains.tables.table import Layout
 from dialogue_gym.domains.traits import known_task
 
 FORMAT_VERSION = 1

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.jit import START, TALK, Array
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.observed import ObservedTurns
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.turn_and_observation import ObservedTurns
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 
 

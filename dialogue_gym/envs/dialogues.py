@@ -8,10 +8,10 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.chain import Chain
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
-from dialogue_gym.envs.log import Log, NoTranscript
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.rendering import render
-from dialogue_gym.envs.state import Keeper
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.episodes.log import Log, NoTranscript
+from dialogue_gym.envs.episodes.rendering import render
+from dialogue_gym.envs.episodes.state import Keeper
 from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import whole_number
@@ -46,7 +46,7 @@ class Dialogues:
 
     @property
     def state(self) -> tuple[Any, ...]:
-        """All that is remembered of the dialogues but for the log: see envs/state.py."""
+        """All that is remembered of the dialogues but for the log: see envs/episodes/state.py."""
         return *self.users.state, *self.system.state
 
     def start(self, rows: Array = True, goals: Array = None) -> None:

@@ -8,8 +8,8 @@ from dialogue_gym.channel.turns import ErrorRate
 from dialogue_gym.compiled.jit import START, TALK
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import store
-from dialogue_gym.envs.log import Log, NoTranscript
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.episodes.log import Log, NoTranscript
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import NotRunning
 from dialogue_gym.tasks.task import decode_goal, decode_outcome

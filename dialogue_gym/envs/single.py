@@ -9,15 +9,15 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import TALK, Array
-from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import select
+from dialogue_gym.envs.configuration.attributes import METADATA, OptionAttributes
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.generator import GeneratorWatch
-from dialogue_gym.envs.observed import ObservedTurns
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import FIRST_ID
+from dialogue_gym.envs.episodes.generator import GeneratorWatch
+from dialogue_gym.envs.episodes.state import State
 from dialogue_gym.envs.spaces import maskable
-from dialogue_gym.envs.state import State
+from dialogue_gym.envs.turn_and_observation import ObservedTurns
 from dialogue_gym.errors import InputError, NotRunning, unknown, whole_number
 
 _INTEGERS = (int, np.int64)

@@ -5,7 +5,7 @@ import numpy as np
 from dialogue_gym.acts.coded import USER_ACT
 from dialogue_gym.compiled.jit import allocate
 from dialogue_gym.domains.coded.calendar import CALENDAR
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.system.side import SystemSide
 

@@ -15,11 +15,11 @@ from dialogue_gym.compiled.jit import START, Array, allocate, boxed
 from dialogue_gym.domains.coded.calendar import CALENDAR
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.episodes.seeds import Seeds
 from dialogue_gym.envs.reward import OwnReward
-from dialogue_gym.envs.seeds import Seeds
 from dialogue_gym.envs.truth import truth
-from dialogue_gym.tasks.given import GIVEN_GOAL, playable_goals
+from dialogue_gym.tasks.goals.given import GIVEN_GOAL, playable_goals
 from dialogue_gym.tasks.state import FACTS, MIND, REPLY, RESULT, VERDICT
 from dialogue_gym.tasks.task import encode_rules, take_system_turn, take_user_turn
 from dialogue_gym.users.loading import load_simulator
@@ -53,7 +53,7 @@ class UserSide:
 
     @property
     def state(self) -> tuple[Any, ...]:
-        """All that is remembered of the dialogues: see envs/state.py. `system_acts` are the system side's to save."""
+        """All that is remembered of the dialogues. `system_acts` are the system side's to save."""
         parts = (part.state for part in (self.seeds, self.simulator, self.channel, self._reward) if part)
         return *self._task_state, self.acts, self.results, *(member for state in parts for member in state)
 

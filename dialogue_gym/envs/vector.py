@@ -9,13 +9,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import Batch, unbatch
-from dialogue_gym.envs.generator import GeneratorWatch
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import FIRST_ID
+from dialogue_gym.envs.configuration.attributes import METADATA, OptionAttributes
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import FIRST_ID
+from dialogue_gym.envs.episodes.generator import GeneratorWatch
+from dialogue_gym.envs.episodes.state import State
 from dialogue_gym.envs.spaces import maskable
-from dialogue_gym.envs.state import State
 from dialogue_gym.errors import InputError, unknown, whole_number
 
 _MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode, mode.value, mode.name, mode.name.lower())}

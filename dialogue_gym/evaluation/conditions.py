@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from dialogue_gym.domains.table import tidy
-from dialogue_gym.envs.options import Options
+from dialogue_gym.domains.tables.table import tidy
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.fitted import Fitted
 
 

@@ -2,7 +2,7 @@
 
 from dialogue_gym.acts.kinds import COUNT, FLAG
 from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.policies.lulls import in_lull
+from dialogue_gym.policies.unasked_offers import in_lull
 
 MANNERS = record(
     lull=FLAG,  # with an entity on offer, the user has just said nothing or only thanks

@@ -13,7 +13,7 @@ from dialogue_gym.evaluation.corrections import Corrections
 from dialogue_gym.evaluation.intervals import mean_interval, share_interval
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
-from dialogue_gym.tasks.given import listed_goals
+from dialogue_gym.tasks.goals.given import listed_goals
 from dialogue_gym.tasks.state import REASONS
 
 DEFAULT_DIALOGUES = 10_000

@@ -14,8 +14,8 @@ import numpy as np
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.files import own_folder, write_text
 from dialogue_gym.policies.handcrafted.policy import OTHER_SEARCH, SEARCHED, HandcraftedPolicy, thresholds_key
 from dialogue_gym.policies.handcrafted.rules import IDLING

@@ -9,8 +9,8 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import Corpus
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import FIRST_ID
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.evaluation.intervals import mean_interval
 from dialogue_gym.evaluation.realism import realism

@@ -5,20 +5,20 @@ import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import GENERAL_ID
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra, unknown
 from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Fitted
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
-from dialogue_gym.policies.learning.trained_options import options_for
+from dialogue_gym.policies.learning.runs.trained_options import options_for
 from dialogue_gym.policies.policy import FunctionPolicy, Policy, RandomPolicy
 from dialogue_gym.policies.statistical.model import Manager
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
 from dialogue_gym.policies.wizard import WizardPolicy
 
 if TYPE_CHECKING:
-    from dialogue_gym.policies.learning.wrappers import Wrappers
+    from dialogue_gym.policies.learning.models.wrappers import Wrappers
 
 POLICIES = ("handcrafted", "wizard", "random")
 
@@ -54,7 +54,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
     if isinstance(policy, str | os.PathLike):
         path = user_path(policy)
         if path.is_dir() and policy:
-            from dialogue_gym.policies.learning.loading import load_run
+            from dialogue_gym.policies.learning.runs.loading import load_run
 
             return load_run(path, env_id, given, wrappers)
         if path.suffix.lower() == ".zip" and path.exists():
@@ -70,7 +70,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
         raise unknown("policy", str(policy), POLICIES)
     # Whoever has a model has imported SB3 already, and nobody else should wait for it.
     if (sb3 := sys.modules.get("stable_baselines3.common.base_class")) and isinstance(policy, sb3.BaseAlgorithm):
-        from dialogue_gym.policies.learning.model_loading import load_model
+        from dialogue_gym.policies.learning.runs.model_loading import load_model
 
         return load_model(policy, env_id, given, wrappers)
     raise InputError(
@@ -82,7 +82,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
 def find_wrappers(env: Any) -> "Wrappers":
     """The wrappers and options of one of this package's environments."""
     with needs_extra("train"):
-        from dialogue_gym.policies.learning.wrappers import Wrappers
+        from dialogue_gym.policies.learning.models.wrappers import Wrappers
 
     wrappers = Wrappers.of(env)
     if not wrappers.options:

@@ -6,8 +6,8 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import whole_number
 from dialogue_gym.policies.policy import Policy
 

@@ -11,7 +11,7 @@ from dialogue_gym.compiled.rng import POLICY_STREAM, RNG, below, scramble
 from dialogue_gym.system.side import SystemSide
 
 if TYPE_CHECKING:
-    from dialogue_gym.envs.options import Options
+    from dialogue_gym.envs.configuration.options import Options
 
 
 class Policy(ABC):

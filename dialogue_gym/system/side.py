@@ -75,7 +75,7 @@ class SystemSide:
 
     @property
     def state(self) -> tuple[Any, ...]:
-        """All that is remembered of the dialogues: see envs/state.py."""
+        """All that is remembered of the dialogues: see envs/episodes/state.py."""
         return self.systems, self.slots, self.acts, *self.tracker.state
 
     def observer(self, observation: Any) -> Observer:

@@ -5,7 +5,7 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, UNKNOWN
 from dialogue_gym.compiled.bits import bit, bit_if, lowest
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.domains.coded.database import Database, find
-from dialogue_gym.tasks.goals import copy_goal
+from dialogue_gym.tasks.goals.drawing import copy_goal
 
 
 @kernel

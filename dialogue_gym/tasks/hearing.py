@@ -8,8 +8,8 @@ from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks.attention import find_flaw
 from dialogue_gym.tasks.faults import aim_probe, carried, conflicts, left_out, something_matches
+from dialogue_gym.tasks.goals.schedule import move_on
 from dialogue_gym.tasks.outlook import bound, give_way, take_stock
-from dialogue_gym.tasks.schedule import move_on
 from dialogue_gym.tasks.state import NO_FLAW
 
 MOST_VOLUNTEERED = 2  # facts that a listener takes in from one turn, beyond those that it has spoken of itself

@@ -8,8 +8,8 @@ from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.tasks.agreement import note_agreement
 from dialogue_gym.tasks.attention import return_to_face_value
-from dialogue_gym.tasks.goals import copy_goal, new_value
-from dialogue_gym.tasks.schedule import settle_for
+from dialogue_gym.tasks.goals.drawing import copy_goal, new_value
+from dialogue_gym.tasks.goals.schedule import settle_for
 from dialogue_gym.tasks.state import NO_FLAW
 
 

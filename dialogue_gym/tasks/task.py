@@ -10,8 +10,8 @@ from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.tasks.dispatch import draw_goal
-from dialogue_gym.tasks.given import give_goal
+from dialogue_gym.tasks.goals.dispatch import draw_goal
+from dialogue_gym.tasks.goals.given import give_goal
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.patience import spend_patience
 from dialogue_gym.tasks.scorer import check_statements, open_verdict, settle

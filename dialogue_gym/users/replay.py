@@ -15,7 +15,7 @@ from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import Database, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import unknown
-from dialogue_gym.tasks.given import GIVEN_GOAL, adopt_goal, encode_goal
+from dialogue_gym.tasks.goals.given import GIVEN_GOAL, adopt_goal, encode_goal
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.inference.goals import GoalInference
 from dialogue_gym.tasks.speaking import said

@@ -17,7 +17,7 @@ from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.errors import InputError
 from dialogue_gym.words.coded import words_of
 from dialogue_gym.words.lexicon import Lexicon
-from dialogue_gym.words.mishearer import Mishearer
+from dialogue_gym.words.mishearing.mishearer import Mishearer
 from dialogue_gym.words.model import WordsModel
 from dialogue_gym.words.samples import Samples, Spoken, filled, generators, spoken_turns
 from dialogue_gym.words.text import split_words

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from dialogue_gym.domains.wordings import check_wording
+from dialogue_gym.domains.language.wordings import check_wording
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Fitted, Probability, Strict, load_fitted
 from dialogue_gym.words.coded import FEATURE_BITS, HEARD_HYPOTHESES, MAX_FEATURES, OUTPUTS

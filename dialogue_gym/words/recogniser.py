@@ -13,11 +13,11 @@ from dialogue_gym.compiled.rng import RNG
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.words.coded import HEARD_HYPOTHESES, UTTERANCE
 from dialogue_gym.words.lexicon import Lexicon
-from dialogue_gym.words.mishearer import Mishearer
-from dialogue_gym.words.mishearing import OWN_RATE
+from dialogue_gym.words.mishearing.mishearer import Mishearer
+from dialogue_gym.words.mishearing.stage import OWN_RATE
 from dialogue_gym.words.model import load_words_model
 from dialogue_gym.words.prompts import PROMPT, note_prompt
-from dialogue_gym.words.speaker import Speaker
+from dialogue_gym.words.speaking.speaker import Speaker
 from dialogue_gym.words.understanding.decoder import Decoder
 
 

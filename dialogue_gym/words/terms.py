@@ -10,8 +10,8 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_VALUE
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.naming import split_auxiliary, spoken_name, yes_and_no
-from dialogue_gym.domains.wordings import split_key
+from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
+from dialogue_gym.domains.language.wordings import split_key
 from dialogue_gym.words.english import english
 from dialogue_gym.words.model import Term
 from dialogue_gym.words.numbers import FIGURES, further_forms, ordinal, ordinal_forms, spoken_forms

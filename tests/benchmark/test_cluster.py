@@ -14,7 +14,7 @@ import pytest
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.cluster import _run
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.benchmark.running import run_benchmark
 from dialogue_gym.users.loading import shipped_file
 

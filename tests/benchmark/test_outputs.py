@@ -17,12 +17,12 @@ from typer.testing import CliRunner
 
 import dialogue_gym as dg
 from dialogue_gym.cli.main import app
-from dialogue_gym.evaluation.benchmark import figures
 from dialogue_gym.evaluation.benchmark.folder import Folder
-from dialogue_gym.evaluation.benchmark.markup import latex_table, markdown_text
+from dialogue_gym.evaluation.benchmark.report import figures
+from dialogue_gym.evaluation.benchmark.report.markup import latex_table, markdown_text
+from dialogue_gym.evaluation.benchmark.report.tables import Table
 from dialogue_gym.evaluation.benchmark.results import at_middle_rate, collect
 from dialogue_gym.evaluation.benchmark.running import run_benchmark
-from dialogue_gym.evaluation.benchmark.tables import Table
 
 NAME = r"=1+1 <i>a</i> $\b$ [/red] *c*|d_ &e"
 USER = "_[b]:smile:%#"

@@ -11,7 +11,7 @@ import threading
 import pytest
 
 import dialogue_gym as dg
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 
 # It "learns" to play one action, which shows what it was given. Its notes go to a file of the test's.
 ALGORITHM = """
@@ -38,7 +38,7 @@ CONFIG = {
 }
 SCRIPT = """
 import functools, dialogue_gym as dg
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from helper import width
 RATE = 0.1
 class Net:

@@ -6,7 +6,7 @@ import pytest
 import dialogue_gym
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.job import behaviour
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.users.loading import shipped_file
 
 ROOT = Path(__file__).parents[2]
@@ -95,7 +95,7 @@ def test_a_key_covers_the_content_of_each_file(plan, tmp_path, file):
 def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
     package = shutil.copytree(Path(dialogue_gym.__file__).parent, tmp_path / "p", ignore=lambda *_: ["__pycache__"])
     for name, counts in {
-        "evaluation/benchmark/figures.py": False,
+        "evaluation/benchmark/report/figures.py": False,
         "cli/benchmark.py": False,
         "evaluation/benchmark/cell.py": True,
         "evaluation/scores.py": True,

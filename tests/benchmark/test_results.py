@@ -12,11 +12,11 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.job import Delivery
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.benchmark.ranking import Standing, rankings
+from dialogue_gym.evaluation.benchmark.report.tables import findings, ranking_tables
 from dialogue_gym.evaluation.benchmark.results import collect
 from dialogue_gym.evaluation.benchmark.running import rebuild
-from dialogue_gym.evaluation.benchmark.tables import findings, ranking_tables
 
 FORMATS = Path(__file__).parents[1] / "formats"
 # By the user trained on: failures in 100 dialogues, turns saved, and the validation score.

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from dialogue_gym.cli.main import app
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.cell import run_cell
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.benchmark.running import run_benchmark
 
 # A process in the background inherits an ignored SIGINT.

@@ -15,14 +15,14 @@ import dialogue_gym as dg
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.cell import run_cell
-from dialogue_gym.evaluation.benchmark.figures import learning_curves
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.job import Delivery
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.benchmark.ranking import rankings
+from dialogue_gym.evaluation.benchmark.report.figures import learning_curves
+from dialogue_gym.evaluation.benchmark.report.tables import ranking_tables, score_tables
 from dialogue_gym.evaluation.benchmark.results import collect
 from dialogue_gym.evaluation.benchmark.running import rebuild
-from dialogue_gym.evaluation.benchmark.tables import ranking_tables, score_tables
 from dialogue_gym.users.loading import shipped_file
 
 CONFIGS = Path(__file__).parents[2] / "configs"

@@ -6,9 +6,9 @@ from channel.hearing import TOWN, Hearing, domain_of
 from scipy.special import expit
 
 import dialogue_gym as dg
+from dialogue_gym.channel.fitting.speech import estimate_speech
 from dialogue_gym.channel.model import Alike, Confusions, Misses, load_error_model
 from dialogue_gym.channel.samples import Sample, Samples
-from dialogue_gym.channel.speech_fitting import estimate_speech
 from dialogue_gym.domains.domain import Slot
 from dialogue_gym.fitted import CorpusNote
 

@@ -18,12 +18,12 @@ from typer.testing import CliRunner
 
 import dialogue_gym as dg
 from dialogue_gym.cli.main import app
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.system_side import system_side
-from dialogue_gym.policies.learning.model_policy import ModelPolicy
-from dialogue_gym.policies.learning.models import build_network
+from dialogue_gym.policies.learning.models.building import build_network
+from dialogue_gym.policies.learning.models.policy import ModelPolicy
+from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS, load_settings
-from dialogue_gym.policies.learning.wrappers import Wrappers
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
 
@@ -143,7 +143,7 @@ def test_normalisation_goes_into_the_file(kind, tmp_path):
 
 
 def test_a_normalised_run_needs_its_environment(tmp_path, monkeypatch):
-    monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 5)
+    monkeypatch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 5)
     run, file = tmp_path / "run", tmp_path / "policy.onnx"
     training = dg.train(VecNormalize(dg.make_vec_env(TOWN, 8)), steps=256, config={"n_steps": 16}, out=run)
     with pytest.raises(dg.InputError, match="trained under VecNormalize"):
@@ -187,7 +187,7 @@ def test_a_model_that_would_see_other_inputs_is_refused(tmp_path):
 
 
 def test_a_run_without_a_network_is_told_so(tmp_path, monkeypatch):
-    monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 5)
+    monkeypatch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 5)
     dg.train(TOWN, algo="gp_sarsa", config={"dialogues": 8}, out=tmp_path / "run")
     with pytest.raises(dg.InputError, match=r"gp_sarsa run.*needs no torch"):
         dg.export(tmp_path / "run", tmp_path / "policy.onnx")

@@ -13,7 +13,7 @@ from dialogue_gym.acts.act import Act, Item
 from dialogue_gym.domains.drafting import draft_domain
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
-from dialogue_gym.domains.table_files import read_table
+from dialogue_gym.domains.tables.files import read_table
 from dialogue_gym.errors import InputError
 
 CLEAN = 'name,area,food,price\nOlé,north,"thai, sushi",7\nMill,south,thai,\n東京,north,sushi,012\nNook,south,thai,9\n'

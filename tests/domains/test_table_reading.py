@@ -12,8 +12,8 @@ import pytest
 from dialogue_gym.domains.drafting import draft_domain
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
-from dialogue_gym.domains.table import value_key
 from dialogue_gym.domains.tables.databases import read_only_uri
+from dialogue_gym.domains.tables.table import value_key
 from dialogue_gym.errors import InputError
 
 SHOPS = "name,area,seats,open\nAsh,n,10,TRUE\nElm,n,20,FALSE\nOak,s,15,TRUE\nYew,s,25,TRUE\n"

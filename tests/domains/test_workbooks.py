@@ -7,8 +7,8 @@ import pytest
 
 from dialogue_gym.domains.drafting import draft_domain
 from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.table_files import read_table
 from dialogue_gym.domains.tables import workbooks
+from dialogue_gym.domains.tables.files import read_table
 from dialogue_gym.errors import InputError
 
 DATE, TIME, DATE_AND_TIME, PERCENT = 1, 2, 3, 4  # positions in FORMATS

@@ -11,8 +11,8 @@ from invented import IDS, random_actions, same
 from stable_baselines3.common import env_util
 
 import dialogue_gym as dg
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.rendering import render
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.episodes.rendering import render
 from dialogue_gym.sb3 import make_vec_env
 
 TOWN = IDS[0]

@@ -14,8 +14,8 @@ from invented import IDS
 import dialogue_gym as dg
 from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS
 from dialogue_gym.domains.storing import domain_from_data, domain_to_data
-from dialogue_gym.envs.options import Options
-from dialogue_gym.policies.learning.trained_options import options_for
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.policies.learning.runs.trained_options import options_for
 
 FORMATS = Path(__file__).parents[1] / "formats"
 VERSIONED = ("attention", "patience", "error_model", "error_rate")

@@ -11,8 +11,8 @@ from invented import IDS, V1_IDS, random_actions, same
 
 import dialogue_gym as dg
 from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.system.side import ACTIONS, OBSERVATIONS
 from dialogue_gym.system.trackers import TRACKERS
 

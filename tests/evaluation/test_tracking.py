@@ -7,10 +7,10 @@ from dialogue_gym import Act, InputError, Transcript, load_domain
 from dialogue_gym.acts.transcript import Turn
 from dialogue_gym.cli.main import app
 from dialogue_gym.corpus import write_corpus
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.estimation.tracker import fit_tracker
 from dialogue_gym.evaluation import tracking
 from dialogue_gym.evaluation.tracking import track
-from dialogue_gym.fitting.tracker import fit_tracker
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
 from dialogue_gym.system.trackers import TRACKERS

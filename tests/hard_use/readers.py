@@ -23,7 +23,7 @@ from dialogue_gym.domains.sentences import sentence
 from dialogue_gym.domains.storing import domain_to_data, save_domain
 from dialogue_gym.domains.summary import summarise
 from dialogue_gym.errors import InputError
-from dialogue_gym.evaluation.benchmark.plan import make_plan
+from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.realism import realism
 from dialogue_gym.evaluation.tracking import track
 from dialogue_gym.fitted import load_fitted

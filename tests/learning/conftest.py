@@ -24,7 +24,7 @@ def trained(tmp_path_factory):
 
 @pytest.fixture
 def short_curves(monkeypatch):
-    monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 20)
+    monkeypatch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 20)
 
 
 @pytest.fixture

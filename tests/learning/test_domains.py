@@ -12,11 +12,11 @@ from sb3_contrib import MaskablePPO
 import dialogue_gym as dg
 from dialogue_gym.compiled.jit import TALK
 from dialogue_gym.domains.storing import domain_to_data
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.learning import ppo
 from dialogue_gym.policies.learning.invented import invent_domain
-from dialogue_gym.policies.learning.learner import Learner
+from dialogue_gym.policies.learning.models import ppo
+from dialogue_gym.policies.learning.models.learner import Learner
 from dialogue_gym.policies.learning.settings import load_settings
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.system.side import SystemSide
@@ -28,7 +28,7 @@ SMALL = {"hidden": [8], "slot_hidden": 4}
 
 @pytest.fixture(autouse=True)
 def no_plots(monkeypatch):
-    for module in ("algorithms", "model_training"):
+    for module in ("algorithms", "models.training"):
         monkeypatch.setattr(f"dialogue_gym.policies.learning.{module}.write_plot", lambda *arguments: None)
 
 
@@ -148,7 +148,7 @@ def test_the_domains_share_the_budget_evenly(algo, shelter, monkeypatch):
 
     monkeypatch.setattr(SystemSide, "choose", counted)
     monkeypatch.setattr(
-        "dialogue_gym.policies.learning.curve.measure", lambda *_: {"success": 0, "score": 0, "turns": 0}
+        "dialogue_gym.policies.learning.runs.curve.measure", lambda *_: {"success": 0, "score": 0, "turns": 0}
     )
     config = SMALL | {"learning_starts": 400} if algo == "dqn" else None
     training = dg.train(domain=["towninfo", shelter], algo=algo, steps=640, config=config, progress=quiet)

@@ -9,11 +9,11 @@ from stable_baselines3.common.distributions import Distribution
 from stable_baselines3.common.vec_env import VecNormalize
 
 import dialogue_gym as dg
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.system_side import system_side
-from dialogue_gym.policies.learning import ppo
-from dialogue_gym.policies.learning.learner import Learner
-from dialogue_gym.policies.learning.models import build_network
+from dialogue_gym.policies.learning.models import ppo
+from dialogue_gym.policies.learning.models.building import build_network
+from dialogue_gym.policies.learning.models.learner import Learner
 from dialogue_gym.policies.learning.settings import SHAPING, load_settings
 
 UNSHAPED = dict.fromkeys(SHAPING, 0)

@@ -15,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import dialogue_gym as dg
 from dialogue_gym.channel.model import BUILT_IN_FOLDER, load_error_model
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.fitted import Fitted
 from dialogue_gym.policies.learning.training import resume, train
 from dialogue_gym.policies.loading import load_policy
@@ -187,7 +187,7 @@ def test_an_option_that_a_run_does_not_record_is_that_of_the_first_ids(copy, mon
     del record["options"]["max_turns"]
     (copy / "run.json").write_text(json.dumps(record))
     monkeypatch.setattr(
-        "dialogue_gym.policies.learning.run.preset", lambda name: {"max_turns": 9} if "v0" in name else {}
+        "dialogue_gym.policies.learning.runs.folder.preset", lambda name: {"max_turns": 9} if "v0" in name else {}
     )
     assert load_policy(copy)[1].max_turns == 9
 

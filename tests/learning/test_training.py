@@ -3,12 +3,12 @@ import pytest
 import torch
 
 import dialogue_gym as dg
-from dialogue_gym.envs.options import Options
-from dialogue_gym.policies.learning.learner import Learner
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.policies.learning.models.environments import LeanBatch, TrainingEnv
+from dialogue_gym.policies.learning.models.learner import Learner
+from dialogue_gym.policies.learning.models.shaping import Shaping
 from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS, SHAPING, load_settings
-from dialogue_gym.policies.learning.shaping import Shaping
 from dialogue_gym.policies.learning.training import resume, train
-from dialogue_gym.policies.learning.training_env import LeanBatch, TrainingEnv
 from dialogue_gym.policies.playing import play
 from dialogue_gym.policies.policy import FunctionPolicy
 from dialogue_gym.sb3 import make_vec_env

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import dialogue_gym as dg
-from dialogue_gym.policies.learning.run import ARRAYS
+from dialogue_gym.policies.learning.runs.folder import ARRAYS
 from dialogue_gym.policies.pomdp import training
 from dialogue_gym.policies.pomdp.view import Viewer
 
@@ -19,7 +19,7 @@ each_manager = pytest.mark.parametrize("algo", TRACKERS)
 @pytest.fixture(scope="module", autouse=True)
 def _short_curves():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 20)
+        patch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 20)
         patch.setattr("dialogue_gym.policies.learning.algorithms.write_plot", lambda *arguments: None)
         yield
 

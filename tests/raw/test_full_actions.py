@@ -8,7 +8,7 @@ import pytest
 from invented import DOMAINS, cafes
 
 import dialogue_gym as dg
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.policies.learning.teachers import load_teacher
 from dialogue_gym.policies.playing import play
 from dialogue_gym.system.full import FIRST_WANTED, KIND, SLOT, VALUE
@@ -89,7 +89,7 @@ def test_an_sb3_model_imitates_a_summary_policy_in_full_actions():
 
 
 def test_a_run_of_version_1_takes_the_actions_that_it_took_without_masks(tmp_path, monkeypatch):
-    monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 10)
+    monkeypatch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 10)
     network = dg.train("TownInfo-Agenda-v0", actions="full", steps=64, out=tmp_path).model.policy
     record = json.loads((tmp_path / "run.json").read_text())
 

@@ -11,8 +11,8 @@ import torch
 from invented import DOMAINS, cafes, random_domain
 
 import dialogue_gym as dg
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.policies.learning.raw.memory import Memory
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork
 from dialogue_gym.policies.learning.raw.policy import RawPolicy
@@ -26,7 +26,7 @@ STORED = Path(__file__).parents[1] / "formats" / "run-v2-raw"
 
 @pytest.fixture(autouse=True)
 def short_curves(monkeypatch):
-    monkeypatch.setattr("dialogue_gym.policies.learning.curve.CURVE_DIALOGUES", 30)
+    monkeypatch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 30)
     monkeypatch.setattr("dialogue_gym.policies.learning.rounds._REPORTS", 1)
 
 

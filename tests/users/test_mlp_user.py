@@ -15,8 +15,8 @@ import dialogue_gym as dg
 from dialogue_gym.acts.coded import USER_ACT
 from dialogue_gym.compiled.chain import Chain
 from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play

@@ -7,7 +7,7 @@ import pytest
 import dialogue_gym as dg
 from dialogue_gym.words.numbers import further_forms, spoken_forms
 from dialogue_gym.words.text import split_words
-from dialogue_gym.words.typed import MAX_TEXT_LENGTH, TextReader
+from dialogue_gym.words.typed.reader import MAX_TEXT_LENGTH, TextReader
 
 WEDNESDAY = date(2027, 1, 6).toordinal()
 

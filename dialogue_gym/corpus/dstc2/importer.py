@@ -12,8 +12,8 @@ from dialogue_gym.corpus.ontology import REAL_CALLERS, gather_values, no_rows
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, SlotSpec
-from dialogue_gym.domains.table import Table, value_key
-from dialogue_gym.domains.table_files import read_table
+from dialogue_gym.domains.tables.files import read_table
+from dialogue_gym.domains.tables.table import Table, value_key
 from dialogue_gym.errors import InputError, unknown
 
 SOURCE = "DSTC2 (Henderson, Thomson and Williams 2014), github.com/matthen/dstc"

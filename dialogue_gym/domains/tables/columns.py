@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from dialogue_gym.domains.domain import MAX_VALUES
-from dialogue_gym.domains.table import Cell, cell_values, is_numeric, value_key
 from dialogue_gym.domains.tables import vocabulary as says
 from dialogue_gym.domains.tables.lists import list_separator
+from dialogue_gym.domains.tables.table import Cell, cell_values, is_numeric, value_key
 from dialogue_gym.domains.tables.vocabulary import naming_rank, words_of
 
 MAX_DRAFT_CONSTRAINTS = 8  # the system may ask for each, so more make dialogues long

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from dialogue_gym.domains.table import Layout, Table, check_size, choose_table, table_from_rows
 from dialogue_gym.domains.tables.odd_rows import without_odd_rows
+from dialogue_gym.domains.tables.table import Layout, Table, check_size, choose_table, table_from_rows
 from dialogue_gym.errors import InputError
 
 

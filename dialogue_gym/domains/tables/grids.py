@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from dialogue_gym.domains.table import Layout, Table, check_size, is_numeric, table_from_rows, tidy
 from dialogue_gym.domains.tables.notes import quoted, rows_called, some
 from dialogue_gym.domains.tables.odd_rows import is_marked_as_note, without_odd_rows
+from dialogue_gym.domains.tables.table import Layout, Table, check_size, is_numeric, table_from_rows, tidy
 from dialogue_gym.domains.tables.vocabulary import SEARCHED_BY, VAGUE, is_usual_header
 from dialogue_gym.errors import InputError
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from dialogue_gym.domains.table import cell_values, value_key
+from dialogue_gym.domains.tables.table import cell_values, value_key
 from dialogue_gym.domains.tables.vocabulary import CONTACT, PROSE, SEVERAL
 
 _MARKS = (";", "|", "\n", "•", "·", "、", "\uff0c", "\uff1b", ",", "/")

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, takewhile
 
-from dialogue_gym.domains.table import Cell, Layout, Table, cell_text, is_numeric, means_nothing
 from dialogue_gym.domains.tables.figures import Figures, amounts_in
 from dialogue_gym.domains.tables.notes import quoted, rows_called, some
+from dialogue_gym.domains.tables.table import Cell, Layout, Table, cell_text, is_numeric, means_nothing
 from dialogue_gym.domains.tables.vocabulary import AVERAGE, EXTREME, PLAINLY_SUM, SUM, naming_rank, words_of
 
 _SAMPLE = 200  # rows from which to learn what an entity looks like

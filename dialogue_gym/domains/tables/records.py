@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from dialogue_gym.domains.domain import NAME_SLOT
-from dialogue_gym.domains.table import Cell, Layout, Table, check_size, choose_table, word
 from dialogue_gym.domains.tables.grids import table_from_grid
 from dialogue_gym.domains.tables.notes import quoted, some
 from dialogue_gym.domains.tables.odd_rows import without_odd_rows
+from dialogue_gym.domains.tables.table import Cell, Layout, Table, check_size, choose_table, word
 from dialogue_gym.domains.tables.vocabulary import is_usual_header, naming_rank
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.text import MAX_DEPTH

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from dialogue_gym.domains.table import MAX_COLUMNS, Layout, Table, check_size, choose_table, tidy
 from dialogue_gym.domains.tables.grids import table_from_grid
 from dialogue_gym.domains.tables.notes import quoted, some
+from dialogue_gym.domains.tables.table import MAX_COLUMNS, Layout, Table, check_size, choose_table, tidy
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.archives import DAMAGED
 from dialogue_gym.reading.text import check_file

@@ -12,7 +12,7 @@ from dialogue_gym.words.coded import UTTERANCE
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import load_words_model
 from dialogue_gym.words.prompts import PROMPT, note_prompt
-from dialogue_gym.words.speaker import Speaker
+from dialogue_gym.words.speaking.speaker import Speaker
 
 _FIRST_WORDING_STREAM = 2**32  # one for each turn, far from a dialogue's other streams
 

@@ -13,10 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.sources import domain_of
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.sources import domain_of
 from dialogue_gym.errors import InputError
-from dialogue_gym.evaluation.benchmark.config import TASK_OPTIONS
 from dialogue_gym.evaluation.benchmark.job import (
     Delivery,
     Files,
@@ -27,7 +26,8 @@ from dialogue_gym.evaluation.benchmark.job import (
     versions,
     write_files,
 )
-from dialogue_gym.evaluation.benchmark.rates import as_option
+from dialogue_gym.evaluation.benchmark.planning.config import TASK_OPTIONS
+from dialogue_gym.evaluation.benchmark.planning.rates import as_option
 from dialogue_gym.evaluation.benchmark.scorecard import DIALOGUE, Notes, Sample, Scorecard, Test
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import NoRoom

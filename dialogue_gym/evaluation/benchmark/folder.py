@@ -8,10 +8,10 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from dialogue_gym.domains.table import tidy
+from dialogue_gym.domains.tables.table import tidy
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.job import Delivery, Files, read_folder, write_files
-from dialogue_gym.evaluation.benchmark.plan import FORMAT_VERSION, Cell, Plan
+from dialogue_gym.evaluation.benchmark.planning.plan import FORMAT_VERSION, Cell, Plan
 from dialogue_gym.evaluation.benchmark.scorecard import Scorecard
 from dialogue_gym.files import is_unused, locked_folder, partial_path, write_bytes, write_text
 from dialogue_gym.reading.json_files import read_record

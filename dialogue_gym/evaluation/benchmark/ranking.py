@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from dialogue_gym.evaluation.benchmark.config import RankBy
+from dialogue_gym.evaluation.benchmark.planning.config import RankBy
 from dialogue_gym.evaluation.benchmark.results import MEASURES, Result, Results, grouped
 
 _MEANS = np.dtype([(measure, float) for measure in MEASURES])

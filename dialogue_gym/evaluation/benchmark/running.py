@@ -13,8 +13,8 @@ from dialogue_gym.files import user_path
 with needs_extra("train"):
     from dialogue_gym.evaluation.benchmark.folder import PLAN, Folder
     from dialogue_gym.evaluation.benchmark.job import Delivery, Job
-    from dialogue_gym.evaluation.benchmark.outputs import write_outputs
-    from dialogue_gym.evaluation.benchmark.plan import Cell, make_plan
+    from dialogue_gym.evaluation.benchmark.planning.plan import Cell, make_plan
+    from dialogue_gym.evaluation.benchmark.report.outputs import write_outputs
     from dialogue_gym.evaluation.benchmark.results import Results, collect, grouped
     from dialogue_gym.evaluation.benchmark.workers import run_locally
 

@@ -9,7 +9,7 @@ from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.channel.fitting import fit_errors
 from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.realism.dialogues import DialogueSample, compare_dialogues
 from dialogue_gym.policies.loading import load_policy
@@ -17,7 +17,7 @@ from dialogue_gym.policies.playing import transcripts
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.policies.statistical.fitting import fit_manager
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
-from dialogue_gym.tasks.given import playable_goals
+from dialogue_gym.tasks.goals.given import playable_goals
 
 CLONE = "clone"  # as a policy: a manager fitted to the corpus itself
 CONDITION_NOTES = ("dialogue_manager", "acoustic_condition")

@@ -12,8 +12,8 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import atomic_path
 from dialogue_gym.fitted import save_fitted

@@ -6,10 +6,10 @@ from typing import Any
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.errors import whole_number
+from dialogue_gym.estimation.kinds import fit
+from dialogue_gym.estimation.refit import USER_FITS
 from dialogue_gym.evaluation.realism import DialogueSample, compare_dialogues
 from dialogue_gym.evaluation.realism.restaging import Restaging
-from dialogue_gym.fitting.kinds import fit
-from dialogue_gym.fitting.refit import USER_FITS
 
 
 def compare_lengths(

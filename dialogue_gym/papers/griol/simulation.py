@@ -7,8 +7,8 @@ from typing import Any
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.datasets.simulation import SimulationMeasures, simulated
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import FIRST_ID
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.errors import whole_number
 from dialogue_gym.policies.statistical.examples import TRACKER, read_examples
 from dialogue_gym.policies.statistical.fitting import learn

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.jit import SKIP, Array
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.files import protecting_inputs, refuse_file, user_path, write_bytes
 from dialogue_gym.policies.deployment.record import METADATA_KEY, PolicyRecord
-from dialogue_gym.policies.learning.run import Run, RunRecord, own_code_of
-from dialogue_gym.policies.learning.trained_options import BINDING
+from dialogue_gym.policies.learning.runs.folder import Run, RunRecord, own_code_of
+from dialogue_gym.policies.learning.runs.trained_options import BINDING
 from dialogue_gym.policies.learning.training import Training
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play_batch

@@ -7,11 +7,11 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.batch import select
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.deployment.record import ACTION, MASK, MEMORY, METADATA_KEY, NEXT, PolicyRecord, named_inputs
 from dialogue_gym.policies.deployment.runtime import open_session, parse_model
-from dialogue_gym.policies.learning.trained_options import options_for
+from dialogue_gym.policies.learning.runs.trained_options import options_for
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.reading.text import check_file
 from dialogue_gym.system.side import SystemSide

@@ -7,13 +7,13 @@ from pydantic import Field, JsonValue
 from pydantic_core import from_json
 
 from dialogue_gym.domains.storing import domain_from_data, domain_to_data
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import FIRST_ID, preset
-from dialogue_gym.envs.sources import File, domain_of
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import FIRST_ID, preset
+from dialogue_gym.envs.configuration.sources import File, domain_of
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Strict
-from dialogue_gym.policies.learning.run import absent, own_code_of
+from dialogue_gym.policies.learning.runs.folder import absent, own_code_of
 from dialogue_gym.reading.validation import refuse_newer, validate
 
 FORMAT_VERSION = 1

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.deployment.record import ACTION, MASK, MEMORY, NEXT, named_inputs
-from dialogue_gym.policies.learning.model_policy import ModelPolicy
-from dialogue_gym.policies.learning.wrappers import NORMALISERS
+from dialogue_gym.policies.learning.models.policy import ModelPolicy
+from dialogue_gym.policies.learning.models.wrappers import NORMALISERS
 from dialogue_gym.system.side import SystemSide
 
 _OPSET = 17

@@ -1,6 +1,6 @@
 """What to tell someone whose training has ended far below the handcrafted policy."""
 
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.policies.learning.domains import defaults_with_invented
 from dialogue_gym.policies.learning.settings import (
     DEFAULT_ALGORITHM,

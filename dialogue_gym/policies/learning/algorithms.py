@@ -19,15 +19,15 @@ from typing import Any, Protocol
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError, needs_extra, whole_number
 from dialogue_gym.files import write_bytes
-from dialogue_gym.policies.learning.curve import Point, Progress, measure_in, write_csv, write_plot
 from dialogue_gym.policies.learning.domains import all_domains
-from dialogue_gym.policies.learning.run import ARRAYS, CURVE, PLOT, Run
+from dialogue_gym.policies.learning.runs.curve import Point, Progress, measure_in, write_csv, write_plot
+from dialogue_gym.policies.learning.runs.folder import ARRAYS, CURVE, PLOT, Run
+from dialogue_gym.policies.learning.runs.trained_options import short_name
 from dialogue_gym.policies.learning.settings import PACKAGED, USUAL_TURNS, AlgorithmSettings
 from dialogue_gym.policies.learning.teachers import Teacher
-from dialogue_gym.policies.learning.trained_options import short_name
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.reading.archives import read_arrays

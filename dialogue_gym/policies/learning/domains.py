@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import GENERAL_ID
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingSettings
 

@@ -16,13 +16,13 @@ from torch import Tensor
 
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
 from dialogue_gym.envs.batch import select
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.errors import InputError, whole_number
-from dialogue_gym.policies.learning.model_policy import note_inputs, refuse_other_inputs
-from dialogue_gym.policies.learning.relay import Relay
+from dialogue_gym.policies.learning.models.policy import note_inputs, refuse_other_inputs
+from dialogue_gym.policies.learning.models.wrapped_observations import Relay
+from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.learning.teachers import Teacher, load_teacher
-from dialogue_gym.policies.learning.wrappers import Wrappers
 from dialogue_gym.policies.policy import RandomPolicy
 
 _DIALOGUES_PER_UPDATE = 32

@@ -6,8 +6,8 @@ from itertools import cycle
 import numpy as np
 
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.options import Options
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.settings import USUAL_TURNS
 from dialogue_gym.policies.policy import Policy

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gymnasium import spaces
 
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.full_actions import FullActionPolicy
 from dialogue_gym.policies.loading import load_policy

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from dialogue_gym.envs.options import Options
-from dialogue_gym.envs.registration import GENERAL_ID
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.advice import advise
 from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner, packaged_module
-from dialogue_gym.policies.learning.curve import Point, Progress, measure_in
 from dialogue_gym.policies.learning.domains import each_domain, with_invented
-from dialogue_gym.policies.learning.run import CHECKPOINT, Run, claim, describe_run, own_code_of
+from dialogue_gym.policies.learning.runs.curve import Point, Progress, measure_in
+from dialogue_gym.policies.learning.runs.folder import CHECKPOINT, Run, claim, describe_run, own_code_of
 from dialogue_gym.policies.learning.settings import (
     PACKAGED,
     RAW_ALGORITHM,
@@ -36,7 +36,7 @@ from dialogue_gym.policies.loading import POLICIES, find_wrappers
 from dialogue_gym.policies.policy import Policy
 
 if TYPE_CHECKING:
-    from dialogue_gym.policies.learning.wrappers import Wrappers
+    from dialogue_gym.policies.learning.models.wrappers import Wrappers
 
 
 @dataclass(frozen=True)
@@ -195,8 +195,8 @@ def _carry_out(plan: _Plan, place: Callable[[], AbstractContextManager[Run | Non
     learner: Any
     if isinstance(plan.settings, TrainingSettings):
         with needs_extra("train"):
-            from dialogue_gym.policies.learning.learner import Learner
-            from dialogue_gym.policies.learning.model_training import lean_torch, train_model
+            from dialogue_gym.policies.learning.models.learner import Learner
+            from dialogue_gym.policies.learning.models.training import lean_torch, train_model
 
         with lean_torch():
             learner = Learner(plan.settings, plan.domains, plan.env)

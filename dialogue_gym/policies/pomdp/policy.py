@@ -7,9 +7,9 @@ import numpy as np
 
 from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.learning.stored_arrays import DAMAGED, labelled, unlabelled
+from dialogue_gym.policies.learning.runs.stored_arrays import DAMAGED, labelled, unlabelled
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.policies.pomdp.view import BY_SLOT, OVERALL, View, Viewer
 from dialogue_gym.system.side import SystemSide

@@ -14,7 +14,7 @@ from dialogue_gym.domains.domain import Domain
 from dialogue_gym.words.coded import HEARD_HYPOTHESES, words_of
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.measures import transcribed_words, word_errors
-from dialogue_gym.words.mishearer import Mishearer
+from dialogue_gym.words.mishearing.mishearer import Mishearer
 from dialogue_gym.words.model import THE_WORD, Confusions, WordsModel
 from dialogue_gym.words.samples import filled, generators, spoken_turns
 from dialogue_gym.words.text import Phrase, split_words

@@ -17,7 +17,7 @@ from dialogue_gym.words.fitting.phrases import fit_terms, fit_wordings
 from dialogue_gym.words.fitting.training import Lesson, train
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.measures import NO_WORDS, decoding_figures
-from dialogue_gym.words.mishearer import Mishearer
+from dialogue_gym.words.mishearing.mishearer import Mishearer
 from dialogue_gym.words.model import DecoderModel, WordsModel, load_words_model
 from dialogue_gym.words.samples import Samples, filled, generators, spoken_turns
 from dialogue_gym.words.text import split_words

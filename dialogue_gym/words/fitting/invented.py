@@ -17,7 +17,7 @@ from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.prompts import PROMPT, note_prompts
 from dialogue_gym.words.samples import Samples, generators
-from dialogue_gym.words.speaker import Speaker
+from dialogue_gym.words.speaking.speaker import Speaker
 from dialogue_gym.words.text import SLOT, Phrase, is_placeholder
 
 _Item = tuple[int, int, int]

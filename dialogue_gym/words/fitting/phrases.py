@@ -6,7 +6,7 @@ from typing import Any
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, TYPE_NAMES
-from dialogue_gym.domains.wordings import PLAIN
+from dialogue_gym.domains.language.wordings import PLAIN
 from dialogue_gym.words.coded import UNKNOWN_WORD
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon

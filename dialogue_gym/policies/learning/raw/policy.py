@@ -7,12 +7,12 @@ import numpy as np
 import torch
 
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.envs.options import Options
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.raw.choosing import Choices, Chooser
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork, Scores, describe_slots
 from dialogue_gym.policies.learning.raw.reading import SLOT_FEATURES, TURN_FEATURES, VALUE_FEATURES, Inputs, Reader
-from dialogue_gym.policies.learning.stored_arrays import DAMAGED, labelled, unlabelled
+from dialogue_gym.policies.learning.runs.stored_arrays import DAMAGED, labelled, unlabelled
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 

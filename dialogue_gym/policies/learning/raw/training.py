@@ -13,15 +13,15 @@ from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.domains import each_domain
-from dialogue_gym.policies.learning.model_training import lean_torch
-from dialogue_gym.policies.learning.ppo import clipped_gains
+from dialogue_gym.policies.learning.models.ppo import clipped_gains
+from dialogue_gym.policies.learning.models.shaping import Shaping
+from dialogue_gym.policies.learning.models.training import lean_torch
 from dialogue_gym.policies.learning.raw.choosing import Choices
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork
 from dialogue_gym.policies.learning.raw.policy import RawPolicy, restore_raw
 from dialogue_gym.policies.learning.raw.reading import Inputs
 from dialogue_gym.policies.learning.rounds import Steps, round_batches, spend
 from dialogue_gym.policies.learning.settings import TrainingSettings
-from dialogue_gym.policies.learning.shaping import Shaping
 from dialogue_gym.policies.learning.teachers import Teacher
 from dialogue_gym.policies.policy import Policy
 

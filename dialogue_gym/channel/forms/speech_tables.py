@@ -1,0 +1,141 @@
+"""A model of the speech form, and a domain's values, as look-up tables."""
+
+import zlib
+from functools import lru_cache
+from statistics import NormalDist
+
+import numpy as np
+
+from dialogue_gym.acts.coded import TYPE_NAMES
+from dialogue_gym.channel.forms.cues import CUE, MAX_CUES
+from dialogue_gym.channel.forms.tables import INCOMPLETE, LOTS, MISHEARD, SHAPE, TABLES, build_tables, wrong_shapes
+from dialogue_gym.channel.likeness import nearest
+from dialogue_gym.channel.model import (
+    ANSWERS,
+    COMPANIES,
+    MAX_TIMES_MISSED,
+    NULL,
+    OTHER,
+    QUESTIONS,
+    TURN_KINDS,
+    Misses,
+    SpeechModel,
+)
+from dialogue_gym.compiled.jit import Array, allocate, record
+from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.traits import Traits
+
+ROWS = (*TYPE_NAMES, NULL)  # by the type of a cue
+RIVALS = 8  # a value is mistaken for one of so many that are most like it, or else for any
+RIVAL_LOTS = 30
+CALLERS = 64  # equally likely steps from the clearest caller to the least clear
+
+# The odds of missing an item are a product of one entry from each of the first four tables and its value's `odds`.
+SPEECH = record(
+    act_odds=("f8", (len(ROWS), len(QUESTIONS), len(COMPANIES))),
+    answer_odds=("f8", len(ANSWERS)),
+    again_odds=("f8", (2, MAX_TIMES_MISSED + 1)),  # by having a value, and the times missed in a row
+    caller_odds=("f8", CALLERS),
+    talk_rate="f8",
+    same_again="f8",
+    # By the kind of turn, and the outcome
+    listed=("f8", (len(TURN_KINDS), 3, len(ROWS))),  # and the type of the first item missed
+    wrong_shapes=(SHAPE, len(TURN_KINDS) * 3 * 2 * LOTS),  # and the truth's being listed
+    # Scratch space for one turn
+    cues=(CUE, MAX_CUES),
+    odds=("f8", MAX_CUES),
+)
+VALUE = record(odds="f4", rivals=("i2", RIVAL_LOTS))  # one value of a constraint slot
+
+
+def build_lists(model: SpeechModel, domain: Domain) -> Array:
+    """A record of TABLES for each kind of turn."""
+    tables = allocate(TABLES, len(TURN_KINDS))
+    for kind, name in enumerate(TURN_KINDS):
+        tables[kind] = build_tables(getattr(model, name), domain)[0]
+    tables["errors"]["alike"], tables["alternatives"]["alike"] = model.alike.errors, model.alike.alternatives
+    return tables
+
+
+def build_speech(model: SpeechModel, traits: Traits) -> Array:
+    """An array of one record of SPEECH."""
+    array, misses = allocate(SPEECH, 1), model.misses
+    speech = array[0]
+    for number, row in enumerate(ROWS):
+        for asked, question in enumerate(QUESTIONS):
+            speech["act_odds"][number, asked] = _act_odds(misses, *_counts_as(row, question, traits))
+    speech["answer_odds"] = np.exp([misses.answer.get(answer, 0) for answer in ANSWERS])
+    speech["again_odds"] = np.exp([[0, *misses.act_again], [0, *misses.value_again]])
+    speech["caller_odds"] = np.exp([misses.caller_spread * _normal(step, CALLERS) for step in range(CALLERS)])
+    speech["talk_rate"], speech["same_again"] = np.clip(model.talk.error_rate, 0.001, 0.999), model.same_again
+    shapes = speech["wrong_shapes"].reshape(-1, 3, 2, LOTS)
+    for kind, kind_name in enumerate(TURN_KINDS):
+        lists = getattr(model, kind_name)
+        for outcome, name in ((INCOMPLETE, "incomplete"), (MISHEARD, "misheard")):
+            wrong, by_type = getattr(lists, name), getattr(model.listed, name) if kind_name == "talk" else {}
+            speech["listed"][kind, outcome] = [by_type.get(row, wrong.listed_share) for row in ROWS]
+            shapes[kind, outcome] = [wrong_shapes(wrong, lists.truth_rank, listed) for listed in (0, 1)]
+    return array
+
+
+def build_values(model: SpeechModel, domain: Domain) -> Array:
+    """A record of VALUE for each row of the database's index."""
+    db = encode_domain(domain)
+    values = allocate(VALUE, len(db.rows))
+    for slot, first in zip(domain.slots, db.ontology["first_row"], strict=False):
+        if slot.constraint and slot.values:
+            rows = values[first : first + len(slot.values)]
+            rows["odds"] = np.exp(_value_weights(model.misses, slot.values))
+            if len(slot.values) > 1:
+                rows["rivals"] = _rival_lots(slot.values, model.alike.sharpness)
+    return values
+
+
+def rival_chances(likenesses: Array, sharpness: float) -> Array:
+    """For each row of likenesses, the chance that each rival is the one heard. Minus infinity is no rival."""
+    weights = np.exp(max(sharpness, 1e-9) * (likenesses.astype(float) - 1))
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def _counts_as(act_type: str, question: str, traits: Traits) -> tuple[str, str]:
+    """An act is missed more often where it is out of place, and what is in place depends on the task."""
+    if traits.books and question == "offer" and act_type in ("affirm", "ack", "negate"):
+        question = "confirm"  # an offer to book asks for a yes or a no
+    if question == "confirm" and act_type == "ack":
+        act_type = "affirm"  # here "okay" is the answer, and no filler
+    if traits.objectives_first and act_type == "request":
+        question = "offer"  # callers ask from the start, and not only once something has been offered
+    return act_type, question
+
+
+def _act_odds(misses: Misses, act_type: str, question: str) -> Array:
+    """By company."""
+    weight = misses.act.get(act_type, misses.act[OTHER]) + misses.after.get(act_type, {}).get(question, 0)
+    return np.exp([weight + misses.company.get(act_type, {}).get(company, 0) for company in COMPANIES])
+
+
+def _value_weights(misses: Misses, values: tuple[str, ...]) -> Array:
+    """A value that the corpus never had is as hard as its spelling's checksum says, so the same in every run."""
+    spellings = [value.casefold() for value in values]
+    weights = misses.value_spread * _unseen_difficulties(values)
+    fitted = [misses.values.get(spelling, weight) for spelling, weight in zip(spellings, weights.tolist(), strict=True)]
+    return misses.slot_size * np.log(min(len(values), misses.largest_slot)) + np.array(fitted)
+
+
+@lru_cache(maxsize=128)
+def _unseen_difficulties(values: tuple[str, ...]) -> Array:
+    steps = np.array([_normal(step, 251) for step in range(251)])
+    return steps[[zlib.crc32(value.casefold().encode(errors="replace")) % len(steps) for value in values]]
+
+
+@lru_cache(maxsize=128)
+def _rival_lots(values: tuple[str, ...], sharpness: float) -> Array:
+    rivals, likenesses = nearest(values, RIVALS)
+    bounds = rival_chances(likenesses, sharpness).cumsum(1)
+    chosen = (bounds[:, None, :] < (np.arange(RIVAL_LOTS)[:, None] + 0.5) / RIVAL_LOTS).sum(2)
+    return np.take_along_axis(rivals, chosen, 1).astype(np.int16)
+
+
+def _normal(step: int, steps: int) -> float:
+    return NormalDist().inv_cdf((step + 0.5) / steps)

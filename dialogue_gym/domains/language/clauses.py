@@ -1,0 +1,53 @@
+"""Saying in English that an entity has a value, in a domain that has no words of its own for that."""
+
+import re
+from typing import NamedTuple
+
+from dialogue_gym.domains.domain import Slot
+from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
+
+_ADJECTIVE = re.compile(r"(?:[ai]ble|ed|friendly|free|less|proof|ful|ous|ive|^open|^vegan|^vegetarian|^organic)$|^in ")
+_PLURAL = re.compile(r"[^siu]s$")
+_UNCOUNTED = re.compile(r"(?:s|ing|wi-?fi|internet|breakfast|bluetooth|delivery|music|food|service|alcohol)$", re.I)
+
+
+class Clause(NamedTuple):
+    """The predicate is said of the entity ("has a pool"), or of its `subject` ("area", "is west")."""
+
+    predicate: str
+    subject: str | None = None
+
+    def main(self, name: str | None = None) -> str:
+        """Such as "the area of Alba is west", or without a name "its area is west"."""
+        if self.subject is None:
+            return f"{name or 'it'} {self.predicate}"
+        return f"the {self.subject} of {name} {self.predicate}" if name else f"its {self.subject} {self.predicate}"
+
+    def relative(self) -> str:
+        """Such as "whose area is west"."""
+        return f"whose {self.subject} {self.predicate}" if self.subject else f"that {self.predicate}"
+
+
+def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
+    """`words` name the slot. Without a value, only a slot that says yes or no has a clause, which is that for yes."""
+    if numbers := yes_and_no(slot):
+        spellings = [slot.values[number].casefold() if number >= 0 else None for number in numbers]
+        if value is None or value.casefold() in spellings:
+            lacks = value is not None and value.casefold() == spellings[1]
+            return Clause(_trait(split_auxiliary(spoken_name(slot.name))[0], words, lacks))
+    if value is None:
+        return None
+    is_plural = _PLURAL.search(words) and " of " not in words
+    if is_plural and value.isdecimal():
+        return Clause(f"has {value} {words.removesuffix('s') if value == '1' else words}")
+    return Clause(f"{'are' if is_plural else 'is'} {value}", words)
+
+
+def _trait(verb: str, thing: str, lacks: bool) -> str:
+    if verb in ("is", "are") or (not verb and _ADJECTIVE.search(thing)):
+        return f"is {'not ' * lacks}{thing}"
+    if verb not in ("", "has", "have", "with"):
+        verb = verb.removesuffix("s")
+        return f"does not {verb} {thing}" if lacks else f"{verb}s {thing}"
+    article = "" if _UNCOUNTED.search(thing) else "an " if thing.startswith(tuple("aeiou")) else "a "
+    return f"has {'no ' if lacks else article}{thing}"

@@ -1,0 +1,1 @@
+"""The ids and options of the environments."""

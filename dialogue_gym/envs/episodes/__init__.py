@@ -1,0 +1,1 @@
+"""Seeding, recording, showing, saving and restoring dialogues."""

@@ -1,0 +1,1 @@
+"""From a benchmark's config to its cells."""

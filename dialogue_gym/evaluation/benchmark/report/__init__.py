@@ -1,0 +1,1 @@
+"""A benchmark's results as tables, figures, data files and a page."""

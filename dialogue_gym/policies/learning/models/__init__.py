@@ -1,0 +1,1 @@
+"""Building, training and playing Stable-Baselines3 models."""

@@ -1,0 +1,50 @@
+"""Rewards for training that read the user's side of a batch. No policy sees that side, and no score includes them."""
+
+import numpy as np
+
+from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.policies.learning.settings import TrainingSettings
+from dialogue_gym.policies.unasked_offers import find_lulls
+
+_HARMLESS = 0.5  # about the chance that one misunderstood constraint does not spoil the dialogue
+
+
+class Shaping:
+    """Call `before` ahead of each turn, and `after` once it is played, before any dialogue starts again."""
+
+    def __init__(self, batch: Dialogues, settings: TrainingSettings) -> None:
+        self._batch, self._settings = batch, settings
+        self._lulls = np.zeros(batch.size, np.bool_)
+
+    def before(self) -> None:
+        """Note where each dialogue stands."""
+        self._earlier = self._potential()
+        if self._settings.switch_penalty:
+            find_lulls(self._batch.users.minds, self._lulls)
+
+    def after(self) -> Array:
+        """What to add to each reward."""
+        batch, settings = self._batch, self._settings
+        switches = self._lulls & batch.users.minds["new_entity"]
+        later = np.where(batch.results["done"], 0, settings.gamma * self._potential())
+        forfeits = batch.results["done"] & ~batch.results["success"] & (batch.options.reward == "forfeit")
+        forfeited = forfeits * (batch.domain.max_turns - batch.users.verdicts["turns"])
+        return later - self._earlier - settings.switch_penalty * switches + settings.forfeit_refund * forfeited
+
+    def _potential(self) -> Array:
+        """Its changes over a dialogue add up to a sum that no action affects, so the best policy stays the same."""
+        batch, settings, potential = self._batch, self._settings, 0.0
+        if settings.patience_shaping:
+            spent = 1 - batch.users.verdicts["patience"] / batch.domain.patience.points
+            potential -= settings.patience_shaping * spent**2
+        if settings.goal_shaping and not batch.domain.traits.has_calendar:  # there, any free half day will do
+            potential -= settings.goal_shaping * (1 - _HARMLESS ** self._misunderstood())
+        return potential
+
+    def _misunderstood(self) -> Array:
+        """How many of the goal's constraints the system's search lacks or has wrong."""
+        goal, search = self._batch.users.minds["goal"]["wanted"], self._batch.system.systems["wanted"]
+        slots = len(self._batch.domain.slots)
+        unequal = (goal["value"][:, :slots] != search["value"][:, :slots]) @ (1 << np.arange(slots))
+        return np.bitwise_count((goal["slots"] & (~search["slots"] | unequal)).view(np.uint64))

@@ -1,0 +1,85 @@
+"""The learning curve."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.files import atomic_path, write_text
+from dialogue_gym.fitted import Strict
+from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.playing import play
+from dialogue_gym.policies.policy import Policy
+
+CURVE_DIALOGUES = 1000
+_MOST_NAMED = 4  # domains in the plot's title
+_CURVE_SEED = 2**61 + 1  # no evaluation that is reported uses it
+
+
+class Point(Strict):
+    """The policy's figures on unseen dialogues, after so many steps, dialogues and seconds of training."""
+
+    steps: int
+    dialogues: int
+    seconds: float
+    success: float
+    score: float
+    turns: float
+
+
+# Called often, with "imitating" or "training", the share of that which is done, and the curve so far.
+Progress = Callable[[str, float, list[Point]], None]
+
+
+def measure(policy: Policy, options: Options) -> dict[str, float]:
+    """Success, score and turns, always on the same dialogues."""
+    totals = np.zeros(3)
+    for batch, used in play(policy, options, CURVE_DIALOGUES, _CURVE_SEED):
+        columns = batch.results["success"], batch.results["score"], batch.users.verdicts["turns"]
+        totals += [column[:used].sum() for column in columns]
+    return dict(zip(("success", "score", "turns"), (totals / CURVE_DIALOGUES).tolist(), strict=True))
+
+
+def measure_in(policy: Any, domains: Sequence[Options]) -> dict[str, float]:
+    """The mean of `measure` over the domains of a training. `policy` is anything that `load_policy` takes."""
+    figures = [measure(*load_policy(policy, **vars(options))) for options in domains]
+    return {name: fmean(one[name] for one in figures) for name in figures[0]}
+
+
+def write_csv(curve: Sequence[Point], path: Path) -> None:
+    """One row for each point."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(Point.model_fields), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(point.model_dump() for point in curve)
+    write_text(path, text.getvalue(), overwrite=True)
+
+
+def write_plot(curve: Sequence[Point], domains: Sequence[Options], algorithm: str, path: Path) -> None:
+    """Score and success by training steps, beside the handcrafted policy's."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter, PercentFormatter
+
+    handcrafted, names = measure_in("handcrafted", domains), [options.load_domain().name for options in domains]
+    where = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} domains"
+    title = f"{algorithm} on {where}, on {CURVE_DIALOGUES:,} unseen dialogues" + " in each" * (len(names) > 1)
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    for axes, name, room in zip(figure.subplots(1, 2), ("score", "success"), (1, 0.03), strict=True):
+        values = [getattr(point, name) for point in curve]
+        axes.plot([point.steps for point in curve], values, marker=".", label="learned")
+        axes.axhline(handcrafted[name], color="grey", linestyle="--", label="handcrafted")
+        # The untrained policy is so far below that it would flatten the part that matters.
+        later = [*values[len(values) // 8 :], handcrafted[name]]
+        axes.set(xlabel="training steps", ylabel=name, ylim=(min(later) - room, max(*values, *later) + room / 4))
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.grid(alpha=0.3)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(loc="lower right")
+    with atomic_path(path, overwrite=True) as partial:
+        figure.savefig(partial, dpi=120)

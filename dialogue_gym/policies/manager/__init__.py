@@ -1,0 +1,1 @@
+"""The system side alone, for real people."""

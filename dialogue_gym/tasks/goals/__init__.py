@@ -1,0 +1,1 @@
+"""Drawing and revising goals, for each kind of task."""

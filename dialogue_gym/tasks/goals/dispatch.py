@@ -1,0 +1,29 @@
+"""The one place where a task's traits choose among the task modules."""
+
+from dialogue_gym.compiled.bits import lowest
+from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.rng import uniform
+from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.tasks.goals.drawing import draw_entity, note_slot, spoil, wantable
+from dialogue_gym.tasks.goals.query import draw_query
+from dialogue_gym.tasks.goals.schedule import draw_calendars
+from dialogue_gym.tasks.goals.search import draw_search
+
+
+@kernel
+def draw_goal(db: Database, rules: Record, calendar: Record, mind: Record) -> None:
+    """Give a cleared mind its goal, and in a task with a calendar give the system its own."""
+    ontology, goal = db.ontology, mind.goal
+    if ontology.traits.has_calendar:
+        draw_calendars(rules, calendar, mind)
+    else:
+        entity = draw_entity(db, rules, goal.rng)
+        known = wantable(db, mind.probe, entity)
+        if ontology.traits.objectives_first:
+            draw_query(db, rules, goal, entity, known)
+        else:
+            draw_search(db, rules, goal, entity, known)
+        if uniform(goal.rng) < rules.no_match:
+            spoil(db, calendar, mind)
+    if ontology.traits.books:
+        goal.requests |= note_slot(goal, lowest(ontology.booking))

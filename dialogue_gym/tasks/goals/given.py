@@ -1,0 +1,170 @@
+"""Goals that are given and not drawn: by the caller for a new dialogue, or by a corpus that is replayed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, UNKNOWN
+from dialogue_gym.acts.kinds import COUNT, FLAG, HALF_DAY_SET, MAX_SLOTS, SLOT_SET, VALUE
+from dialogue_gym.acts.transcript import Goal, Transcript
+from dialogue_gym.compiled.bits import bit, bit_if, lowest, mask_of
+from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.rng import any_member
+from dialogue_gym.domains.coded.calendar import (
+    CALENDAR,
+    HALF_DAYS,
+    TIME,
+    encode_calendar,
+    fill_dates,
+    half_day_name,
+    half_days_with,
+)
+from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.tasks.goals.drawing import note_slot
+from dialogue_gym.tasks.goals.schedule import BY_DATE, BY_WEEKDAY, aim_at
+
+GIVEN_GOAL = record(
+    given=FLAG,  # where it is off, the goal is drawn
+    requests=SLOT_SET,
+    length=COUNT,
+    order=("i1", MAX_SLOTS),  # of constraints and requests
+    value=(VALUE, MAX_SLOTS),  # DONTCARE in every other slot
+    # The user's calendar, in a task that has one
+    start=COUNT,
+    free=HALF_DAY_SET,
+    meant=HALF_DAY_SET,  # those that the constraints describe; none where there are no constraints
+)
+
+
+def encode_goal(codec: Codec, goal: Goal, given: Record) -> None:
+    """As a corpus gives it: a required slot that the goal leaves out is wanted all the same, with an unknown value."""
+    domain = codec.domain
+    values = {number: UNKNOWN for number, slot in enumerate(domain.slots) if slot.required}
+    for name, text in goal.constraints.items():
+        if (slot := codec.slot_number(name)) != NO_SLOT and domain.slots[slot].constraint:
+            values.pop(slot, None)
+            values[slot] = codec.value_number(slot, text)
+    requests = [slot for slot in map(codec.slot_number, goal.requests) if slot > NAME]  # any offer gives the name
+    requests += [] if domain.booking_slot is None else [domain.booking_slot]
+    order = list(dict.fromkeys([*values, *requests]))
+    given["given"], given["requests"], given["length"], given["value"] = True, mask_of(requests), len(order), DONTCARE
+    given["order"][: len(order)] = order
+    given["value"][list(values)] = list(values.values())
+
+
+def listed_goals(goals: Iterable[Goal | Transcript]) -> list[Goal]:
+    """The goals of a list or a corpus. A transcript gives the one that its user began with."""
+    if isinstance(goals, str | Mapping) or not isinstance(goals, Iterable):
+        raise InputError(f"goals must be a list of goals, or a Corpus, not a {type(goals).__name__}")
+    if not (listed := [_goal_of(goal) for goal in goals]):
+        raise InputError("goals is empty")
+    return listed
+
+
+def playable_goals(codec: Codec, goals: Sequence[Goal | None]) -> Array:
+    """Goals that a simulated user can pursue, or an error. None stands for a goal that is to be drawn."""
+    encoded = allocate(GIVEN_GOAL, len(goals))
+    for number, (goal, given) in enumerate(zip(goals, encoded, strict=True)):
+        try:
+            if goal is not None:
+                _encode_playable(codec, goal, given)
+        except InputError as error:
+            raise InputError(f"goal {number}: {error}" if len(goals) > 1 else f"goal: {error}") from None
+    return encoded
+
+
+@kernel
+def adopt_goal(given: Record, goal: Record) -> None:
+    """Make the given constraints and requests the goal's, in place of any that it has."""
+    goal.wanted.slots = goal.constraints = goal.length = 0
+    for slot in range(MAX_SLOTS):
+        goal.wanted.value[slot] = given.value[slot]
+    for index in range(given.length):
+        slot = lowest(note_slot(goal, given.order[index]))
+        goal.wanted.slots |= bit_if(given.value[slot] >= 0, slot)
+        goal.constraints |= bit_if(given.value[slot] != DONTCARE, slot)
+    goal.requests = given.requests
+
+
+@kernel
+def give_goal(db: Database, calendar: Record, goal: Record, given: Record) -> None:
+    """Replace a goal that has just been drawn. The system keeps its free half days, and gains one if it needs to."""
+    given.given = False
+    if not db.ontology.traits.has_calendar:
+        adopt_goal(given, goal)
+        return
+    calendar.start, goal.free = given.start, given.free
+    fill_dates(calendar)
+    if not calendar.free & goal.free:
+        calendar.free |= bit(any_member(goal.rng, goal.free))
+    if not given.meant:
+        aim_at(calendar, goal, any_member(goal.rng, goal.free))
+        return
+    goal.half_day, goal.wanted.slots = lowest(given.meant), 0
+    for slot in range(db.ontology.slot_count):
+        goal.wanted.value[slot] = given.value[slot]
+        goal.wanted.slots |= bit_if(given.value[slot] >= 0, slot)
+    named_both_ways = not (BY_DATE | BY_WEEKDAY) & ~bit(TIME) & ~goal.wanted.slots
+    told = (BY_DATE if goal.by_date else BY_WEEKDAY) if named_both_ways else goal.wanted.slots
+    goal.constraints = goal.wanted.slots & told
+
+
+def _goal_of(given: Any) -> Any:
+    if not isinstance(given, Transcript):
+        return given
+    if (goal := given.first_goal or given.goal) is None:
+        raise InputError(f"dialogue {given.id} has no goal; `GoalInference` can infer one from its acts")
+    return goal
+
+
+def _encode_playable(codec: Codec, goal: Any, given: Record) -> None:
+    domain = codec.domain
+    if not isinstance(goal, Goal) or not isinstance(goal.constraints, Mapping) or isinstance(goal.requests, str):
+        raise InputError(f'a goal is written as Goal({{"slot": "value"}}, ("slot",)), not {goal!r}')
+    if strange := [
+        x for x in (*goal.constraints, *goal.constraints.values(), *goal.requests) if not isinstance(x, str)
+    ]:
+        raise InputError(f"slots and values are text, and {strange[0]!r} is not")
+    for name in goal.constraints:
+        if not domain.slots[codec.slot_number(name)].constraint:
+            raise unknown("constraint slot", name, (slot.name for slot in domain.slots if slot.constraint))
+    for name in goal.requests:
+        number = codec.slot_number(name)
+        if number not in (NAME, domain.booking_slot) and not domain.slots[number].requestable:
+            raise unknown("requestable slot", name, (slot.name for slot in domain.slots if slot.requestable))
+    encode_goal(codec, goal, given)
+    if domain.traits.has_calendar:
+        return _encode_calendar(goal, given)
+    if goal.calendar is not None:
+        raise InputError(f"it has a calendar, and the domain {domain.name!r} has none")
+    for slot, value in zip(domain.slots, given["value"].tolist(), strict=False):
+        if slot.required and value < 0:
+            raise InputError(f"{slot.name} is a required slot, so it needs a value, such as {slot.values[0]!r}")
+        if value == UNKNOWN:
+            raise InputError(f"a user cannot want an empty cell, as it does for {slot.name}")
+
+
+def _encode_calendar(goal: Goal, given: Record) -> None:
+    if goal.calendar is None or not goal.calendar.free:
+        raise InputError("in this domain it needs the user's calendar, with a free half day: Goal(calendar=Calendar())")
+    start, free = given["start"], given["free"] = encode_calendar(goal.calendar)
+    if (given["value"] == DONTCARE).all():
+        return
+    given["meant"] = meant = _half_days_meant(given["value"].copy(), start, allocate(CALENDAR, 1))
+    if not meant:
+        raise InputError("its constraints describe no half day of its calendar")
+    if busy := meant & ~free:
+        raise InputError(f"its constraints take in {half_day_name(start, lowest(busy))}, when the user is not free")
+
+
+@stage
+def _half_days_meant(values: Array, start: int, calendars: Array) -> int:
+    """The bit set of the half days that have all these values, in a calendar that begins on `start`."""
+    calendar, found = calendars[0], bit(HALF_DAYS) - 1
+    calendar.start = start
+    fill_dates(calendar)
+    for slot in range(calendar.cells.shape[1]):
+        if values[slot] != DONTCARE:
+            found &= half_days_with(calendar, slot, values[slot])
+    return found

@@ -1,0 +1,18 @@
+"""The query task: the user rings to ask something, and an answer is as right as the lookup behind it."""
+
+from dialogue_gym.compiled.bits import size
+from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.rng import any_member
+from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.tasks.goals.drawing import between, draw_constraints, note_slot
+
+
+@kernel
+def draw_query(db: Database, rules: Record, goal: Record, entity: int, known: int) -> None:
+    """Draw the objectives first, so that all scenarios are equally likely, and then the constraints."""
+    requests = between(goal.rng, rules.fewest_requests, rules.most_requests)
+    optional = between(goal.rng, rules.fewest_constraints, rules.most_constraints)
+    objectives = known & db.ontology.requestable & ~db.ontology.required
+    for _ in range(min(requests, size(objectives))):
+        goal.requests |= note_slot(goal, any_member(goal.rng, objectives & ~goal.requests))
+    draw_constraints(db, goal, entity, known, optional)

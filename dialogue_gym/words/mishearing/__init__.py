@@ -1,0 +1,1 @@
+"""Mishearing words as a speech recogniser does."""

@@ -1,0 +1,1 @@
+"""Putting users' acts into words."""
