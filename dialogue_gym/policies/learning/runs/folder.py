@@ -22,8 +22,8 @@ from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import is_unused, locked_folder, user_path, write_text
 from dialogue_gym.fitted import Strict
-from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingSettings, code_name, load_settings
 from dialogue_gym.policies.learning.runs.trained_options import BINDING, short_name
+from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingSettings, code_name, load_settings
 from dialogue_gym.reading.json_files import read_record
 from dialogue_gym.reading.text import MAX_DATA_BYTES, check_file
 from dialogue_gym.reading.validation import validate

@@ -8,8 +8,8 @@ from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.policies.learning.algorithms import restore_policy
 from dialogue_gym.policies.learning.domains import network_tie
 from dialogue_gym.policies.learning.runs.folder import Run
-from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.runs.trained_options import options_for
+from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.policy import Policy
 
 if TYPE_CHECKING:

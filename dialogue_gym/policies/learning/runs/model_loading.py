@@ -6,15 +6,15 @@ from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import GENERAL_ID, preset
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.learning.runs.checkpoint import load_weights, read_checkpoint
-from dialogue_gym.policies.learning.models.policy import ModelPolicy, refuse_other_inputs, tie_of
 from dialogue_gym.policies.learning.models.building import build_network, suited_network
+from dialogue_gym.policies.learning.models.policy import ModelPolicy, refuse_other_inputs, tie_of
 from dialogue_gym.policies.learning.models.wrapped_observations import single_spaces
+from dialogue_gym.policies.learning.models.wrappers import Wrappers
+from dialogue_gym.policies.learning.runs.checkpoint import load_weights, read_checkpoint
 from dialogue_gym.policies.learning.runs.folder import CHECKPOINT, Run
+from dialogue_gym.policies.learning.runs.trained_options import brought_by, options_for
 from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.shared_network import moved
-from dialogue_gym.policies.learning.runs.trained_options import brought_by, options_for
-from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.policy import Policy
 
 

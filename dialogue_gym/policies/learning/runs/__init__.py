@@ -1,0 +1,1 @@
+"""Run folders: what a training stores, and loading it as a policy."""
