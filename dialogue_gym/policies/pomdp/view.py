@@ -6,8 +6,10 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NONE
+from dialogue_gym.compiled import records
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, members_of, size
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.records import Float32
 from dialogue_gym.domains.coded.database import NO_ENTITY
 from dialogue_gym.errors import InputError
 from dialogue_gym.system import acting
@@ -19,18 +21,56 @@ from dialogue_gym.system.trackers.his import HisTracker
 CLEAR = 0.8  # the score of an act type that was heard clearly
 PLAUSIBLE = 0.3  # and that of a no which is reason enough to leave an offer
 
+
 # All lie in [0, 1]. A run stores these names, and reads its features by them.
-OVERALL = (
-    *("best", "second", "ungrounded", "least_sure", "doubt", "wanted", "required_missing", "assumed"),
-    *("no_match", "few_matches", "many_matches", "looked_up", "on_offer", "accepted", "booked", "refused", "pending"),
-    *("heard_value", "heard_yes", "heard_no", "said_offer", "said_question", "said_repeat", "said_reqmore"),
-    *("objections", "questions"),
-)
-BY_SLOT = (
-    *("unknown", "unsure", "likely", "sure", "second", "doubt", "dontcare", "ungrounded", "assumed"),
-    *("useful", "required_missing", "weight", "asked_before", "just_asked", "pending"),
-)
-_OVERALL, _BY_SLOT = (record(**dict.fromkeys(names, "f4")) for names in (OVERALL, BY_SLOT))
+class _Overall(records.Record):
+    best: Float32
+    second: Float32
+    ungrounded: Float32
+    least_sure: Float32
+    doubt: Float32
+    wanted: Float32
+    required_missing: Float32
+    assumed: Float32
+    no_match: Float32
+    few_matches: Float32
+    many_matches: Float32
+    looked_up: Float32
+    on_offer: Float32
+    accepted: Float32
+    booked: Float32
+    refused: Float32
+    pending: Float32
+    heard_value: Float32
+    heard_yes: Float32
+    heard_no: Float32
+    said_offer: Float32
+    said_question: Float32
+    said_repeat: Float32
+    said_reqmore: Float32
+    objections: Float32
+    questions: Float32
+
+
+class _BySlot(records.Record):
+    unknown: Float32
+    unsure: Float32
+    likely: Float32
+    sure: Float32
+    second: Float32
+    doubt: Float32
+    dontcare: Float32
+    ungrounded: Float32
+    assumed: Float32
+    useful: Float32
+    required_missing: Float32
+    weight: Float32
+    asked_before: Float32
+    just_asked: Float32
+    pending: Float32
+
+
+OVERALL, BY_SLOT = _Overall.field_names, _BySlot.field_names
 
 
 class View(NamedTuple):
@@ -58,7 +98,10 @@ class Viewer:
     def view(self, rows: Array) -> View:
         """Of these rows, which must not be skipped."""
         system, count = self._system, len(rows)
-        overall, by_slot = allocate(_OVERALL, count, 1), allocate(_BY_SLOT, count, len(system.domain.slots), 1)
+        overall, by_slot = (
+            allocate(_Overall.dtype, count, 1),
+            allocate(_BySlot.dtype, count, len(system.domain.slots), 1),
+        )
         allowed = np.ascontiguousarray(system.masks()[rows][:, self._numbers] & self._exists)
         suggested = np.empty((count, len(self._kinds)), np.int64)
         box, state = system.db.boxed_ontology, (system.systems, system.slots)

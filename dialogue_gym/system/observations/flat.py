@@ -7,32 +7,84 @@ from gymnasium import spaces
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES
+from dialogue_gym.compiled import records
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
 from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
-from dialogue_gym.compiled.records import overlay
+from dialogue_gym.compiled.records import Float32, overlay
 from dialogue_gym.domains.coded.calendar import HALF_DAYS
 from dialogue_gym.domains.coded.database import NO_ENTITY
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system.observations.compiled import CompiledObservation
 from dialogue_gym.system.state import COUNTED_MATCHES
 
+
 # Each group of features is a record of floats laid over the observation, so a feature is written by its name.
-_MENTION = ("mentioned", "denied", "dontcare", "agrees_top", "agrees_system", "agrees_last_heard")
-_SYSTEM_SLOT = ("asked", "stated")
-_SLOT_BELIEF = ("top", "second", "dontcare", "wanted", "grounded", "doubt", "asked", "useful")
-_PROGRESS = (
-    *("matches=0", "matches=1", "matches=2-4", "matches=5-8", "matches>8"),
-    *("offered", "offer_fits", "looked_up", "booked", "alternative", "top_request"),
-    *("least_sure", "least_sure_unshown", "settled_slots", "useful_slots", "required_missing", "assumed"),
-    *("objections>0", "objections>1", "offers>1", "offers>2", "no_matches>0", "no_matches>1"),
-    *("no_matches", "questions", "prompts", "repeats", "turn"),
-)
-_GROUPS = _MENTION, _SYSTEM_SLOT, _SLOT_BELIEF, _PROGRESS
-_mention_at, _system_slot_at, _slot_belief_at, _progress_at = (
-    overlay(np.dtype([(name, np.float32) for name in group])) for group in _GROUPS
-)
-_MENTION_WIDTH, _SYSTEM_SLOT_WIDTH, _BELIEF_WIDTH, _PROGRESS_WIDTH = map(len, _GROUPS)
+class _MentionFeatures(records.Record):
+    mentioned: Float32
+    denied: Float32
+    dontcare: Float32
+    agrees_top: Float32
+    agrees_system: Float32
+    agrees_last_heard: Float32
+
+
+class _SystemSlotFeatures(records.Record):
+    asked: Float32
+    stated: Float32
+
+
+class _BeliefFeatures(records.Record):
+    top: Float32
+    second: Float32
+    dontcare: Float32
+    wanted: Float32
+    grounded: Float32
+    doubt: Float32
+    asked: Float32
+    useful: Float32
+
+
+class _ProgressFeatures(records.Record):
+    matches_is_0: Float32
+    matches_is_1: Float32
+    matches_is_2_to_4: Float32
+    matches_is_5_to_8: Float32
+    matches_over_8: Float32
+    offered: Float32
+    offer_fits: Float32
+    looked_up: Float32
+    booked: Float32
+    alternative: Float32
+    top_request: Float32
+    least_sure: Float32
+    least_sure_unshown: Float32
+    settled_slots: Float32
+    useful_slots: Float32
+    required_missing: Float32
+    assumed: Float32
+    objections_over_0: Float32
+    objections_over_1: Float32
+    offers_over_1: Float32
+    offers_over_2: Float32
+    no_matches_over_0: Float32
+    no_matches_over_1: Float32
+    no_matches: Float32
+    questions: Float32
+    prompts: Float32
+    repeats: Float32
+    turn: Float32
+
+
+_mention_at, _system_slot_at = overlay(_MentionFeatures), overlay(_SystemSlotFeatures)
+_slot_belief_at, _progress_at = overlay(_BeliefFeatures), overlay(_ProgressFeatures)
+_MENTION, _SYSTEM_SLOT = _MentionFeatures.field_names, _SystemSlotFeatures.field_names
+_SLOT_BELIEF = _BeliefFeatures.field_names
+_PROGRESS = [
+    name.replace("_is_", "=").replace("_over_", ">").replace("_to_", "-") for name in _ProgressFeatures.field_names
+]
+_MENTION_WIDTH, _SYSTEM_SLOT_WIDTH, _BELIEF_WIDTH = map(len, (_MENTION, _SYSTEM_SLOT, _SLOT_BELIEF))
+_PROGRESS_WIDTH = len(_PROGRESS)
 
 
 class FlatObservation(CompiledObservation):
@@ -182,22 +234,22 @@ def _slot_belief(system: Record, state: Record, slot: int, belief: Record) -> fl
 @kernel
 def _progress(ontology: Record, system: Record, progress: Record) -> None:
     count = system.match_count
-    progress["matches=0"] = count == 0
-    progress["matches=1"] = count == 1
-    progress["matches=2-4"] = (count > 1) & (count <= 4)
-    progress["matches=5-8"] = (count > 4) & (count < COUNTED_MATCHES)
-    progress["matches>8"] = count == COUNTED_MATCHES
+    progress.matches_is_0 = count == 0
+    progress.matches_is_1 = count == 1
+    progress.matches_is_2_to_4 = (count > 1) & (count <= 4)
+    progress.matches_is_5_to_8 = (count > 4) & (count < COUNTED_MATCHES)
+    progress.matches_over_8 = count == COUNTED_MATCHES
     progress.offered, progress.offer_fits = system.offered != NO_ENTITY, system.offer_fits
     progress.looked_up, progress.booked, progress.alternative = system.looked_up, system.booked, system.alternative
     progress.useful_slots = min(1.0, size(system.useful) / 5)
     progress.required_missing = (ontology.required & ~system.wanted.slots) != 0
     progress.assumed = system.assumed != 0
-    progress["objections>0"] = min(1.0, system.objections)
-    progress["objections>1"] = min(1.0, max(0.0, system.objections - 1))
-    progress["offers>1"] = system.offers > 1
-    progress["offers>2"] = system.offers > 2
-    progress["no_matches>0"] = system.no_matches > 0
-    progress["no_matches>1"] = system.no_matches > 1
+    progress.objections_over_0 = min(1.0, system.objections)
+    progress.objections_over_1 = min(1.0, max(0.0, system.objections - 1))
+    progress.offers_over_1 = system.offers > 1
+    progress.offers_over_2 = system.offers > 2
+    progress.no_matches_over_0 = system.no_matches > 0
+    progress.no_matches_over_1 = system.no_matches > 1
     progress.no_matches = min(1.0, system.no_matches / 4)
     progress.questions = min(1.0, system.questions / 6)
     progress.prompts = min(1.0, system.prompts / 3)

@@ -1,7 +1,8 @@
 """What the network sees: the user register, the last system act and the objective, as inputs that are 0 or 1."""
 
 from dialogue_gym.acts.coded import NONE, TYPE_NAMES
-from dialogue_gym.acts.kinds import COUNT, INDEX, SLOT_SET, Names
+from dialogue_gym.acts.kinds import COUNT, INDEX, SLOT_SET, Names, SlotSet
+from dialogue_gym.compiled import records
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel, record
 from dialogue_gym.compiled.records import overlay
@@ -9,28 +10,31 @@ from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.outlook import satisfied
 from dialogue_gym.tasks.state import SITUATIONS
 
+
 # The register: what can be true of a slot. The trunk sees how many slots have each flag, and the head sees one slot's.
-FLAGS = (
-    "pending",
-    "told",
-    "focus",
-    "stated",  # by the system, in this turn
-    "open",  # a request of the goal that is unanswered
-    "answered",
-    "just_informed",
-    "just_requested",
-    "valued",
-    "grounded",
-    "wrong",
-    "asked",
-    "checked",
-    "unsure",
-    "awaited",  # an open request that has been made
-    "given_unasked",
-    "just_changed",
-    "next_pending",  # the first in the goal's order, like `next_open`
-    "next_open",
-)
+class _Flagged(records.Record):
+    pending: SlotSet
+    told: SlotSet
+    focus: SlotSet
+    stated: SlotSet  # by the system, in this turn
+    open: SlotSet  # a request of the goal that is unanswered
+    answered: SlotSet
+    just_informed: SlotSet
+    just_requested: SlotSet
+    valued: SlotSet
+    grounded: SlotSet
+    wrong: SlotSet
+    asked: SlotSet
+    checked: SlotSet
+    unsure: SlotSet
+    awaited: SlotSet  # an open request that has been made
+    given_unasked: SlotSet
+    just_changed: SlotSet
+    next_pending: SlotSet  # the first in the goal's order, like `next_open`
+    next_open: SlotSet
+
+
+FLAGS = _Flagged.field_names
 NAMED_FLAGS = FLAGS[:8]  # the trunk also sees these slot by slot, for the slots of the corpus
 _COUNTS = ("1", "2", "3+")
 _TURNS = ("0", "1", "2-3", "4-7", "8+")
@@ -61,7 +65,7 @@ MAX_INPUTS = len(INPUTS) + MAX_SLOTS * len(NAMED_FLAGS)
 
 # `flagged` holds a set of slots for each flag, and `active` the numbers of the inputs that are 1.
 VIEW = record(flagged=(SLOT_SET, len(FLAGS)), count=COUNT, active=(INDEX, MAX_INPUTS))
-_by_name = overlay(record(**dict.fromkeys(FLAGS, SLOT_SET)))
+_by_name = overlay(_Flagged)
 
 
 @kernel
