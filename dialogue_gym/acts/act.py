@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ MAX_TEXT_LENGTH = 100_000
 
 _DOUBLE_QUOTED = r'''"(?:[^"\\]|\\.)*+"'''
 _PLAIN = re.compile(r"\w+")
+_BARE_SLOT = re.compile(r"\w++(?:[-./' ]++\w++)*+")  # `price range`, `hotel-area`
+_WITHIN_WORDS = ("Mn", "Mc", "Cf")  # Unicode's categories for accents and joiners, which \w leaves out
 
 
 class _Notation(NamedTuple):
@@ -149,7 +152,7 @@ def _parse_group(text: str, position: int, notation: _Notation, items: list[Item
         argument = notation.argument.match(text, position)
         if not argument:
             raise _malformed(text, position, "slot, slot=value or ')'; quote text that holds = ! , | ( or )")
-        slot, value = _unquote(argument["slot"]), _unquote(argument["value"])
+        slot, value = _slot_name(argument["slot"]), _unquote(argument["value"])
         value = value and notation.values.get(value, value)
         closed = argument["end"] == ")"
         if slot is None and value is None:
@@ -162,6 +165,18 @@ def _parse_group(text: str, position: int, notation: _Notation, items: list[Item
         first, rejects, position = False, rejects and value is None, argument.end()
         if closed:
             return position
+
+
+def _slot_name(word: str | None) -> str | None:
+    """Without quotes it has to be words, or `price<20` and `food:thai` would pass for slots."""
+    name = _unquote(word)
+    if word is None or name is None or word[0] in "\"'" or _PLAIN.fullmatch(name):
+        return name
+    if not _BARE_SLOT.fullmatch("".join(sign for sign in name if unicodedata.category(sign) not in _WITHIN_WORDS)):
+        raise InputError(
+            f"malformed slot {name[:80]!r}: the only operators are = and !=; quote a slot that has signs in its name"
+        )
+    return name
 
 
 def _unquote(word: str | None) -> str | None:

@@ -1,4 +1,5 @@
 import contextlib
+import json
 import random
 
 import pytest
@@ -140,3 +141,26 @@ def test_rnnlg_and_alex_notation_is_read(theirs, ours):
 @pytest.mark.parametrize("value", ["x;y", "fish & chips", "why?", "dont_care"])
 def test_their_marks_stay_text_in_cambridge_notation(value):
     assert list(Act.parse(f"inform(a={value})")) == [("inform", "a", value, True)]
+
+
+@pytest.mark.parametrize(
+    "sign", [*"<>~:+*^%≤≥≠≈\uff1d", "<=", ">=", "<>", "==", " < ", " >= ", "~=", "+=", "-=", ":=", "->"]
+)
+@pytest.mark.parametrize("act", ["inform(price{}20)", "request(area,price{}20)", "?confirm(a='x';price{}20)"])
+def test_no_other_operator_becomes_part_of_a_slot(act, sign):
+    with pytest.raises(InputError, match="malformed"):
+        Act.parse(act.format(sign))
+
+
+@pytest.mark.parametrize("slot", ["<20", "price?", "[price]", "{price}", "-price", "price.", "a\nb", "a\\b", "\u200c"])
+def test_a_slot_with_signs_needs_quotes(slot):
+    with pytest.raises(InputError, match="quote a slot"):
+        Act.parse(f"request({slot})")
+    assert Act.parse(f"request({json.dumps(slot)})").items == (Item("request", slot),)
+
+
+@pytest.mark.parametrize(
+    "slot", ["price range", "hotel-area", "a.b", "km/h", "chef's dish", "m²", "कीमत", "\u0646\u200c\u0647"]
+)
+def test_a_slot_of_words_needs_no_quotes(slot):
+    assert Act.parse(f"inform({slot} = <20)").items == (Item("inform", slot, "<20"),)
