@@ -49,6 +49,15 @@ class Dialogues:
         """All that is remembered of the dialogues but for the log: see envs/episodes/state.py."""
         return *self.users.state, *self.system.state
 
+    @property
+    def added_state(self) -> dict[str, tuple[Any, ...]]:
+        """What text and an own reward remember, by option. No dialogue depends on it."""
+        users, system = self.users, self.system
+        parts = {users.reward.name: users.reward.state} if users.reward else {}
+        if isinstance(system, TextSide):
+            parts |= {option: part.state for option, part in system.text_parts.items()}
+        return parts
+
     def start(self, rows: Array = True, goals: Array = None) -> None:
         """Begin new dialogues, in all rows or where a mask is true, and leave the others as they are.
 

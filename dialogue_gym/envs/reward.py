@@ -86,7 +86,7 @@ class OwnReward:
     def __init__(self, given: Callable[..., Any], users: "UserSide") -> None:
         self._users, self._codes = users, Codes(users.domain)
         self._own = OwnCode("reward", given, users.domain, len(users.phase))
-        self.state = (self._own.interrupted, self._own)
+        self.name, self.state = self._own.name, (self._own.interrupted, self._own)
 
     def pay(self, system_acts: Array) -> None:
         """Replace the reward of the rows that have taken a turn."""

@@ -49,13 +49,13 @@ class UserSide:
         self.replies = allocate(REPLY, 0 if isinstance(self.simulator, OwnUser) else size)
         self.system_acts, self.acts = allocate(SYSTEM_ACT, size), allocate(USER_ACT, size)
         self._goals = allocate(GIVEN_GOAL, size)
-        self._reward = OwnReward(options.reward, self) if callable(options.reward) else None
+        self.reward = OwnReward(options.reward, self) if callable(options.reward) else None
 
     @property
     def state(self) -> tuple[Any, ...]:
-        """All that is remembered of the dialogues. `system_acts` are the system side's to save."""
-        parts = (part.state for part in (self.seeds, self.simulator, self.channel, self._reward) if part)
-        return *self._task_state, self.acts, self.results, *(member for state in parts for member in state)
+        """All that is remembered of the dialogues. `system_acts` and `reward` are saved apart."""
+        parts = *self.seeds.state, *self.simulator.state, *self.channel.state
+        return *self._task_state, self.acts, self.results, *parts
 
     def encode_goals(self, goals: Sequence[Goal | None]) -> Array:
         """Check the goals, and make them ready for `give`. None if all are to be drawn."""
@@ -75,8 +75,8 @@ class UserSide:
         said = self.replies, self.acts, self.results
         steps.append(bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said))
         steps.append(self.channel.hearer(self.phase, self.seeds.dialogue, self.system_acts, self.acts))
-        if self._reward:
-            steps.append(partial(self._reward.pay, self.system_acts))
+        if self.reward:
+            steps.append(partial(self.reward.pay, self.system_acts))
         return Chain(*steps)
 
     def truth(self) -> dict[str, Array]:

@@ -1,6 +1,7 @@
 """Saving and restoring dialogues."""
 
 import copy
+import itertools
 import pickle
 import re
 
@@ -87,8 +88,9 @@ def unsaved(batch):
     for _ in range(2):
         batch.system.actions.space.seed(0)
         batch.step(batch.system.checked([batch.system.actions.space.sample()] * ROWS), ~batch.results["done"])
-    saved = [part for part in batch.state if isinstance(part, np.ndarray)]
-    saved += [array for part in batch.state if hasattr(part, "memory") for array in part.memory().values()]
+    parts = [part for members in (batch.state, *batch.added_state.values()) for part in members]
+    saved = [part for part in parts if isinstance(part, np.ndarray)]
+    saved += [array for part in parts if hasattr(part, "memory") for array in part.memory().values()]
     changed = [(path, array) for path, (array, data) in before.items() if array.tobytes() != data]
     return [path for path, array in changed if not any(np.shares_memory(array, part) for part in saved)]
 
@@ -178,11 +180,62 @@ def test_rows_move_between_the_batches_and_the_single_environment():
     assert same(env.set_state(venv.env_method("get_state", indices=0)[0])[0], envs.step([4] * 4)[0][3])
 
 
-@pytest.mark.parametrize("other", [{"domain": "railway"}, {"user": "bn"}, {"n_best": 2}, {"max_turns": 9}], ids=label)
-def test_a_state_that_does_not_fit_is_refused(other):
+class Paying:
+    def __init__(self, domain, size):
+        self.state = np.zeros(size)
+
+    def __call__(self, turn):
+        return turn.reward
+
+
+TEXT = {"observation": "text"}
+BESIDE_THE_DIALOGUE = [{}, TEXT, {"reward": lambda turn: turn.score}, TEXT | {"reward": Paying}]
+PAIRS = [pair for pair in itertools.permutations(BESIDE_THE_DIALOGUE, 2) if pair[1].get("reward") is not Paying]
+
+
+@pytest.mark.parametrize("error_model", ["speech", "words"])
+@pytest.mark.parametrize(("source", "target"), PAIRS, ids=label)
+def test_a_state_fits_under_another_observation_or_reward(source, target, error_model):
+    """The twin has played the whole dialogue under the target's options."""
+    saver, twin, taker = (gym.make(TOWN, error_model=error_model, **one).unwrapped for one in (source, target, target))
+    actions = [twin.action_names.index(name) for name in ("request(type)", "offer", "request(area)", "reqmore")]
+    for turns in range(4):
+        taker.reset(seed=9), taker.step(actions[1]), saver.reset(seed=1)
+        seen = twin.reset(seed=1)[0]
+        for action in actions[:turns]:
+            seen, _ = twin.step(action)[0], saver.step(action)
+        assert same(taker.set_state(saver.get_state())[0], seen)
+        assert same(taker.step(actions[turns])[:3], twin.step(actions[turns])[:3])
+
+
+def test_text_actions_take_over_a_dialogue_with_its_lookup_and_leave_other_rows_alone():
+    plain, rows = gym.make(TOWN, error_rate=0).unwrapped, gym.make_vec(TOWN, 2, actions="text", **TEXT)
+    plain.reset(seed=0, options={"goal": dg.Goal({"type": "bar"}, ("phone", "addr"))})
+    for name in ("request(type)", "offer"):
+        plain.step(plain.action_names.index(name))
+    rows.reset(seed=5), rows.step(["offer(type=hotel)"] * 2)
+    before = rows.step(["oops"] * 2)[0]
+    observations, info = rows.set_state(plain.get_state(), rows=[1])
+    assert observations[0] == before[0] and "Error" not in observations[1] and info["action_error"][1] == ""
+    kept, taken = rows.step(["alternative()"] * 2)[0]
+    assert "type=hotel)" in kept and "type=bar)" in taken
+    plain.set_state(rows.get_state()[0])
+    assert "type=hotel)" in str(plain.transcript.turns[-1].system)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        *({"domain": "railway"}, {"user": "bn"}, {"user": Rambler}, {"n_best": 2}, {"max_turns": 9}),
+        *({"tracker": "his"}, {"tracker": Averaging}, {"error_model": "words"}, {"error_model": garble}),
+        {"reward": Paying},
+    ],
+    ids=label,
+)
+def test_a_state_that_does_not_fit_is_refused_with_the_option_that_differs(other):
     env = gym.make_vec(TOWN, 2)
     env.reset(seed=0)
-    with pytest.raises(dg.InputError, match="another domain"):
+    with pytest.raises(dg.InputError, match=rf"another {next(iter(other))}$|^{next(iter(other))}=Paying"):
         gym.make_vec(TOWN, 2, **other).set_state(env.get_state())
     with pytest.raises(dg.InputError, match=r"2 dialogues into 3 rows"):
         gym.make_vec(TOWN, 3).set_state(env.get_state())

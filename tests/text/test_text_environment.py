@@ -4,6 +4,7 @@ import copy
 import pickle
 import runpy
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,6 +16,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from text_policy import ScriptedPolicy
 
 import dialogue_gym as dg
+from dialogue_gym.envs.text.spaces import Text
 
 ROOT = Path(__file__).parents[2]
 TOWN, APPOINTMENT, RAILWAY = (f"DialogueGym/{name}-Agenda-v1" for name in ("TownInfo", "Appointment", "Railway"))
@@ -83,6 +85,58 @@ def test_lookups_fill_in_names_and_facts(cafes):
     observation = env.step("answer(phone, colour=blue)")[0]
     assert observation in env.observation_space and "phone=333" in lines(observation)["System"]
     assert sum(line.startswith("User") for line in observation.splitlines()) == 1
+
+
+def test_a_new_dialogue_keeps_nothing_of_the_last_lookup(cafes):
+    env, fresh = started(domain=cafes), started(domain=cafes)
+    env.step("offer(colour=blue)")
+    env.reset(seed=0)
+    observation = env.step("answer(phone)")[0]
+    assert observation == fresh.step("answer(phone)")[0] and "phone=111" in lines(observation)["System"]
+
+
+def test_matches_are_counted_only_for_a_new_offer_or_none(cafes):
+    env = started(domain=cafes)
+    for action, matches in [
+        ("reqmore()", None),
+        ("offer(colour=red)", "2"),
+        ("answer(phone)", None),
+        ("offer(colour=red)", None),
+        ("alternative()", "2"),
+        ("confirm(colour=red)", None),
+        ("offer(colour=blue, sells=tea)", "0"),
+        ("offer(colour=blue)", "1"),
+    ]:
+        assert lines(env.step(action)[0]).get("Matches") == matches, action
+
+
+@pytest.mark.parametrize("sign", "\u200c\u200d\u200f\xad\xa0\u3000\ue000\U000e0067\U0010fffd\t\x7f\x85\u2028ßÿ")
+def test_any_character_of_a_value_can_be_written_and_read(cafes, sign):
+    colours = replace(cafes.slots[1], values=(f"a{sign}b", "blue"))
+    env = started(domain=replace(cafes, slots=(cafes.slots[0], colours, *cafes.slots[2:])))
+    for action in (f"confirm(colour=a{sign}b)", f"confirm(colour=a{sign}b)".upper()):
+        observation, *_, info = env.step(action)
+        assert action in env.action_space and not info["action_error"] and observation in env.observation_space
+        shown = lines(observation)["System"]
+        assert dg.Act.parse(shown).items[0].value == f"a{sign}b" and not env.step(shown)[4]["action_error"]
+
+
+def test_a_seeded_space_samples_the_same_in_any_process():
+    """Gymnasium draws by place in this list, and its earlier releases leave a set in the order of its hashes."""
+    env = started()
+    for space in (env.action_space, env.observation_space, Text(5, charset="cab"), Text(5, charset=set("dialogue"))):
+        assert list(space.character_list) == sorted(space.character_set)
+
+
+@pytest.mark.parametrize("settings", [{}, {"shared_memory": False}, {"copy": False}], ids=str)
+def test_environments_in_other_processes_give_the_true_text(settings):
+    apart, together = gym.make_vec(TOWN, 2, "async", settings, **TEXT), gym.make_vec(TOWN, 2, **TEXT)
+    with closing(apart):
+        first, expected = apart.reset(seed=3)[0], together.reset(seed=3)[0]
+        assert tuple(first) == expected and first[1] == expected[1] and len(first) == 2
+        actions = "request(area)", "offer(type=bar)"
+        assert tuple(apart.step(actions)[0]) == together.step(actions)[0]
+        assert "copy" in settings or first == expected
 
 
 def test_each_question_becomes_its_act():

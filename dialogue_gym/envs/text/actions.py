@@ -6,10 +6,10 @@ import numpy as np
 
 from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import START, TALK, Array, allocate, stage
-from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.text.commands import MAX_ACTION_LENGTH, Command, CommandReader
-from dialogue_gym.envs.text.spaces import Text, characters, one_line
+from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters, written_characters
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.acting import COMMAND, greet, perform
 
@@ -26,9 +26,9 @@ class TextActions:
     mask_size = 0
 
     def __init__(self, domain: Domain, db: Database, size: int) -> None:
-        self._reader, self._db, self._allowed = CommandReader(domain), tuple(db), characters(domain)
+        self._reader, self._db, self._allowed = CommandReader(domain), tuple(db), shown_characters(domain)
         self.names = list(self._reader.kinds)
-        self.space = Text(MAX_ACTION_LENGTH, min_length=0, charset=self._allowed | {"\n"})
+        self.space = Text(MAX_ACTION_LENGTH, min_length=0, charset=written_characters(domain))
         self.errors = [""] * size
         self._commands = allocate(COMMAND, size)  # each keeps the constraints of its dialogue's last lookup
         self._read: dict[str, tuple[Command, str]] = {}
@@ -56,6 +56,13 @@ class TextActions:
                 wanted["slots"][row] = mask_of(command.wanted)
                 wanted["value"][row, list(command.wanted)] = list(command.wanted.values())
         _carry_out(self._db, phase, calendars, systems, self._commands, acts)
+
+    def resume(self, phase: Array, systems: Array) -> None:
+        """For rows that were saved under other actions. Their lookups went by what the tracker holds."""
+        for row in np.flatnonzero(phase).tolist():
+            self.errors[row] = ""
+            if systems["offered"][row] != NO_ENTITY:
+                self._commands["wanted"][row] = systems["wanted"][row]
 
     def _command(self, text: str) -> tuple[Command, str]:
         if (known := self._read.get(text)) is None:

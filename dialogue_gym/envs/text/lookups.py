@@ -30,10 +30,13 @@ class Lookups:
         self._described: dict[tuple[int, int], str] = {}
         self.state = (self._counts,)
 
-    def count(self) -> None:
-        """Call between acting and listening, while the system still has the offer before."""
+    def count(self, resumed: bool = False) -> None:
+        """Call between acting and listening, while the system still has the offer before.
+
+        In a `resumed` dialogue that offer is lost, so any that states a constraint counts as new.
+        """
         side, scratch = self._side, (self._wanted, self._found)
-        _count(tuple(side.db), side.phase, side.calendars, side.systems, side.acts, *scratch, self._counts)
+        _count(tuple(side.db), resumed, side.phase, side.calendars, side.systems, side.acts, *scratch, self._counts)
 
     def lines(self, row: int, start: int) -> list[str]:
         """The number of matches after a search, and all that is known of the latest offer."""
@@ -68,6 +71,7 @@ def argument(slot: str | None, value: str | None = None) -> str:
 @stage
 def _count(
     arrays: tuple[Array, ...],
+    resumed: bool,
     phase: Array,
     calendars: Array,
     systems: Array,
@@ -81,7 +85,8 @@ def _count(
     for row in range(len(phase)):
         if phase[row] != SKIP:
             named = _stated(db.ontology, acts[row], wanted)
-            searched = named == NONE or (named >= 0 and named != systems[row].offered)
+            is_new = wanted.slots != 0 if resumed else named != systems[row].offered
+            searched = named == NONE or (named >= 0 and is_new)
             counts[row] = find(db, calendars[row], wanted, 0, found) if searched else _NO_SEARCH
 
 

@@ -8,7 +8,7 @@ from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.envs.text.hearing import HeardWords
 from dialogue_gym.envs.text.lookups import Lookups
-from dialogue_gym.envs.text.spaces import Text, characters, one_line
+from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters
 
 if TYPE_CHECKING:
     from dialogue_gym.system.side import SystemSide
@@ -24,7 +24,7 @@ class TextObservation:
     def __init__(self, side: "SystemSide", words: HeardWords, errors: list[str], results: Array) -> None:
         self._side, self._words, self._errors, self._results = side, words, errors, results
         self._codec, self._lookups = Codec(side.domain), Lookups(side)
-        self._allowed = characters(side.domain, words.lexicon.words)
+        self._allowed = shown_characters(side.domain, words.lexicon.words)
         most_lines = len(_LABELS) + side.nbest.shape[1] + 1
         self.names = [*_LABELS, "User"]
         self.space = Text(most_lines * (MAX_LINE_LENGTH + 1), charset=self._allowed | {"\n"})
@@ -37,6 +37,11 @@ class TextObservation:
     def note_reply(self) -> None:
         """Call once the system has listened."""
         self._words.listen(self._side.phase, self._side.systems, self._side.acts)
+
+    def resume(self) -> None:
+        """Work out the latest exchange in the rows that are not skipped, whose state was saved without text."""
+        self._lookups.count(resumed=True)
+        self.note_reply()
 
     def empty(self, count: int) -> Array:
         """Room for `count` observations."""

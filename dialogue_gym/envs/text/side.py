@@ -51,9 +51,17 @@ class TextSide(SystemSide):
         self._instructions = instructions(domain, observation, actions, self.actions.names)
 
     @property
-    def state(self) -> tuple[Any, ...]:
-        reading, writing = self.observation.state if self._reads else (), self.actions.state if self._writes else ()
-        return *super().state, *reading, *writing
+    def text_parts(self) -> dict[str, Any]:
+        """By option, those that are text. Each has a `state` of its own."""
+        parts = {"observation": self.observation} if self._reads else {}
+        return parts | ({"actions": self.actions} if self._writes else {})
+
+    def resume(self, option: str) -> None:
+        """Fill that part's state in the rows that are not skipped, which were saved where it was not text."""
+        if option == "observation":
+            self.observation.resume()
+        elif option == "actions":
+            self.actions.resume(self.phase, self.systems)
 
     def checked(self, actions: Any) -> Array:
         return self.actions.checked(actions) if self._writes else super().checked(actions)
