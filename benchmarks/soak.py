@@ -1,6 +1,6 @@
 """Random actions across all ids and modes: no crash, no stray observation, no endless dialogue, flat memory.
 
-NUMBA_BOUNDSCHECK=1 python benchmarks/soak.py --turns 100000000
+NUMBA_BOUNDSCHECK=1 python -m benchmarks.soak --turns 100000000
 """
 
 import argparse

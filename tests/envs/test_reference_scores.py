@@ -1,13 +1,14 @@
-"""Every task can be won, and the best policies of three rules do as docs/simple-policies.md says."""
+"""Every task can be won, and the best policies of three rules do as docs/results.md says."""
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 from invented import DOMAINS, IDS, random_domain
-from simple_policies import PYDIAL, as_policy, load_winners, options_of
 
 import dialogue_gym as dg
+from benchmarks.inputs import PYDIAL
+from benchmarks.rules.simple_policies import as_policy, load_winners, parse_setting
 from dialogue_gym.domains.drafting import draft_domain
 
 
@@ -25,11 +26,12 @@ def test_the_handcrafted_policy_wins_against_every_user(domain, user, request):
     assert dg.evaluate("handcrafted", "Dialogue-v0", 2048, domain=domain, user=user, error_rate=0).success >= 0.95
 
 
-@pytest.mark.parametrize("winner", load_winners(), ids=lambda w: "-".join([w["id"], *map(str, w["options"].values())]))
-def test_the_best_simple_policy_is_no_closer_to_the_handcrafted_one_than_published(winner, request):
-    """If this fails, remove the entry from benchmarks/simple_policies.json and search again."""
-    folder = request.getfixturevalue("real_data") / "pydial" if "domain" in winner["options"] else None
-    env_id, options = winner["id"], options_of(winner, folder)
+@pytest.mark.parametrize(("setting", "winner"), load_winners().items(), ids=list(load_winners()))
+def test_the_best_simple_policy_is_no_closer_to_the_handcrafted_one_than_published(setting, winner, request):
+    """If this fails, search again with `python -m benchmarks.rules.published`."""
+    if setting.endswith(PYDIAL):
+        request.getfixturevalue("real_data")
+    env_id, options = parse_setting(setting)
     simple, handcrafted = (
         dg.evaluate(policy, env_id, 2048, **options).scores
         for policy in (as_policy(winner["rules"], env_id, **options), "handcrafted")

@@ -13,9 +13,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from text_policy import ScriptedPolicy
 
 import dialogue_gym as dg
+from benchmarks.policies.text_policy import ScriptedPolicy
 from dialogue_gym.envs.text.spaces import Text
 
 ROOT = Path(__file__).parents[2]

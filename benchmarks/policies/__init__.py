@@ -1,0 +1,1 @@
+"""The scores of handcrafted and trained policies."""

@@ -1,0 +1,76 @@
+"""Training beside the handcrafted policy and a plain PPO loop. The other algorithms train on the first id."""
+
+import runpy
+import time
+from functools import partial
+from unittest.mock import patch
+
+import dialogue_gym as dg
+from benchmarks.cells import outcome
+from benchmarks.inputs import IDS
+from benchmarks.recording import ROOT, record
+from dialogue_gym.policies.learning.runs import curve
+from dialogue_gym.policies.loading import load_policy
+
+PLAIN = runpy.run_path(str(ROOT / "agents" / "cleanrl_ppo.py"))["ppo"]
+TEST_SEED = 100  # the settings were chosen on seeds below 100
+ALGORITHMS = {
+    "`ppo`": {"algo": "ppo"},
+    "`dqn`": {"algo": "dqn"},
+    "`a2c`": {"algo": "a2c"},
+    "`recurrent_ppo`, with `--observation nbest`": {"algo": "recurrent_ppo", "observation": "nbest"},
+    "`maskable_ppo`, with `--config configs/train-careful.yaml`": {"config": ROOT / "configs" / "train-careful.yaml"},
+}
+
+
+def train(env_id, **arguments):
+    with patch("time.perf_counter", time.process_time):  # the curve's clock
+        return dg.train(env_id, **arguments)
+
+
+def figures(*results):
+    columns = {"Score": "{0.score:.2f}", "Success": "{0.success:.1%}", "Switches": "{0.switch_rate:.1%}"}
+    return {column: ", ".join(map(style.format, results)) for column, style in columns.items()}
+
+
+def seconds_until(training, score):
+    return next((f"{point.seconds:.1f}" for point in training.curve if point.score >= score), "never")
+
+
+def measure(ids=IDS, seeds=(100, 101, 102), steps=None, dialogues=50_000, curve_dialogues=10_000):
+    curve.CURVE_DIALOGUES = curve_dialogues
+    first, test = ids[0], partial(dg.evaluate, dialogues=dialogues, seed=TEST_SEED)
+    handcrafted = curve.measure(*load_policy("handcrafted", first))["score"]  # on the curve's dialogues
+    dg.train(first, steps=1, progress=lambda *_: None)  # so that compiling and imports are not timed
+
+    yield "default"
+    times = {"Seconds in all": "", "Seconds to the handcrafted score": ""}
+    yield {"Policy": "Handcrafted", **figures(test("handcrafted", first)), **times}
+    for name, algo in {"Default training": None, "The plain loop": PLAIN}.items():
+        trainings = [train(first, algo=algo, seed=seed, steps=steps) for seed in seeds]
+        yield {
+            "Policy": name,
+            **figures(*(test(training.policy, first) for training in trainings)),
+            "Seconds in all": ", ".join(f"{training.curve[-1].seconds:.0f}" for training in trainings),
+            "Seconds to the handcrafted score": ", ".join(seconds_until(each, handcrafted) for each in trainings),
+        }
+
+    yield "algorithms"
+    for name, arguments in ALGORITHMS.items():
+        training = train(first, seed=seeds[0], steps=steps, **arguments)
+        last, scores = training.curve[-1], figures(test(training.policy, first))
+        yield {"Algorithm": name, "Steps": f"{last.steps / 1e6:.2g}M", **scores, "Seconds": f"{last.seconds:.0f}"}
+
+    yield "ids"
+    for env_id in ids[1:]:
+        learned = test(train(env_id, seed=seeds[0], steps=steps).policy, env_id)
+        yield {
+            "Id": env_id,
+            "Default training": outcome(learned),
+            "Handcrafted": outcome(test("handcrafted", env_id)),
+            "Switches in default training": f"{learned.switch_rate:.1%}",
+        }
+
+
+if __name__ == "__main__":
+    record(measure)

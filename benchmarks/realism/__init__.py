@@ -1,0 +1,1 @@
+"""The simulated users, errors, trackers and words beside real calls."""
