@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import Batch, select, unbatch
-from dialogue_gym.envs.configuration.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import DEFAULT_ID
-from dialogue_gym.envs.episodes.state import State
 from dialogue_gym.envs.spaces import maskable
+from dialogue_gym.envs.state import State
 from dialogue_gym.errors import needs_extra, unknown, whole_number
 
 with needs_extra("train"):
@@ -94,11 +94,11 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
 
     def get_state(self) -> State:
         """All that the future of each row depends on, the hidden goals included."""
-        return self._batch.keeper.save()
+        return self._keeper.save()
 
     def set_state(self, state: State, seed: int | None = None, rows: Any = None) -> Any:
         """As in the Gymnasium batch, but it returns the observations alone. Episode returns count from here."""
-        self._batch.keeper.restore(state, seed, rows)
+        self._keeper.restore(state, seed, rows)
         self._returns[... if rows is None else rows] = 0
         observations, self._masks = self._batch.look()
         return observations

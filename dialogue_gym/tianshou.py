@@ -6,8 +6,8 @@ import numpy as np
 from tianshou.data import Batch as Record  # type: ignore[import-not-found, unused-ignore]
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.attributes import OptionAttributes
 from dialogue_gym.envs.batch import Batch, select
-from dialogue_gym.envs.configuration.attributes import OptionAttributes
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import DEFAULT_ID
 from dialogue_gym.envs.spaces import maskable

@@ -35,7 +35,7 @@ def make_recogniser(domain: Domain, error_model: ErrorModelSource, size: int) ->
     if callable(error_model):
         return OwnRecogniser(error_model, domain, size)
     if _is_word_level(error_model):
-        from dialogue_gym.words.recogniser import WordRecogniser  # only those who use it wait for it
+        from dialogue_gym.channel.words import WordRecogniser  # only those who use it wait for it
 
         return WordRecogniser(error_model, domain, size)
     form = load_error_model(error_model).form

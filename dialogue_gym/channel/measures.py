@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from dialogue_gym.acts.transcript import Transcript, Turn
-from dialogue_gym.channel.fitting.confusions import align
+from dialogue_gym.channel.alignment import align
 from dialogue_gym.channel.model import ErrorModel
 from dialogue_gym.channel.replay import replay
 from dialogue_gym.channel.samples import Sample, Samples, decoder

@@ -18,7 +18,7 @@ def export(
     options: dict[str, Any],
 ) -> None:
     """Write a trained policy as one ONNX file, with its domain and options, which runs without torch."""
-    from dialogue_gym.acts.display import printable
+    from dialogue_gym.acts.transcript import printable
     from dialogue_gym.policies.deployment import exporting
 
     file = exporting.export(run, out, overwrite=overwrite, **options)

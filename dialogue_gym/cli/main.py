@@ -116,7 +116,7 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 def _refuse(message: str) -> NoReturn:
     """The message may quote a user's file, line breaks and terminal codes included."""
-    from dialogue_gym.acts.display import printable
+    from dialogue_gym.acts.transcript import printable
 
     print("error:", printable(message), file=sys.stderr)
     sys.exit(2)

@@ -69,7 +69,7 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[str]], tex
     from rich.console import Console
     from rich.table import Table
 
-    from dialogue_gym.acts.display import printable
+    from dialogue_gym.acts.transcript import printable
 
     table = Table(*map(printable, header or ()), box=None, pad_edge=False, show_header=header is not None)
     for row in rows:

@@ -58,8 +58,8 @@ def demo(
 ) -> None:
     """Show one dialogue: the goal, the acts, what was recognised, and the outcome."""
     from dialogue_gym.acts.act import Act
-    from dialogue_gym.acts.display import transcript_lines
     from dialogue_gym.acts.labels import three_level_labels
+    from dialogue_gym.acts.transcript import transcript_lines
     from dialogue_gym.domains.sentences import Voice
     from dialogue_gym.policies.loading import load_policy
     from dialogue_gym.policies.playing import transcripts

@@ -11,7 +11,6 @@ from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.episodes.log import Log, NoTranscript
 from dialogue_gym.envs.episodes.rendering import render
-from dialogue_gym.envs.episodes.state import Keeper
 from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import whole_number
@@ -41,12 +40,11 @@ class Dialogues:
             acts=users.system_acts,
         )
         self.log = Log(users) if logged else None
-        self.keeper = Keeper(self)
         self.render_mode, self.started = options.render_mode, False
 
     @property
     def state(self) -> tuple[Any, ...]:
-        """All that is remembered of the dialogues but for the log: see envs/episodes/state.py."""
+        """All that is remembered of the dialogues but for the log: see envs/state.py."""
         return *self.users.state, *self.system.state
 
     @property

@@ -2,25 +2,35 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dialogue_gym.compiled.jit import START, TALK, Array
+from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.coded.plain import Codes, PlainTurn, plain_user_acts, slot_flags
-from dialogue_gym.envs.truth import REQUESTED, WANTED
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.envs.truth import REQUESTED, WANTED, truth
 from dialogue_gym.own_code import OwnCode
 from dialogue_gym.tasks.state import REASONS, SITUATIONS
 
-if TYPE_CHECKING:
-    from dialogue_gym.envs.user_side import UserSide
+
+class UserState(NamedTuple):
+    """The arrays of the user side that a reward can read."""
+
+    db: Database
+    phase: Array
+    acts: Array
+    minds: Array
+    verdicts: Array
+    results: Array
 
 
 class RewardTurn(PlainTurn):
     """What an own reward is given: both acts, the outcome and the user's state, once the user has replied."""
 
-    def __init__(self, users: "UserSide", codes: Codes, rows: Array, system_acts: Array) -> None:
-        super().__init__(users.domain, codes, rows, system_acts)
+    def __init__(self, domain: Domain, users: UserState, codes: Codes, rows: Array, system_acts: Array) -> None:
+        super().__init__(domain, codes, rows, system_acts)
         self._users, results = users, users.results
         self.reward, self.score = results["reward"][rows], results["score"][rows]
         self.done, self.success = results["done"][rows], results["success"][rows]
@@ -77,15 +87,15 @@ class RewardTurn(PlainTurn):
 
     @cached_property
     def _goals(self) -> Array:
-        return self._users.truth()["true_goal"][self._rows]
+        return truth(self._users.db, self._users.minds, self._users.acts)["true_goal"][self._rows]
 
 
 class OwnReward:
     """The code returns one number for each dialogue. The greeting is free, so it is not called for that."""
 
-    def __init__(self, given: Callable[..., Any], users: "UserSide") -> None:
-        self._users, self._codes = users, Codes(users.domain)
-        self._own = OwnCode("reward", given, users.domain, len(users.phase))
+    def __init__(self, given: Callable[..., Any], domain: Domain, users: UserState) -> None:
+        self._domain, self._users, self._codes = domain, users, Codes(domain)
+        self._own = OwnCode("reward", given, domain, len(users.phase))
         self.name, self.state = self._own.name, (self._own.interrupted, self._own)
 
     def pay(self, system_acts: Array) -> None:
@@ -95,7 +105,9 @@ class OwnReward:
         if not len(rows := np.flatnonzero(users.phase == TALK)):
             return
         own.begin(rows, np.False_)
-        rewards = own.numbers("rewards", own.code(RewardTurn(users, self._codes, rows, system_acts)), rows.shape)
+        rewards = own.numbers(
+            "rewards", own.code(RewardTurn(self._domain, users, self._codes, rows, system_acts)), rows.shape
+        )
         if not np.isfinite(rewards).all():
             raise own.mistake(f"must return finite rewards, not {rewards[~np.isfinite(rewards)][0]}")
         users.results["reward"][rows] = rewards

@@ -9,14 +9,14 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import TALK, Array
+from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import select
-from dialogue_gym.envs.configuration.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.episodes.generator import GeneratorWatch
-from dialogue_gym.envs.episodes.state import State
 from dialogue_gym.envs.spaces import maskable
+from dialogue_gym.envs.state import State
 from dialogue_gym.envs.turn_and_observation import ObservedTurns
 from dialogue_gym.errors import InputError, NotRunning, unknown, whole_number
 
@@ -81,11 +81,11 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
 
     def get_state(self) -> State:
         """All that the dialogue's future depends on, the hidden goal included."""
-        return self._batch.keeper.save()
+        return self._keeper.save()
 
     def set_state(self, state: State, seed: int | None = None) -> tuple[Any, dict[str, Any]]:
         """Go back to a saved state, and return its observation and info. A seed gives it another future."""
-        self._batch.keeper.restore(state, seed)
+        self._keeper.restore(state, seed)
         self._watch.draw(self.np_random)  # so that the next reset follows the state, and not a fresh `np_random`
         self._batch.phase[0] = TALK
         return self._present(select(self._system.observe(), 0), self._system.masks()[0])

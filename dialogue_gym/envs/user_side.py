@@ -16,8 +16,8 @@ from dialogue_gym.domains.coded.calendar import CALENDAR
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.envs.configuration.options import Options
-from dialogue_gym.envs.episodes.seeds import Seeds
-from dialogue_gym.envs.reward import OwnReward
+from dialogue_gym.envs.reward import OwnReward, UserState
+from dialogue_gym.envs.seeds import Seeds
 from dialogue_gym.envs.truth import truth
 from dialogue_gym.tasks.goals.given import GIVEN_GOAL, playable_goals
 from dialogue_gym.tasks.state import FACTS, MIND, REPLY, RESULT, VERDICT
@@ -49,7 +49,8 @@ class UserSide:
         self.replies = allocate(REPLY, 0 if isinstance(self.simulator, OwnUser) else size)
         self.system_acts, self.acts = allocate(SYSTEM_ACT, size), allocate(USER_ACT, size)
         self._goals = allocate(GIVEN_GOAL, size)
-        self.reward = OwnReward(options.reward, self) if callable(options.reward) else None
+        shown = UserState(self.db, self.phase, self.acts, self.minds, self.verdicts, self.results)
+        self.reward = OwnReward(options.reward, domain, shown) if callable(options.reward) else None
 
     @property
     def state(self) -> tuple[Any, ...]:

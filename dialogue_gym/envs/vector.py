@@ -9,13 +9,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import Batch, unbatch
-from dialogue_gym.envs.configuration.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.envs.episodes.generator import GeneratorWatch
-from dialogue_gym.envs.episodes.state import State
 from dialogue_gym.envs.spaces import maskable
+from dialogue_gym.envs.state import State
 from dialogue_gym.errors import InputError, unknown, whole_number
 
 _MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode, mode.value, mode.name, mode.name.lower())}
@@ -86,14 +86,14 @@ class DialogueVectorEnv(OptionAttributes, VectorEnv[Any, Any, Any]):
 
     def get_state(self) -> State:
         """All that the future of each row depends on, the hidden goals included."""
-        return self._batch.keeper.save()
+        return self._keeper.save()
 
     def set_state(self, state: State, seed: int | None = None, rows: Any = None) -> tuple[Any, dict[str, Any]]:
         """Restore all rows, or those listed, and return the observations and infos of all.
 
         The state of one dialogue goes into each of them. With a seed, row i gets the future of `seed + i`.
         """
-        self._batch.keeper.restore(state, seed, rows)
+        self._keeper.restore(state, seed, rows)
         self._watch.draw(self.np_random)  # so that the next reset follows the state, and not a fresh `np_random`
         observations, masks = self._batch.look()
         return _as_batched(observations), self._info(masks)

@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SYSTEM_ACT
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
-from dialogue_gym.compiled.jit import Array, allocate, stage
+from dialogue_gym.compiled.jit import Array, stage
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.beliefs import decode_belief
@@ -22,21 +20,18 @@ from dialogue_gym.system.observations.compiled import CompiledObservation
 from dialogue_gym.system.observations.flat import FlatObservation
 from dialogue_gym.system.observations.own import OwnObservation
 from dialogue_gym.system.observations.register import RegisterObservation
-from dialogue_gym.system.state import SLOT, SYSTEM
 from dialogue_gym.system.summary import SummaryActions
 from dialogue_gym.system.trackers.compiled import compiled_tracker
 from dialogue_gym.system.trackers.own import OwnTracker
+from dialogue_gym.system.turn import SystemArrays
 
 OBSERVATIONS = ("belief", "nbest", "register", "acts")
 ACTIONS = ("summary", "full")
 Observer = ActsObservation | RegisterObservation | FlatObservation | OwnObservation
 
 
-class SystemSide:
-    """`phase`, `calendars` and `nbest` belong to the caller, who fills them before each call.
-
-    `observation` and `tracker` are names or the caller's code, and `tracker` can be a `Fitted` too.
-    """
+class SystemSide(SystemArrays):
+    """`observation` and `tracker` are names or the caller's code, and `tracker` can be a `Fitted` too."""
 
     def __init__(
         self,
@@ -50,12 +45,7 @@ class SystemSide:
         tracker: Any,
         acts: Array = None,
     ) -> None:
-        self.domain, self.db = domain, encode_domain(domain)
-        self.phase, self.calendars, self.nbest = phase, calendars, nbest
-        self.size = len(nbest)
-        self.systems = allocate(SYSTEM, self.size)
-        self.slots = allocate(SLOT, self.size, len(domain.slots))
-        self.acts = allocate(SYSTEM_ACT, self.size) if acts is None else acts
+        super().__init__(domain, phase, calendars, nbest, acts)
         self.tracker = OwnTracker(tracker, self) if callable(tracker) else compiled_tracker(tracker, domain, self.size)
         self._set_interface(observation, actions)
 
@@ -75,25 +65,19 @@ class SystemSide:
 
     @property
     def state(self) -> tuple[Any, ...]:
-        """All that is remembered of the dialogues: see envs/episodes/state.py."""
+        """All that is remembered of the dialogues: see envs/state.py."""
         return self.systems, self.slots, self.acts, *self.tracker.state
 
     def observer(self, observation: Any) -> Observer:
         """An observation of these dialogues, by its name or the caller's code, for `observe(view=...)`."""
         domain, ontology, n_best = self.domain, self.db.ontology, self.nbest.shape[1]
         if callable(observation):
-            return OwnObservation(observation, self)
+            return OwnObservation(observation, self, self.tracker if isinstance(self.tracker, OwnTracker) else None)
         if observation == "acts":
             return ActsObservation(domain, ontology, n_best)
         if observation == "register":
             return RegisterObservation(domain, ontology)
         return FlatObservation(domain, ontology, n_best, observation == "belief")
-
-    @cached_property
-    def belief_features(self) -> tuple[Observer, Array]:
-        """The `belief` observation and room for it, for an own observation that builds on it."""
-        view = self.observer("belief")
-        return view, view.empty(self.size)
 
     def checked(self, actions: Any) -> Array:
         """The batch of actions as the kernels need it. They check no bounds."""

@@ -1,22 +1,34 @@
 """What the system knows, as an own tracker or observation reads it. Nothing in here comes from the user's side."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.acts.coded import SYSTEM_ACT
+from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.domains.coded.calendar import HALF_DAYS
+from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.coded.plain import Codes, PlainTurn, plain_user_acts
+from dialogue_gym.domains.domain import Domain
+from dialogue_gym.system.state import SLOT, SYSTEM
 
-if TYPE_CHECKING:
-    from dialogue_gym.system.side import SystemSide
+
+class SystemArrays:
+    """All that the system knows of a batch. `phase`, `calendars` and `nbest` belong to the caller, who fills them."""
+
+    def __init__(self, domain: Domain, phase: Array, calendars: Array, nbest: Array, acts: Array = None) -> None:
+        self.domain, self.db = domain, encode_domain(domain)
+        self.phase, self.calendars, self.nbest = phase, calendars, nbest
+        self.size = len(nbest)
+        self.systems = allocate(SYSTEM, self.size)
+        self.slots = allocate(SLOT, self.size, len(domain.slots))
+        self.acts = allocate(SYSTEM_ACT, self.size) if acts is None else acts
 
 
 class SystemTurn(PlainTurn):
     """The exchange that has just taken place."""
 
-    def __init__(self, side: "SystemSide", codes: Codes, rows: Array) -> None:
+    def __init__(self, side: SystemArrays, codes: Codes, rows: Array) -> None:
         super().__init__(side.domain, codes, rows, side.acts)
         self._side = side
 

@@ -16,6 +16,14 @@ FEATURE_BITS = 20
 MAX_FEATURES = 2**16 - 1
 OUTPUTS = WIDTH
 
+# What words can stand for, and so what the decoder can be asked about. Fitted weights are stored under these numbers.
+TURN = 0  # the whole turn, for the acts that have no slot
+A_VALUE = 1
+A_SLOT = 2
+A_FLAG = 3  # a slot that only says yes or no
+AN_ITEM = 4  # a whole item, which needs no weighing
+NO_TYPE = -1
+
 # A list of words is an array of these, best first, that ends at the first score of zero.
 UTTERANCE = record(length="i8", score="f8", words=("i4", MAX_WORDS))
 # Node w stands for the phrase of word w alone. A node's children lie side by side, in the order of their words.

@@ -12,11 +12,11 @@ from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.wordings import split_key
+from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NO_TYPE
 from dialogue_gym.words.english import english
 from dialogue_gym.words.model import Term
 from dialogue_gym.words.numbers import FIGURES, further_forms, ordinal, ordinal_forms, spoken_forms
 from dialogue_gym.words.text import SLOT, VALUE, Phrase, is_placeholder, split_wording, split_words
-from dialogue_gym.words.understanding.tables import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NO_TYPE
 
 _LONGEST_SAID = 8  # a value of more words is said as if it were one, so that a turn has room for several
 _KINDS_OF = (("type", "of"), ("kind", "of"), ("sort", "of"), ("style", "of"), ("types", "of"), ("kinds", "of"))

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from channel.hearing import TOWN, Hearing
 
+from dialogue_gym.channel.alignment import align
 from dialogue_gym.channel.fitting import estimate, fit_errors
-from dialogue_gym.channel.fitting.confusions import align
 from dialogue_gym.channel.model import load_error_model
 from dialogue_gym.channel.samples import Sample
 from dialogue_gym.corpus.memory import MemoryCorpus

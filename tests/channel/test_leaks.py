@@ -8,7 +8,7 @@ from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
 from dialogue_gym.acts.coded import DENY, INFORM, REQUEST
-from dialogue_gym.channel.fitting.confusions import align
+from dialogue_gym.channel.alignment import align
 
 LONG_ACTS = [act for act in ACTS if "," in act]  # one item alone is as near to its rivals as they are to each other
 

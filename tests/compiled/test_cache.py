@@ -8,7 +8,7 @@ import pytest
 
 from dialogue_gym.compiled.fingerprint import fingerprint
 
-DRAW = "import numpy as np; from dialogue_gym.envs.episodes.seeds import Seeds; s = Seeds(1); s.reseed([3]); " + (
+DRAW = "import numpy as np; from dialogue_gym.envs.seeds import Seeds; s = Seeds(1); s.reseed([3]); " + (
     "s.draw(np.ones(1, np.int8)); print(s.dialogue)"
 )
 IMPORTS = {

@@ -4,26 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from dialogue_gym.acts.coded import DONTCARE, NO_VALUE, TYPE_NAMES
+from dialogue_gym.channel.alignment import Item, align
 from dialogue_gym.channel.model import EDIT_NAMES, NULL, OTHER, Confusions
 from dialogue_gym.domains.coded.codec import Items
 
 PRIOR_EDITS = 5  # the weight of the prior in each row, as a number of observed edits
-
-_Item = tuple[int, int, int]
-Edit = tuple[_Item | None, _Item | None]  # the item that goes, and the one that comes
-
-
-def align(source: Items, target: Items) -> list[Edit]:
-    """The edits between two acts. Items pair up by type and slot, then by type, then by slot, then anyhow."""
-    gone, come = [item for item in source if item not in target], [item for item in target if item not in source]
-    edits: list[Edit] = []
-    for shared in (slice(0, 2), slice(0, 1), slice(1, 2), slice(0, 0)):
-        for old in gone.copy():
-            if new := next((item for item in come if item[shared] == old[shared]), None):
-                edits.append((old, new))
-                gone.remove(old)
-                come.remove(new)
-    return [*edits, *((old, None) for old in gone), *((None, new) for new in come)]
 
 
 def fit_confusions(pairs: Iterable[tuple[Items, Items]], prior: Confusions) -> Confusions:
@@ -51,7 +36,7 @@ def fit_confusions(pairs: Iterable[tuple[Items, Items]], prior: Confusions) -> C
     )
 
 
-def _name(old: _Item | None, new: _Item | None) -> str:
+def _name(old: Item | None, new: Item | None) -> str:
     if new is None:
         return "delete"
     if old is None or old[0] != new[0]:

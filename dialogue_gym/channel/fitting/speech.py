@@ -7,15 +7,16 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from dialogue_gym.acts.coded import BYE, TYPE_NAMES
-from dialogue_gym.channel.fitting.confusions import PRIOR_EDITS, Edit, align, fit_confusions
+from dialogue_gym.channel.alignment import Edit, align
+from dialogue_gym.channel.fitting.confusions import PRIOR_EDITS, fit_confusions
 from dialogue_gym.channel.fitting.lists import estimate
 from dialogue_gym.channel.fitting.misses import fit_misses
 from dialogue_gym.channel.forms.speech_tables import RIVALS, rival_chances
-from dialogue_gym.channel.likeness import nearest
 from dialogue_gym.channel.model import MAX_SHARPNESS, NULL, Alike, Listed, NBestModel, SpeechModel, load_error_model
 from dialogue_gym.channel.samples import Sample, Samples
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.language.likeness import nearest
 
 _USUAL_SHARPNESS = 5  # the middle of a weak prior, for a corpus with few confusions
 

@@ -9,7 +9,6 @@ import numpy as np
 from dialogue_gym.acts.coded import TYPE_NAMES
 from dialogue_gym.channel.forms.cues import CUE, MAX_CUES
 from dialogue_gym.channel.forms.tables import INCOMPLETE, LOTS, MISHEARD, SHAPE, TABLES, build_tables, wrong_shapes
-from dialogue_gym.channel.likeness import nearest
 from dialogue_gym.channel.model import (
     ANSWERS,
     COMPANIES,
@@ -24,6 +23,7 @@ from dialogue_gym.channel.model import (
 from dialogue_gym.compiled.jit import Array, allocate, record
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.language.likeness import nearest
 from dialogue_gym.domains.traits import Traits
 
 ROWS = (*TYPE_NAMES, NULL)  # by the type of a cue

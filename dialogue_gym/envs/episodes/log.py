@@ -33,7 +33,7 @@ class Log:
         self._first = np.zeros(size, np.int64)  # the first turn kept: later than 0 only for a state saved with no log
         self._words = None
         if hasattr(recogniser := users.channel.recogniser, "word_lists"):
-            from dialogue_gym.words.log import WordLog
+            from dialogue_gym.envs.episodes.word_log import WordLog
 
             self._words = WordLog(recogniser, users.domain.max_turns + 1)  # type: ignore[arg-type]
             self._by_turn.append(self._words.kept)

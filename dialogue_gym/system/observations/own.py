@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -12,14 +12,27 @@ from dialogue_gym.compiled.jit import Array, stage
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, find
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE, Codes, by_slot, code_of, slot_flags
 from dialogue_gym.own_code import OwnCode
+from dialogue_gym.system.observations.flat import FlatObservation
 from dialogue_gym.system.state import KEPT_VALUES
 from dialogue_gym.system.trackers.own import OwnTracker, belief_width, spread
-from dialogue_gym.system.turn import SystemTurn
-
-if TYPE_CHECKING:
-    from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.turn import SystemArrays, SystemTurn
 
 _LARGEST = float(np.finfo(np.float32).max)  # Gymnasium's checkers warn of infinite bounds
+
+
+class _Beliefs:
+    """What an own observation can ask for besides the system's arrays."""
+
+    def __init__(self, side: SystemArrays, tracker: OwnTracker | None) -> None:
+        self._side = side
+        self.whole = (tracker.beliefs, tracker.filled) if tracker else (np.zeros((0, 0, 0)), np.zeros(0, np.int64))
+
+    @cached_property
+    def features(self) -> tuple[FlatObservation, Array]:
+        """The `belief` observation, and room for it."""
+        side = self._side
+        view = FlatObservation(side.domain, side.db.ontology, side.nbest.shape[1], with_belief=True)
+        return view, view.empty(side.size)
 
 
 class ObservationTurn(SystemTurn):
@@ -27,6 +40,10 @@ class ObservationTurn(SystemTurn):
 
     Its fractions are `float32`, as observations are: one `float64` column would double the cost of joining them.
     """
+
+    def __init__(self, side: SystemArrays, beliefs: _Beliefs, codes: Codes, rows: Array) -> None:
+        super().__init__(side, codes, rows)
+        self._beliefs = beliefs
 
     @cached_property
     def scores(self) -> Array:
@@ -36,10 +53,9 @@ class ObservationTurn(SystemTurn):
     @cached_property
     def belief(self) -> Array:
         """The probability of each value, by slot code and value code."""
-        side, tracker = self._side, self._side.tracker
+        side = self._side
         belief = np.zeros((len(self._rows), 1 + len(self.domain.slots), belief_width(self.codes)), np.float32)
-        whole = (tracker.beliefs, tracker.filled) if isinstance(tracker, OwnTracker) else _NO_WHOLE_BELIEFS
-        _write_belief(self._rows, side.systems, side.slots, *whole, belief)
+        _write_belief(self._rows, side.systems, side.slots, *self._beliefs.whole, belief)
         return belief
 
     @property
@@ -99,8 +115,8 @@ class ObservationTurn(SystemTurn):
         """The built-in `belief` observation. The next turn overwrites it: new memory each time would cost far more."""
         phase = np.zeros(self._side.size, np.int8)
         phase[self._rows] = 1
-        view, room = self._side.belief_features
-        features = self._side.observe(room, view, phase)
+        side, (view, features) = self._side, self._beliefs.features
+        view.write(phase, side.calendars, side.systems, side.slots, side.acts, side.nbest, features)
         return features if len(self._rows) == len(features) else features[self._rows]
 
     @cached_property
@@ -114,17 +130,14 @@ class ObservationTurn(SystemTurn):
         return slot_flags(slot_sets[self._rows], self.domain)
 
 
-_NO_WHOLE_BELIEFS = np.zeros((0, 0, 0)), np.zeros(0, np.int64)
-
-
 class OwnObservation:
     """The code returns an array, or a dict of arrays. It may be asked for the same turn again, so it has no memory.
 
     Without a `space` of its own, it is called once on a blank dialogue to find the shape.
     """
 
-    def __init__(self, given: Callable[..., Any], side: "SystemSide") -> None:
-        self._side, self._codes = side, Codes(side.domain)
+    def __init__(self, given: Callable[..., Any], side: SystemArrays, tracker: OwnTracker | None) -> None:
+        self._side, self._codes, self._beliefs = side, Codes(side.domain), _Beliefs(side, tracker)
         self._own = own = OwnCode("observation", given, side.domain, side.size)
         self._bounded = hasattr(own.code, "space")
         self.space = own.code.space if self._bounded else self._found_space()  # type: ignore[attr-defined]
@@ -146,7 +159,7 @@ class OwnObservation:
         assert systems is self._side.systems, "it reads the side that made it: see `SystemSide.observer`"
         if not len(rows := np.flatnonzero(phase)):
             return
-        returned = self._own.code(ObservationTurn(self._side, self._codes, rows))
+        returned = self._own.code(ObservationTurn(self._side, self._beliefs, self._codes, rows))
         if None in self._parts:
             returned, out = {None: returned}, {None: out}
         elif not isinstance(returned, dict) or returned.keys() != self._parts.keys():
@@ -171,7 +184,7 @@ class OwnObservation:
 
     def _found_space(self) -> Any:
         with np.errstate(all="ignore"):
-            returned = self._own.code(ObservationTurn(self._side, self._codes, np.zeros(1, np.int64)))
+            returned = self._own.code(ObservationTurn(self._side, self._beliefs, self._codes, np.zeros(1, np.int64)))
 
         def box(values: Any) -> Any:
             if not isinstance(values, np.ndarray) or values.ndim < 2 or len(values) != 1 or not values.size:

@@ -11,10 +11,10 @@ from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.listening import take_in
 from dialogue_gym.system.state import KEPT_VALUES, SPARSE, accumulate, scale
 from dialogue_gym.system.trackers.bayes import bayes, context_of
 from dialogue_gym.system.trackers.joint import conclude, look_up_all
+from dialogue_gym.system.trackers.listening import take_in
 
 CLASH = 0.1  # the weight of a goal that gives a value to a slot which its parent's value rules out
 

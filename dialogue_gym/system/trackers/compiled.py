@@ -4,9 +4,9 @@ from typing import Any, Protocol
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.listening import listen, listen_by_bayes
 from dialogue_gym.system.trackers.buds import BudsTracker
 from dialogue_gym.system.trackers.his import HisTracker
+from dialogue_gym.system.trackers.listening import listen, listen_by_bayes
 from dialogue_gym.system.trackers.model import load_tracker
 
 _JOINT = {"his": HisTracker, "buds": BudsTracker}

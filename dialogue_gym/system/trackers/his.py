@@ -11,11 +11,11 @@ from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.listening import DEFAULT_BELIEF, take_in
 from dialogue_gym.system.state import accumulate, probability_of, scale
 from dialogue_gym.system.trackers import partitions as parts
 from dialogue_gym.system.trackers.bayes import context_of, prior_and_gain, tempered
 from dialogue_gym.system.trackers.joint import conclude, look_up_all
+from dialogue_gym.system.trackers.listening import DEFAULT_BELIEF, take_in
 from dialogue_gym.system.trackers.partitions import ANOTHER, BRANCH, OPEN, PARTITION, SUCCESSOR, key_of
 from dialogue_gym.system.trackers.priors import holders_of, keep_all, keep_holders, lift_of
 

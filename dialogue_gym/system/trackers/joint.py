@@ -4,10 +4,10 @@ from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.jit import Array, Record, kernel
 from dialogue_gym.domains.coded.database import Database
-from dialogue_gym.system.listening import note_update
 from dialogue_gym.system.lookup import look_up
 from dialogue_gym.system.state import scale
 from dialogue_gym.system.trackers.bayes import sum_up
+from dialogue_gym.system.trackers.listening import note_update
 
 
 @kernel

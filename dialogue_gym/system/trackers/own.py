@@ -5,7 +5,7 @@ each constraint slot. The whole belief is kept here, and its likeliest values go
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +16,10 @@ from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.coded.plain import DONTCARE_CODE, FIRST_VALUE_CODE, Codes, code_of, value_of
 from dialogue_gym.own_code import OwnCode
 from dialogue_gym.system.evidence import mention
-from dialogue_gym.system.listening import note_update, take_in
 from dialogue_gym.system.lookup import look_up
 from dialogue_gym.system.state import KEPT_VALUES, SPARSE, accumulate, probability_of, scale
-from dialogue_gym.system.turn import SystemTurn
-
-if TYPE_CHECKING:
-    from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.trackers.listening import note_update, take_in
+from dialogue_gym.system.turn import SystemArrays, SystemTurn
 
 _SLACK = 1 + 1e-5  # float32 probabilities can add up to a little over one
 
@@ -30,7 +27,7 @@ _SLACK = 1 + 1e-5  # float32 probabilities can add up to a little over one
 class TrackerTurn(SystemTurn):
     """What an own tracker is given. The arrays made here have one row for each entry, and a column for each value."""
 
-    def __init__(self, side: "SystemSide", codes: Codes, rows: Array, entries: Array, beliefs: Array) -> None:
+    def __init__(self, side: SystemArrays, codes: Codes, rows: Array, entries: Array, beliefs: Array) -> None:
         super().__init__(side, codes, rows)
         count, width = len(entries), beliefs.shape[2]
         self.dialogue, self.slot = entries[:, 0].copy(), entries[:, 1] + 1
@@ -43,7 +40,7 @@ class TrackerTurn(SystemTurn):
 class OwnTracker:
     """The code returns the entries' new belief, or that and their doubt."""
 
-    def __init__(self, given: Callable[..., Any], side: "SystemSide") -> None:
+    def __init__(self, given: Callable[..., Any], side: SystemArrays) -> None:
         self._side, self._codes = side, Codes(side.domain)
         self._own = OwnCode("tracker", given, side.domain, side.size)
         self._every_slot = bool(getattr(self._own.code, "every_slot", False))

@@ -7,14 +7,13 @@ from typing import Any
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, TYPE_NAMES
 from dialogue_gym.domains.language.wordings import PLAIN
-from dialogue_gym.words.coded import UNKNOWN_WORD
+from dialogue_gym.words.coded import A_VALUE, AN_ITEM, UNKNOWN_WORD
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import Term
 from dialogue_gym.words.samples import Samples, Spoken, filled
 from dialogue_gym.words.text import VALUE, Phrase
 from dialogue_gym.words.understanding.decoder import Decoder
-from dialogue_gym.words.understanding.tables import A_VALUE, AN_ITEM
 
 _LONGEST_TERM = 3
 _LEAST_TERM_COUNT = 3

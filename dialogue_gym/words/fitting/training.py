@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array, Record, kernel, stage
-from dialogue_gym.words.coded import FEATURE_BITS, MAX_FEATURES, OUTPUTS
+from dialogue_gym.words.coded import AN_ITEM, FEATURE_BITS, MAX_FEATURES, NO_TYPE, OUTPUTS
 from dialogue_gym.words.model import Output
 from dialogue_gym.words.samples import Samples
 from dialogue_gym.words.understanding.decoder import Decoder
 from dialogue_gym.words.understanding.features import extract
 from dialogue_gym.words.understanding.scoring import chance, item_of, output_count, weigh
-from dialogue_gym.words.understanding.tables import AN_ITEM, NO_TYPE, Tables
+from dialogue_gym.words.understanding.tables import Tables
 
 _EPOCHS, _EPOCHS_AFTER_PRUNING = 5, 3
 _STEP = 0.3

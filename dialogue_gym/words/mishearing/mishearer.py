@@ -3,8 +3,8 @@
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from dialogue_gym.channel.likeness import nearest
 from dialogue_gym.compiled.jit import TALK, Array, allocate
+from dialogue_gym.domains.language.likeness import nearest
 from dialogue_gym.words.choices import Choices
 from dialogue_gym.words.coded import HEARD_HYPOTHESES, UTTERANCE, build_trie
 from dialogue_gym.words.lexicon import Lexicon

@@ -12,7 +12,7 @@ from dialogue_gym.compiled.jit import allocate
 from dialogue_gym.domains.coded.codec import Codec, store
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.errors import InputError
-from dialogue_gym.words.coded import MAX_WORDS, UTTERANCE, store_words
+from dialogue_gym.words.coded import A_VALUE, MAX_WORDS, UTTERANCE, store_words
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import WordsSource, load_words_model
@@ -21,7 +21,6 @@ from dialogue_gym.words.text import Phrase
 from dialogue_gym.words.typed.idioms import Idioms
 from dialogue_gym.words.typed.unknown_values import Mention, StrangerFinder
 from dialogue_gym.words.understanding.decoder import Decoder
-from dialogue_gym.words.understanding.tables import A_VALUE
 
 MAX_TEXT_LENGTH = 1000
 # The decoder sees no punctuation, so these tell "oh no, Thai" from "but no Thai".

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from dialogue_gym.acts.coded import NAME, NO_SLOT
 from dialogue_gym.compiled.jit import Record
-from dialogue_gym.words.coded import UNKNOWN_WORD
+from dialogue_gym.words.coded import A_SLOT, A_VALUE, UNKNOWN_WORD
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.text import VALUE, Phrase, split_words
-from dialogue_gym.words.understanding.tables import A_SLOT, A_VALUE
 
 _LONGEST = 4  # words
 _LEAST_OF_A_FAMILY = 2

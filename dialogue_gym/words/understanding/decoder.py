@@ -10,7 +10,7 @@ from dialogue_gym.compiled.bits import bit
 from dialogue_gym.compiled.jit import TALK, Array, Record, allocate
 from dialogue_gym.compiled.vectors import aligned
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH, MONTH
-from dialogue_gym.words.coded import FEATURE_BITS, OUTPUTS, build_trie
+from dialogue_gym.words.coded import A_SLOT, A_VALUE, AN_ITEM, FEATURE_BITS, NO_TYPE, OUTPUTS, build_trie
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import DecoderModel
@@ -19,20 +19,7 @@ from dialogue_gym.words.terms import Sense, Terms, item_of_wording
 from dialogue_gym.words.text import SLOT, VALUE, Phrase, is_placeholder
 from dialogue_gym.words.understanding.listing import understand
 from dialogue_gym.words.understanding.spotting import find_terms
-from dialogue_gym.words.understanding.tables import (
-    A_SLOT,
-    A_VALUE,
-    AN_ITEM,
-    NO_SENSE,
-    NO_TYPE,
-    PATTERN,
-    SENSE,
-    SLOT_FACTS,
-    WORD,
-    WORK,
-    Tables,
-    key_of,
-)
+from dialogue_gym.words.understanding.tables import NO_SENSE, PATTERN, SENSE, SLOT_FACTS, WORD, WORK, Tables, key_of
 
 _NAME_PRIOR, _NEEDED_PRIOR, _WEIGHT_PRIOR = -0.1, 0.04, 0.02
 

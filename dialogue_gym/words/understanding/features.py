@@ -7,20 +7,9 @@ import numpy as np
 from dialogue_gym.acts.coded import DENY, MAX_HYPOTHESES, NAME, NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.words.coded import FEATURE_BITS, NOT_FOUND
+from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, FEATURE_BITS, NO_TYPE, NOT_FOUND, TURN
 from dialogue_gym.words.understanding.spotting import spot
-from dialogue_gym.words.understanding.tables import (
-    A_FLAG,
-    A_SLOT,
-    A_VALUE,
-    AN_ITEM,
-    MAX_TOPICS,
-    NO_SENSE,
-    NO_TYPE,
-    TURN,
-    Tables,
-    key_of,
-)
+from dialogue_gym.words.understanding.tables import MAX_TOPICS, NO_SENSE, Tables, key_of
 
 _FAINTEST = 0.01  # a hypothesis that scores less than this share of the best one is not read
 _REACH_BACK, _REACH_ON = 8, 4  # words around a mention that count

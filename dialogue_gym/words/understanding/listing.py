@@ -4,10 +4,11 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, NO_SLOT, item_key
 from dialogue_gym.compiled.bits import bit, bit_if, lowest
 from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.words.coded import A_FLAG, AN_ITEM, NO_TYPE
 from dialogue_gym.words.prompts import ASKING, sole_question
 from dialogue_gym.words.understanding.features import extract
 from dialogue_gym.words.understanding.scoring import chance, item_of, output_count, trust_written_values, weigh
-from dialogue_gym.words.understanding.tables import A_FLAG, AN_ITEM, NO_TYPE, Tables
+from dialogue_gym.words.understanding.tables import Tables
 
 _LEAST_LOGIT = -2.0  # a less likely item is left out: in a belief it would do more harm than good
 _CERTAIN_LOGIT = 4.0

@@ -8,9 +8,9 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.compiled.vectors import add_scaled
-from dialogue_gym.words.coded import OUTPUTS
+from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, NO_TYPE, OUTPUTS, TURN
 from dialogue_gym.words.prompts import sole_question
-from dialogue_gym.words.understanding.tables import A_FLAG, A_SLOT, A_VALUE, NO_TYPE, TURN, Tables
+from dialogue_gym.words.understanding.tables import Tables
 
 # Fitted weights are stored under these numbers. A turn has the first output, and then one for each marker.
 _INDIFFERENT, _STATES, _ASKS, _CHECKS, _REJECTS = 0, 1, 2, 3, 4

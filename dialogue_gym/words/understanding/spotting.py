@@ -2,8 +2,8 @@
 
 from dialogue_gym.compiled.bits import bit, has
 from dialogue_gym.compiled.jit import Array, Record, kernel, stage
-from dialogue_gym.words.coded import NOT_FOUND, longest_phrase
-from dialogue_gym.words.understanding.tables import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, MAX_MENTIONS, NO_SENSE, Tables
+from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NOT_FOUND, longest_phrase
+from dialogue_gym.words.understanding.tables import MAX_MENTIONS, NO_SENSE, Tables
 
 # How much each sign counts towards a slot. A cue word that is n words away counts 1/n.
 _WORDING, _EACH_WORD_OF_IT = 1.5, 0.5

@@ -9,14 +9,7 @@ from dialogue_gym.acts.coded import ITEM, MAX_HYPOTHESES, MAX_USER_ITEMS
 from dialogue_gym.compiled.jit import Array, record
 from dialogue_gym.words.coded import MAX_WORDS, OUTPUTS
 
-# What words can stand for, and so what the decoder can be asked about. Fitted weights are stored under these numbers.
-TURN = 0  # the whole turn, for the acts that have no slot
-A_VALUE = 1
-A_SLOT = 2
-A_FLAG = 3  # a slot that only says yes or no
-AN_ITEM = 4  # a whole item, which needs no weighing
-
-NO_SENSE = NO_TYPE = -1
+NO_SENSE = -1
 MAX_MENTIONS = 32  # in one hypothesis
 MAX_TOPICS = 48  # in one list
 _MAX_FEATURES_OF_A_MENTION = 48

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import cached_property
 from typing import Any
 
 from dialogue_gym.channel.turns import checked_error_rate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.configuration.options import RENDER_MODES, Options
 from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.envs.state import Keeper
 from dialogue_gym.errors import InputError, unknown
 
 METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 1}
@@ -21,6 +23,10 @@ class OptionAttributes:
     """What the single environment and both batches have in common. Only `error_rate` and `render_mode` can be set."""
 
     _batch: Dialogues
+
+    @cached_property
+    def _keeper(self) -> Keeper:
+        return Keeper(self._batch)
 
     @property
     def options(self) -> Options:

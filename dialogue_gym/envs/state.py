@@ -16,18 +16,16 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
 from dialogue_gym.compiled.rng import RNG
+from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 from dialogue_gym.own_code import OwnCode
-
-if TYPE_CHECKING:
-    from dialogue_gym.envs.dialogues import Dialogues
 
 _DIALOGUES = "dialogues"  # the part of the state that every batch has
 _SALT = 0xD1B54A32D192ED03  # any large odd number; its multiples tell a dialogue's generators apart
@@ -102,7 +100,7 @@ class _Part:
 class Keeper:
     """Saves and restores the rows of one batch."""
 
-    def __init__(self, batch: "Dialogues") -> None:
+    def __init__(self, batch: Dialogues) -> None:
         self._batch = batch
 
     def __reduce__(self) -> tuple[Any, ...]:

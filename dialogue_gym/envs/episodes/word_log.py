@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from dialogue_gym.acts.transcript import Turn
+from dialogue_gym.channel.words import WordRecogniser
 from dialogue_gym.compiled.jit import Array, allocate
 from dialogue_gym.words.coded import HEARD_HYPOTHESES, UTTERANCE
-from dialogue_gym.words.recogniser import WordRecogniser
 
 
 class WordLog:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dialogue_gym.channel.likeness import likeness, nearest
+from dialogue_gym.domains.language.likeness import likeness, nearest
 
 
 def test_likeness_is_the_mean_of_spelling_and_sound():
