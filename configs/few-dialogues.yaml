@@ -1,4 +1,4 @@
-# Who learns most from few dialogues? Each budget is a training of its own. docs/tracks.md has the results.
+# Who learns most from few dialogues? Each budget is a training of its own. docs/results.md has the results.
 #   dialogue-gym benchmark configs/few-dialogues.yaml --out runs/few-dialogues
 version: 2
 defaults: v1

@@ -1,4 +1,4 @@
-# Who copes when half the turns are misheard, and users leave early? docs/tracks.md has the results.
+# Who copes when half the turns are misheard, and users leave early? docs/results.md has the results.
 #   dialogue-gym benchmark configs/harsh-noise.yaml --out runs/harsh-noise
 version: 2
 defaults: v1

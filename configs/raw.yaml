@@ -1,4 +1,4 @@
-# Who learns without a tracker, from n-best lists in to whole system acts out? docs/tracks.md has the results.
+# Who learns without a tracker, from n-best lists in to whole system acts out? docs/results.md has the results.
 #   dialogue-gym benchmark configs/raw.yaml --out runs/raw
 version: 2
 defaults: v1

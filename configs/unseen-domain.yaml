@@ -1,4 +1,4 @@
-# Who does well in a domain that training never met? docs/tracks.md has the results.
+# Who does well in a domain that training never met? docs/results.md has the results.
 #   dialogue-gym benchmark configs/unseen-domain.yaml --out runs/unseen-domain
 version: 2
 defaults: v1

@@ -1,4 +1,4 @@
-# Who does well with users that training never met? docs/tracks.md has the results.
+# Who does well with users that training never met? docs/results.md has the results.
 # As in a project that has no corpus yet, training has only the users that were written by hand.
 # The tests have the three that were fitted to real calls, and the worst of them counts.
 #   dialogue-gym benchmark configs/unseen-users.yaml --out runs/unseen-users

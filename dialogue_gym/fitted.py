@@ -45,7 +45,11 @@ class CorpusNote(Strict):
 
 
 class Fitted(Strict, Generic[Parameters]):
-    """A fitted file's content. A handcrafted model has no corpus."""
+    """A model as `fit` returns it, and as a fitted file holds it.
+
+    `parameters` is the model itself, and `settings` has the options of the fit. `training` and `held_out` have its
+    figures on the corpus that it was fitted to and on other dialogues. A handcrafted model has no `corpus`.
+    """
 
     kind: Kind
     version: int = Field(default=FORMAT_VERSION, ge=1)
@@ -89,7 +93,10 @@ Float32Array = Annotated[NDArray[np.float32], PlainValidator(_unpack), PlainSeri
 
 
 def save_fitted(fitted: Fitted[Any], path: str | os.PathLike[str], overwrite: bool = False) -> None:
-    """Write JSON, with each list of numbers on one line. YAML reads it too, so any suffix will do."""
+    """Write a fitted model as a JSON file, as `fit` does when it is given `out`.
+
+    Each list of numbers stands on one line. YAML reads the file too, so any suffix will do.
+    """
     data = fitted.model_dump(by_alias=True)
     _check_finite(data, f"cannot save {path}: ")
     text = json.dumps(data, indent=1, ensure_ascii=False, default=lambda number: number.tolist())

@@ -31,7 +31,11 @@ def make_vec_env(
     threads: int = 1,
     **options: Any,
 ) -> "DialogueVecEnv":
-    """`n_envs` dialogues as one `VecEnv`. Row i behaves as a single environment seeded with `seed + i`."""
+    """Make a batch of `n_envs` dialogues as a Stable-Baselines3 `VecEnv`. For Gymnasium's interface, use
+    `gym.make_vec`.
+
+    Row i behaves as a single environment seeded with `seed + i`.
+    """
     venv = DialogueVecEnv(Options.of(env_id, **options), n_envs, max_episode_steps, threads)
     if seed is not None:
         venv.seed(seed)

@@ -15,7 +15,10 @@ _SHOWN_WORD_HYPOTHESES = 3
 
 @dataclass(frozen=True)
 class Calendar:
-    """Two weeks from `start`. `free` names the free half days, as in "2010-01-18 pm"."""
+    """The free times of a user or of the system in a schedule task, over two weeks from the date `start`.
+
+    `free` names the free half days, as in "2010-01-18 pm".
+    """
 
     start: date
     free: tuple[str, ...]
@@ -23,7 +26,11 @@ class Calendar:
 
 @dataclass(frozen=True)
 class Goal:
-    """What the user wants. The order of constraints and of requests is the order in which it has them in mind."""
+    """What the user wants, as in `Goal({"food": "Thai"}, ("phone",))`.
+
+    `constraints` maps slots to values, and `requests` has the slots that the user wants to know, both in the order in
+    which it has them in mind. In a schedule task, `calendar` says when the user is free.
+    """
 
     constraints: dict[str, str] = field(default_factory=dict)
     requests: tuple[str, ...] = ()
@@ -72,7 +79,7 @@ class Transcript:
 
     @property
     def user_turns(self) -> int:
-        """A closing turn that got no reply does not count."""
+        """The number of replies. A closing turn that got none does not count."""
         return sum(turn.user is not None for turn in self.turns)
 
     def __str__(self) -> str:

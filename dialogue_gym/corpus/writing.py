@@ -25,7 +25,10 @@ def write_corpus(
     overwrite: bool = False,
     source: str | None = None,
 ) -> int:
-    """Write the dialogues as they come, and return their number. The file appears only once it is whole."""
+    """Write a corpus file, and return the number of its dialogues.
+
+    They are written as they come, but the file appears only once it is whole.
+    """
     written = 0
     with atomic_path(path, overwrite) as partial, partial.open("wb") as file:
         file.write(records.header_line(name or Path(path).stem, source, domain_to_data(domain)))

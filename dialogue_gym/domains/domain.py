@@ -47,7 +47,10 @@ class GoalSettings:
 
 @dataclass(frozen=True)
 class Patience:
-    """The user hangs up when its points run out."""
+    """The option `patience=` in full: the user starts with `points`, and hangs up when they run out.
+
+    A system turn that only repeats the last costs `repeat` points, and an offer against the goal costs `wrong_offer`.
+    """
 
     points: int = 6
     repeat: int = 4  # cost of a turn that says nothing that the last one did not
@@ -56,7 +59,9 @@ class Patience:
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """Slot 0 is always `name`, and entity i has the name `slots[0].values[i]`.
+    """A task with its slots and entities. Get one from `load_domain` or `draft_domain`.
+
+    Slot 0 is always `name`, and entity i has the name `slots[0].values[i]`.
 
     `cells[entity, slot]` indexes the slot's values, or is EMPTY_CELL. Where a cell of a constraint slot holds several
     values, the others are rows (entity, slot, value) of `more_cells`. A domain without a database, as a corpus may

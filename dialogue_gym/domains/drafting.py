@@ -45,7 +45,11 @@ def draft_domain(
     encoding: str | None = None,
     header_row: int | Sequence[int] | None = None,
 ) -> Draft:
-    """Nothing is written. `out` is where the file will stand, as it names its table by a relative path.
+    """Draft a domain file from a table, as `dialogue-gym domain init` does.
+
+    The result has the file's `text`, the `domain`, and `notes` on what was guessed, skipped, split or merged.
+
+    Nothing is written. `out` is where the file will stand, as it names its table by a relative path.
 
     `table`, `encoding` and `header_row` are the domain file's fields, for where the draft's own choice will not do.
     """

@@ -41,7 +41,8 @@ class _FieldTypes(BaseModel):
 
 
 def load_domain(source: str | os.PathLike[str] | Domain, notes: list[str] | None = None) -> Domain:
-    """A built-in name, a domain file, a saved domain, PyDial's `X-rules.json`, or a `Domain`, which is checked.
+    """Load a domain from a built-in name, a domain file, a saved domain or PyDial's `X-rules.json`, or check a
+    `Domain`.
 
     A list given as `notes` gains a line for each thing in the domain's table that was skipped, split or merged.
     """

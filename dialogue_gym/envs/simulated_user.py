@@ -24,7 +24,11 @@ class Reply(NamedTuple):
 
 
 class SimulatedUser:
-    """Takes the environments' options. With the same seed and system acts it gives the same dialogue as they do."""
+    """The user side alone, for testing a dialogue system of your own.
+
+    It takes the environments' options, and with the same seed and system acts it gives the same dialogue as they do.
+    Each reply has the true `act`, the `nbest` list that was heard, and `done`.
+    """
 
     def __init__(self, domain: Any = "towninfo", user: Any = "agenda", **options: Any) -> None:
         self._users = UserSide(Options.of(domain=domain, user=user, **options), 1)
@@ -61,12 +65,12 @@ class SimulatedUser:
 
     @property
     def reward(self) -> float:
-        """That of the last turn."""
+        """The reward of the last turn."""
         return float(self._users.results["reward"][0])
 
     @property
     def error_rate(self) -> ErrorRate:
-        """It can be set, and holds from the next dialogue on."""
+        """The error rate. It can be set, and then holds from the next dialogue on."""
         return self._users.channel.error_rate_of(0)
 
     @error_rate.setter
@@ -75,7 +79,7 @@ class SimulatedUser:
 
     @property
     def outcome(self) -> Outcome | None:
-        """None until the dialogue ends."""
+        """The dialogue's `success`, `score`, `turns` and `reason` for failing, or None until it ends."""
         return decode_outcome(self._users.verdicts[0], self._users.results[0])
 
     @property

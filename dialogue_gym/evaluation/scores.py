@@ -142,6 +142,10 @@ def evaluate(
 
     `dialogues` is 10,000 by default, or one for each of `goals`, which can be a corpus. More dialogues than goals go
     round them again. `progress` is called with the number of dialogues just finished.
+
+    The result has the means `success`, `score` and `turns`, with 95% intervals such as `score_interval`, and
+    `failures`, which counts the failed dialogues by reason. Its arrays `successes`, `scores` and `lengths` have an
+    entry for each dialogue, and `to_dict()` gives all the summary figures.
     """
     listed = None if goals is None else listed_goals(goals)
     if dialogues is None:

@@ -12,7 +12,11 @@ from dialogue_gym.system.translation import to_full_actions
 
 
 class FullActionPolicy(Policy):
-    """Shows a `Policy` or function its own observation and the summary masks, and takes the values from the tracker."""
+    """Makes a policy of summary actions give full ones, so that it can teach a learner of full actions.
+
+    `policy` is a `Policy` or a function. It sees `observation` and the summary masks, and the values in its actions
+    come from the tracker.
+    """
 
     def __init__(self, policy: Policy | Callable[[Any, Array], Any], observation: Any = "belief") -> None:
         if not (isinstance(policy, Policy) or callable(policy)):

@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 
 class Policy(ABC):
-    """Chooses actions for a batch of dialogues, from the system side alone."""
+    """Chooses actions for a batch of dialogues, from the system side alone.
+
+    A subclass implements `act`. There, `system.observe()` and `system.masks()` give the observations and the masks,
+    with a row for each dialogue. A policy that remembers earlier turns resets its memory in `start`.
+    """
 
     trained: dict[str, Any] | None = None  # the options of its training, where it brings them with it
     tie: str | None = None  # why it fits only the slots that it was trained on, and what to do about that

@@ -17,7 +17,11 @@ from dialogue_gym.system.summary import SummaryActions, least_sure
 
 
 class WizardPolicy(Policy):
-    """An item is safe above `threshold`. `mixed` is the chance of a mixed confirmation where one is allowed."""
+    """The policy "wizard", with settings of your own.
+
+    It confirms a value unless its confidence is above `threshold`. `mixed` is the chance that a confirmation also
+    mentions other values in passing, where that is allowed.
+    """
 
     def __init__(self, threshold: float = THRESHOLD, mixed: float = 0.3) -> None:
         if not (0 <= threshold < 1 and 0 <= mixed <= 1):

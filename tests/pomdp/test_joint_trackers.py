@@ -61,7 +61,7 @@ def random_turn(rng):
 
 
 def forward(belief, questioned, shown, hypotheses):
-    """One step of the forward algorithm, by the model of docs/trackers.md."""
+    """One step of the forward algorithm, by the model of docs/managers.md."""
     model, new = shipped_model(), defaultdict(float)
     believed = {pair for goal in belief for pair in zip(VALUES, goal, strict=True)}
     speaking = [(score, said, dict(no.items() & believed)) for _, score, said, no in hypotheses]

@@ -38,9 +38,10 @@ _SLOTS = (
 
 
 def read_dihana(path: str | os.PathLike[str], split: str = "all") -> tuple[Domain, list[Transcript]]:
-    """Read the archive or its folder. `split` is `all`, a speaker fold (`fold1`) or the other four (`not1`).
+    """Read DIHANA from its archive or folder, as a pair `(domain, transcripts)`.
 
-    The values are gathered from the whole corpus, so that every split has the same domain.
+    `split` is `all`, a speaker fold (`fold1`) or the other four (`not1`). The values are gathered from the whole
+    corpus, so that every split has the same domain.
     """
     if split.lower() not in SPLITS:
         raise unknown("split", split, SPLITS)

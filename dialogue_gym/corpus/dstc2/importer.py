@@ -24,7 +24,10 @@ _NAME = "dstc2"
 def read_dstc2(
     path: str | os.PathLike[str], split: str, database: str | os.PathLike[str] | None = None
 ) -> tuple[Domain, list[Transcript]]:
-    """Read one split from the archive or its folder. `database` is a table of the restaurants."""
+    """Read the split `train`, `dev` or `test` of DSTC2, from its archive or folder, as a pair `(domain, transcripts)`.
+
+    `database` is a table of the restaurants.
+    """
     split = split.lower()
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)

@@ -13,7 +13,11 @@ from dialogue_gym.evaluation.realism.predictions import Predictions
 
 
 class Bigram:
-    """Relative frequencies after the same system items; where those are new, after the same act types, or anywhere."""
+    """The baseline for `realism`, which predicts a reply by how often it followed the same system turn in
+    `transcripts`.
+
+    After a system turn that it has not seen, it goes by the turn's act types, and failing that by all turns.
+    """
 
     def __init__(self, domain: Domain, transcripts: Iterable[Transcript]) -> None:
         self._replies: dict[Hashable, Counter[ItemSet]] = defaultdict(Counter)

@@ -32,7 +32,11 @@ def realism(
     attention: str = "fitted",
     progress: Progress = None,
 ) -> Realism:
-    """`user` is a simulator's name or file, a `Simulator`, a `Bigram`, or "bigram" with a corpus to `train` it on.
+    """Measure how well a simulator predicts each turn of a corpus's callers.
+
+    The result has measures such as `f_score` and `perplexity`, their `intervals`, and `to_dict()`.
+
+    `user` is a simulator's name or file, a `Simulator`, a `Bigram`, or "bigram" with a corpus to `train` it on.
 
     With `attention="perfect"` the simulator overlooks nothing and never leaves early.
     `progress` is called with the number of dialogues just finished.

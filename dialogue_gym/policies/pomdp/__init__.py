@@ -1,1 +1,1 @@
-"""The HIS, BUDS and GP-SARSA managers. docs/pomdp-managers.md describes them."""
+"""The HIS, BUDS and GP-SARSA managers. docs/managers.md describes them."""

@@ -1,4 +1,4 @@
-"""The Bayesian tracker: one step of the forward algorithm for one slot. docs/trackers.md states the model.
+"""The Bayesian tracker: one step of the forward algorithm for one slot. docs/managers.md states the model.
 
 The user has stated nothing (`unstated`), wants a value that has been heard (`belief`), or wants one that the
 recogniser has missed so far (`doubt`, spread over the values by their prior).

@@ -1,7 +1,7 @@
 """The tracker of BUDS: the Bayesian tracker of each slot, joined by the domain's dependencies between slots.
 
 Each slot has a belief from its own evidence alone. The dependencies form trees, so one pass of belief propagation
-from the leaves and one from the roots give each slot's belief given all the evidence. docs/trackers.md has the model.
+from the leaves and one from the roots give each slot's belief given all the evidence. docs/managers.md has the model.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The Hidden Information State tracker: a belief over partitions of the joint goal. docs/trackers.md states the model.
+"""The Hidden Information State tracker: a belief over partitions of the joint goal. docs/managers.md states the model.
 
 Each hypothesis of a list is weighed as a whole, against each partition. The habits of users and the worth of scores
 are those of the Bayesian tracker.

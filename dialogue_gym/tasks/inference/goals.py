@@ -46,7 +46,7 @@ class InferredGoal:
 
 
 class GoalInference:
-    """Reads the transcripts of one domain."""
+    """Works out users' goals from their acts, in the transcripts of one domain."""
 
     def __init__(self, domain: Domain) -> None:
         self.domain, self._codec = domain, Codec(domain, strict=False)
@@ -54,7 +54,10 @@ class GoalInference:
         self.content = lru_cache(_REMEMBERED_ACTS)(self._content)
 
     def infer(self, transcript: Transcript) -> InferredGoal:
-        """The user wants what it last stated or said yes to, until it denies that, and all that it asks for."""
+        """The user wants what it last stated or said yes to, until it denies that, and all that it asks for.
+
+        The result has the `first` and `last` goal, the constraints `held` after each turn, and the `changes` of goal.
+        """
         wanted: dict[str, str] = {}
         first: dict[str, str] = {}
         latest: dict[str, str] = {}

@@ -13,7 +13,10 @@ from dialogue_gym.tasks.scorer import SUCCESS_BONUS
 
 
 class ActScorer:
-    """Checks the last offer against the inferred goal: by the database, or without one by the system's own words."""
+    """Judges whether a dialogue succeeded from its acts alone, so it can score a real call.
+
+    Checks the last offer against the inferred goal: by the database, or without one by the system's own words.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self.domain, self.inference = domain, GoalInference(domain)
@@ -24,7 +27,10 @@ class ActScorer:
             self._more.setdefault((entity, slot), []).append(value)
 
     def score(self, transcript: Transcript, goal: InferredGoal | None = None) -> Outcome:
-        """Reads only the acts and the system's calendar. `goal` saves inferring it again."""
+        """The outcome, with its `success`, `score`, `turns` and `reason`.
+
+        Reads only the acts and the system's calendar. `goal` saves inferring it again.
+        """
         turns, last = len(transcript.turns) - 1, transcript.turns[-1]
         goodbye = "bye" in last.system.types or (last.user is not None and "bye" in last.user.types)
         if not goodbye and turns >= self.domain.max_turns:

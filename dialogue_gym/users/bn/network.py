@@ -113,7 +113,10 @@ class Network(Strict):
 
 
 def load_network(source: str | os.PathLike[str]) -> Network:
-    """One of NETWORKS, or a file."""
+    """Open a Bayesian-network user: "dstc2", "dihana", "handcrafted" or a file.
+
+    The result's `table(node, **states)` lists a node's rows, for those states of its parents.
+    """
     if source in NETWORKS:
         return _shipped(str(source))
     if Path(source).parent == FITS:

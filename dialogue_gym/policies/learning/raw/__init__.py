@@ -1,1 +1,1 @@
-"""`raw_ppo`: a learner for the `acts` observation and full actions. docs/raw-pomdp.md describes it."""
+"""`raw_ppo`: a learner for the `acts` observation and full actions. docs/training.md describes it."""
