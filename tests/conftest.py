@@ -17,6 +17,13 @@ gc.set_threshold(50_000)
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a test or a file that skips as a failure")
+    parser.addoption("--seeds", type=int, default=1, help="repeat each test of learning with so many seeds")
+
+
+def pytest_generate_tests(metafunc):
+    """Another processor trains another policy, as another seed does. So a threshold must hold with `--seeds 20`."""
+    if "training_seed" in metafunc.fixturenames:
+        metafunc.parametrize("training_seed", range(metafunc.config.getoption("--seeds")), scope="session")
 
 
 @pytest.hookimpl(optionalhook=True)

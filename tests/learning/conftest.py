@@ -18,8 +18,8 @@ def shelter():
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """A short run with options that are not the defaults."""
-    folder = tmp_path_factory.mktemp("runs") / "shelter"
-    return train(domain=SHELTER, error_rate=0.2, n_best=2, steps=12_000, config={"n_steps": 32}, out=folder)
+    folder, options = tmp_path_factory.mktemp("runs") / "shelter", {"domain": SHELTER, "error_rate": 0.2, "n_best": 2}
+    return train("Dialogue-v1", steps=12_000, config={"n_steps": 32}, out=folder, **options)
 
 
 @pytest.fixture

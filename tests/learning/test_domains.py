@@ -86,7 +86,7 @@ def test_stored_runs_play_under_other_slot_names(run):
 
 def test_the_stored_raw_run_plays_well_in_a_domain_that_it_never_saw(shelter):
     run, given = FORMATS / "run-v2-raw", {"domain": shelter, "dialogues": 200}
-    assert dg.evaluate(run, **given).success > dg.evaluate("handcrafted", **given).success - 0.15
+    assert dg.evaluate(run, **given).success > dg.evaluate("handcrafted", "Dialogue-v1", **given).success - 0.15
 
 
 @pytest.mark.parametrize(("run", "advice"), [("run-v1", "belief or nbest"), ("run-v1-slots", "`network: slots`")])
@@ -254,6 +254,6 @@ def test_the_stored_run_on_several_domains_beats_the_rules_in_a_table_unlike_the
     (tmp_path / "wide.json").write_text(json.dumps({"version": 1, "slots": roles, "entities": rows}))
     run, given = FORMATS / "run-v2-invented", {"domain": tmp_path / "wide.json", "dialogues": 2000}
     learned = dg.evaluate(run, **given)
-    assert learned.score > dg.evaluate("handcrafted", **given).score
+    assert learned.score > dg.evaluate("handcrafted", "Dialogue-v1", **given).score
     file = dg.export(run, tmp_path / "wide.onnx", domain=given["domain"])
     assert scores(file) == scores(run, domain=given["domain"])

@@ -45,7 +45,6 @@ def test_the_curve_is_saved_three_ways(trained):
     assert [float(row["score"]) for row in rows] == scores
     logs = EventAccumulator(str(trained.folder / "tensorboard")).Reload()
     assert [event.value for event in logs.Scalars("eval/score")] == pytest.approx(scores)
-    assert logs.Scalars("rollout/success_rate")[-1].value > 0.8
     assert (trained.folder / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 

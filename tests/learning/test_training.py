@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import dialogue_gym as dg
 from dialogue_gym.envs.configuration.options import Options
@@ -13,6 +14,7 @@ from dialogue_gym.policies.playing import play
 from dialogue_gym.policies.policy import FunctionPolicy
 from dialogue_gym.sb3 import make_vec_env
 
+GENERAL = "DialogueGym/Dialogue-v1"
 POINTS = "DialogueGym/TownInfo-Agenda-v0"  # whose users have points of patience
 
 pytestmark = pytest.mark.usefixtures("short_curves")
@@ -22,14 +24,15 @@ def weights(training):
     return torch.cat([tensor.flatten() for tensor in training.model.policy.state_dict().values()])
 
 
-def test_training_learns(trained):
-    learned, random = (
-        dg.evaluate(policy, dialogues=500, **vars(trained.options)) for policy in (trained.model, "random")
-    )
-    assert learned.success > 0.85
-    assert learned.score > random.score + 8
-    assert trained.curve[0].steps == 0
-    assert 11_000 < trained.curve[-1].steps <= 12_000
+def test_training_learns(shelter, training_seed, tmp_path):
+    training = train(GENERAL, domain=shelter, steps=12_000, seed=training_seed, config={"n_steps": 32}, out=tmp_path)
+    learned, random = (dg.evaluate(policy, GENERAL, 500, domain=shelter) for policy in (training.model, "random"))
+    assert learned.success > 0.6
+    assert learned.score > random.score + 15
+    assert training.curve[0].steps == 0
+    assert 11_000 < training.curve[-1].steps <= 12_000
+    logs = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert logs.Scalars("rollout/success_rate")[-1].value > 0.5
 
 
 @pytest.mark.parametrize("algo", SB3_ALGORITHMS)
@@ -149,10 +152,11 @@ def test_the_switches_that_are_charged_are_those_that_evaluate_counts():
 
 
 @pytest.mark.parametrize("algo", ["maskable_ppo", "dqn", "recurrent_ppo"])
-def test_a_warm_start_begins_near_its_teacher(algo, shelter):
-    config = {} if algo == "recurrent_ppo" else {"imitation_dialogues": 4000}  # an LSTM needs the default length
-    training = train(algo=algo, domain=shelter, steps=1, warm_start="handcrafted", config=config)
-    assert training.curve[0].success >= 0.8
+def test_a_warm_start_begins_near_its_teacher(algo, shelter, training_seed):
+    config = {"imitation_dialogues": 8000 if algo == "recurrent_ppo" else 4000, "seed": training_seed}
+    config["learning_rate"] = 0  # so that the one rollout changes nothing
+    training = train(GENERAL, algo=algo, domain=shelter, steps=1, warm_start="handcrafted", config=config)
+    assert dg.evaluate(training.model, GENERAL, 300, domain=shelter).success > 0.6
 
 
 @pytest.mark.parametrize(

@@ -157,15 +157,15 @@ def test_a_model_saved_without_its_statistics_is_refused(algorithm, norm_obs, tm
 
 
 @pytest.mark.parametrize("wrap", [VecNormalize, lambda venv: VecFrameStack(venv, 2)], ids=["normalise", "frames"])
-def test_what_is_imitated_under_wrappers_survives_training_at_rate_zero(wrap, shelter, tmp_path):
-    model = MaskablePPO("MlpPolicy", wrap(dg.make_vec_env(ID, 16, domain=shelter)), 0, 64, 1024, 1, seed=0)
-    dg.imitate(model, "handcrafted", 2500)
+def test_what_is_imitated_under_wrappers_survives_training_at_rate_zero(wrap, shelter, training_seed, tmp_path):
+    model = MaskablePPO("MlpPolicy", wrap(dg.make_vec_env(ID, 16, domain=shelter)), 0, 64, 1024, 1, seed=training_seed)
+    dg.imitate(model, "handcrafted", 2500, training_seed)
     model.save(tmp_path / "model.zip")
     with pytest.raises(dg.InputError, match=type(model.env).__name__):
         dg.evaluate(MaskablePPO.load(tmp_path / "model.zip"), domain=shelter)
-    before = dg.evaluate(model, dialogues=300)
-    assert before.success > 0.8
-    assert dg.evaluate(model.learn(2000), dialogues=300).score == pytest.approx(before.score, abs=0.5)
+    before = dg.evaluate(model, ID, 300, domain=shelter)
+    assert before.success > 0.7
+    assert abs(dg.evaluate(model.learn(2000), ID, 300, domain=shelter).score - before.score) < 1.5
 
 
 def test_a_recurrent_model_imitates_under_a_wrapper():
@@ -215,11 +215,18 @@ def test_train_takes_an_environment_and_its_run_needs_the_same_wrappers(kind, tm
     assert untouched is None or fresh.obs_rms.count == untouched.count
 
 
-def test_the_learner_gets_the_reward_of_the_wrapper():
-    """Rewarded for each turn, it learns to keep the user talking."""
-    training = dg.train(wrappers.vector.TransformReward(vector(autoreset_mode="SameStep"), np.ones_like), steps=6000)
-    assert training.settings.failure_penalty == 0
-    assert training.curve[-1].turns > 12
+def test_the_learner_gets_the_reward_of_the_wrapper(training_seed):
+    """From the same first weights, it learns to keep the user talking if turns pay, and to stop if they cost."""
+    paid, charged = (
+        dg.train(
+            wrappers.vector.TransformReward(vector(autoreset_mode="SameStep"), pay), steps=3000, seed=training_seed
+        )
+        for pay in (np.ones_like, lambda rewards: -np.ones_like(rewards))
+    )
+    assert paid.settings.failure_penalty == 0
+    assert (
+        np.mean([point.turns for point in paid.curve[1:]]) > np.mean([point.turns for point in charged.curve[1:]]) + 5
+    )
 
 
 def test_a_run_under_vecnormalize_resumes_exactly(stop_at, tmp_path):

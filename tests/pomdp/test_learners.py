@@ -54,8 +54,8 @@ def play(learner, done, rng, count):
     [partial(MonteCarloControl, np.float32([5])), partial(NaturalActorCritic, 1, 1), partial(GpSarsa, np.array([5.0]))],
     ids=["his", "buds", "gp_sarsa"],
 )
-def test_a_learner_finds_the_best_moment_to_stop_asking(make):
-    rng = np.random.default_rng(0)
+def test_a_learner_finds_the_best_moment_to_stop_asking(make, training_seed):
+    rng = np.random.default_rng(training_seed)
     learner = make(2, rng)
     for done in np.arange(80) / 80:
         learner.update(play(learner, done, rng, 400), done)

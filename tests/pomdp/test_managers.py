@@ -12,6 +12,7 @@ from dialogue_gym.policies.learning.runs.folder import ARRAYS
 from dialogue_gym.policies.pomdp import training
 from dialogue_gym.policies.pomdp.view import Viewer
 
+ID = "DialogueGym/TownInfo-Agenda-v1"
 TRACKERS = {"his": "his", "buds": "buds", "gp_sarsa": "focus"}
 each_manager = pytest.mark.parametrize("algo", TRACKERS)
 
@@ -26,14 +27,15 @@ def _short_curves():
 
 @pytest.fixture(scope="module")
 def runs(_short_curves, tmp_path_factory):
-    budgets = {"his": 10_000, "buds": 2_000, "gp_sarsa": 1_000}
     folder = tmp_path_factory.mktemp("runs")
-    return {algo: dg.train(algo=algo, config={"dialogues": n}, out=folder / algo) for algo, n in budgets.items()}
+    return {algo: dg.train(ID, algo=algo, config={"dialogues": 200}, out=folder / algo) for algo in TRACKERS}
 
 
-@each_manager
-def test_a_short_training_comes_near_the_handcrafted_policy(runs, algo):
-    assert dg.evaluate(runs[algo].folder, dialogues=1000).score > dg.evaluate("handcrafted", dialogues=1000).score - 3
+@pytest.mark.parametrize(("algo", "dialogues"), [("his", 10_000), ("buds", 2_000), ("gp_sarsa", 1_000)])
+def test_a_short_training_comes_near_the_handcrafted_policy(algo, dialogues, training_seed):
+    """An untrained manager is more than 20 points behind."""
+    model = dg.train(ID, algo=algo, seed=training_seed, config={"dialogues": dialogues}).model
+    assert dg.evaluate(model, ID, 1000).score > dg.evaluate("handcrafted", ID, 1000).score - 6
 
 
 @each_manager

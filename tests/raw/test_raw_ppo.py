@@ -66,7 +66,8 @@ def test_a_minibatch_gives_the_probabilities_that_play_did(domain, free):
 
 
 def test_the_stored_run_still_plays_well():
-    assert dg.evaluate(STORED, dialogues=500).success > dg.evaluate("handcrafted", dialogues=500).success - 0.05
+    stored, rules = (dg.evaluate(policy, "TownInfo-Agenda-v1", 500) for policy in (STORED, "handcrafted"))
+    assert stored.success > rules.success - 0.05
 
 
 def test_the_tracker_plays_no_part(free):
@@ -108,13 +109,19 @@ def test_a_new_value_replaces_the_one_heard_least(free):
     assert set(free._reader._codes[0, number] - 2) == set(range(PLACES + 1)) - {2}
 
 
-def test_the_default_with_raw_options_imitates_and_learns(monkeypatch):
+def test_the_default_with_raw_options_imitates_and_learns(monkeypatch, training_seed):
     monkeypatch.setattr("dialogue_gym.policies.learning.raw.training._FEWEST_ROUNDS", 12)
     monkeypatch.setattr("dialogue_gym.policies.learning.raw.training._IMITATION_SHARE", 0.8)
-    training = dg.train("Dialogue-v0", domain=cafes(), steps=8000, **RAW)
+    training = dg.train("Dialogue-v0", domain=cafes(), steps=8000, seed=training_seed, **RAW)
     assert (training.settings.algo, training.warm_start) == ("raw_ppo", "handcrafted")
     assert training.curve[-1].steps <= 8000
     assert dg.evaluate(training.model, "Dialogue-v0", 200, domain=cafes()).success > 0.8
+
+
+def test_rewards_alone_teach_it(monkeypatch, training_seed):
+    monkeypatch.setattr("dialogue_gym.policies.learning.raw.training._FEWEST_ROUNDS", 30)
+    training = dg.train("Dialogue-v0", algo="raw_ppo", domain=cafes(), steps=12_000, seed=training_seed)
+    assert dg.evaluate(training.model, "Dialogue-v0", 200, domain=cafes()).success > 0.5
 
 
 @pytest.mark.parametrize("domain", DOMAINS)
