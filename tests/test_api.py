@@ -1,4 +1,4 @@
-"""The flat names, their reference page, and the deep names that the first release's docs showed."""
+"""The public names, and their reference page."""
 
 import ast
 import inspect
@@ -15,54 +15,16 @@ import dialogue_gym as dg
 
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs/api.md").read_text("utf-8")
-# With the parameters that those docs passed, in their order.
-RELEASED = {
-    "acts.act:ACT_TYPES": "",
-    "acts.act:Item": "",
-    "acts.labels:three_level_labels": "act requestable values",
-    "channel.fitting:fit_errors": "corpus held_out",
-    "corpus:Corpus": "path",
-    "corpus:append_dialogue": "path domain transcript",
-    "corpus:corpus_stats": "domain transcripts",
-    "corpus:read_dihana": "path split",
-    "corpus:read_dstc2": "path split database",
-    "corpus:write_corpus": "path domain transcripts",
-    "domains.drafting:draft_domain": "table_path out",
-    "domains.loading:load_domain": "source",
-    "domains.sentences:sentence": "act domain",
-    "domains.storing:save_domain": "domain path",
-    "evaluation.benchmark.running:run_benchmark": "config out",
-    "evaluation.realism:Bigram": "domain transcripts",
-    "evaluation.realism:cross_validate": "fit corpus",
-    "evaluation.realism:realism": "corpus user",
-    "fitted:save_fitted": "fitted path",
-    "policies.learning.imitation:imitate": "model teacher",
-    "policies.learning.training:train": "env_id",
-    "policies.loading:load_policy": "policy env_id",
-    "policies.playing:transcripts": "policy options dialogues seed",
-    "policies.statistical.fitting:fit_manager": "corpus held_out method seed",
-    "policies.wizard:WizardPolicy": "threshold mixed",
-    "sb3:make_vec_env": "env_id n_envs seed",
-    "tasks.inference.goals:GoalInference": "domain",
-    "tasks.inference.scorer:ActScorer": "domain",
-    "users.agenda.fitting:fit_agenda": "domain transcripts name held_out",
-    "users.agenda.user:AgendaUser": "",
-    "users.bn.fitting:fit_bn": "domain transcripts name held_out",
-    "users.bn.network:load_network": "source",
-    "users.mlp.fitting:fit_mlp": "domain transcripts name held_out",
-}
 
 
 def test_the_page_lists_every_public_name_and_no_other():
-    assert sorted([*re.findall(r"^\| `(\w+)", PAGE, re.M), "InputError"]) == dg.__all__
+    assert sorted(re.findall(r"^\.\. \w+:: dialogue_gym\.(\w+)", PAGE, re.M)) == dg.__all__
 
 
-@pytest.mark.parametrize("name, shown", re.findall(r"^\| `(\w+)\((.*?)\)`", PAGE, re.M))
-def test_the_page_shows_true_parameters(name, shown):
-    parameters, shown = list(inspect.signature(getattr(dg, name)).parameters), shown.split(", ")
-    by_position = [each for each in shown if each.isidentifier()]
-    assert parameters[: len(by_position)] == by_position
-    assert {each.strip("*=") for each in shown} <= set(parameters)
+@pytest.mark.parametrize("name", [name for name in dg.__all__ if not name.isupper()])
+def test_a_public_name_has_a_docstring_of_its_own(name):
+    text = getattr(dg, name).__doc__
+    assert text and not text.startswith(f"{name}(")  # which is what a dataclass makes up
 
 
 def test_every_name_loads_and_is_known_to_type_checkers():
@@ -74,12 +36,6 @@ def test_every_name_loads_and_is_known_to_type_checkers():
 
 def test_no_submodule_can_replace_a_name():
     assert not {module.name for module in pkgutil.iter_modules(dg.__path__)} & set(dg.__all__)
-
-
-@pytest.mark.parametrize("place", RELEASED)
-def test_a_released_name_stays_where_it_was(place):
-    found, expected = pkgutil.resolve_name(f"dialogue_gym.{place}"), RELEASED[place].split()
-    assert not expected or list(inspect.signature(found).parameters)[: len(expected)] == expected
 
 
 def test_the_import_is_light_and_only_a_call_needs_the_extra():

@@ -1,4 +1,4 @@
-"""The Python in the docs runs, page by page, in a folder that holds the files it names."""
+"""The manual stays short, its links and paths lead somewhere, and its Python runs."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from dialogue_gym.users.loading import shipped_file
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [page for page in PAGES[1:] if page.stem not in ("results", "api", "changelog")]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
 
 
@@ -58,7 +59,7 @@ def test_the_code_runs(page, tmp_path, monkeypatch):
     exec(re.sub(r"\b\d+_000\b", "2048", code), {"gym": gym, "dg": dg})
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         linked = page.parent / target if target else page
@@ -66,3 +67,35 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_stays_short():
+    assert len(MANUAL) <= 20
+    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL) <= 30_000
+
+
+def test_the_architecture_names_only_paths_that_exist():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    paths = set(re.findall(r"`([\w.]+/[\w./]*|\w+\.py)`", text)) - {"build/site"}
+    packages = re.findall(r"^\| `(\w+)`", text.partition("## Packages")[2].partition("\n## ")[0], re.M)
+    assert paths and packages
+    assert [
+        path
+        for path in (*paths, *packages)
+        if not (ROOT / path).exists() and not (ROOT / "dialogue_gym" / path).exists()
+    ] == []
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_the_files_and_modules_that_a_page_names_exist(page):
+    text = page.read_text("utf-8")
+    paths = re.findall(r"(?<![\w/])(?:agents|benchmarks|configs|dialogue_gym)/[\w./-]*\w", text)
+    paths += [module.replace(".", "/") + ".py" for module in re.findall(r"python -m ([\w.]+)", text)]
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_code_names_only_pages_that_exist():
+    folders = "dialogue_gym", "agents", "benchmarks", "configs", "notebooks", "tools"
+    files = [file for name in folders for file in (ROOT / name).rglob("*") if file.suffix in (".py", ".yaml", ".ipynb")]
+    pages = {page for file in files for page in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8"))}
+    assert pages and [page for page in pages if not (ROOT / page).exists()] == []

@@ -88,7 +88,7 @@ def test_an_overlong_line_is_refused(corpus_of, monkeypatch):
 
 
 def test_the_example_in_the_docs_opens(corpus_of):
-    corpus = corpus_of(re.search(r"```jsonl\n(.*?)```", DOCS.read_text(encoding="utf-8"), re.S)[1])
+    corpus = corpus_of(re.search(r"```json\n(.*?)```", DOCS.read_text(encoding="utf-8"), re.S)[1])
     assert corpus_stats(corpus.domain, corpus)["dialogues"] == 2
 
 
