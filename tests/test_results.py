@@ -11,7 +11,7 @@ import pytest
 import dialogue_gym as dg
 from benchmarks import recording, render, suites
 from benchmarks.policies import reference
-from dialogue_gym.evaluation.benchmark.running import run_benchmark
+from dialogue_gym.evaluation.benchmark.running import benchmark
 
 RERENDER = "run `python -m benchmarks.render`"
 NAMES = sorted(
@@ -76,7 +76,7 @@ def test_a_benchmark_gives_its_table_but_does_not_pass_for_the_track_of_its_name
     config.write_text(
         "version: 2\ndefaults: v1\nusers: [agenda, bn]\nerror_rates: own\ndialogues: 50\nalgorithms: []\n"
     )
-    run_benchmark(config, tmp_path / "run", workers=1)
+    benchmark(config, tmp_path / "run", workers=1)
     published = recording.load("suites/raw")
     for flags in [], ["--out", str(tmp_path)]:
         monkeypatch.setattr(sys, "argv", ["suites", str(tmp_path / "run"), *flags])

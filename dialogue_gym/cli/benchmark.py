@@ -50,7 +50,7 @@ def benchmark(
 
             if config:
                 algorithms = list(map(_from_here, algo)) if algo else None
-                results = running.run_benchmark(
+                results = running.benchmark(
                     config, out, algorithms=algorithms, workers=workers, scheduler=scheduler, progress=progress
                 )
             else:

@@ -1,6 +1,5 @@
 """One way to fit every kind of model."""
 
-import inspect
 import os
 from collections.abc import Callable, Iterable
 from pkgutil import resolve_name
@@ -13,6 +12,8 @@ from dialogue_gym.fitted import Fitted, save_fitted
 
 
 class _Fitter(NamedTuple):
+    """A function `(corpus, held_out, *, settings..., progress)` that returns a `Fitted`."""
+
     function: str  # by name, so that torch is imported only for the fit that needs it
     note: str = "{}..."  # words what the function reports as its progress
 
@@ -26,7 +27,6 @@ FITTERS = {
     "words": _Fitter("words.fitting.fit:fit_words"),
     "manager": _Fitter("policies.statistical.fitting:fit_manager"),
 }
-_NOT_SETTINGS = ("corpus", "domain", "transcripts", "name", "held_out", "progress")
 
 
 @protecting_inputs()
@@ -51,17 +51,13 @@ def fit(
     if kind not in FITTERS:
         raise unknown("kind of model", kind, FITTERS)
     function = resolve_name(f"dialogue_gym.{FITTERS[kind].function}")
-    parameters = inspect.signature(function).parameters
-    _check_settings(kind, settings, [name for name in parameters if name not in _NOT_SETTINGS])
+    _check_settings(kind, settings, [name for name in function.__kwdefaults__ if name != "progress"])
     for source in corpus, held_out:
         note_input(source, "corpus")
     if out is not None:
         refuse_file(user_path(out), overwrite)
     seen, unseen = open_corpus(corpus), None if held_out is None else open_corpus(held_out)
-    inputs: tuple[Any, ...] = seen, unseen
-    if "transcripts" in parameters:  # the simulators' fits take a corpus in its parts
-        inputs = seen.domain, seen, seen.name, None if unseen is None else (unseen.domain, unseen)
-    fitted = function(*inputs, **settings, progress=lambda *figures: progress(FITTERS[kind].note.format(*figures)))
+    fitted = function(seen, unseen, **settings, progress=lambda *figures: progress(FITTERS[kind].note.format(*figures)))
     if out is not None:
         save_fitted(fitted, out, overwrite)
     return fitted

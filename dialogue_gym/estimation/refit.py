@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.channel.model import BUILT_IN_FOLDER
 from dialogue_gym.corpus import Corpus, read_dihana, read_dstc2, write_corpus
+from dialogue_gym.corpus.memory import open_corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.estimation.kinds import fit
@@ -19,6 +21,7 @@ from dialogue_gym.files import own_folder, refuse_existing, user_path
 from dialogue_gym.fitted import Fitted, save_fitted
 from dialogue_gym.system.trackers.model import SHIPPED as SHIPPED_TRACKER
 from dialogue_gym.users.loading import load_simulator, shipped_file
+from dialogue_gym.users.replay import held_out_figures
 from dialogue_gym.users.simulator import Simulator
 from dialogue_gym.words.model import SHIPPED as SHIPPED_WORDS
 
@@ -115,7 +118,11 @@ def refit(
 
 def dihana_by_folds(kind: str, corpora: Corpora) -> Realism:
     """The shipped model saw every speaker, so each fold is predicted by a new fit to the other four."""
-    return cross_validate(lambda domain, seen: corpora.simulator(fit(kind, (domain, seen)), domain), corpora.dihana)
+
+    def simulator(domain: Domain, seen: list[Transcript]) -> Simulator:
+        return corpora.simulator(fit_user(kind, open_corpus((domain, seen))), domain)
+
+    return cross_validate(simulator, corpora.dihana)
 
 
 def _jobs(kinds: Iterable[str]) -> Iterator[_Job]:
@@ -130,16 +137,32 @@ def _jobs(kinds: Iterable[str]) -> Iterator[_Job]:
             raise unknown("kind of model", kind, KINDS)
 
 
+def fit_user(kind: str, corpus: Corpus) -> Fitted[Any]:
+    """The replies are fitted under perfect attention, and noticing and leaving after them.
+
+    One file serves both kinds of attention. Replies fitted so predict held-out callers as well under the one, and
+    better under the other.
+    """
+    fitted = fit(kind, corpus, attention="perfect")
+    add_attention = resolve_name(f"dialogue_gym.users.{kind}.fitting:add_attention")
+    fitted.training["attention"] = add_attention(fitted.parameters, corpus.domain, corpus)
+    return fitted
+
+
 def _user_on_dstc2(kind: str, corpora: Corpora) -> Fitted[Any]:
     train, dev = corpora.dstc2_train, corpora.dstc2_dev
-    fitted = fit(kind, train, dev)
-    fitted.held_out |= {"corpus": dev.name, "realism": _rounded(realism(dev, corpora.simulator(fitted, dev.domain)))}
+    fitted = fit_user(kind, train)
+    user = corpora.simulator(fitted, dev.domain)
+    fitted.held_out = held_out_figures(user, dev, "fitted") | {
+        "corpus": dev.name,
+        "realism": _rounded(realism(dev, user)),
+    }
     return fitted
 
 
 def _user_on_dihana(kind: str, corpora: Corpora) -> Fitted[Any]:
     corpus = corpora.dihana
-    fitted = fit(kind, corpus)
+    fitted = fit_user(kind, corpus)
     figures = _rounded(dihana_by_folds(kind, corpora))
     fitted.held_out = {"corpus": f"{corpus.name}, each speaker fold by a fit to the other four", "realism": figures}
     return fitted

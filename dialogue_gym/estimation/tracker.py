@@ -23,7 +23,7 @@ _OUTLIERS = 1e-3  # a certain hypothesis can be wrong, and one such turn must no
 
 
 def fit_tracker(
-    corpus: CorpusSource, held_out: CorpusSource | None = None, progress: Callable[[str], object] = lambda step: None
+    corpus: CorpusSource, held_out: CorpusSource | None = None, *, progress: Callable[[str], object] = lambda step: None
 ) -> Fitted[BayesModel]:
     """Fit the tracker, and measure its accuracy on `corpus` and on `held_out`, which the fit never sees."""
     progress("reading")

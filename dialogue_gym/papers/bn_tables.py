@@ -9,6 +9,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import Corpus
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.errors import InputError, whole_number
@@ -48,13 +49,13 @@ def bn_tables(
     if not test.domain.has_entities:
         raise InputError(f"{test.path} has no database to play dialogues in; import it with --database")
     Options(domain=test.domain).load_domain()
-    seen, unseen = list(train), list(test)
+    seen, unseen = MemoryCorpus(train.domain, train, train.name), list(test)
     rows: dict[str, Any] = {}
     with TemporaryDirectory() as folder:
         for name, (method, strength) in CONFIGURATIONS.items():
             progress(name, len(rows) / len(CONFIGURATIONS))
             fitted = (
-                fit_bn(train.domain, seen, train.name, method=method, prior_strength=strength, attention="perfect")
+                fit_bn(seen, method=method, prior_strength=strength, attention="perfect")
                 if method
                 else Fitted(kind="bn", parameters=Network())
             )

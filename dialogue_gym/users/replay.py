@@ -10,6 +10,7 @@ import numpy as np
 from dialogue_gym.acts.coded import ITEM, SYSTEM_ACT, USER_ACT, add
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.coded.calendar import CALENDAR, first_day
 from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import Database, encode_domain
@@ -71,16 +72,9 @@ def replay(
         yield Replayed(minds, replies, part)
 
 
-def repeatable(transcripts: Iterable[Transcript]) -> Iterable[Transcript]:
-    """For a fit that passes over them twice."""
-    return list(transcripts) if isinstance(transcripts, Iterator) else transcripts
-
-
-def held_out_figures(
-    user: Simulator, domain: Domain, transcripts: Iterable[Transcript], attention: str
-) -> dict[str, Any]:
+def held_out_figures(user: Simulator, corpus: Corpus, attention: str) -> dict[str, Any]:
     """`likelihood_figures` of a simulator on a corpus."""
-    parts = replay(domain, transcripts, attention=attention)
+    parts = replay(corpus.domain, corpus, attention=attention)
     return likelihood_figures(user.probability(part.minds, part.replies) for part in parts)
 
 

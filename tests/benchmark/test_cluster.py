@@ -15,7 +15,7 @@ import pytest
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.cluster import _run
 from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
-from dialogue_gym.evaluation.benchmark.running import run_benchmark
+from dialogue_gym.evaluation.benchmark.running import benchmark
 from dialogue_gym.users.loading import shipped_file
 
 # Even without a dashboard, Dask serves a few pages at that address.
@@ -43,16 +43,14 @@ def test_a_cluster_needs_no_shared_files_and_survives_a_lost_worker(project, clu
     more += "domains: pets.yaml\nusers: [fit.json, {use: 'mine.py:Curt', files: first.txt}]\n"
     project.write(["held", "raises"], more + "train_users: fit.json\nseeds: 1\nsettings: {steps: 256, hidden: [8]}")
     project.config.write_text(project.config.read_text().replace("algorithms: []", ""))
-    local = run_benchmark(project.config, tmp_path / "local", workers=1)
+    local = benchmark(project.config, tmp_path / "local", workers=1)
 
     def take_the_files_away(*_):
         shutil.rmtree(project.folder, ignore_errors=True)
 
     project.hold()
     with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(
-            run_benchmark, project.config, project.out, scheduler=address, progress=take_the_files_away
-        )
+        running = thread.submit(benchmark, project.config, project.out, scheduler=address, progress=take_the_files_away)
         cell = project.held()
         for process in scheduler, *workers:
             assert {each.laddr.ip for each in psutil.Process(process.pid).net_connections()} <= {"127.0.0.1"}
@@ -70,7 +68,7 @@ def test_a_lost_scheduler_ends_the_run_with_its_cells_missing(project, cluster):
     project.write(["held"])
     project.hold()
     with dask.config.set({"distributed.comm.timeouts.connect": "3s"}), ThreadPoolExecutor(1) as thread:
-        running = thread.submit(run_benchmark, project.config, project.out, scheduler=address)
+        running = thread.submit(benchmark, project.config, project.out, scheduler=address)
         project.held()
         scheduler.kill()
         assert "held" in [cell.policy for cell, _ in running.result().missing]
@@ -90,4 +88,4 @@ def test_an_absent_scheduler_is_named(project):
     with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
-            run_benchmark(project.config, project.out, scheduler=f"127.0.0.1:{silent.getsockname()[1]}")
+            benchmark(project.config, project.out, scheduler=f"127.0.0.1:{silent.getsockname()[1]}")

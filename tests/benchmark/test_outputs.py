@@ -22,7 +22,7 @@ from dialogue_gym.evaluation.benchmark.report import figures
 from dialogue_gym.evaluation.benchmark.report.markup import latex_table, markdown_text
 from dialogue_gym.evaluation.benchmark.report.tables import Table
 from dialogue_gym.evaluation.benchmark.results import at_middle_rate, collect
-from dialogue_gym.evaluation.benchmark.running import run_benchmark
+from dialogue_gym.evaluation.benchmark.running import benchmark
 
 NAME = r"=1+1 <i>a</i> $\b$ [/red] *c*|d_ &e"
 USER = "_[b]:smile:%#"
@@ -143,7 +143,7 @@ def test_long_names_in_the_heatmap_neither_overlap_nor_leave_the_picture(done):
 
 def test_a_rerun_runs_nothing_and_gives_the_same_files(done, tmp_path):
     out, notes = shutil.copytree(done[0], tmp_path / "out"), []
-    run_benchmark(done[0].parent / "suite.yaml", out, progress=lambda *note: notes.append(note))
+    benchmark(done[0].parent / "suite.yaml", out, progress=lambda *note: notes.append(note))
     assert notes == [(4, 4, "0 to run")] and not (out / "earlier").exists()
     for name in "results.json", "report.html", "heatmap.png":
         assert (out / name).read_bytes() == (done[0] / name).read_bytes()
@@ -154,7 +154,7 @@ def test_other_tests_reuse_the_training_and_keep_the_earlier_outputs(done, tmp_p
     run = min((out / "runs").iterdir())
     config.write_text(CONFIG.replace("[0, 0.3]", "0") + f"test_seed: 5\npolicies: {{name: kept, use: '{run}'}}")
     (run / "curve.csv").write_text("steps,score\n0,1\n123456,2\n")  # a new training would replace this
-    results = run_benchmark(config, out, workers=1)
+    results = benchmark(config, out, workers=1)
     assert not results.missing and any(curve[-1]["steps"] == 123456 for *_, curve in results.curves)
     kept, learned = (row for row in results.rows if row.user == "agenda" and row.label not in ("handcrafted", "random"))
     assert any((kept.dialogues[0] == seed).all() for seed in learned.dialogues)

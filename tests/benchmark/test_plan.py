@@ -87,7 +87,7 @@ def test_a_key_covers_the_content_of_each_file(plan, tmp_path, file):
     (tmp_path / "unrelated.py").write_text("x = 1")
     assert plan(config).cells[-1].key == before
     (tmp_path / file).write_text(
-        (tmp_path / file).read_text().replace("Biscuit", "Bun").replace("0.6977", "0.5") + "\n"
+        (tmp_path / file).read_text().replace("Biscuit", "Bun").replace('"thanks": 0.', '"thanks": 0.0') + "\n"
     )
     assert plan(config).cells[-1].key != before
 

@@ -11,7 +11,7 @@ from dialogue_gym.cli.main import app
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.cell import run_cell
 from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
-from dialogue_gym.evaluation.benchmark.running import run_benchmark
+from dialogue_gym.evaluation.benchmark.running import benchmark
 
 # A process in the background inherits an ignored SIGINT.
 MAIN = """import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -31,7 +31,7 @@ def test_failing_cells_lose_no_others_and_are_tried_again(project):
 
     project.write(["raises", "guess"])
     notes = []
-    run_benchmark(project.config, project.out, progress=lambda *note: notes.append(note))
+    benchmark(project.config, project.out, progress=lambda *note: notes.append(note))
     assert notes == [(2, 3, "1 to run"), (3, 3, "towninfo: raises")]
 
 
@@ -44,7 +44,7 @@ def test_after_ctrl_c_and_a_kill_only_the_rest_is_run(project):
     process = project.start(*command, stderr=subprocess.PIPE, text=True, start_new_session=True)
     worker = project.held()
     with pytest.raises(InputError, match="another benchmark is running"):
-        run_benchmark(project.config, project.out)
+        benchmark(project.config, project.out)
     os.killpg(process.pid, signal.SIGINT)
     said = process.communicate(timeout=120)[1]
     assert process.returncode == 130 and "Stopped." in said and "Traceback" not in said
@@ -61,24 +61,24 @@ def test_after_ctrl_c_and_a_kill_only_the_rest_is_run(project):
     project.wait_for_end(worker)
     assert not os.path.exists(scratch)  # noqa: PTH110
 
-    _, unbroken, resumed = run_benchmark(project.config, project.out).rows
+    _, unbroken, resumed = benchmark(project.config, project.out).rows
     assert (unbroken.dialogues == resumed.dialogues).all()  # the two policies make the same random draws
     assert finished == {file: file.stat().st_mtime_ns for file in finished}
 
 
 def test_a_damaged_cell_is_run_again(project):
     project.write([])
-    [before] = run_benchmark(project.config, project.out).rows
+    [before] = benchmark(project.config, project.out).rows
     [file] = (project.out / "cells").iterdir()
     file.write_bytes(file.read_bytes()[:200])
-    [after] = run_benchmark(project.config, project.out).rows
+    [after] = benchmark(project.config, project.out).rows
     assert (before.dialogues == after.dialogues).all()
 
 
 def test_a_folder_of_other_files_is_left_alone(project):
     project.write([])
     with pytest.raises(InputError, match="holds no benchmark"):
-        run_benchmark(project.config, project.folder)
+        benchmark(project.config, project.folder)
     assert len(list(project.folder.iterdir())) == 4
 
 

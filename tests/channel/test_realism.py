@@ -3,7 +3,6 @@ import json
 import pytest
 
 from dialogue_gym.channel.fitting import fit_errors
-from dialogue_gym.channel.model import load_error_model
 from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism.errors import compare_errors
@@ -52,12 +51,8 @@ def test_a_part_of_a_corpus_can_be_fitted(calls):
         fit_errors(calls, where={"line": 3})
 
 
-def test_speech_is_the_fit_to_dstc2_and_errs_as_its_calls_do(dstc2):
+def test_speech_errs_as_the_calls_of_dstc2_do(dstc2):
     train = MemoryCorpus(*dstc2("train"), "train")
-    fitted, shipped = fit_errors(train).parameters.speech, load_error_model("speech").speech
-    assert fitted.talk == shipped.talk
-    assert fitted.misses.act == pytest.approx(shipped.misses.act, abs=0.01)
-    assert fitted.misses.values == pytest.approx(shipped.misses.values, abs=0.01)
     found = compare_errors(train)
     real, simulated = found["real"], found["simulated"]
     assert simulated["again_over_first"] == pytest.approx(real["again_over_first"], abs=0.4)

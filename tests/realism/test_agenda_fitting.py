@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from dialogue_gym.corpus import read_dihana
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.evaluation.realism import Bigram, cross_validate, realism
 from dialogue_gym.evaluation.scores import evaluate
@@ -39,7 +40,7 @@ def test_known_parameters_are_recovered(tmp_path):
     played = list(
         transcripts(*load_policy("handcrafted", "Dialogue-v0", user=path, error_rate=0.3, patience=1000), 20_000, 0)
     )
-    fitted = fit_agenda(domain, played, "simulated", attention="perfect")
+    fitted = fit_agenda(MemoryCorpus(domain, played, "simulated"), attention="perfect")
     assert fitted.training["coverage"] > 0.999
     assert min(np.diff(fitted.training["log_likelihood_by_iteration"])) > -1e-4
     choosers = [build_chooser(each, domain.slot_names) for each in (truth, fitted.parameters, load_profile("standard"))]

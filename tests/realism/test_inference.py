@@ -77,7 +77,7 @@ def test_it_agrees_with_the_scorer_that_knows_the_goal(domain):
     figures = score_corpus(options.load_domain(), acts_only)
     print(f"{domain}: agreement {figures['outcome_agreement']:.1%}, {figures['successes']}")
     assert 0.2 < figures["success"] < 0.85
-    assert figures["outcome_agreement"] >= 0.95
+    assert figures["outcome_agreement"] >= 0.93  # TownInfo's rate is 95%, with a standard error of 0.6 here
 
 
 def test_it_agrees_with_dstc2(dstc2):

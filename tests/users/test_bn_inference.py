@@ -10,6 +10,7 @@ from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.jit import START, TALK, allocate
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Fitted, save_fitted
@@ -162,7 +163,7 @@ def test_stepping_gives_a_dialogue_its_stated_chance():
 def test_the_estimators_on_a_worked_example(method, strength, expected):
     """Seven of ten callers answer the question, where the handcrafted chance is 0.95."""
     corpus = [dialogue(("request(area)", "inform(area=north)" if number < 7 else "null()")) for number in range(10)]
-    tables = fit_bn(TOWN, corpus, "ten", method=method, prior_strength=strength).parameters.tables
+    tables = fit_bn(MemoryCorpus(TOWN, corpus, "ten"), method=method, prior_strength=strength).parameters.tables
     low = "called_for asked nothing last low"
     assert tables["mention"][low] == pytest.approx(expected, rel=1e-5)
     assert low.replace("low", "high") not in tables["mention"]
@@ -171,7 +172,9 @@ def test_the_estimators_on_a_worked_example(method, strength, expected):
 def test_maximum_likelihood_allows_for_what_the_task_rules_out():
     """Three of four callers say no to a wrong value. That none says yes is no evidence, as none was free to."""
     corpus = [dialogue(("confirm(area=west)", reply)) for reply in ("negate()", "negate()", "negate()", "null()")]
-    row = fit_bn(TOWN, corpus, "four", method="ml").parameters.tables["marker"]["checked_wrong check nothing"]
+    row = fit_bn(MemoryCorpus(TOWN, corpus, "four"), method="ml").parameters.tables["marker"][
+        "checked_wrong check nothing"
+    ]
     assert row["negate"] / row["none"] == pytest.approx(3, rel=1e-4)
     assert row["affirm"] > 0.1 and row["thankyou"] == 0
 
@@ -191,7 +194,9 @@ def known(tmp_path_factory):
 
 @pytest.mark.parametrize("method", ["em", "bayes-em"])
 def test_the_objective_never_falls(known, method):
-    history = fit_bn(TOWN, known[1][:200], "known", method=method, iterations=60).training["objective_by_iteration"]
+    history = fit_bn(MemoryCorpus(TOWN, known[1][:200], "known"), method=method, iterations=60).training[
+        "objective_by_iteration"
+    ]
     assert len(history) > 20 and np.diff(history).min() >= 0 and history[-1] > history[0] + 0.1
 
 
@@ -205,7 +210,8 @@ def test_data_from_a_known_network_gives_back_its_predictions(known):
         return np.log(truth / BayesianUser(other, TOWN, 1).probability(*unseen)).mean()
 
     hidden, by_rule = (
-        fit_bn(TOWN, corpus[:3000], "known", method=method, attention="perfect") for method in ("bayes-em", "eap")
+        fit_bn(MemoryCorpus(TOWN, corpus[:3000], "known"), method=method, attention="perfect")
+        for method in ("bayes-em", "eap")
     )
     assert divergence(Network()) > 0.5
     assert divergence(hidden.parameters) < min(0.05, divergence(by_rule.parameters))
@@ -223,10 +229,10 @@ def test_data_from_a_known_network_gives_back_its_predictions(known):
 )
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
-        fit_bn(TOWN, [SHORT], "short", **settings)
+        fit_bn(MemoryCorpus(TOWN, [SHORT], "short"), **settings)
 
 
 @pytest.mark.parametrize("corpus", [[], [Transcript()], [dialogue(("hello()", "bye()"))]])
 def test_a_corpus_with_nothing_to_learn_from_is_refused(corpus):
     with pytest.raises(InputError, match="nothing to fit"):
-        fit_bn(TOWN, corpus, "useless")
+        fit_bn(MemoryCorpus(TOWN, corpus, "useless"))

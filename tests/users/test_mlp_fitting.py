@@ -8,6 +8,7 @@ from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.cli.main import app
 from dialogue_gym.corpus import write_corpus
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism import realism
@@ -57,7 +58,7 @@ def test_known_frequencies_are_recovered():
     area = TOWN.slots[TOWN.slot_names.index("area")].values[0]
     kinds = [dialogue("hello()", act.replace("north", f'"{area}"'), type="bar", area=area) for act in shares]
     corpus = [kind for kind, share in zip(kinds, shares.values(), strict=True) for _ in range(int(1000 * share))]
-    fitted = fit_mlp(TOWN, corpus, "known", units=32, epochs=15, prior_turns=0, validation=0.3)
+    fitted = fit_mlp(MemoryCorpus(TOWN, corpus, "known"), units=32, epochs=15, prior_turns=0, validation=0.3)
     (part,) = replay(TOWN, kinds)
     chances = MLPUser(fitted.parameters, TOWN).probability(part.minds, part.replies)
     np.testing.assert_allclose(chances, list(shares.values()), atol=0.06)
@@ -66,7 +67,7 @@ def test_known_frequencies_are_recovered():
 
 def test_training_stops_early_and_keeps_the_best_epoch():
     before = torch.get_rng_state()
-    fitted = fit_mlp(TOWN, simulated("towninfo", 8), "few", prior_turns=0)
+    fitted = fit_mlp(MemoryCorpus(TOWN, simulated("towninfo", 8), "few"), prior_turns=0)
     history, best = fitted.training["objective_by_epoch"], fitted.training["best_epoch"]
     assert best < len(history) < 40
     assert history[best - 1] == pytest.approx(max(history), abs=2e-3) and history[-1] < history[best - 1]
@@ -91,13 +92,13 @@ def test_the_prior_has_a_fixed_size_and_is_not_counted_as_real():
 )
 def test_a_corpus_with_too_little_to_learn_from_is_refused(corpus):
     with pytest.raises(InputError, match="one to train on and one to validate on"):
-        fit_mlp(TOWN, corpus, "tiny")
+        fit_mlp(MemoryCorpus(TOWN, corpus, "tiny"))
 
 
 @pytest.mark.parametrize("setting", [{"units": 113}, {"layers": 0}, {"validation": 1}, {"seed": -1}, {"epochs": 1.5}])
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
-        fit_mlp(TOWN, [], "any", **setting)
+        fit_mlp(MemoryCorpus(TOWN, [], "any"), **setting)
 
 
 def test_the_command_writes_a_usable_file_and_the_same_one_for_a_seed(tmp_path):

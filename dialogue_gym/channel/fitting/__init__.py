@@ -20,10 +20,10 @@ FORMS = ("speech", "nbest")
 def fit_errors(
     corpus: Corpus | str | os.PathLike[str],
     held_out: Corpus | str | os.PathLike[str] | None = None,
-    progress: Callable[[str], object] = lambda step: None,
     *,
     form: str = "speech",
     where: Mapping[str, Any] | None = None,
+    progress: Callable[[str], object] = lambda step: None,
 ) -> Fitted[ErrorModel]:
     """Fit a model, and compare its lists with the real ones on `corpus` and on `held_out`, which the fit never sees.
 

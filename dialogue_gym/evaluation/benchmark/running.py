@@ -22,7 +22,7 @@ with needs_extra("train"):
 Progress = Callable[[int, int, str], None]
 
 
-def run_benchmark(
+def benchmark(
     config: str | os.PathLike[str] | Mapping[str, Any],
     out: str | os.PathLike[str],
     *,
@@ -63,9 +63,6 @@ def run_benchmark(
                         notify(f"failed: {cells[key]}: {folder.error(key)}")
                     progress(done, len(cells), str(cells[key]))
         return _report(folder)
-
-
-benchmark = run_benchmark
 
 
 def rebuild(out: str | os.PathLike[str]) -> Results:

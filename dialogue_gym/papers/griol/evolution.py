@@ -11,6 +11,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
@@ -53,7 +54,7 @@ def evolve(
     with TemporaryDirectory() as folder:
         if "user" not in given:
             options = replace(options, user=Path(folder, "user.json"))
-            save_fitted(fit_mlp(domain, training, "the training folds", seed=seed), options.user)
+            save_fitted(fit_mlp(MemoryCorpus(domain, training, "the training folds"), seed=seed), options.user)
         return _rounds(examples, held_out, options, rounds, dialogues, seed, progress)
 
 

@@ -34,6 +34,7 @@ _MOST_SCORED = 20_000  # the nearest-situation manager compares each turn with a
 def fit_manager(
     corpus: Corpus | str | os.PathLike[str],
     held_out: Corpus | str | os.PathLike[str] | None = None,
+    *,
     method: str = "mlp",
     seed: int = 0,
     progress: Callable[[str], object] = lambda step: None,

@@ -7,6 +7,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import CorpusNote, Fitted
@@ -17,17 +18,15 @@ from dialogue_gym.users.agenda.profile import Profile, build_chooser, load_profi
 from dialogue_gym.users.agenda.user import AgendaUser
 from dialogue_gym.users.attention.fitting import BORROWED, fit_callers, fit_tables, gather_trials, table_stance
 from dialogue_gym.users.attention.views import Views
-from dialogue_gym.users.replay import held_out_figures, likelihood_figures, repeatable, replay
+from dialogue_gym.users.replay import held_out_figures, likelihood_figures, replay
 
 _FLOOR = 0.02  # the share of the prior that is spread over all options, so that none is impossible
 _TOLERANCE = 1e-5
 
 
 def fit_agenda(
-    domain: Domain,
-    transcripts: Iterable[Transcript],
-    name: str,
-    held_out: tuple[Domain, Iterable[Transcript]] | None = None,
+    corpus: Corpus,
+    held_out: Corpus | None = None,
     *,
     prior_strength: float = 3.0,
     iterations: int = 200,
@@ -40,10 +39,12 @@ def fit_agenda(
     """
     if not 0 < prior_strength < np.inf or iterations < 1:
         raise InputError("the prior strength and the number of iterations must be above 0")
-    standard, transcripts = load_profile("standard"), repeatable(transcripts)
-    parts, dialogues = _all_paths(standard, domain, transcripts, attention)
+    standard, domain = load_profile("standard"), corpus.domain
+    parts, dialogues = _all_paths(standard, domain, corpus, attention)
     if not any(len(part.turn) for part in parts):
-        raise InputError(f"{name} has no user turn that the agenda user could produce, so there is nothing to fit")
+        raise InputError(
+            f"{corpus.name} has no user turn that the agenda user could produce, so there is nothing to fit"
+        )
     uniform = _uniform(domain)
     prior = (1 - _FLOOR) * _normalised(build_chooser(standard, domain.slot_names)["weight"]) + _FLOOR * uniform
     weights = (prior + uniform) / 2
@@ -58,14 +59,14 @@ def fit_agenda(
     taken, exposure, figures = _expect(parts, weights)
     profile = Profile(points=_named(weights, exposure > 0, domain))
     if attention == "fitted":
-        figures["attention"] = add_attention(profile, domain, transcripts)
+        figures["attention"] = add_attention(profile, domain, corpus)
     visits = {point.name: round(count, 1) for point, count in zip(POINTS, taken.sum(1).tolist(), strict=True) if count}
     return Fitted(
         kind="agenda",
-        corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=figures["user_turns"]),
+        corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=figures["user_turns"]),
         settings={"prior_strength": prior_strength, "iterations": len(history)},
         training=figures | {"log_likelihood_by_iteration": np.round(history, 5).tolist(), "visits": visits},
-        held_out=held_out_figures(AgendaUser(profile, held_out[0], 1), *held_out, attention) if held_out else {},
+        held_out=held_out_figures(AgendaUser(profile, held_out.domain, 1), held_out, attention) if held_out else {},
         parameters=profile,
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.fitted import CorpusNote, Fitted
@@ -18,7 +19,7 @@ from dialogue_gym.users.bn.network import Network
 from dialogue_gym.users.bn.nodes import ATTENTION_NODES, CELLS, NODES
 from dialogue_gym.users.bn.prior import confidence, rule_rows
 from dialogue_gym.users.bn.user import BayesianUser
-from dialogue_gym.users.replay import held_out_figures, likelihood_figures, repeatable, replay
+from dialogue_gym.users.replay import held_out_figures, likelihood_figures, replay
 
 METHODS = ("ml", "map", "eap", "em", "bayes-em")
 _BY_RULE, _WITH_PRIOR = ("ml", "map", "eap"), ("map", "eap", "bayes-em")
@@ -27,10 +28,8 @@ _TOLERANCE = 1e-5  # of the objective, per user turn
 
 
 def fit_bn(
-    domain: Domain,
-    transcripts: Iterable[Transcript],
-    name: str,
-    held_out: tuple[Domain, Iterable[Transcript]] | None = None,
+    corpus: Corpus,
+    held_out: Corpus | None = None,
     *,
     method: str = "bayes-em",
     prior_strength: float | None = None,
@@ -43,22 +42,22 @@ def fit_bn(
     With `attention="perfect"` the callers are taken to know the database, and noticing and leaving are not fitted.
     """
     strength = _checked_strength(method, prior_strength, iterations)
-    transcripts = repeatable(transcripts)
-    parts = gather_corpus(domain, transcripts, attention)
+    domain = corpus.domain
+    parts = gather_corpus(domain, corpus, attention)
     if not any(part.possible.any() for part in parts):
-        raise InputError(f"{name} has no user turn that the network could produce, so there is nothing to fit")
+        raise InputError(f"{corpus.name} has no user turn that the network could produce, so there is nothing to fit")
     table, visits, history = estimate(parts, Network().flat(domain.slot_names), method, strength, iterations, progress)
     network = Network.of(table, visits + _slots_on_offer(parts), domain.slot_names)
     training = _figures(network, domain, parts)
     if attention == "fitted":
-        training["attention"] = add_attention(network, domain, transcripts)
+        training["attention"] = add_attention(network, domain, corpus)
     dialogues = sum(int(part.opens.sum()) for part in parts)
     return Fitted(
         kind="bn",
-        corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=training["user_turns"]),
+        corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=training["user_turns"]),
         settings={"method": method, "prior_strength": strength, "iterations": len(history)},
         training=training | {"objective_by_iteration": np.round(history, 6).tolist()},
-        held_out=held_out_figures(BayesianUser(network, held_out[0], 1), *held_out, attention) if held_out else {},
+        held_out=held_out_figures(BayesianUser(network, held_out.domain, 1), held_out, attention) if held_out else {},
         parameters=network,
     )
 

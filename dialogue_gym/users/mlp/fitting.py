@@ -7,6 +7,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, needs_extra, whole_number
 from dialogue_gym.fitted import CorpusNote, Fitted
@@ -15,7 +16,7 @@ from dialogue_gym.users.mlp.examples import gather
 from dialogue_gym.users.mlp.network import MAX_LAYERS, MAX_UNITS
 from dialogue_gym.users.mlp.user import MLPUser
 from dialogue_gym.users.mlp.weights import Weights
-from dialogue_gym.users.replay import held_out_figures, repeatable
+from dialogue_gym.users.replay import held_out_figures
 
 _LIMITS = {
     "units": (1, MAX_UNITS),
@@ -27,10 +28,8 @@ _LIMITS = {
 
 
 def fit_mlp(
-    domain: Domain,
-    transcripts: Iterable[Transcript],
-    name: str,
-    held_out: tuple[Domain, Iterable[Transcript]] | None = None,
+    corpus: Corpus,
+    held_out: Corpus | None = None,
     *,
     units: int = 110,
     layers: int = 2,
@@ -59,19 +58,18 @@ def fit_mlp(
         raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
     with needs_extra("train"):
         from dialogue_gym.users.mlp.training import log_likelihoods, train
-    transcripts = repeatable(transcripts)
-    gathered = gather(domain, transcripts, prior_turns, int(seed), attention)
+    domain = corpus.domain
+    gathered = gather(domain, corpus, prior_turns, int(seed), attention)
     examples, dialogue, real, credible, dialogues, user_turns = gathered
-    aside = np.isin(dialogue, _validation_dialogues(np.unique(dialogue[real & credible]), validation, seed, name))
+    usable = np.unique(dialogue[real & credible])
+    aside = np.isin(dialogue, _validation_dialogues(usable, validation, seed, corpus.name))
     training = examples.take(~aside & credible)
     trained = train(training, examples.take(aside & real & credible), units, layers, epochs, int(seed), progress)
     weights = trained.network.weights(domain.slot_names, training)
-    of_attention = (
-        {"attention": add_attention(weights, domain, transcripts, int(seed))} if attention == "fitted" else {}
-    )
+    of_attention = {"attention": add_attention(weights, domain, corpus, int(seed))} if attention == "fitted" else {}
     return Fitted(
         kind="mlp",
-        corpus=CorpusNote(name=name, dialogues=dialogues, user_turns=user_turns),
+        corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=user_turns),
         settings=settings | {"validation": validation},
         training={
             "user_turns": user_turns,
@@ -84,7 +82,7 @@ def fit_mlp(
             "objective_by_epoch": np.round(trained.history, 5).tolist(),
             **of_attention,
         },
-        held_out=held_out_figures(MLPUser(weights, held_out[0]), *held_out, attention) if held_out else {},
+        held_out=held_out_figures(MLPUser(weights, held_out.domain), held_out, attention) if held_out else {},
         parameters=weights,
     )
 
