@@ -12,6 +12,7 @@ import dialogue_gym as dg
 from benchmarks.recording import IDS_VERSION
 from dialogue_gym.cli.main import app
 from dialogue_gym.corpus import read_dihana, read_dstc2, write_corpus
+from dialogue_gym.estimation.refit import Corpora
 
 DOMAINS = ("TownInfo", "Appointment", "Railway")
 PYDIAL = ("CamRestaurants", "SFRestaurants", "Laptops11")
@@ -22,11 +23,11 @@ AGENDA_IDS = tuple(env_id for env_id in IDS if "-Agenda-" in env_id)
 SCRATCH = TemporaryDirectory()  # removed when the process ends
 
 
-def data_file(pattern):
-    found = sorted(Path(folder).glob(pattern)) if (folder := os.environ.get("DIALOGUE_GYM_DATA")) else []
-    if not found:
-        raise SystemExit(f"Set DIALOGUE_GYM_DATA to a folder that holds {pattern}")
-    return found[0]
+def data_file(name=""):
+    folder = os.environ.get("DIALOGUE_GYM_DATA")
+    if not (folder and Path(folder, name).exists()):
+        raise SystemExit(f"Set DIALOGUE_GYM_DATA to a folder that holds {name or 'DSTC2 and DIHANA'}")
+    return Path(folder, name)
 
 
 def domain_named(name):
@@ -38,13 +39,14 @@ def domain_named(name):
 @cache
 def corpus(name, calls=None, database=False):
     """The file of dstc2-train, dstc2-dev or dihana-all. With `calls`, it has about so many, spread over the corpus."""
+    download = Corpora(data_file(), Path(SCRATCH.name)).download(name.partition("-")[0])
     if name == "dihana-all":
-        domain, transcripts = read_dihana(data_file("dihana*"))
+        domain, transcripts = read_dihana(download)
     else:
         table = data_file("pydial/CamRestaurants-dbase.db") if database else None
-        domain, transcripts = read_dstc2(data_file("dstc2_traindev*"), name.removeprefix("dstc2-"), table)
+        domain, transcripts = read_dstc2(download, name.removeprefix("dstc2-"), table)
     path = Path(SCRATCH.name, f"{calls}-{database}", f"{name}.jsonl")
-    write_corpus(path, domain, transcripts[:: max(1, len(transcripts) // calls) if calls else 1])
+    write_corpus(path, domain, transcripts[:: max(1, len(transcripts) // calls) if calls else 1], overwrite=True)
     return path
 
 
