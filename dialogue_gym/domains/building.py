@@ -1,5 +1,7 @@
 """From a domain file's fields and a table of text to a `Domain`."""
 
+import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -11,9 +13,21 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
 from dialogue_gym.domains.checks import check_domain, check_goals_possible, check_slot_count, check_value_count
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import DomainSpec, SlotSpec
+from dialogue_gym.domains.tables.columns import is_blank
 from dialogue_gym.domains.tables.notes import quoted, some
-from dialogue_gym.domains.tables.table import Cell, Table, cell_values, spelling_key, tidy, value_key
-from dialogue_gym.domains.tables.vocabulary import VERSION
+from dialogue_gym.domains.tables.table import (
+    MAX_CELLS,
+    Cell,
+    Table,
+    cell_text,
+    cell_values,
+    placeholders_among,
+    spelling_key,
+    tidy,
+    value_key,
+    word,
+)
+from dialogue_gym.domains.tables.vocabulary import CROSSES, VERSION
 from dialogue_gym.domains.traits import TASKS
 from dialogue_gym.errors import InputError, unknown
 
@@ -26,6 +40,8 @@ def build_domain(
     """`notes` gains a line for each thing that was skipped, split or merged, here or in reading the table."""
     if notes is not None and table is not None:
         notes += table.notes
+    if table is not None:
+        spec = _as_shown(_without_withheld(spec, table, source), table)
     specs = {NAME_SLOT: SlotSpec()} | spec.slots
     check_slot_count(len(specs), source)
     rows, traits = 0 if table is None else len(table), TASKS[spec.task]
@@ -39,9 +55,11 @@ def build_domain(
         if name == NAME_SLOT and rows:
             values, column = _unique_names(cells), [(row,) for row in range(rows)]
         else:
-            values, column = _encode(name, cells, slot_spec, place)
+            parts, changes = _parts(name, cells, slot_spec, _named_values(name, specs), place)
+            values, column = _encode(name, cells, parts, slot_spec, place)
         if notes is not None and rows:
-            notes += _name_notes(cells, values) if name == NAME_SLOT else _value_notes(name, cells, slot_spec, values)
+            is_name = name == NAME_SLOT
+            notes += _name_notes(cells, values) if is_name else changes + _value_notes(name, parts, slot_spec, values)
         if name != NAME_SLOT and not (
             slot_spec.constraint or slot_spec.requestable or is_booking or traits.has_calendar
         ):
@@ -60,6 +78,52 @@ def build_domain(
     if rows:
         check_goals_possible(domain, source, listed=[name for name, slot in specs.items() if slot.values])
     return domain
+
+
+def _without_withheld(spec: DomainSpec, table: Table, source: str) -> DomainSpec:
+    """A file may have been written before a column was hidden. It still loads, without that slot."""
+    reasons = {word(header): reason for header, reason in table.withheld.items()}
+    gone = set()
+    for name, slot in spec.slots.items():
+        header = table.find(slot.column or name)
+        reason = table.withheld.get(header) if header else reasons.get(word(slot.column or name))
+        if reason and not (header and slot.values):
+            gone.add(name)
+            problem = f"{source}: left out the slot {name!r}, as its column in {table.source} is {reason}"
+            warnings.warn(f"{problem}; change that, or remove the slot", stacklevel=2)
+    if not gone:
+        return spec
+    slots = {
+        name: slot.model_copy(update={"only_with": None}) if gone.intersection(slot.only_with or ()) else slot
+        for name, slot in spec.slots.items()
+        if name not in gone
+    }
+    mention = re.compile(rf"[({{,]\s*(?:{'|'.join(map(re.escape, gone - {NAME_SLOT})) or '$^'})\s*[)}},=!]")
+    templates = {act: text for act, text in spec.templates.items() if not mention.search(act + text)}
+    wordings = {act: texts for act, texts in spec.wordings.items() if not mention.search(act)}
+    return spec.model_copy(update={"slots": slots, "templates": templates, "wordings": wordings})
+
+
+def _as_shown(spec: DomainSpec, table: Table) -> DomainSpec:
+    """A file may name a workbook's value as it is stored, such as 0.15 for 15%."""
+
+    def shown(name: str, texts: Iterable[str]) -> tuple[str, ...]:
+        header = table.find(spec.slots[name].column or name) if name in spec.slots else None
+        respelt = table.respelt.get(header or "", {})
+        seen = set(table.columns[header]) if header and respelt else ()
+        return tuple(text if text in seen else respelt.get(text) or text for text in texts)
+
+    def respelt_slot(name: str, slot: SlotSpec) -> SlotSpec:
+        fields = {
+            "values": tuple(dict.fromkeys(shown(name, slot.values))),
+            "default": slot.default and shown(name, [slot.default])[0],
+            "synonyms": dict(zip(shown(name, slot.synonyms), slot.synonyms.values(), strict=True)),
+            "only_with": slot.only_with and {other: shown(other, texts) for other, texts in slot.only_with.items()},
+        }
+        return slot.model_copy(update=fields)
+
+    slots = {name: respelt_slot(name, slot) for name, slot in spec.slots.items()} if table.respelt else spec.slots
+    return spec.model_copy(update={"slots": slots})
 
 
 def _cells_of(name: str, spec: SlotSpec, table: Table, place: str) -> Sequence[Cell]:
@@ -85,10 +149,54 @@ def _unique_names(cells: Sequence[Cell]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _encode(name: str, cells: Sequence[Cell], spec: SlotSpec, place: str) -> tuple[tuple[str, ...], Column]:
+def _named_values(name: str, specs: dict[str, SlotSpec]) -> set[str]:
+    """The values of a slot that the domain file mentions."""
+    own, needed = specs[name], (value for slot in specs.values() for value in (slot.only_with or {}).get(name, ()))
+    return {value_key(tidy(value)) for value in (*own.values, *own.synonyms, own.default or "", *needed)}
+
+
+def _parts(
+    name: str, cells: Sequence[Cell], spec: SlotSpec, named: set[str], place: str
+) -> tuple[dict[Cell, list[str]], list[str]]:
+    """The values in each distinct cell, and notes on the marks that were taken for something else."""
+    parts = {cell: cell_values(cell, spec.separator) for cell in dict.fromkeys(cells)}
+    found = dict.fromkeys(value for values in parts.values() for value in values)
+    unknown = {value for value in placeholders_among(found) if value_key(value) not in named}
+    if unknown and (len(unknown) < len(found) or not spec.constraint):
+        parts = {cell: [value for value in values if value not in unknown] for cell, values in parts.items()}
+    notes = []
+    if spec.flag:
+        answers = dict.fromkeys([*CROSSES, "x"], "no") | dict.fromkeys(["yes", *map(value_key, spec.flag)], "yes")
+        for cell, values in parts.items():
+            if strange := [value for value in values if value_key(value) not in answers]:
+                raise InputError(f"{place}.flag: the column also holds {quoted(strange[0])}; list it, or remove 'flag'")
+            parts[cell] = ["no"] if is_blank(cell_text(cell)) else [answers[value_key(value)] for value in values]
+        marks = some([quoted(mark) for mark in spec.flag])
+        notes.append(f"Read {marks} in {name} as yes, and a blank as no. To keep the marks, remove its 'flag'.")
+    if spec.wildcard:
+        if not spec.constraint:
+            raise InputError(f"{place}.wildcard: only a constraint is matched; add 'constraint: true', or remove it")
+        wild = set(map(value_key, spec.wildcard))
+        listed = map(tidy, spec.values) if spec.values else (value for value in found if value not in unknown)
+        every = [value for value in listed if value_key(value) not in wild]
+        matching = {cell for cell, values in parts.items() if not wild.isdisjoint(map(value_key, values))}
+        if len(every) * sum(cell in matching for cell in cells) > MAX_CELLS // 10:
+            raise InputError(f"{place}.wildcard: stands for more than {MAX_CELLS // 10:,} values in all; remove it")
+        parts |= dict.fromkeys(matching, every)
+        marks = some([quoted(mark) for mark in spec.wildcard])
+        notes.append(f"Took {marks} in {name} to match every value. To make it a value, remove its 'wildcard'.")
+    if blank := [cell for cell, values in parts.items() if not values and isinstance(cell, str) and tidy(cell)]:
+        can_list = unknown.issuperset(map(tidy, blank))
+        advice = "list it with the others under the slot's 'values'" if can_list else "reword it in the table"
+        notes.append(f"Took {some(list(map(quoted, blank)))} in {name} for an empty cell. If it is a value, {advice}.")
+    return parts, notes
+
+
+def _encode(
+    name: str, cells: Sequence[Cell], parts: dict[Cell, list[str]], spec: SlotSpec, place: str
+) -> tuple[tuple[str, ...], Column]:
     """A slot's values, and each entity's. The work on text is done once per distinct cell."""
     counts = Counter(cells)
-    parts = {cell: cell_values(cell, spec.separator) for cell in counts}
     if not spec.constraint:
         parts = {cell: [", ".join(values)] if values else [] for cell, values in parts.items()}
     key = _key(name, spec)
@@ -134,21 +242,19 @@ def _name_notes(cells: Sequence[Cell], names: tuple[str, ...]) -> list[str]:
     return [f"Numbered the names that are repeated or missing: {some([quoted(name) for name in made])}. {advice}"]
 
 
-def _value_notes(slot: str, cells: Sequence[Cell], spec: SlotSpec, values: tuple[str, ...]) -> list[str]:
+def _value_notes(slot: str, parts: dict[Cell, list[str]], spec: SlotSpec, values: tuple[str, ...]) -> list[str]:
     """What became of a slot's cells, where they are not its values as they stand."""
     key, unchanged = _key(slot, spec), set(values)
-    items = {cell: cell_values(cell, spec.separator) for cell in dict.fromkeys(cells) if cell not in unchanged}
+    items = {cell: cell_values(cell, spec.separator) for cell in parts if cell not in unchanged and parts[cell]}
     notes = []
     if split := next((cell for cell in items if isinstance(cell, str) and len(items[cell]) > 1), None):
         example = f"{quoted(split)} is {some([quoted(item) for item in items[split]], ' + ')}"
         notes.append(f"Split {slot} at {spec.separator!r}: {example}. To keep cells whole, remove its 'separator'.")
-    if key is not str:
+    if key is not str and not spec.flag:
         spelt = {key(value): value for value in values}
         others = dict.fromkeys(item for listed in items.values() for item in listed if item not in unchanged)
         if merged := [f"{quoted(item)} into {quoted(spelt[key(item)])}" for item in others if key(item) in spelt]:
             notes.append(f"Merged spellings in {slot}: {some(merged)}. To keep them apart, give it 'exact: true'.")
-    if blank := [quoted(cell) for cell in items if isinstance(cell, str) and tidy(cell) and not items[cell]]:
-        notes.append(f"Took {some(blank)} in {slot} for an empty cell. If it is a value, reword it in the table.")
     return notes
 
 

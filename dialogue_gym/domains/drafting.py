@@ -55,9 +55,11 @@ def draft_domain(
     """
     file, out = user_path(table_path), user_path(out)
     guessed = encoding is None and file.suffix.lower() in TEXT
-    reading = {"table": table, "encoding": guess_encoding(file) if guessed else encoding, "header_row": header_row}
+    encoding, is_sure = guess_encoding(file) if guessed else (encoding, True)
+    reading: dict[str, object] = {"table": table, "encoding": encoding, "header_row": header_row}
     layout = validate(DomainSpec, {"version": FORMAT_VERSION, "slots": {}} | reading, file).layout()
-    data = read_table(file, table, layout)
+    data = read_table(file, table, replace(layout, row_for_each=None))
+    reading["row_for_each"] = list(data.row_for_each) or None
     reading |= {"table": table or data.part, "header_row": layout.header_rows and list(layout.header_rows)}
     name, slots, left_out = _choose_columns(data)
     fields: dict[str, object] = {
@@ -68,7 +70,7 @@ def draft_domain(
         **{field: value for field, value in reading.items() if value is not None},
         "slots": slots,
     }
-    notes = _encoding_notes(data, layout.encoding) if guessed else []
+    notes = _encoding_notes(data, encoding, is_sure) if guessed else []
     domain = build_domain(validate(DomainSpec, fields, file), data, str(file), out.stem, notes)
     constraints, requests = _goal_sizes(domain)
     fields["goals"] = {"constraints": list(constraints), "requests": list(requests)}
@@ -76,23 +78,33 @@ def draft_domain(
     if left_out:
         columns = some([f"{quoted(column)} ({reason})" for column, reason in left_out.items()], shown=MAX_SLOTS)
         notes.append(f"Left out: {columns}. To use a column, add a slot such as 'x: {{requestable: true, column: X}}'.")
+    left_out |= {column: reason for column, reason in data.withheld.items() if column not in data.columns}
     text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, default_flow_style=None, width=1000)
     return Draft(_PREAMBLE + _comments(notes) + text, domain, name, left_out, tuple(notes))
 
 
 def _choose_columns(data: Table) -> tuple[str | None, dict[str, dict[str, object]], dict[str, str]]:
     """The header of the names, the file's `slots`, and why each other column is left out."""
-    columns = [describe(header, cells) for header, cells in data.columns.items()]
-    name = name_column(columns)
-    others = [column for column in columns if column is not name]
+    described = {header: describe(header, cells) for header, cells in data.columns.items()}
+    columns = [column for header, column in described.items() if header not in data.aside]
+    # What names or numbers a product is repeated for each of its variants, so it is judged on the products.
+    outer = [describe(header, cells) for header, cells in data.outer.columns.items()] if data.outer else []
+    outer = [column for column in outer if column.header in described and column.header not in data.aside]
+    named = name_column(outer) or name_column(columns)
+    name = described[named.header] if named else None
+    others = [column for column in described.values() if column is not name]
     useless = {column.header: reason for column in others if (reason := why_useless(column))}
+    useless |= {column.header: "an identifier" for column in outer if column.is_identifier}
+    useless |= {header: reason for header, reason in data.withheld.items() if header in described} | data.aside
     kept = [column for column in others if column.header not in useless]
-    kept = kept or [column for column in others if column.filled]
-    constraints = constraints_among(kept)
+    kept = kept or [column for column in others if column.filled and column.header not in data.aside]
+    suited, keys = constraints_among(kept), data.row_for_each.values()
+    constraints = [c for c in kept if c in suited or (c.header in keys and c.distinct <= MAX_VALUES)]
     if not constraints:
         raise InputError(
             f"{data.source}: no column can be searched by; beside the name, a domain needs a filled column with at "
             f"most {MAX_VALUES:,} different values (the columns found: {', '.join(list(data.columns)[:12])})"
+            + "".join(f". {note.removesuffix('.')}" for note in data.notes)
         )
     chosen = [*constraints, *(column for column in kept if column not in constraints)][: MAX_SLOTS - 1]
     left_out = {c.header: useless.get(c.header, f"past {MAX_SLOTS} slots") for c in others if c not in chosen}
@@ -115,6 +127,10 @@ def _slots(
             fields["column"] = column.header
         if column.separator:
             fields["separator"] = column.separator
+        if column.flag:
+            fields["flag"] = list(column.flag)
+        if column.wildcard and column in constraints:
+            fields["wildcard"] = list(column.wildcard)
         slots[slot] = fields
     return slots
 
@@ -126,13 +142,14 @@ def _goal_sizes(domain: Domain) -> tuple[tuple[int, int], tuple[int, int]]:
     return (1, min(3, constraints)), (1, min(3, int(filled.sum(axis=1).max())))
 
 
-def _encoding_notes(data: Table, encoding: str | None) -> list[str]:
+def _encoding_notes(data: Table, encoding: str | None, is_sure: bool) -> list[str]:
     if encoding == "utf-8":
         return []
     texts = (cell_text(cell) for header, cells in data.columns.items() for cell in (header, *cells))
     accented = [quoted(text) for text in dict.fromkeys(text for text in texts if not text.isascii())]
     examples = f": {some(accented)}" if accented else ""
-    return [f"Read the text as {encoding}{examples}. If letters look wrong, draft again with, say, --encoding cp1250."]
+    how = "Read the text" if is_sure else "The file is not UTF-8, and its encoding is uncertain. Read it"
+    return [f"{how} as {encoding}{examples}. If letters look wrong, draft again with, say, --encoding cp1250."]
 
 
 def _comments(notes: list[str]) -> str:

@@ -77,6 +77,8 @@ class SlotSpec(SlotWords):
     column: str | None = None
     separator: str | None = Field(default=None, min_length=1)
     exact: bool = False  # values that differ only in letter case or trailing zeros stay apart
+    flag: Texts = ()  # the marks that mean yes, in a column where a blank means no
+    wildcard: Texts = ()  # what a cell says if it matches every value
 
 
 class GoalSpec(Section):
@@ -142,7 +144,9 @@ class DomainSpec(DomainSettings):
     header_row: RowNumbers | None = Field(default=None, max_length=10)
     keep_rows: RowNumbers = ()
     skip_rows: RowNumbers = ()
+    row_for_each: Texts = ()
 
     def layout(self) -> Layout:
         """What the file says about how to read its table."""
-        return Layout(self.encoding, self.header_row, frozenset(self.keep_rows), frozenset(self.skip_rows))
+        keep, skip = frozenset(self.keep_rows), frozenset(self.skip_rows)
+        return Layout(self.encoding, self.header_row, keep, skip, self.row_for_each)

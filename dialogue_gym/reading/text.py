@@ -1,7 +1,7 @@
 """Files of bounded size, and their text."""
 
+import codecs
 import os
-from math import inf
 from pathlib import Path
 
 from dialogue_gym.errors import InputError
@@ -9,9 +9,6 @@ from dialogue_gym.files import note_input
 
 MAX_DEPTH = 32  # of nesting, in YAML and JSON
 MAX_DATA_BYTES = 1_000_000_000
-# Other code pages are too like cp1252 to be told from it by a few names: offered them all, the library reads ñ as ń.
-_GUESSED = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_MOST_CHAOS = 0.75  # Cyrillic, Greek or Chinese text that is read as cp1252 scores more
 
 
 def check_file(path: str | os.PathLike[str], max_bytes: int = MAX_DATA_BYTES) -> Path:
@@ -37,15 +34,24 @@ def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_DATA_BYTES, enc
         raise InputError(f"{path}: unknown encoding {encoding!r}; use a name such as utf-8, utf-16 or cp1252") from None
 
 
-def guess_encoding(path: str | os.PathLike[str]) -> str:
-    """The encoding of a text file, as far as its bytes show it."""
-    from charset_normalizer import from_bytes
+def guess_encoding(path: str | os.PathLike[str]) -> tuple[str, bool]:
+    """The encoding of a text file, and whether chardet is sure of it.
+
+    A guess that is not sure stands only if it gives the same letters as cp1252, which Excel saves in Western Europe.
+    """
+    import chardet
 
     data = check_file(path).read_bytes()
-    # The library's own threshold and ranking would turn down good UTF-8 that is full of signs such as € and ★.
-    readings = from_bytes(data, cp_isolation=_GUESSED, threshold=inf, preemptive_behaviour=False)
-    best = min(readings, key=lambda reading: _GUESSED.index(reading.encoding), default=None)
-    if best is None or (best.encoding == "cp1252" and best.chaos > _MOST_CHAOS):
-        advice = "name its encoding, as in --encoding cp1251, or save it as UTF-8"
-        raise InputError(f"{path}: not text in Unicode or in a Western European encoding; {advice}")
-    return best.encoding.replace("_", "-")
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    name = codecs.lookup(found["encoding"] or "utf-8").name
+    is_sure, as_utf8 = found["confidence"] > chardet.MINIMUM_THRESHOLD, data.decode(errors="replace")
+    if found["encoding"] is None or name.startswith(("ascii", "utf")):
+        return {"ascii": "utf-8", "utf-8-sig": "utf-8"}.get(name, name), True
+    line = as_utf8.partition("\ufffd")[0].count("\n") + 1
+    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) >= 2 * as_utf8.count("\ufffd"):
+        advice = f"retype that line, or if the file is not UTF-8, name its encoding, as in --encoding {name}"
+        raise InputError(f"{path}: UTF-8 text mixed with another encoding, first in line {line}; {advice}")
+    if not is_sure and data.decode(name, "replace") != data.decode("cp1252", "replace"):
+        advice = f"name it, as in --encoding {name} (the best guess) or --encoding cp1252 (Western European)"
+        raise InputError(f"{path}: not UTF-8 text (line {line}), and its encoding is uncertain; {advice}")
+    return name if is_sure else "cp1252", is_sure

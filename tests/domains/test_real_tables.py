@@ -87,7 +87,7 @@ def test_sqlite_with_several_tables(tmp_path, entities):
     with closing(sqlite3.connect(path)) as database, database:
         database.execute('CREATE TABLE "my ""shops""" (title, "values", size, logo)')
         database.execute("CREATE TABLE staff (name)")
-        rows = [("A", "k", 4, b"\xff"), ("B", "k", 4.0, None), ("C", None, 5, None)]
+        rows = [("A", "k", 4, b"\xff"), ("B", "k", 4.0, None), ("C", "k", 5, None)]
         database.executemany('INSERT INTO "my ""shops""" VALUES (?, ?, ?, ?)', rows)
     with pytest.raises(InputError, match="several tables"):
         drafted(path)

@@ -5,6 +5,7 @@ import io
 import json
 import sqlite3
 from contextlib import closing
+from itertools import zip_longest
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
@@ -197,7 +198,6 @@ def test_merged_values_are_reported_and_can_be_kept_apart(draft, write):
     ("encoding", "values"),
     [
         ("cp1252", ["Piñón", "Søren\u2019s", "crème"]),
-        ("cp1252", ["£", "££", "€€€"]),
         ("utf-8", ["€", "★★★", "½ m²"]),
         ("utf-16", ["東京", "Łódź"]),
     ],
@@ -297,3 +297,186 @@ def test_a_failed_formula_is_an_empty_cell(write):
 def test_an_error_in_json_shows_what_stands_there(write):
     with pytest.raises(InputError, match=r"line 2: not valid JSON.* at '// shops'"):
         draft_domain(write("t.json", "[\n// shops\n]"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "values"),
+    [
+        ("gbk", ["四川火锅", "广州点心"]),
+        ("big5", ["台北", "牛肉麵", "小籠包"]),
+        ("cp932", ["東京", "すし屋", "ラーメン"]),
+        ("cp949", ["서울", "김치찌개"]),
+        ("koi8-r", ["Берёзка", "центр"]),
+        ("cp1253", ["Αθήνα", "Ταβέρνα"]),
+        ("cp1250", ["Plzeň", "Dvořák"]),
+        ("cp1252", ["£", "££", "€€€"]),
+    ],
+)
+def test_other_encodings_give_the_right_letters_or_name_the_flag(draft, encoding, values):
+    table = column("x", values).encode(encoding)
+    try:
+        made = draft(table)
+    except InputError as error:
+        assert "uncertain" in str(error) and "--encoding" in str(error)
+        made = draft(table, encoding=encoding)
+    assert list(slot(made, "x").values) == values
+
+
+def test_a_stray_byte_in_utf8_is_located(draft):
+    with pytest.raises(InputError, match="mixed with another encoding, first in line 6"):
+        draft(column("x", ["crème brûlée", "pâté"]).encode() + "z,thé\n".encode("cp1252"))
+
+
+ROOMS = "Room,Wing,Beds\nLark,east,1\nWren,west,2\nKite,east,2\nTeal,west,3\nRook,east,1\n"
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "\nCleaners\nWho,Shift,Pager\nAda,early,71\nBo,late,72\n",
+        "\nExtra,Charge\ncot,5\ndog,10\n",
+        "\nName,Day,Hours,Phone,Email\nAda,Mon,4,71,a@b.c\n",
+        "Key\nCode,Meaning\nE,by the lift\nW,by the stairs\n",
+        "\nLegend:\nE,by the lift\nW,by the stairs\n",
+    ],
+)
+def test_a_second_table_is_skipped(draft, below):
+    made = draft(ROOMS + below)
+    assert domain_to_data(made.domain) == domain_to_data(draft(ROOMS).domain)
+    assert "as another table" in made.notes[0]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "\nSwan,north,4\nCoot,north,2\n",
+        "\nSwan,annex,ask\nCoot,east,2\n",
+        "\nRoom,Wing,Beds\nSwan,north,4\nCoot,south,2\n",
+        "\nSwan,north,\nCoot,south,2\n",
+    ],
+)
+def test_a_section_after_an_empty_row_is_the_same_table(draft, below):
+    assert draft(ROOMS + below).domain.slots[0].values[-2:] == ("Swan", "Coot")
+
+
+def side_by_side(*more):
+    return "".join(f"{left or ',,'}{right}\n" for left, right in zip_longest(ROOMS.split(), more, fillvalue=""))
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        [",,Wing,Lift", ",,east,yes", ",,west,no"],
+        ["", "", ",,E,by the lift", ",,W,by the stairs"],
+        [",Key,Meaning", ",1,single", ",2,double"],
+        [",,Rates,", *(f",,week {week},{week}0" for week in range(8))],
+        [",,Wings", ",,east", ",,west"],
+    ],
+)
+def test_a_legend_gives_no_facts(draft, beside):
+    made = draft(side_by_side(*beside))
+    assert domain_to_data(made.domain) == domain_to_data(draft(ROOMS).domain)
+    assert "beside the table" in " ".join(made.notes)
+
+
+@pytest.mark.parametrize(
+    "beside", [[",,View", ",,sea", ",,yard", ",,sea", ",,hill", ",,sea"], [",,Notes", ",,damp", ",,new carpet"]]
+)
+def test_a_column_after_a_spacer_is_the_same_table(draft, beside):
+    assert len(draft(side_by_side(*beside)).domain.slots) == 4
+
+
+def test_files_that_name_columns_of_other_tables_still_load(write):
+    text = "version: 1\nentities: t.csv\nslots: {wing: {constraint: true}, lift: {requestable: true}}"
+    write("t.csv", side_by_side(",,Side,Lift", ",,east,yes", ",,west,no"))
+    assert load_domain(write("d.yaml", text)).slot_names == ["name", "wing", "lift"]
+    write("t.csv", ROOMS.replace("Beds", "Beds,Lift") + "\nName,Day,Hours,Phone\nAda,Mon,4,71\n")
+    with pytest.warns(UserWarning, match="left out the slot 'lift'"):
+        assert load_domain(write("d.yaml", text)).slot_names == ["name", "wing"]
+
+
+@pytest.mark.parametrize(
+    "mark", ["?", "???", "unknown", "(Not known)", "TBC", "t.b.d.", "n.a.", "NA", "NaN", "--", "—"]
+)
+def test_a_placeholder_is_an_empty_cell_unless_the_file_lists_it(draft, write, mark):
+    made = draft(column("x", ["low", "high", mark]).replace("n0", "Unknown"))
+    assert (slot(made, "x").values, made.domain.slots[0].values[0]) == (("low", "high"), "Unknown")
+    assert f"Took {mark!r} in x for an empty cell" in made.notes[0]
+    listing = made.text.replace("{constraint", f"{{values: [low, high, '{mark}'], constraint")
+    assert load_domain(write("d.yaml", listing)).cells[2, 1] == 2
+
+
+@pytest.mark.parametrize("values", [("EU", "NA", "APAC"), ("none", "street", "garage")])
+def test_values_that_resemble_placeholders_stay(draft, values):
+    assert slot(draft(column("x", values)), "x").values == values
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [("x", ""), ("GF", ""), ("✓", "-"), ("✓", "✗"), ("✔", "x"), ("*", ""), ("🌱", ""), ("1", ""), ("Halal", "")],
+)
+def test_a_column_of_marks_is_a_yes_or_no_constraint(draft, entities, yes, no):
+    made = draft(column("suits", [yes, no, no, "?"]))
+    assert [row.get("suits") for row in entities(made.domain)[:4]] == ["yes", "no", "no", None]
+    assert slot(made, "suits").constraint
+
+
+def test_other_columns_with_blanks_are_no_flags(draft, write):
+    rows = "name,area,city,wifi,dogs\na,n,York,yes,no\nb,s,York,no,\nc,n,,,no\nd,s,,yes,\n"
+    assert "flag" not in draft(rows).text
+    assert slot(draft(column("open", ["yes"] * 12 + [""])), "open").values == ("yes",)
+    text = draft(column("suits", ["V", ""])).text
+    write("t.csv", column("suits", ["V", "", "VG"]))
+    with pytest.raises(InputError, match="flag: the column also holds 'VG'"):
+        load_domain(write("d.yaml", text))
+
+
+@pytest.mark.parametrize("mark", ["Any", "all", "All seasons", "both"])
+def test_any_matches_every_value(draft, entities, mark):
+    made = draft(column("season", [mark, "summer", "winter"]))
+    assert [row["season"] for row in entities(made.domain)[:3]] == [["summer", "winter"], "summer", "winter"]
+    assert "to match every value" in made.notes[0]
+
+
+@pytest.mark.parametrize("header", ["material", "Colour", "finish"])
+def test_a_quality_names_nothing(draft, header):
+    rows = zip(range(5), ["bed", "bed", "desk", "desk", "stool"], ["ash", "red", "teak", "ash", "lime"], strict=True)
+    made = draft(f"id,kind,{header}\n" + "".join(f"{n},{kind},{value}\n" for n, kind, value in rows))
+    assert (made.name_column, slot(made, header.lower()).constraint) == ("id", True)
+
+
+SEATS = {"2026-01-05": {"seats": "few"}, "2026-01-06": {"seats": "many"}}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [{"name": name, "days": SEATS} for name in ("Jive", "Tango")],
+        [{"name": name, "seats": {day: row["seats"] for day, row in SEATS.items()}} for name in ("Jive", "Tango")],
+        {name: {"plan": {"days": SEATS}} for name in ("Jive", "Tango")},
+        dict.fromkeys(("Jive", "Tango"), SEATS),
+        {day: [{"name": name} | row for name in ("Jive", "Tango")] for day, row in SEATS.items()},
+    ],
+)
+def test_a_map_by_date_gives_a_row_for_each(draft, entities, data):
+    made = draft(json.dumps(data), "t.json")
+    found = sorted((row["name"].split()[0], row["date"], row["seats"]) for row in entities(made.domain))
+    assert found == [(name, day, row["seats"]) for name in ("Jive", "Tango") for day, row in SEATS.items()]
+    assert slot(made, "date").constraint and "Made a row for each" in made.notes[0]
+
+
+def test_maps_by_id_may_nest_and_an_earlier_draft_reads_as_it_did(draft, write, entities):
+    def hall(name):
+        rooms = {f"{name}-{size}": {"size": size, "days": SEATS} for size in ("big", "wee")}
+        return {"name": name, "rooms": rooms, "reviews": {"r1": {"stars": name}, "r2": {"stars": "5"}}}
+
+    made = draft(json.dumps([hall("Corn"), hall("Guild")]), "t.json")
+    assert (len(made.domain.cells), made.domain.slot_names) == (8, ["name", "rooms_id", "size", "date", "seats"])
+    earlier = "version: 1\nentities: t.json\nslots: {rooms_corn_big_size: {constraint: true}}"
+    assert len(load_domain(write("d.yaml", earlier)).cells) == 2
+
+
+def test_fields_with_fixed_names_stay_columns(draft):
+    hours = {"mon": {"from": "9"}, "tue": {"from": "10"}}
+    rows = [{"name": n, "area": n[0], "at": {"line1": n, "line2": "x"}, "hours": hours} for n in ("aa", "ab", "bb")]
+    assert len(draft(json.dumps(rows), "t.json").domain.cells) == 3

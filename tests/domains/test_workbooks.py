@@ -14,6 +14,9 @@ from dialogue_gym.errors import InputError
 DATE, TIME, DATE_AND_TIME, PERCENT = 1, 2, 3, 4  # positions in FORMATS
 FORMATS = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 14, 20, 22, 9))
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+TYPES = """<Types><Override PartName="/xl/workbook.xml"
+ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"/></Types>"""
 SHOPS = [["name", "area"], ["Café", "n"], ["Elm", "s"], ["Oak", "n"]]
 
 
@@ -27,13 +30,15 @@ def cell(place, value):
 def xlsx(path, sheets, merged=(), more=""):
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         listed = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in enumerate(sheets, 1))
+        listed = f"<sheets>{listed}</sheets>"
         links = "".join(
             f'<Relationship Id="r{n}" Type="{RELATIONS}/worksheet" Target="worksheets/{n}.xml"/>'
             for n in range(1, len(sheets) + 1)
         )
         main = f'<Relationship Id="r" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/>'
+        archive.writestr("[Content_Types].xml", TYPES)
         archive.writestr("_rels/.rels", f"<Relationships>{main}</Relationships>")
-        archive.writestr("xl/workbook.xml", f'<workbook xmlns:r="{RELATIONS}"><sheets>{listed}</sheets></workbook>')
+        archive.writestr("xl/workbook.xml", f'<workbook {MAIN} xmlns:r="{RELATIONS}">{listed}</workbook>')
         archive.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
         archive.writestr("xl/styles.xml", f"<styleSheet><cellXfs>{FORMATS}</cellXfs></styleSheet>")
         merges = "".join(f'<mergeCell ref="{span}"/>' for span in merged)
@@ -42,7 +47,9 @@ def xlsx(path, sheets, merged=(), more=""):
                 f'<row r="{r}">' + "".join(cell(f"{'ABCDEFGH'[c]}{r}", v) for c, v in enumerate(row)) + "</row>"
                 for r, row in enumerate(rows, 1)
             )
-            sheet = f"<worksheet><sheetData>{data}{more}</sheetData><mergeCells>{merges}</mergeCells></worksheet>"
+            sheet = (
+                f"<worksheet {MAIN}><sheetData>{data}{more}</sheetData><mergeCells>{merges}</mergeCells></worksheet>"
+            )
             archive.writestr(f"xl/worksheets/{n}.xml", sheet)
     return path
 
@@ -50,9 +57,8 @@ def xlsx(path, sheets, merged=(), more=""):
 def test_cells_read_as_people_write_them(tmp_path):
     row = ["007", 4.0, 0.1 + 0.2, True, (45413, DATE), (0.396527777777778, TIME), (45413.75, DATE_AND_TIME)]
     table = read_table(xlsx(tmp_path / "t.xlsx", {"a": [list("abcdefgh"), [*row, (0.15, PERCENT)]]}))
-    texts = ["007", "4", "0.3", "true", "2024-05-01", "09:31", "2024-05-01 18:00", "0.15"]
+    texts = ["007", "4", "0.3", "true", "2024-05-01", "9:31", "2024-05-01 18:00", "15%"]
     assert [cells[0] for cells in table.columns.values()] == texts
-    assert "15% is 0.15" in table.notes[0]
 
 
 def test_merged_cells_and_a_title(tmp_path, entities):
@@ -75,14 +81,23 @@ def test_the_sheet_is_recorded_or_asked_for(tmp_path, write):
             read_table(path, table)
 
 
-def test_an_open_document(tmp_path):
-    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(f"<table:table-row>{''.join(map(text.format, row))}</table:table-row>" for row in SHOPS)
-    with ZipFile(tmp_path / "t.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<office:body><table:table table:name="a">{rows}</table:table></office:body>')
-    assert read_table(tmp_path / "t.ods").columns["name"] == ["Café", "Elm", "Oak"]
+def test_strict_open_xml(tmp_path):
+    with ZipFile(xlsx(tmp_path / "usual.xlsx", {"a": SHOPS})) as usual, ZipFile(tmp_path / "t.xlsx", "w") as strict:
+        for name in usual.namelist():
+            text = (
+                usual.read(name).decode().replace(RELATIONS, "http://purl.oclc.org/ooxml/officeDocument/relationships")
+            )
+            strict.writestr(name, text.replace(MAIN, 'xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main"'))
+    assert read_table(tmp_path / "t.xlsx").columns["name"] == ["Café", "Elm", "Oak"]
+
+
+def test_a_formula_without_a_saved_value_is_told_from_one_that_gave_no_text(tmp_path):
+    rows = [["name", "area", "price", "remark"], *SHOPS[1:]]
+    formulas = '<c r="C5"><f>2*2</f><v/></c><c r="D5" t="str"><f>""</f><v/></c>'
+    more = f'<row r="5">{cell("A5", "Yew")}{cell("B5", "s")}{formulas}</row>'
+    draft = draft_domain(xlsx(tmp_path / "t.xlsx", {"a": rows}, more=more))
+    assert draft.left_out == {"price": "formulas with no saved values", "remark": "empty"}
+    assert "Formulas in 'price' have no saved values" in draft.notes[0]
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
@@ -91,9 +106,15 @@ def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
         read_table(xlsx(tmp_path / "t.xlsx", {"a": SHOPS}, more=" " * 1_000_000))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems set no limit on memory")
-@pytest.mark.parametrize(("place", "row"), [("XFD", 1_048_576), ("CL", 1_000_000)])
-def test_a_cell_in_a_far_corner_is_refused(tmp_path, place, row):
-    path = xlsx(tmp_path / "t.xlsx", {"a": SHOPS}, more=f'<row r="{row}">{cell(f"{place}{row}", "x")}</row>')
-    with pytest.raises(InputError, match="limit"):
+def test_a_cell_in_a_far_corner_is_refused(tmp_path):
+    path = xlsx(tmp_path / "t.xlsx", {"a": SHOPS}, more=f'<row r="1048576">{cell("XFD1048576", "x")}</row>')
+    with pytest.raises(InputError, match=r"stray cells.*more than 1,000 columns"):
         read_table(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems set no limit on memory")
+def test_a_small_file_that_needs_too_much_memory_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_MEMORY", 200_000_000)
+    columns = '<cols><col min="1" max="2000000000" hidden="1"/></cols>'
+    with pytest.raises(InputError, match="needs more than the limit"):
+        read_table(xlsx(tmp_path / "t.xlsx", {"a": SHOPS}, more=columns))

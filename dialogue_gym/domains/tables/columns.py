@@ -9,7 +9,7 @@ from itertools import islice
 from dialogue_gym.domains.domain import MAX_VALUES
 from dialogue_gym.domains.tables import vocabulary as says
 from dialogue_gym.domains.tables.lists import list_separator
-from dialogue_gym.domains.tables.table import Cell, cell_values, is_numeric, value_key
+from dialogue_gym.domains.tables.table import Cell, cell_values, is_numeric, placeholders_among, value_key
 from dialogue_gym.domains.tables.vocabulary import naming_rank, words_of
 
 MAX_DRAFT_CONSTRAINTS = 8  # the system may ask for each, so more make dialogues long
@@ -18,7 +18,6 @@ _LONGEST_SPOKEN = 40  # characters
 _SAMPLE = 2000  # distinct cells
 _CONTACT_DETAIL = re.compile(r"https?://|www\.|\S+@\S+\.\w+$|(?!\d\d-\d\d-\d+$)(?:\+|\(?0)[\d ()-]{8,}$")
 _YES_OR_NO = frozenset({"yes", "no", "true", "false", "y", "n"})
-_TICKS = frozenset({"x", "yes", "y", "true", "1", "ja", "oui", "sí", "✓", "✔"})
 _CODE = re.compile(r"(?=\D*\d)[\w-]+")
 
 
@@ -36,7 +35,9 @@ class Column:
     has_figures: bool  # values such as `from 20 to 30 euros`
     coded: bool  # values such as `A-17`
     counts_up: bool
-    is_tick: bool  # some rows have a mark such as `x`, and the others nothing
+    flag: tuple[str, ...]  # the marks for yes, where some rows have one such as `x` and the others nothing
+    is_yes_or_no: bool
+    wildcard: tuple[str, ...]  # values such as `any`
     is_detail: bool  # an address, a phone number or a remark: something to ask for, and never to search by
     mean_length: float
 
@@ -58,14 +59,19 @@ def describe(header: str, cells: Sequence[Cell]) -> Column:
     """Count a column's values, and judge their kind from a sample."""
     counts = Counter(cells)
     separator = list_separator(header, list(islice((cell for cell in counts if isinstance(cell, str)), _SAMPLE)))
+    listed = {cell: cell_values(cell, separator) for cell in counts}
+    unknown = placeholders_among({item for items in listed.values() for item in items})
     filled, has_lists = 0, False
-    values: dict[str, None] = {}
+    values: dict[str, str] = {}
     for cell, count in counts.items():
-        if items := cell_values(cell, separator):
+        if items := [item for item in listed[cell] if item not in unknown] if unknown else listed[cell]:
             filled += count
             has_lists = has_lists or len(items) > 1
             for item in items:
-                values[value_key(item)] = None
+                values.setdefault(value_key(item), item)
+    blank = sum(count for cell, count in counts.items() if isinstance(cell, str) and is_blank(cell))
+    if flag := () if has_lists else _marks_for_yes(header, values, filled, blank):
+        filled, values = filled + blank, {"yes": "yes", "no": "no"}
     sample = list(islice(values, _SAMPLE))
     numbers = [int(value) for value in sample if value.isdecimal() and len(value) < 10]
     contact_details = sum(bool(_CONTACT_DETAIL.match(value)) for value in sample)
@@ -83,10 +89,53 @@ def describe(header: str, cells: Sequence[Cell]) -> Column:
         has_figures=sum(any(map(str.isdigit, value)) for value in sample) > 0.9 * len(sample),
         coded=all(map(_CODE.fullmatch, sample)),
         counts_up=len(numbers) == len(sample) and numbers == sorted(numbers),
-        is_tick=filled < len(cells) and set(sample) <= _TICKS,
+        flag=flag,
+        is_yes_or_no=set(sample) <= _YES_OR_NO,
+        wildcard=_wildcards(header, list(values.values())),
         is_detail=(said_detail and not is_choice) or contact_details > len(sample) / 2,
         mean_length=sum(map(len, sample)) / max(1, len(sample)),
     )
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell in a column of marks has none. A dash is none, but `?` and `n/a` leave it open."""
+    return not text.strip().strip("-\u2013\u2014")
+
+
+def _marks_for_yes(header: str, values: dict[str, str], filled: int, blank: int) -> tuple[str, ...]:
+    """`values` has the spelling of each, by its key."""
+    if not 0 < len(values) <= _FEW_VALUES:
+        return ()
+    ticks = values.keys() & says.TICKS
+    if "x" in ticks and len(ticks) > 1:  # beside a tick it is a cross, unless blanks already say no
+        ticks = set() if blank else ticks - {"x"}
+    if ticks and values.keys() - ticks <= says.CROSSES | {"x"}:
+        # Where some cells say "no" in a word, a blank is an answer that is not known. So it is if nearly all say "yes".
+        has_blanks = blank > (filled / 9 if ticks <= {"yes", "true"} else 0)
+        is_flag = has_blanks if ticks == values.keys() else not any(map(str.isalnum, ticks))
+        return tuple(mark for key, mark in values.items() if key in ticks and is_flag)
+    (key, mark), *more = values.items()
+    holds_values = (says.SEARCHED_BY, says.CONTACT, says.PROSE, says.OTHER_PARTY)
+    if more or not blank or key in says.CROSSES or any(map(str.isdigit, key)):
+        return ()
+    if not any(map(str.isalnum, key)) or set(words_of(key)) <= set(words_of(header)):
+        return (mark,)
+    is_mark = len(key) == 1 or (" " not in key and filled > 1 and filled <= 3 * blank)
+    return (mark,) if is_mark and not any(words.occur_in(header) for words in holds_values) else ()
+
+
+def _wildcards(header: str, values: list[str]) -> tuple[str, ...]:
+    """Such as `any`, or `all seasons` under `Season`."""
+    if not 2 < len(values) <= 4 * _FEW_VALUES:
+        return ()
+    own = {word.removesuffix("s") for word in words_of(header)}
+
+    def is_wildcard(words: tuple[str, ...]) -> bool:
+        is_any = bool(words) and (words[0] in says.ANY or (words[0] == "both" and len(values) == 3))
+        return is_any and all(word.removesuffix("s") in own for word in words[1:])
+
+    found = tuple(value for value in values if is_wildcard(words_of(value)))
+    return found if len(found) < len(values) else ()
 
 
 def _is_quantity(value: str) -> bool:
@@ -108,12 +157,21 @@ def name_column(columns: list[Column]) -> Column | None:
         and column.mean_length <= 2 * _LONGEST_SPOKEN
         and (column.is_identifier or not column.numeric)  # a price or a phone number is no name
         and not column.has_lists
+        and not _is_category(column, is_first=[column] == texts[:1])
     ]
     return min(
         possible,
         key=lambda c: (c.is_identifier, c.is_detail or _is_machinery(c), _is_searched_by(c), c.coded),
         default=None,
     )
+
+
+def _is_category(column: Column, is_first: bool) -> bool:
+    """In a short table, colours or areas are nearly all different, and yet they name nothing."""
+    repeats = column.distinct < column.filled
+    if _is_searched_by(column):
+        return repeats or not is_first or says.QUALITY.occur_in(column.header)
+    return repeats and not is_first and column.distinct <= _FEW_VALUES
 
 
 def own_part(header: str) -> str:
@@ -148,7 +206,7 @@ def why_useless(column: Column) -> str | None:
         return "empty"
     if column.is_identifier:
         return "an identifier"
-    if column.distinct == 1 and column.filled > 1 and not column.is_tick:
+    if column.distinct == 1 and column.filled > 1 and not (column.is_yes_or_no and column.filled < column.rows):
         return "one value only"
     return "not something to say" if _is_machinery(column) else None
 

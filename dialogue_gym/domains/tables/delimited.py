@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from dialogue_gym.domains.domain import MAX_ENTITIES
-from dialogue_gym.domains.tables.grids import SAMPLE_ROWS, Grid, table_from_grid
+from dialogue_gym.domains.tables.grids import SAMPLE_ROWS, table_from_grid
 from dialogue_gym.domains.tables.notes import rows_called
-from dialogue_gym.domains.tables.table import Layout, Table, check_size
+from dialogue_gym.domains.tables.table import Grid, Layout, Table, check_size
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.text import read_text
 

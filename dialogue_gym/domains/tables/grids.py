@@ -1,48 +1,160 @@
 """From rows as a spreadsheet shows them to a table: where the header is, and what each column is called."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from dialogue_gym.domains.tables.notes import quoted, rows_called, some
 from dialogue_gym.domains.tables.odd_rows import is_marked_as_note, without_odd_rows
-from dialogue_gym.domains.tables.table import Layout, Table, check_size, is_numeric, table_from_rows, tidy
+from dialogue_gym.domains.tables.regions import columns_beside, start_of_next_table
+from dialogue_gym.domains.tables.table import Grid, Layout, Row, Table, check_size, is_numeric, table_from_rows, tidy
 from dialogue_gym.domains.tables.vocabulary import SEARCHED_BY, VAGUE, is_usual_header
 from dialogue_gym.errors import InputError
 
 SAMPLE_ROWS = 50
 
-Row = Sequence[str]
-Grid = dict[int, Row]  # the rows that are not empty, by the number that a spreadsheet shows
+
+@dataclass(frozen=True)
+class Markup:
+    """What a workbook says of its cells, beyond their text. Columns are counted from 0."""
+
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+    merged: Sequence[tuple[int, int, int, int]] = ()  # top, left, bottom, right
+    uncalculated: Sequence[int] = ()  # columns with formulas that have no saved value
+    respelt: Sequence[dict[str, str]] = ()  # by column, how stored values are shown
 
 
-def table_from_grid(grid: Grid, layout: Layout, file: Path) -> Table:
-    """Find the header among a sheet's rows, and skip the rows that are no entities."""
+def table_from_grid(grid: Grid, layout: Layout, file: Path, markup: Markup | None = None) -> Table:
+    """Find the header among a sheet's rows, and leave out what is hidden, stands apart or is no entity."""
+    markup = markup or Markup()
     grid = {number: row for number, row in grid.items() if number not in layout.skip_rows} if layout.skip_rows else grid
     if len(grid) < 2:
         return Table(str(file), {})
     check_size(1, max(map(len, grid.values())), file)
-    top = _Top(dict(islice(grid.items(), SAMPLE_ROWS)))
+    top = _top_of(grid, markup.hidden_rows)
     chosen = top.header_rows() if layout.header_rows is None else sorted(set(layout.header_rows) - {0})
     if missing := [number for number in chosen if number not in grid]:
         raise InputError(f"{file}: row {missing[0]} is empty or skipped, so it cannot be the header")
     headers = [grid[number] for number in chosen] or [[""] * max(map(len, grid.values()))]
     header, last = _joined(headers), max(chosen, default=0)
     check_size(len(grid) - SAMPLE_ROWS, len(header), file)
-    body = {number: _fitted(row, len(header), number, file) for number, row in grid.items() if number > last}
-    table = table_from_rows(header, list(body.values()), file)
-    aliases = _aliases(header, [*headers, *(grid[number] for number in top.full[:1] if number not in chosen)], table)
-    table = replace(table, row_numbers=list(body), aliases=aliases)
-    repeats = {tuple(_fitted(row, len(header), 0, file)) for row in headers}
-    repeated = [number for number, row in body.items() if tuple(row) in repeats]
-    notes = _header_notes(grid, chosen, header)
+    called = [name or f"column {at + 1}" for at, name in enumerate([*header, *[""] * max(map(len, grid.values()))])]
+    whole = {number: row for number, row in grid.items() if number > last}
+    in_use = [at for at in range(len(header)) if any("".join(row[at : at + 1]).strip() for row in whole.values())]
+
+    above = {number: row for number, row in grid.items() if number < last and number not in markup.hidden_rows}
+    notes = _header_notes(_without(markup.hidden_columns, above), chosen, _blanked(markup.hidden_columns, header))
     if layout.header_rows is None and len(chosen) == 1 and top.reads_as_entity(chosen[0]):
         notes.append(
             f"Row {last} is the header, but reads like an entity. If there is none, draft with --header-row 0."
         )
-    return without_odd_rows(table.noting(*notes), layout, repeated_headers=repeated, laid_out=True)
+    body = _without(markup.hidden_columns, _unmerged(whole, header, markup, notes))
+    body, beside = _own_region(body, header, markup, layout, notes)
+    body = _without(frozenset(beside), body)
+    gone = markup.hidden_columns.union(beside)
+    rows = {number: _fitted(row, len(header), number, file) for number, row in body.items()}
+    table = table_from_rows(_blanked(gone, header), list(rows.values()), file)
+    aliases = _aliases(header, [*headers, *(grid[number] for number in top.full[:1] if number not in chosen)], table)
+    table = replace(table, row_numbers=list(rows), aliases=aliases)
+    repeats = {tuple(_fitted(_blanked(gone, row), len(header), 0, file)) for row in headers}
+    repeated = [number for number, row in rows.items() if tuple(row) in repeats]
+    table = without_odd_rows(table.noting(*notes), layout, repeated, markup.hidden_rows, laid_out=True)
+
+    # A domain file may still name a column that stands beside the table, but never a hidden one.
+    spare = {called[at]: at for at in beside if at not in markup.hidden_columns and called[at] not in table.columns}
+    cells = {name: ["".join(whole[n][at : at + 1]) for n in table.row_numbers] for name, at in spare.items()}
+    columns = table.columns | cells
+    emptied = [called[at] for at in in_use if not any(columns.get(called[at], ())) and at not in gone]
+    hidden = [called[at] for at in in_use if at in markup.hidden_columns and called[at] not in columns]
+    uncalculated = [called[at] for at in markup.uncalculated if at not in gone]
+    table = replace(
+        table,
+        columns=columns,
+        aside=dict.fromkeys(spare, "beside the table")
+        | {name: "formulas with no saved values" for name in uncalculated if not any(columns.get(name, ()))},
+        withheld=dict.fromkeys(emptied, "filled only in rows that were skipped") | dict.fromkeys(hidden, "hidden"),
+        respelt={called[at]: shown for at, shown in enumerate(markup.respelt) if shown and at not in gone},
+    )
+    return table.noting(*_markup_notes(hidden, uncalculated))
+
+
+def _top_of(grid: Grid, hidden: frozenset[int]) -> "_Top":
+    """Hidden rows count only if the header seems to be among them."""
+    top = _Top(dict(islice(((number, row) for number, row in grid.items() if number not in hidden), SAMPLE_ROWS)))
+    if hidden and (len(top.rows) < 2 or top.reads_as_entity(top.header_rows()[0])):
+        return _Top(dict(islice(grid.items(), SAMPLE_ROWS)))
+    return top
+
+
+def _blanked(columns: frozenset[int], row: Row) -> Row:
+    return ["" if at in columns else cell for at, cell in enumerate(row)]
+
+
+def _without(columns: frozenset[int], grid: Grid) -> Grid:
+    """The other columns keep their places, as one that has no header is called by its position."""
+    if not columns:
+        return grid
+    return {number: rest for number, row in grid.items() if any(map(str.strip, rest := _blanked(columns, row)))}
+
+
+def _unmerged(body: Grid, header: Row, markup: Markup, notes: list[str]) -> Grid:
+    """Each merged cell's value in all the cells that it covers. A title that fills its row stays one cell."""
+    numbers = list(body)
+    spread: dict[str, None] = {}
+    changed: dict[int, list[str]] = {}
+    for top, left, bottom, right in markup.merged:
+        if top not in body or not (value := body[top][left]):
+            continue
+        for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+            if not any(body[number][:left]) and not any(body[number][right + 1 :]):
+                continue
+            row = changed.setdefault(number, list(body[number]))
+            for at in range(left, min(right + 1, len(row))):
+                row[at] = value if at == left or header[at] or not any(header) else ""
+                is_seen = at not in markup.hidden_columns and number not in markup.hidden_rows
+                if row[at] and is_seen and (number, at) != (top, left):
+                    spread[value] = None
+    if spread:
+        values = some([quoted(value) for value in spread])
+        notes.append(
+            f"Gave each merged cell's value to all the cells that it covers: {values}. Unmerge it to stop that."
+        )
+    return body | changed if changed else body
+
+
+def _own_region(body: Grid, header: Row, markup: Markup, layout: Layout, notes: list[str]) -> tuple[Grid, list[int]]:
+    """The rows above any second table, and the columns that stand beside the first."""
+    hidden = markup.hidden_columns
+
+    def above(start: int | None) -> Grid:
+        return body if start is None else {number: row for number, row in body.items() if number < start}
+
+    beside = columns_beside(header, above(start := start_of_next_table(_blanked(hidden, header), body)), hidden)
+    if beside:  # a legend may fill the empty row between two tables
+        start = start_of_next_table(_blanked(hidden.union(beside), header), _without(frozenset(beside), body))
+    if start is None or start in layout.keep_rows:
+        return body, beside
+    rest = [number for number in body if number >= start]
+    first = next((" ".join(body[number]) for number in rest if number not in markup.hidden_rows), "")
+    notes.append(
+        f"Skipped {rows_called(rest)} as another table, which begins {quoted(first)}. If they belong to this one, "
+        f"write 'keep_rows: [{start}]'. To read that table instead, draft with --header-row."
+    )
+    return above(start), beside
+
+
+def _markup_notes(hidden: list[str], uncalculated: list[str]) -> Iterator[str]:
+    if hidden:
+        names = some([quoted(name) for name in hidden], shown=8)
+        yield f"Left out what is in hidden columns: {names}. To use one, unhide it in the workbook and draft again."
+    if uncalculated:
+        names = some([quoted(name) for name in uncalculated], shown=8)
+        advice = "Open the workbook in a spreadsheet, save it, and draft again."
+        yield f"Formulas in {names} have no saved values, so their cells count as empty. {advice}"
 
 
 class _Top:
@@ -160,13 +272,13 @@ def _fitted(row: Row, width: int, number: int, file: Path) -> Row:
     return [*row, *[""] * width][:width]
 
 
-def _header_notes(grid: Grid, chosen: list[int], header: list[str]) -> list[str]:
+def _header_notes(grid: Grid, chosen: list[int], header: Row) -> list[str]:
     notes = []
-    if above := [number for number in grid if number < max(chosen, default=0) and number not in chosen]:
+    if above := [number for number in grid if number not in chosen]:
         texts = some([quoted(" ".join(grid[number])) for number in above])
         advice = "For another header, draft again with --header-row."
         notes.append(f"Skipped {rows_called(above)}, above the header in row {chosen[0]}: {texts}. {advice}")
     if len(chosen) > 1:
-        names = some([quoted(name) for name in header], shown=8)
+        names = some([quoted(name) for name in header if name], shown=8)
         notes.append(f"Merged {rows_called(chosen)} into one header: {names}. To use one, draft with --header-row.")
     return notes

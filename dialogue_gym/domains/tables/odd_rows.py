@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, takewhile
@@ -22,6 +22,7 @@ _NOTE = re.compile(
 _SUMMARY_SPELLING = re.compile("|".join(sorted(SUM.spelt | PLAINLY_SUM.spelt | AVERAGE.spelt | EXTREME.spelt)))
 _RULE = re.compile(r"[-=_*.~+|:\u2013\u2014\s]*")
 _UNSET = re.compile(r"false|falsch|faux|falso|onwaar|no|nan|none|#.*[!?]|[\W0]*", re.I)
+_HIDDEN = "hidden or filtered out"
 _UNIT = re.compile(r"[(\[].*[)\]]")
 
 
@@ -31,7 +32,11 @@ def is_marked_as_note(text: str) -> bool:
 
 
 def without_odd_rows(
-    table: Table, layout: Layout, repeated_headers: Sequence[int] = (), laid_out: bool = False
+    table: Table,
+    layout: Layout,
+    repeated_headers: Sequence[int] = (),
+    hidden: Container[int] = (),
+    laid_out: bool = False,
 ) -> Table:
     """The entities, with a note on each kind of row that went. Only a `laid_out` table has footnotes and headings."""
     if not len(table):
@@ -44,6 +49,9 @@ def without_odd_rows(
     if laid_out:
         rows.find_units()
     rows.find_summaries()
+    if unseen := [row for row, number in enumerate(numbers) if number in hidden]:
+        rows.odd |= dict.fromkeys(unseen, _HIDDEN)
+        rows.find_summaries()  # a total may count hidden rows, or not
     if laid_out:
         rows.find_notes()
         rows.find_headings()
@@ -54,10 +62,11 @@ def without_odd_rows(
     gone = set().union(*skipped.values(), (row for row, number in enumerate(numbers) if number in layout.skip_rows))
     notes = []
     for kind, found in skipped.items():
-        advice = f"If one is an entity, list it as in 'keep_rows: [{numbers[found[0]]}]'."
-        notes.append(
-            f"Skipped {rows_called(numbers[row] for row in found)} as {kind}: {rows.examples(found)}. {advice}"
-        )
+        called, listed = rows_called(numbers[row] for row in found), f"list it as in 'keep_rows: [{numbers[found[0]]}]'"
+        if kind == _HIDDEN:  # notes are written into the domain file, so they quote nothing of these
+            notes.append(f"Skipped {called} as {kind}. To keep one, show it in the workbook, or {listed}.")
+        else:
+            notes.append(f"Skipped {called} as {kind}: {rows.examples(found)}. If one is an entity, {listed}.")
     if bare := [row for row in rows.lone if row not in gone and numbers[row] not in layout.keep_rows]:
         advice = f"If one is no entity, list it as in 'skip_rows: [{numbers[bare[0]]}]'."
         called = rows_called(numbers[row] for row in bare)

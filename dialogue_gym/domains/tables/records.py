@@ -1,5 +1,6 @@
 """Tables in JSON and YAML: rows of `column: value` fields, and the other shapes in which programs export them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,27 +10,39 @@ from dialogue_gym.domains.domain import NAME_SLOT
 from dialogue_gym.domains.tables.grids import table_from_grid
 from dialogue_gym.domains.tables.notes import quoted, some
 from dialogue_gym.domains.tables.odd_rows import without_odd_rows
-from dialogue_gym.domains.tables.table import Cell, Layout, Table, check_size, choose_table, word
+from dialogue_gym.domains.tables.table import Cell, Layout, Table, check_size, choose_table, is_numeric, word
 from dialogue_gym.domains.tables.vocabulary import is_usual_header, naming_rank
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.text import MAX_DEPTH
 
 _KEY_COLUMN = "key"
+_ENTRIES = "entries"  # the name for a map that is a whole row, or the whole file
+_SAMPLE = 200  # rows in which maps are sought
+_DATE = re.compile(r"\d{4}[-/.]\d\d?\b.*|\d\d?[-/.]\d\d?[-/.]\d{2,4}|20\d\d[01]\d[0-3]\d")
+_TIME = re.compile(r"\d\d?:\d\d.*")
 
 
 def table_from_data(data: Any, table: str | None, layout: Layout, file: Path) -> Table:
     """`table` is the keys that lead to the rows, joined by dots, where the data holds several tables."""
+    if table is None and layout.row_for_each != () and _holds_lists_by_key(data):
+        data = [{_ENTRIES: data}]
     if not isinstance(data, list):
         found = dict(_row_lists(data, ())) or dict(_other_shapes(data, ()))
         data = found[choose_table(list(found), table, file)]
     if isinstance(data, list) and data and all(map(_is_named_row, data)):
-        return without_odd_rows(_keyed_table([(_text(key), row) for key, row in data], file), layout)
+        return without_odd_rows(_keyed_table([(_text(key), row) for key, row in data], layout, file), layout)
     if isinstance(data, dict):
-        return without_odd_rows(_keyed_table(list(data.items()), file), layout)
+        return without_odd_rows(_keyed_table(list(data.items()), layout, file), layout)
     if data and all(isinstance(row, list) for row in data):
         grid = {number: [_joined(cell, file) for cell in row] for number, row in enumerate(data, 1)}
         return table_from_grid({n: row for n, row in grid.items() if any(map(str.strip, row))}, layout, file)
-    return without_odd_rows(table_from_records(data, str(file)), layout)
+    return without_odd_rows(_table_of_entries(data, layout, file), layout)
+
+
+def _holds_lists_by_key(data: Any) -> bool:
+    """Such as a list of departures for each date."""
+    is_map = isinstance(data, dict) and len(data) > 1 and all(isinstance(rows, list) for rows in data.values())
+    return is_map and all(map(is_numeric, data)) and _are_maps([data])
 
 
 def _row_lists(data: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
@@ -80,19 +93,112 @@ def _is_named_row(pair: Any) -> bool:
     return isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], str) and isinstance(pair[1], dict)
 
 
-def _keyed_table(pairs: list[tuple[str, dict[str, Any]]], file: Path) -> Table:
+def _keyed_table(pairs: list[tuple[str, dict[str, Any]]], layout: Layout, file: Path) -> Table:
     """The keys are the names, unless they are identifiers such as `17` or `ash-inn` beside a better name."""
+    if layout.row_for_each != () and all(is_numeric(field) for _, row in pairs for field in row):
+        pairs = [(key, {_ENTRIES: row}) for key, row in pairs] if _are_maps([row for _, row in pairs]) else pairs
     fields = {field for _, row in pairs for field in row}
     one_word = not any(" " in key for key, _ in pairs)
     numbered = all(any(map(str.isdigit, key)) for key, _ in pairs)
     slugs = all(key.islower() for key, _ in pairs) and any(map(naming_rank, fields))
     if not (one_word and (numbered or slugs)) or NAME_SLOT in map(word, fields):
-        return table_from_records([{NAME_SLOT: key} | row for key, row in pairs], str(file))
+        return _table_of_entries([{NAME_SLOT: key} | row for key, row in pairs], layout, file)
     column = _KEY_COLUMN
     while column in fields:
         column += "_"
-    table = table_from_records([{column: key} | row for key, row in pairs], str(file))
+    table = _table_of_entries([{column: key} | row for key, row in pairs], layout, file)
     return replace(table, aliases={NAME_SLOT: column})
+
+
+def _table_of_entries(records: list[Any], layout: Layout, file: Path) -> Table:
+    """Where rows hold a map from ids or dates to entries, such as a product's variants, each entry is a row."""
+    is_draft, paths = layout.row_for_each is None, list(layout.row_for_each or ())
+    if not (is_draft or paths) or not all(isinstance(record, dict | None) for record in records):
+        return table_from_records(records, str(file))
+    rows, outer = [record or {} for record in records], None
+    keys: dict[str, str] = {}
+    others: list[str] = []
+    for depth in range(MAX_DEPTH):
+        if is_draft and (found := [path for path in _maps_in(rows[:_SAMPLE], "", 0) if path not in others]):
+            paths, others = paths + found[:1], others + found[1:]
+        if depth == len(paths):
+            break
+        parts = [_taken_from(row, paths[depth]) for row in rows]
+        if not any(entries for _, entries in parts):
+            raise InputError(f"{file}: row_for_each: no row has a map called {paths[depth]!r}; correct or remove it")
+        outer = outer or table_from_records([rest for rest, _ in parts], str(file))
+        keys[paths[depth]], rows = _rows_of_entries(parts, paths[depth], file)
+    table = table_from_records(rows, str(file))
+    aside = {name: f"one of many in {path}" for path in others for name in table.columns if name.startswith(path + ".")}
+    notes = [
+        f"Made a row for each entry of {quoted(path)}, with its key in the column {quoted(column)}. To keep the "
+        "rows as they are in the file, remove 'row_for_each'."
+        for path, column in keys.items()
+    ]
+    return replace(table, row_for_each=keys, outer=outer, aside=aside).noting(*notes)
+
+
+def _maps_in(rows: list[dict[str, Any]], prefix: str, depth: int) -> Iterator[str]:
+    """The paths of the fields whose keys are data, and no names of columns."""
+    fields: dict[str, list[dict[str, Any]]] = {}
+    for row in rows:
+        for name, value in row.items():
+            if isinstance(value, dict) and value:
+                fields.setdefault(name, []).append(value)
+    for name, values in fields.items():
+        if _are_maps(values):
+            yield prefix + name
+        elif depth < MAX_DEPTH:
+            yield from _maps_in(values, f"{prefix}{name}.", depth + 1)
+
+
+def _are_maps(values: list[dict[str, Any]]) -> bool:
+    keys = [key for value in values for key in value]
+    entries = [entry for value in values for _, entry in _entries(value)]
+    if len(set(keys)) < 2:
+        return False
+    if not all(isinstance(entry, dict) for entry in entries):  # `line1` and the stars 1 to 5 are names of columns
+        return all(is_numeric(key) and len(key) > 2 for key in keys)
+    are_alike = sum(bool(entry.keys() & entries[0].keys()) for entry in entries) > max(1, len(entries) / 2)
+    are_own = len(values) > 1 and len(set(keys)) > len(keys) / 2
+    return are_alike and (are_own or all(any(map(str.isdigit, key)) for key in keys))
+
+
+def _entries(held: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in held.items():
+        is_rows = isinstance(value, list) and all(isinstance(row, dict) for row in value)
+        yield from ((key, entry) for entry in (value if is_rows else [value]) if entry is not None)
+
+
+def _taken_from(row: dict[str, Any], path: str) -> tuple[dict[str, Any], list[tuple[str, Any]]]:
+    """The row without the map at `path`, and that map's entries."""
+    for name, value in row.items():
+        if isinstance(value, dict) and name == path:
+            return {other: row[other] for other in row if other != name}, list(_entries(value))
+        if isinstance(value, dict) and path.startswith(name + "."):
+            rest, entries = _taken_from(value, path[len(name) + 1 :])
+            return row | {name: rest}, entries
+    return row, []
+
+
+def _rows_of_entries(
+    parts: list[tuple[dict[str, Any], list[tuple[str, Any]]]], path: str, file: Path
+) -> tuple[str, list[dict[str, Any]]]:
+    """The column of the keys, and the rows. An entry's field keeps its own name, unless the outer row has it too."""
+    keys = [key for _, entries in parts for key, _ in entries]
+    taken = {name for rest, _ in parts for name in rest}
+    check_size(len(keys), len(taken), file)
+    inner = {name for _, entries in parts for _, entry in entries if isinstance(entry, dict) for name in entry}
+    column = "date" if all(map(_DATE.fullmatch, keys)) else "time" if all(map(_TIME.fullmatch, keys)) else f"{path}.id"
+    while column in taken | inner:
+        column = f"{path}.{column}"
+    rows = []
+    for rest, entries in parts:
+        for key, entry in entries:
+            own = entry if isinstance(entry, dict) else {path: entry}
+            rows.append(rest | {column: key} | {f"{path}.{n}" if n in taken else n: cell for n, cell in own.items()})
+        rows += [] if entries else [rest]
+    return column, rows
 
 
 def table_from_records(records: list[Any], source: str) -> Table:

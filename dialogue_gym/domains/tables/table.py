@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT
@@ -13,6 +13,15 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
 _FAILED_FORMULAS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 _NO_VALUE = frozenset({"", MISSING_TEXT, DONTCARE_TEXT, "n/a", "null", "-", *_FAILED_FORMULAS})
+# These could be a name or a value, so each slot decides.
+_UNKNOWN = re.compile(
+    r"[?\uff1f]+|[-\u2010-\u2015\u2212_]+|\.{2,}|…|\\n|(?-i:NaN|nan|NaT)|n\. ?[ad]\.?|n/[adk]\.?|k\. ?a\.?"
+    r"|unknown|not (?:known|applicable|specified|stated|given|provided|listed)|unspecified|undefined|missing|no data"
+    r"|no info(?:rmation)?|to be (?:confirmed|announced|determined)|unbekannt|keine angabe|inconnue?|desconocid[oa]"
+    r"|sconosciut[oa]|onbekend|неизвестно|不明|未知|#(?:spill!|calc!|nv|wert!|bezug!)|err:\d+|null"
+    r"|t\.?b\.?[acd]\.?",
+    re.I,
+)
 # Control characters, halves of surrogate pairs, zero-width spaces and stray byte-order marks.
 _INVISIBLE = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0xD800, 0xE000), 0x200B, 0xFEFF])
 # A lone number with its sign or unit. Three decimals are left alone, as they may be thousands.
@@ -20,6 +29,8 @@ _DECIMAL = re.compile(r"(\W*\d+)([.,])(\d\d?|\d{4,})((?:\W\D*|[^\W\d]{1,3})?)")
 _KEPT_WHOLE = r"&#?\w{1,8};|\([^()]*\)"  # HTML's &amp; and asides in brackets
 
 Cell = str | tuple[str, ...]  # as typed; "" where there is none
+Row = Sequence[str]
+Grid = dict[int, Row]  # the rows that are not empty, by the number that a spreadsheet shows
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,7 @@ class Layout:
     header_rows: tuple[int, ...] | None = None  # found by default; row 0 means that there is no header
     keep_rows: frozenset[int] = frozenset()
     skip_rows: frozenset[int] = frozenset()
+    row_for_each: tuple[str, ...] | None = ()  # the maps in JSON rows whose entries are the entities; None finds them
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,11 @@ class Table:
     row_numbers: Sequence[int] = ()  # where each entity stands in the file, if that is known
     aliases: dict[str, str] = field(default_factory=dict)  # other names for columns
     part: str | None = None  # the sheet that was read
+    aside: dict[str, str] = field(default_factory=dict)  # why, by column, a draft should not use it
+    withheld: dict[str, str] = field(default_factory=dict)  # why, by column, its cells were not read at all
+    respelt: dict[str, dict[str, str]] = field(default_factory=dict)  # by column, how a workbook shows stored values
+    row_for_each: dict[str, str] = field(default_factory=dict)  # by map whose entries are the rows, its keys' column
+    outer: "Table | None" = None  # the rows that held those maps
     notes: tuple[str, ...] = ()  # what was skipped or merged, and how to change that
 
     def noting(self, *notes: str) -> "Table":
@@ -118,6 +135,14 @@ def cell_text(cell: Cell) -> str:
 def means_nothing(text: str) -> bool:
     """Whether a cell is blank, or says something like `n/a`."""
     return text.lower() in _NO_VALUE
+
+
+def placeholders_among(values: Collection[str]) -> set[str]:
+    """Those of a column's values that only say that the value is not known, such as `?` and `TBC`."""
+    found = {value for value in values if len(value) < 20 and _UNKNOWN.fullmatch(value.strip("()[]<>"))}
+    if "NA" in values and not any(len(v) < 6 and v.isalpha() and v.isupper() for v in set(values) - found - {"NA"}):
+        found.add("NA")  # as R writes it, unless it stands among codes such as EU
+    return found
 
 
 def choose_table(names: list[str], wanted: str | None, source: object) -> str:

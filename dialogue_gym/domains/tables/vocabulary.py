@@ -77,7 +77,16 @@ SEARCHED_BY = Words(
     "тип категория кухня район город цена 種類 ジャンル エリア 地域 価格 类型 地区 价格 종류 지역 가격"
 )
 VAGUE = Words("min max from to start end low high small medium large first last adult child von bis")  # without a group
+QUALITY = Words("colour color size material style price pricerange farbe größe couleur taille colore talla цвет")
+LEGEND = Words(
+    "key legend code symbol abbreviation meaning means explanation legende légende leyenda legenda bedeutung kürzel "
+    "signification significado 凡例"
+)
 VERSION = Words("version release firmware section chapter versión versione")
+
+TICKS = frozenset("x yes y true 1 ja j oui sí si sì sim да 是 ✓ ✔ ✔️ ✅ ☑ ☑️ √ ○ ◯ 〇".split())  # noqa: RUF001, SIM905
+CROSSES = frozenset("no n false 0 nein non não нет 否 ✗ ✘ ✕ × ❌ ☐".split())  # noqa: RUF001, SIM905
+ANY = Words("any all anything anywhere anytime anyone either every alle tous toutes todos todas tutti cualquier любой")
 
 SUM = Words(
     "total totale totaal totalt totaux sum summe summa suma soma somme gesamt insgesamt razem celkem toplam yhteensä "

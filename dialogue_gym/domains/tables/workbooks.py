@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from dialogue_gym.domains.tables.grids import table_from_grid
+from dialogue_gym.domains.tables.grids import Markup, table_from_grid
 from dialogue_gym.domains.tables.notes import quoted, some
-from dialogue_gym.domains.tables.table import MAX_COLUMNS, Layout, Table, check_size, choose_table, tidy
+from dialogue_gym.domains.tables.table import MAX_CELLS, MAX_COLUMNS, Layout, Table, check_size, choose_table, tidy
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.archives import DAMAGED
 from dialogue_gym.reading.text import check_file
@@ -28,28 +28,21 @@ def read_workbook(file: Path, table: str | None, layout: Layout) -> Table:
     if not book["tables"] and table is None:
         raise InputError(f"{file}: no visible sheet holds a table; it needs a header and one row per entity")
     sheet = choose_table(book["tables"] if table is None else book["sheets"], table, file)
-    check_size(1, book["width"], file)
-    rows, first_row = book["rows"], book["first_row"]
-
-    def as_table() -> Table:
-        grid = {number: row for number, row in enumerate(rows, first_row) if any(map(str.strip, row))}
-        return table_from_grid(grid, layout, file)
-
-    result = as_table()
-    # Only under the header does a merged cell give its value to each of its rows.
-    start = result.row_numbers[0] - first_row if result.row_numbers else len(rows)
-    if merged := [(first, last, at) for first, last, at in book["merged"] if start <= first < len(rows)]:
-        filled = [any(map(str.strip, row)) for row in rows]
-        for first, last, at in merged:
-            for row in filter(filled.__getitem__, range(first, min(last + 1, len(rows)))):
-                rows[row][at] = rows[first][at]
-        values = some([quoted(rows[first][at]) for first, _, at in merged])
-        result = as_table().noting(f"Gave each merged cell's value to all its rows: {values}. Unmerge it to stop that.")
-    if table is None and (others := [quoted(name) for name in book["sheets"] if name != sheet]):
+    check_size(1, book["width"], f"{file} (look for stray cells far from the table)", book["height"] * book["width"])
+    markup = Markup(
+        frozenset(book["hidden_rows"]),
+        frozenset(book["hidden_columns"]),
+        book["merged"],
+        book["uncalculated"],
+        book["respelt"],
+    )
+    result = table_from_grid(dict(book["rows"]), layout, file, markup)
+    hidden = book["hidden_sheets"]
+    others = [quoted(name) + " (hidden)" * (name in hidden) for name in book["sheets"] if name != sheet]
+    if table is None and others:
         result = result.noting(f"Read the sheet {quoted(sheet)}, not {some(others)}. For another, draft with --table.")
-    if book["has_numbers"]:
-        advice = "To keep them as shown, save the sheet as CSV."
-        result = result.noting(f"Read numbers without their format, so 15% is 0.15 and $4.50 is 4.5. {advice}")
+    if sheet in hidden:
+        result = result.noting(f"The sheet {quoted(sheet)} is hidden. It was read because it was asked for by name.")
     return replace(result, part=sheet)
 
 
@@ -58,15 +51,19 @@ def _opened(file: Path, sheet: str | None) -> dict[str, Any]:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             limit = f"{MAX_WORKBOOK_BYTES // 1_000_000} MB"
             raise InputError(f"{file}: unpacks to more than the limit of {limit}; save the sheet as CSV")
-    arguments = [file, MAX_WORKBOOK_MEMORY, MAX_COLUMNS, *([] if sheet is None else [sheet.replace("\0", "")])]
+    arguments = [
+        file,
+        [MAX_WORKBOOK_MEMORY, MAX_COLUMNS, MAX_CELLS],
+        *([] if sheet is None else [sheet.replace("\0", "")]),
+    ]
     command = [sys.executable, "-P", str(_PROGRAM), *map(str, arguments)]
     advice = "delete any stray cells far from the table, or save the sheet as CSV"
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=MAX_WORKBOOK_SECONDS)
     except subprocess.TimeoutExpired:
         raise InputError(f"{file}: takes more than the limit of {MAX_WORKBOOK_SECONDS} s to read; {advice}") from None
-    if b"ModuleNotFoundError" in done.stderr:
-        raise InputError(f"{file}: reading a workbook needs python-calamine; run `pip install python-calamine`")
+    if missing := done.stderr.decode(errors="replace").partition("ModuleNotFoundError: ")[2]:
+        raise InputError(f"{file}: a library for workbooks is missing ({tidy(missing)}); install dialogue-gym again")
     if done.returncode:
         raise InputError(f"{file}: needs more than the limit of {MAX_WORKBOOK_MEMORY // 10**9} GB to read; {advice}")
     book: dict[str, Any] = json.loads(done.stdout)

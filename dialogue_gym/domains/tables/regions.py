@@ -1,0 +1,96 @@
+"""Where a table ends on its sheet, when a second table stands under it or a legend beside it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, groupby, islice, pairwise
+
+from dialogue_gym.domains.tables.table import Grid, Row, means_nothing
+from dialogue_gym.domains.tables.vocabulary import LEGEND, PROSE, is_usual_header
+
+_SAMPLE = 200  # rows from which to learn what a table holds
+
+
+def start_of_next_table(header: Row, body: Grid) -> int | None:
+    """The number of the first row of another table, or of its title. It stands after an empty row or a title."""
+    numbers, rows = list(body), list(body.values())
+    above: list[Counter[str]] = [Counter() for _ in range(max(map(len, rows), default=0))]
+    names, start = set(_filled(header).values()), None
+    for index, (before, number) in enumerate(pairwise(numbers), 1):
+        if index <= _SAMPLE and len(entity := _filled(rows[index - 1])) > 1:
+            for at, cell in entity.items():
+                above[at][cell] += 1
+        if len(rows[index]) - rows[index].count("") < 2:
+            start = start or number
+            continue
+        if index > 1 and (start or number > before + 1):
+            own = _filled(rows[index])
+            is_new = not any(cell in above[at] for at, cell in own.items()) and set(own.values()) != names
+            if is_new and _heads_another_table(own, rows[index + 1 : index + 21], above):
+                return start or number
+        start = None
+    return None
+
+
+def _heads_another_table(own: dict[int, str], following: Sequence[Row], above: list[Counter[str]]) -> bool:
+    """One sign is not enough, as a section of the same table may also begin after an empty row."""
+    below = [cells for cells in map(_filled, following) if len(cells) > 1]
+    in_use = [at for at, usual in enumerate(above) if usual.total() > max(map(Counter.total, above)) / 2]
+    with_figures = [at for at in in_use if at in own and all(map(_has_digit, above[at]))]
+    if not below or any(cells.get(at) == cell for cells in below for at, cell in own.items()):
+        return False
+    headers = sum(is_usual_header(cell) or LEGEND.cover(cell) for cell in own.values())
+    if headers < 2 and any(_has_digit(own[at]) for at in with_figures):
+        return False
+    categories = [at for at in in_use if len(above[at]) < above[at].total()]
+    is_foreign = not any(cells.get(at) in above[at] for cells in below for at in categories)
+    words = [at for at, cell in own.items() if not _has_digit(cell) and not means_nothing(cell)]
+    signs = (
+        min(headers, 2),
+        bool(categories) and is_foreign,
+        is_foreign and any(at in with_figures or all(_has_digit(c.get(at, "")) for c in below) for at in words),
+        is_foreign and not set(own) >= set(in_use) and all(cells.keys() <= own.keys() for cells in below),
+        is_foreign and any(not above[at] for at in own),
+    )
+    return sum(signs) > 1
+
+
+def columns_beside(header: Row, body: Grid, hidden: frozenset[int]) -> list[int]:
+    """The columns of lists that stand apart from the table, and whose rows are not its rows."""
+    width = max(map(len, chain([header], body.values())))
+    names = [*header, *[""] * width][:width]
+    used = [
+        at
+        for at in range(width)
+        if names[at] or at in hidden or any(at < len(row) and row[at].strip() for row in body.values())
+    ]
+    is_legend = {at for at in used[2:-1] if LEGEND.cover(names[at]) and LEGEND.cover(names[at + 1])}
+    starts = {at for before, at in pairwise(used) if at > before + 1 or (at in is_legend and before not in is_legend)}
+    blocks = [list(block) for _, block in groupby(used, lambda at: sum(start <= at for start in starts))]
+    if len(blocks) < 2:
+        return []
+    rows_of = [[i for i, row in enumerate(body.values()) if "".join(row[b[0] : b[-1] + 1]).strip()] for b in blocks]
+    main = set(max(zip(blocks, rows_of, strict=True), key=lambda pair: _weight(pair[0], pair[1], names))[1])
+    beside = []
+    for block, rows in zip(blocks, rows_of, strict=True):
+        called = " ".join(names[at] for at in block)
+        is_compact = bool(rows) and len(rows) >= 0.75 * (rows[-1] - rows[0] + 1)
+        cells = [row[block[0]] for row in islice(body.values(), _SAMPLE) if "".join(row[block[0] :][:1])]
+        is_list = len(block) > 1 or (len(set(cells)) == len(cells) > 1 and not PROSE.occur_in(called))
+        is_unaligned = len(rows) <= 0.7 * len(main) or not main.issuperset(rows)
+        is_own = block[0] - 1 in used and set(rows) == main  # a song's key and its meaning
+        if is_compact and not is_own and ((is_list and is_unaligned) or (len(block) > 1 and LEGEND.cover(called))):
+            beside += block
+    return beside if len(beside) < len(used) - 1 else []
+
+
+def _weight(block: list[int], rows: list[int], names: Row) -> int:
+    """The table itself is the block with the most cells under names."""
+    return len(rows) * sum(bool(names[at]) and not LEGEND.cover(names[at]) for at in block)
+
+
+def _filled(row: Row) -> dict[int, str]:
+    return {at: cell.strip() for at, cell in enumerate(row) if cell.strip()}
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
