@@ -36,6 +36,7 @@ class Talk:
         self._offering: Act | None = None  # the act that made the offer, booked it, or said that nothing matches
         self._refused: set[str | None] = set()  # names that the system has looked beyond, and found no other
         self._named: int | None = None  # the entity that the user has asked about, while the talk is of it
+        self._wishes: dict[int, tuple[int, int, int]] = {}  # by slot, the latest item that gave it a value
         self._unwanted: set[tuple[int, int]] = set()  # slots and values that the user has ruled out
 
     def note(self, system_act: Act) -> None:
@@ -52,6 +53,7 @@ class Talk:
 
     def note_wishes(self, items: Items) -> None:
         """A new wish after "nothing matches" begins a new search, in which nothing has been said to match or not."""
+        self._wishes |= {item[1]: item for item in items if item[0] == coded.INFORM and item[1] > NAME}
         if self.offer == NONE_TEXT and any(kind == coded.INFORM and slot > NAME for kind, slot, _ in items):
             self.offer = None
 
@@ -72,10 +74,17 @@ class Talk:
         if self._domain.traits.has_calendar:
             return None
         kinds, asked = {kind for kind, _, _ in items}, [slot for kind, slot, _ in items if kind in _ASKING]
-        if named := [value for kind, slot, value in items if slot == NAME and value >= 0 and kind != coded.DENY]:
-            self._named, self.offer = named[0], self._codec.value_text(NAME, named[0])
-            stated = [slot for kind, slot, _ in items if kind == coded.INFORM]
-            return self._directory.about(named[0], [slot for slot in stated + asked if slot > NAME])
+        named = [value for kind, slot, value in items if slot == NAME and value >= 0 and kind != coded.DENY]
+        valued = tuple(item for item in items if item[1] > NAME and item[2] >= 0)
+        stated = [slot for kind, slot, _ in items if kind == coded.INFORM]
+        if named:
+            # `Latte` may be any of its rows, but `Latte (2)` is one of them.
+            earlier = tuple(self._wishes.values()) if named[0] == self._directory.namesakes(named[0])[0] else ()
+            return self._about_named(self._directory.meant(named[0], valued, earlier), stated + asked)
+        if self._named is not None and coded.REQALTS not in kinds and self._chooses_namesake(self._named, valued):
+            return self._about_named(
+                self._directory.meant(self._named, valued, tuple(self._wishes.values())), stated + asked
+            )
         if kinds & {coded.INFORM, coded.DENY, coded.REQALTS}:
             self._named = None
             return None
@@ -85,6 +94,16 @@ class Talk:
         if (kinds == {coded.REQMORE} or asked == [NAME]) and (offered := self._entity(self.offer)) is not None:
             return self._directory.about(offered, asked)
         return None
+
+    def _about_named(self, entity: int, slots: list[int]) -> Act:
+        self._named, self.offer = entity, self._codec.value_text(NAME, entity)
+        return self._directory.about(entity, [slot for slot in slots if slot > NAME])
+
+    def _chooses_namesake(self, entity: int, valued: Items) -> bool:
+        """Whether a turn such as "make it large" picks one of the rows that share the entity's name."""
+        wishes = tuple(item for item in valued if item[0] != coded.CONFIRM)
+        chooses = not set(self._directory.telling_apart(entity)).isdisjoint(slot for _, slot, _ in wishes)
+        return chooses and self._directory.met(self._directory.meant(entity, wishes), wishes) == len(wishes)
 
     def note_unwanted(self, hypotheses: Hypotheses) -> None:
         """Trackers hold only what is wanted, so a certain "not on Monday" is kept here until the slot gets a value."""

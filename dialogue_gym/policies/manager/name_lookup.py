@@ -1,16 +1,19 @@
 """Looking up what real people say and no policy is trained on: values that the domain lacks, and entities by name."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from dialogue_gym.acts.act import MISSING_TEXT, NONE_TEXT, Act, Item
-from dialogue_gym.acts.coded import NAME, UNKNOWN
-from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.acts.coded import DENY, NAME, UNKNOWN
+from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain
 from dialogue_gym.errors import InputError
 
 _STATING = ("inform", "negate", "affirm", "reqalts", "hello", "deny", "ack", "thankyou")  # these can carry a value
 _MOST_DESCRIBED = 4  # slots, where the user has asked for none
+_COPY_NUMBER = re.compile(r" \(\d+\)$")  # as in `Latte (2)`
 
 
 class Directory:
@@ -47,14 +50,47 @@ class Directory:
             filled = [n for n, slot in enumerate(domain.slots) if slot.constraint and domain.cells[entity, n] >= 0]
             filled.sort(key=lambda number: (not domain.slots[number].required, -domain.slots[number].weight))
             slots = sorted(filled[:_MOST_DESCRIBED])
-        return Act(item for slot in dict.fromkeys([NAME, *slots]) for item in self._facts(entity, slot))
+        slots = [NAME, *self.telling_apart(entity)[:1], *slots]
+        return Act(item for slot in dict.fromkeys(slots) for item in self._facts(entity, slot))
+
+    def meant(self, entity: int, *wishes: Items) -> int:
+        """Of the rows that share this one's name, the one that best fits the wishes, of which the first count most."""
+        return max(self.namesakes(entity), key=lambda row: (*(self.met(row, items) for items in wishes), row == entity))
+
+    def met(self, entity: int, wishes: Items) -> int:
+        """How many of the wishes an entity meets."""
+        return sum((value in self._values(entity, slot)) != (kind == DENY) for kind, slot, value in wishes)
+
+    def telling_apart(self, entity: int) -> list[int]:
+        """The constraints in which the rows that share this one's name differ. Those with fewest values come first."""
+        slots, cells = self._domain.slots, self._domain.cells[self.namesakes(entity)]
+        differing = [n for n, slot in enumerate(slots) if slot.constraint and (cells[:, n] != cells[0, n]).any()]
+        return sorted(differing, key=lambda number: len(slots[number].values))
+
+    def namesakes(self, entity: int) -> list[int]:
+        """The rows that had the same name in the table, this one included."""
+        name = self._domain.slots[NAME].values[entity]
+        return self._rows_by_name.get(_COPY_NUMBER.sub("", name).casefold(), [entity])
+
+    @cached_property
+    def _rows_by_name(self) -> dict[str, list[int]]:
+        """Only the names that are repeated."""
+        names = [name.casefold() for name in self._domain.slots[NAME].values]
+        rows: dict[str, list[int]] = {_COPY_NUMBER.sub("", name): [] for name in names if _COPY_NUMBER.search(name)}
+        for row, name in enumerate(names if rows else ()):
+            rows.get(_COPY_NUMBER.sub("", name), []).append(row)
+        return rows
 
     def _facts(self, entity: int, number: int) -> Iterator[Item]:
-        domain, slot = self._domain, self._domain.slots[number]
+        slot = self._domain.slots[number]
+        for value in self._values(entity, number):
+            yield Item("inform", slot.name, MISSING_TEXT if value == EMPTY_CELL else slot.values[value])
+
+    def _values(self, entity: int, number: int) -> list[int]:
+        domain = self._domain
         first = entity if number == NAME else int(domain.cells[entity, number])
         more = domain.more_cells[(domain.more_cells[:, 0] == entity) & (domain.more_cells[:, 1] == number), 2]
-        for value in (first, *more.tolist()):
-            yield Item("inform", slot.name, MISSING_TEXT if value == EMPTY_CELL else slot.values[value])
+        return [first, *more.tolist()]
 
     def _is_name(self, item: Item) -> bool:
         return item.slot is not None and self._strict.slot_number(item.slot) == NAME
