@@ -37,8 +37,8 @@ def test_the_best_simple_policy_is_no_closer_to_the_handcrafted_one_than_publish
         for policy in (as_policy(winner["rules"], env_id, **options), "handcrafted")
     )
     gaps = simple - handcrafted
-    assert gaps.mean() <= winner["gap"] + 3.5 * gaps.std() / len(gaps) ** 0.5
-    assert winner["gap"] < 1  # more than that calls for a better handcrafted policy, or a mended scorer
+    # A lead of more than a point calls for a better handcrafted policy or a mended scorer, whatever was published.
+    assert gaps.mean() <= min(winner["gap"], 1) + 3.5 * gaps.std() / len(gaps) ** 0.5
 
 
 def test_a_drafted_domain_is_usable_unedited(tmp_path, real_data):

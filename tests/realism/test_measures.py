@@ -11,6 +11,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism import Bigram, DialogueSample, compare_dialogues, cross_validate, realism
 from dialogue_gym.evaluation.realism.dialogues import cramer_von_mises
 from dialogue_gym.evaluation.realism.items import Columns
+from dialogue_gym.evaluation.realism.measures import interval
 from dialogue_gym.evaluation.realism.predictions import _commonest
 from dialogue_gym.tasks.state import REPLY
 from dialogue_gym.users.simulator import Simulator
@@ -99,6 +100,27 @@ def test_intervals_resample_dialogues_rather_than_turns():
     talk = [dialogue(*[f"hello() > inform({said})"] * 9) for said in ["food=thai", "phone=1"] * 200]
     low, high = realism((ONTOLOGY_ONLY, talk), Scripted()).intervals["recall"]
     assert (low, high) == pytest.approx((0.5 - 1.96 * 0.025, 0.5 + 1.96 * 0.025), abs=0.008)
+
+
+def test_an_interval_is_the_middle_95_percent_around_the_estimate():
+    resampled = (np.linspace(0, 10, 1001) ** 2).tolist()  # the quantiles are 0.25, 5 and 9.75, squared
+    assert interval(30, resampled) == pytest.approx((30 - 24.9375, 30 + 70.0625))
+    assert interval(20, resampled)[0] == 0
+
+
+def test_whole_dialogues_have_the_intervals_of_their_standard_errors():
+    rng = np.random.default_rng(0)
+    real, simulated = (
+        DialogueSample(rng.normal(10, 2, n), rng.random(n) < 0.5, rng.normal(-5, 3, n), np.zeros(n), {})
+        for n in (400, 1600)
+    )
+    figures = compare_dialogues(real, simulated)
+    for (low, high), error in [
+        (figures["real"]["score_interval"], 3 / 20),
+        (figures["simulated"]["success_interval"], 0.5 / 40),
+        (figures["length_ratio_interval"], np.hypot(0.2 / 20, 0.2 / 40)),
+    ]:
+        assert high - low == pytest.approx(2 * 1.96 * error, rel=0.13)
 
 
 def test_a_simulator_never_sees_the_turn_that_it_predicts():
