@@ -119,8 +119,3 @@ class Corpus:
 
     def _fault(self, number: int, error: InputError) -> InputError:
         return InputError(f"{self.path}, line {number}: {error}")
-
-
-def as_corpus(source: Corpus | str | os.PathLike[str]) -> Corpus:
-    """Open a path, and pass an open corpus through."""
-    return source if isinstance(source, Corpus) else Corpus(source)

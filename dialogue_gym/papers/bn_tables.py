@@ -1,8 +1,6 @@
 """Tables 3.1 and 3.2 of D3.4: six ways to set the Bayesian network's parameters, each compared with real callers."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,7 @@ from dialogue_gym.envs.configuration.registration import FIRST_ID
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.evaluation.intervals import mean_interval
 from dialogue_gym.evaluation.realism import realism
-from dialogue_gym.fitted import Fitted, save_fitted
+from dialogue_gym.fitted import Fitted
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
 from dialogue_gym.users.bn.fitting import PRIOR_STRENGTH, fit_bn
@@ -51,22 +49,20 @@ def bn_tables(
     Options(domain=test.domain).load_domain()
     seen, unseen = MemoryCorpus(train.domain, train, train.name), list(test)
     rows: dict[str, Any] = {}
-    with TemporaryDirectory() as folder:
-        for name, (method, strength) in CONFIGURATIONS.items():
-            progress(name, len(rows) / len(CONFIGURATIONS))
-            fitted = (
-                fit_bn(seen, method=method, prior_strength=strength, attention="perfect")
-                if method
-                else Fitted(kind="bn", parameters=Network())
-            )
-            save_fitted(fitted, file := Path(folder, f"{name}.json"))
-            measured = realism((test.domain, unseen), file, seed=seed, attention="perfect").to_dict()
-            playing = load_policy("handcrafted", FIRST_ID, domain=test.domain, user=file, error_rate=None)
-            rows[name] = (
-                {"method": method, "prior_strength": strength}
-                | {key: measured[key] for measure in _MEASURES for key in (measure, f"{measure}_interval")}
-                | _length(transcripts(*playing, dialogues, seed))
-            )
+    for name, (method, strength) in CONFIGURATIONS.items():
+        progress(name, len(rows) / len(CONFIGURATIONS))
+        user = (
+            fit_bn(seen, method=method, prior_strength=strength, attention="perfect")
+            if method
+            else Fitted(kind="bn", parameters=Network())
+        )
+        measured = realism((test.domain, unseen), user, seed=seed, attention="perfect").to_dict()
+        playing = load_policy("handcrafted", FIRST_ID, domain=test.domain, user=user, error_rate=None)
+        rows[name] = (
+            {"method": method, "prior_strength": strength}
+            | {key: measured[key] for measure in _MEASURES for key in (measure, f"{measure}_interval")}
+            | _length(transcripts(*playing, dialogues, seed))
+        )
     return {"train": train.name, "test": test.name, "real": _length(unseen), "configurations": rows}
 
 

@@ -98,6 +98,7 @@ def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
         "evaluation/benchmark/report/figures.py": False,
         "cli/benchmark.py": False,
         "evaluation/benchmark/cell.py": True,
+        "evaluation/benchmark/rates.py": True,
         "evaluation/scores.py": True,
         "tasks/scorer.py": True,
         "users/bn/fits/dstc2.json": True,

@@ -1,6 +1,5 @@
 """Fitting an error model to true acts paired with n-best lists."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,7 +9,7 @@ from dialogue_gym.channel.fitting.speech import estimate_speech
 from dialogue_gym.channel.measures import compare_lists
 from dialogue_gym.channel.model import ErrorModel
 from dialogue_gym.channel.samples import read_samples
-from dialogue_gym.corpus.reading import Corpus, as_corpus
+from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.fitted import Fitted
 
@@ -18,8 +17,8 @@ FORMS = ("speech", "nbest")
 
 
 def fit_errors(
-    corpus: Corpus | str | os.PathLike[str],
-    held_out: Corpus | str | os.PathLike[str] | None = None,
+    corpus: CorpusSource,
+    held_out: CorpusSource | None = None,
     *,
     form: str = "speech",
     where: Mapping[str, Any] | None = None,
@@ -33,8 +32,8 @@ def fit_errors(
     if form not in FORMS:
         raise unknown("form of error model", form, FORMS)
     progress("reading")
-    samples = read_samples(as_corpus(corpus), where)
-    unseen = None if held_out is None else read_samples(as_corpus(held_out), where)
+    samples = read_samples(open_corpus(corpus), where)
+    unseen = None if held_out is None else read_samples(open_corpus(held_out), where)
     if all(sample.truth_rank == 0 for sample in samples.turns):
         raise InputError(f"every top hypothesis in {samples.corpus.name} is right, so there are no errors to fit")
     progress("fitting")

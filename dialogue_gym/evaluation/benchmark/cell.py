@@ -27,7 +27,7 @@ from dialogue_gym.evaluation.benchmark.job import (
     write_files,
 )
 from dialogue_gym.evaluation.benchmark.planning.config import TASK_OPTIONS
-from dialogue_gym.evaluation.benchmark.planning.rates import as_option
+from dialogue_gym.evaluation.benchmark.rates import as_option
 from dialogue_gym.evaluation.benchmark.scorecard import DIALOGUE, Notes, Sample, Scorecard, Test
 from dialogue_gym.evaluation.scores import evaluate
 from dialogue_gym.files import NoRoom

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from dialogue_gym.evaluation.benchmark.planning.rates import Rate
+from dialogue_gym.evaluation.benchmark.rates import Rate
 from dialogue_gym.files import writing
 from dialogue_gym.reading.text import check_file
 

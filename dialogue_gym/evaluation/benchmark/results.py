@@ -12,7 +12,7 @@ import numpy as np
 
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.planning.plan import Cell, Plan
-from dialogue_gym.evaluation.benchmark.planning.rates import Rate, middle, short
+from dialogue_gym.evaluation.benchmark.rates import Rate, middle, short
 from dialogue_gym.evaluation.benchmark.scorecard import Scorecard, Test
 from dialogue_gym.evaluation.benchmark.statistics import Estimate, mean_of, ratio_of, share_of
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import atomic_path
-from dialogue_gym.fitted import save_fitted
 from dialogue_gym.papers.griol.judge import judge_actions
 from dialogue_gym.papers.griol.simulation import paper_options
 from dialogue_gym.papers.griol.strategy import figures, folds_of, outcomes
@@ -51,22 +49,8 @@ def evolve(
     tested = folds_of(transcripts, seed) == 0
     training, test = list(compress(transcripts, ~tested)), compress(transcripts, tested)
     examples, held_out = read_examples(domain, training), read_examples(domain, test, judge_actions)
-    with TemporaryDirectory() as folder:
-        if "user" not in given:
-            options = replace(options, user=Path(folder, "user.json"))
-            save_fitted(fit_mlp(MemoryCorpus(domain, training, "the training folds"), seed=seed), options.user)
-        return _rounds(examples, held_out, options, rounds, dialogues, seed, progress)
-
-
-def _rounds(
-    examples: Examples,
-    held_out: Examples,
-    options: Options,
-    rounds: int,
-    dialogues: int,
-    seed: int,
-    progress: Callable[[float], None] | None,
-) -> list[dict[str, Any]]:
+    if "user" not in given:
+        options = replace(options, user=fit_mlp(MemoryCorpus(domain, training, "the training folds"), seed=seed))
     points, successful = [], 0
     for done in range(rounds + 1):
         model = learn(examples, "mlp", seed)

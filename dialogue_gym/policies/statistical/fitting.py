@@ -1,6 +1,5 @@
 """Fitting a manager to a corpus."""
 
-import os
 from collections.abc import Callable, Iterator
 from typing import Any, get_args
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.corpus.reading import Corpus, as_corpus
+from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.errors import InputError, unknown, whole_number
 from dialogue_gym.fitted import CorpusNote, Fitted
@@ -32,8 +31,8 @@ _MOST_SCORED = 20_000  # the nearest-situation manager compares each turn with a
 
 
 def fit_manager(
-    corpus: Corpus | str | os.PathLike[str],
-    held_out: Corpus | str | os.PathLike[str] | None = None,
+    corpus: CorpusSource,
+    held_out: CorpusSource | None = None,
     *,
     method: str = "mlp",
     seed: int = 0,
@@ -42,7 +41,7 @@ def fit_manager(
     """Fit a manager, and compare its answers with those in `corpus` and in `held_out`, which the fit never sees."""
     _check(method, seed)
     progress("reading")
-    corpus = as_corpus(corpus)
+    corpus = open_corpus(corpus)
     turns: list[int] = []
 
     def counted() -> Iterator[Transcript]:
@@ -52,7 +51,7 @@ def fit_manager(
 
     examples, unseen = read_examples(corpus.domain, counted()), None
     if held_out is not None:
-        held_out = as_corpus(held_out)
+        held_out = open_corpus(held_out)
         if (
             set(held_out.domain.slot_names).isdisjoint(corpus.domain.slot_names[1:])
             or held_out.domain.task != corpus.domain.task

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, model_validator
 
 from dialogue_gym.errors import InputError
-from dialogue_gym.evaluation.benchmark.planning.rates import Rate, middle
+from dialogue_gym.evaluation.benchmark.rates import Rate, middle
 from dialogue_gym.fitted import Strict
 from dialogue_gym.reading.validation import refuse_newer, validate
 from dialogue_gym.reading.yaml_files import read_yaml

@@ -18,7 +18,8 @@ _CLASS_BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "__firstlineno
 class Fingerprint(cloudpickle.Pickler):
     """A `digest` of an object and all that it uses, which is the same in the next run of the same program.
 
-    An ordinary pickle will not do: it holds line numbers, a notebook's process id and the chance order of sets.
+    An ordinary pickle will not do: it holds line numbers, a notebook's process id and the chance order of sets. So
+    `dask.tokenize` can differ from run to run, while `joblib.hash` takes a function's name and misses a changed body.
     Code that can be imported counts only by its name, and its module is listed in `modules`.
     """
 

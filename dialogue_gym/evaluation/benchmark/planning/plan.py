@@ -28,8 +28,8 @@ from dialogue_gym.evaluation.benchmark.planning.config import (
     load_config,
     merged_settings,
 )
-from dialogue_gym.evaluation.benchmark.planning.rates import Rate, as_option, in_order, short
 from dialogue_gym.evaluation.benchmark.planning.sources import Sources, refuse_files
+from dialogue_gym.evaluation.benchmark.rates import Rate, as_option, in_order, short
 from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.domains import network_tie, with_invented
 from dialogue_gym.policies.learning.runs.trained_options import options_for

@@ -155,7 +155,10 @@ class Sources:
         return Source(_name_of(value), self._checked(files), True, digest(content | files), pickled)
 
     def _with_imports(self, folder: Path, module: str) -> Files:
-        """The module, and every module under `folder` that it imports, however indirectly. None of them is run."""
+        """The module, and every module under `folder` that it imports, however indirectly. None of them is run.
+
+        `modulefinder` will not do, as it fails on a folder that has no __init__.py.
+        """
         files: Files = {}
         modules = [module.split(".")]
         for parts in modules:

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from dialogue_gym.evaluation.benchmark.planning.plan import Cell
-from dialogue_gym.evaluation.benchmark.planning.rates import in_words
+from dialogue_gym.evaluation.benchmark.rates import in_words
 from dialogue_gym.evaluation.benchmark.report.panels import Panel, listed, panels
 from dialogue_gym.evaluation.benchmark.results import Result, grouped
 

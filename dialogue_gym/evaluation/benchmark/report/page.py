@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from dialogue_gym.evaluation.benchmark.planning.rates import OWN, in_words
+from dialogue_gym.evaluation.benchmark.rates import OWN, in_words
 from dialogue_gym.evaluation.benchmark.report import figures, tables
 from dialogue_gym.evaluation.benchmark.results import Result, Results, at_middle_rate, grouped
 

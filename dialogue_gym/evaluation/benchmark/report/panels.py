@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from dialogue_gym.evaluation.benchmark.planning.rates import in_words
+from dialogue_gym.evaluation.benchmark.rates import in_words
 from dialogue_gym.evaluation.benchmark.results import Result, grouped
 
 

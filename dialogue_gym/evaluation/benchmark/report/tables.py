@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dialogue_gym.evaluation.benchmark.planning.plan import Cell
-from dialogue_gym.evaluation.benchmark.planning.rates import in_order, in_words, short
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
+from dialogue_gym.evaluation.benchmark.rates import in_order, in_words, short
 from dialogue_gym.evaluation.benchmark.report.panels import Panel, listed, panels, tasks_in_words
 from dialogue_gym.evaluation.benchmark.results import Result, Results, grouped
 from dialogue_gym.evaluation.benchmark.statistics import Estimate
