@@ -1,6 +1,8 @@
 """Exporting a policy, and running the file."""
 
+import copy
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -29,6 +31,7 @@ from dialogue_gym.policies.playing import play
 
 FORMATS = Path(__file__).parents[1] / "formats"
 KEPT = FORMATS / "policy-v1.onnx"  # exported from run-v1
+CHECKED = FORMATS / "policy-v2.onnx"  # likewise
 TOWN = "DialogueGym/TownInfo-Agenda-v0"
 
 
@@ -111,6 +114,43 @@ def test_the_file_of_version_1_still_plays_as_its_run():
     assert "Sys>" in shown[0] and shown[0] == shown[1]
 
 
+def test_the_file_of_version_2_still_plays_as_its_run():
+    assert actions_of(CHECKED) == actions_of(FORMATS / "run-v1")
+
+
+def test_damage_anywhere_is_refused(tmp_path):
+    whole, file, rng = CHECKED.read_bytes(), tmp_path / "policy.onnx", np.random.default_rng(0)
+    places = [*np.linspace(0, len(whole) - 512, 40, dtype=int).tolist(), *range(len(whole) - 100, len(whole), 3)]
+    for at in places:
+        for patch in (bytes([whole[at] ^ 1]), rng.bytes(512), b"\1" * 512):
+            file.write_bytes((whole[:at] + patch + whole[at + len(patch) :])[: len(whole)])
+            with pytest.raises(dg.InputError, match="damaged"):
+                load_policy(file)
+    file.write_bytes(whole.replace(b'"version":2', b'"version":1', 1))
+    with pytest.raises(dg.InputError, match="checksum does not match"):
+        load_policy(file)
+
+
+def test_a_manager_is_copied_and_pickled_with_its_memory_and_without_the_file(tmp_path):
+    policy, options = untrained("recurrent_ppo")
+    manager = dg.DialogueManager(file := dg.export(policy, tmp_path / "policy.onnx", **options))
+    file.unlink()
+    manager.start(), manager.respond("inform(type=bar)"), manager.understand("in the north")
+    memories = []
+    for one in (copy.deepcopy(manager), pickle.loads(pickle.dumps(manager)), manager):
+        memories.append((one.respond_text("in the north"), one.belief, one._policy._memory["memory.cell"].tolist()))
+    assert memories[0] == memories[1] == memories[2]
+
+
+def test_exporting_leaves_the_model_as_it_was_and_tells_nothing_of_the_machine(tmp_path):
+    model = small_model(dg.make_vec_env(TOWN, 2))
+    file = dg.export(model, tmp_path / "policy.onnx")
+    onnx.checker.check_model(onnx.load(file))
+    assert b".py" not in file.read_bytes() and b"site-packages" not in file.read_bytes()
+    assert model.policy.action_dist.distribution.probs.sum().item() > 0
+    model.learn(32).save(tmp_path / "model.zip")
+
+
 def test_it_runs_without_torch_and_reports_to_nobody():
     code = f"""
 import os, sys
@@ -158,6 +198,11 @@ class Branching(FlattenExtractor):
         return observations if observations.sum() > 0 else torch.zeros_like(observations) * observations
 
 
+class Noisy(FlattenExtractor):
+    def forward(self, observations):
+        return observations + 5 * torch.randn_like(observations)
+
+
 class PartlyInTorch(dg.Policy):
     network = torch.nn.Linear(1, 1)
 
@@ -175,7 +220,8 @@ def test_a_model_that_would_see_other_inputs_is_refused(tmp_path):
         "VecNormalize": PPO.load(tmp_path / "alone.zip"),
         "wrapper VecFrameStack": small_model(VecFrameStack(dg.make_vec_env(TOWN, 2), 2)),
         "observation .*own_features": small_model(dg.make_vec_env(TOWN, 2, observation=own_features)),
-        "another action": small_model(dg.make_vec_env(TOWN, 2), features_extractor_class=Branching),
+        "branch on its inputs": small_model(dg.make_vec_env(TOWN, 2), features_extractor_class=Branching),
+        "another action": small_model(dg.make_vec_env(TOWN, 2), features_extractor_class=Noisy),
         "take it as it is": "handcrafted",
         "code of your own": lambda observations, masks: masks.argmax(1),
         "outside its network": PartlyInTorch(),
@@ -227,7 +273,9 @@ CHANGES = {
     "cannot use the operator": lambda model, _: setattr(model.graph.node[0], "domain", "my.operators"),
     "cannot load": lambda model, _: setattr(model.graph.node[0], "op_type", "Nothing"),
     "no domain and options": lambda model, _: model.ClearField("metadata_props"),
-    "version 2": lambda _, record: record.update(version=2),
+    "version 3": lambda _, record: record.update(version=3),
+    "checksum is missing": lambda _, record: record.update(version=2),
+    "weights are not numbers": lambda model, _: setattr(model.graph.initializer[0], "raw_data", b"\xff" * 512),
     "user names another file": lambda _, record: record["options"].update(user=[[str(FORMATS / "bn-v1.json"), 1]]),
     "tracker names another file": lambda _, record: record["options"].update(tracker="tracker.json"),
     "other observations": lambda _, record: record["observation_names"].pop(),

@@ -56,7 +56,10 @@ def export(
 def _checked_content(policy: Any, options: Options, own_code: dict[str, str]) -> bytes:
     _refuse_own_inputs("the policy", own_code_of(options))
     from dialogue_gym.policies.deployment.policy import ExportedPolicy
+    from dialogue_gym.policies.deployment.runtime import file_content
 
+    with needs_extra("onnx"):
+        import onnxscript  # noqa: F401  # torch's exporter needs it
     with needs_extra("train"):
         from dialogue_gym.policies.deployment.tracing import trace
 
@@ -66,13 +69,13 @@ def _checked_content(policy: Any, options: Options, own_code: dict[str, str]) ->
     model = trace(policy, batches[0].system)
     model.producer_name, model.producer_version = "dialogue-gym", version("dialogue-gym")
     model.metadata_props.add(key=METADATA_KEY, value=PolicyRecord.of(options, own_code).model_dump_json())
-    content = model.SerializeToString()
+    content = file_content(model)
     exported = ExportedPolicy(content, "the exported policy")
     same = np.concatenate([_agreement(policy, exported, batch) for batch in batches])
     if 1 - same.mean() > _MOST_DIFFERENT:
         raise InputError(
             f"as ONNX, the network takes another action in {1 - same.mean():.0%} of turns, so nothing was written; "
-            "it may draw random numbers, branch on its inputs in Python, or compute outside torch"
+            "it may draw random numbers, or compute outside torch"
         )
     return content
 

@@ -1,5 +1,6 @@
 """An exported file as a policy. It needs no torch."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,17 @@ from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.deployment.record import ACTION, MASK, MEMORY, METADATA_KEY, NEXT, PolicyRecord, named_inputs
-from dialogue_gym.policies.deployment.runtime import open_session, parse_model
+from dialogue_gym.policies.deployment.record import (
+    ACTION,
+    FIRST_WITH_CHECKSUM,
+    MASK,
+    MEMORY,
+    METADATA_KEY,
+    NEXT,
+    PolicyRecord,
+    named_inputs,
+)
+from dialogue_gym.policies.deployment.runtime import CHECKSUM_KEY, open_session, parse_model
 from dialogue_gym.policies.learning.runs.trained_options import options_for
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.reading.text import check_file
@@ -31,15 +41,25 @@ class ExportedPolicy(Policy):
         if METADATA_KEY not in metadata:
             raise InputError(f"{source}: it has no domain and options; make the file with `dialogue-gym export`")
         self._source, self._record = source, PolicyRecord.parse(metadata[METADATA_KEY], source)
+        if self._record.version >= FIRST_WITH_CHECKSUM and CHECKSUM_KEY not in metadata:
+            raise InputError(f"{source}: damaged, as its checksum is missing")
         self.trained = self._record.trained_options(source)
         del model.metadata_props[:]  # a large domain need not stay in memory twice
-        self._session = open_session(model, source)
+        self._network = model.SerializeToString()
         self._shapes = {given.name: given.shape[1:] for given in self._session.get_inputs()}
         self._remembered = [name for name in self._shapes if name.startswith(MEMORY)]
         for name in self._remembered:
             shape = self._shapes[name]
             if not all(isinstance(size, int) for size in shape) or np.prod(shape, dtype=float) > _MAX_MEMORY:
                 raise InputError(f"{source}: its input {name} must have a fixed size of at most {_MAX_MEMORY:,} a row")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A session cannot be copied, so a copy opens its own."""
+        return {name: value for name, value in vars(self).items() if name != "_session"}
+
+    @cached_property
+    def _session(self) -> Any:
+        return open_session(self._network, self._source)
 
     def start(self, system: SystemSide, seeds: Array) -> None:
         record = self._record

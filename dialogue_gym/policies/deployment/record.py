@@ -16,7 +16,8 @@ from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.runs.folder import absent, own_code_of
 from dialogue_gym.reading.validation import refuse_newer, validate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+FIRST_WITH_CHECKSUM = 2
 METADATA_KEY = "dialogue_gym"
 # The graph's inputs and outputs, each with a row for every dialogue. Memory goes in as zeros, and comes out as NEXT.
 OBSERVATION, MASK, MEMORY, ACTION, NEXT = "observation", "mask", "memory.", "action", "next_"
@@ -51,7 +52,7 @@ class PolicyRecord(Strict):
         try:
             data = from_json(text)
         except ValueError as error:
-            raise InputError(f"{source}: its metadata is not valid JSON: {error}") from None
+            raise InputError(f"{source}: damaged, as its metadata is not valid JSON: {error}") from None
         refuse_newer(data, FORMAT_VERSION, source)
         return validate(cls, data, source)
 

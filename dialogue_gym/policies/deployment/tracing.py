@@ -1,8 +1,9 @@
 """From a policy's torch network to an ONNX graph, by recording what the network computes."""
 
 import inspect
-import io
-import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import onnx
 import torch
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
+from torch.distributions import Distribution
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.deployment.record import ACTION, MASK, MEMORY, NEXT, named_inputs
@@ -17,7 +19,7 @@ from dialogue_gym.policies.learning.models.policy import ModelPolicy
 from dialogue_gym.policies.learning.models.wrappers import NORMALISERS
 from dialogue_gym.system.side import SystemSide
 
-_OPSET = 17
+_OPSET = 18  # the earliest that torch's exporter writes
 _EXAMPLE_ROWS = 3  # with one row, a trace could mistake the batch for an axis to broadcast over
 
 
@@ -28,23 +30,43 @@ def trace(policy: ModelPolicy, system: SystemSide) -> onnx.ModelProto:
     memory = {MEMORY + name: np.zeros((_EXAMPLE_ROWS, *shape), np.float32) for name, shape in shapes.items()}
     inputs = {name: np.zeros_like(part) for name, part in named_inputs(observations).items()}
     inputs |= {MASK: np.ones((_EXAMPLE_ROWS, system.actions.mask_size), np.bool_)} | memory
-    outputs, content = [ACTION, *(NEXT + name for name in memory)], io.BytesIO()
+    outputs, examples = [ACTION, *(NEXT + name for name in memory)], tuple(map(torch.from_numpy, inputs.values()))
     graph = _Graph(network, list(observations) if isinstance(observations, dict) else None)
+    # The first input names the axis, and the exporter finds that the others share it.
+    axes = [{0: torch.export.Dim.AUTO if number else "dialogues"} for number in range(len(examples))]
     try:
-        with warnings.catch_warnings(action="ignore"):  # what they warn of, the comparison of actions then finds
-            torch.onnx.export(
-                graph.train(network.training),  # the exporter puts this mode back afterwards
-                tuple(map(torch.from_numpy, inputs.values())),
-                content,  # type: ignore[arg-type]
+        with _ready_to_trace(graph):
+            program = torch.onnx.export(
+                graph,
+                examples,
                 input_names=list(inputs),
                 output_names=outputs,
-                dynamic_axes={name: {0: "dialogues"} for name in (*inputs, *outputs)},
+                dynamic_shapes=(tuple(axes),),
                 opset_version=_OPSET,
-                dynamo=False,
+                dynamo=True,
+                verbose=False,
             )
-    except (RuntimeError, TypeError, ValueError) as error:
-        raise InputError(f"the policy's network cannot be written as ONNX: {error}") from error
-    return onnx.load_model_from_string(content.getvalue())
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise InputError(
+            f"the policy's network cannot be written as ONNX; it may branch on its inputs in Python: {cause}"
+        ) from error
+    assert program
+    return program.model_proto
+
+
+@contextmanager
+def _ready_to_trace(graph: nn.Module) -> Iterator[None]:
+    """Without training's randomness, and without torch's checks of probabilities, which branch on their values."""
+    modes, checks = {part: part.training for part in graph.modules()}, Distribution._validate_args
+    graph.eval()
+    Distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        Distribution.set_default_validate_args(checks)
+        for part, mode in modes.items():
+            part.training = mode
 
 
 def _best_action(policy: ModelPolicy) -> tuple[nn.Module, dict[str, tuple[int, int]]]:
@@ -81,9 +103,13 @@ class _BestAction(nn.Module):
 
     def __init__(self, network: Any, normalisers: list[Any]) -> None:
         super().__init__()
-        self.network, self._normalisers, self.training = network, normalisers, network.training
+        self.network, self._normalisers = copy(network), normalisers
         takes = inspect.signature(network._predict).parameters
         self._is_masked, self.is_recurrent = "action_masks" in takes, "lstm_states" in takes
+        if hasattr(network, "action_dist"):  # it keeps its last tensors, and those of a trace are of no use afterwards
+            self.network.action_dist = copy(network.action_dist)
+        if self.is_recurrent:
+            self.network._process_sequence = _one_step
 
     def forward(self, observation: Any, mask: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
         for wrapper in self._normalisers:
@@ -94,6 +120,12 @@ class _BestAction(nn.Module):
         by_layer, no_starts = tuple(part.transpose(0, 1) for part in memory), torch.zeros_like(memory[0][:, 0, 0])
         actions, by_layer = self.network._predict(observation, lstm_states=by_layer, episode_starts=no_starts, **given)
         return actions, *(part.transpose(0, 1) for part in by_layer)
+
+
+def _one_step(features: Tensor, memory: tuple[Tensor, ...], _: Tensor, lstm: nn.LSTM) -> tuple[Tensor, Any]:
+    """In place of SB3's own, which branches on whether a dialogue starts. Here the memory is then zero already."""
+    output, memory = lstm(features[None], memory)
+    return output[0], memory
 
 
 def _normalised(observation: Any, running: Any, wrapper: Any) -> Any:
