@@ -22,7 +22,15 @@ test: .venv/dev-installed
 	"$(BIN)/lint-imports"
 	"$(BIN)/pytest" -q -n auto --dist loadfile $(ARGS)
 
-.venv/%-installed: pyproject.toml
+# Training takes that release where it has a wheel, so that `make test` need not fetch another, and elsewhere any that
+# the extra allows. The leading - lets make go on.
+.venv/train-installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	"$(BIN)/python" -m pip install $(TORCH) -e ".[$*]"
+	-"$(BIN)/python" -m pip install $(TORCH)
+	"$(BIN)/python" -m pip install -e ".[train]"
+	"$(BIN)/python" -c "open('$@', 'w').close()"
+
+.venv/dev-installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install $(TORCH) -e ".[dev]"
 	"$(BIN)/python" -c "open('$@', 'w').close()"
