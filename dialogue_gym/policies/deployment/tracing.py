@@ -1,6 +1,7 @@
 """From a policy's torch network to an ONNX graph, by recording what the network computes."""
 
 import inspect
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -11,15 +12,16 @@ import onnx
 import torch
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
-from torch.distributions import Distribution
 
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.deployment.record import ACTION, MASK, MEMORY, NEXT, named_inputs
 from dialogue_gym.policies.learning.models.policy import ModelPolicy
+from dialogue_gym.policies.learning.models.training import lean_torch
 from dialogue_gym.policies.learning.models.wrappers import NORMALISERS
 from dialogue_gym.system.side import SystemSide
 
 _OPSET = 18  # the earliest that torch's exporter writes
+_REGISTRY_LOG = logging.getLogger("torch.onnx._internal.exporter._registration")
 _EXAMPLE_ROWS = 3  # with one row, a trace could mistake the batch for an axis to broadcast over
 
 
@@ -58,15 +60,20 @@ def trace(policy: ModelPolicy, system: SystemSide) -> onnx.ModelProto:
 @contextmanager
 def _ready_to_trace(graph: nn.Module) -> Iterator[None]:
     """Without training's randomness, and without torch's checks of probabilities, which branch on their values."""
-    modes, checks = {part: part.training for part in graph.modules()}, Distribution._validate_args
+    modes = {part: part.training for part in graph.modules()}
     graph.eval()
-    Distribution.set_default_validate_args(False)
+    _REGISTRY_LOG.addFilter(_is_relevant)
     try:
-        yield
+        with lean_torch():
+            yield
     finally:
-        Distribution.set_default_validate_args(checks)
+        _REGISTRY_LOG.removeFilter(_is_relevant)
         for part, mode in modes.items():
             part.training = mode
+
+
+def _is_relevant(record: logging.LogRecord) -> bool:
+    return "torchvision is not installed" not in record.getMessage()
 
 
 def _best_action(policy: ModelPolicy) -> tuple[nn.Module, dict[str, tuple[int, int]]]:
