@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from dialogue_gym.acts.act import DONTCARE_TEXT, Act
 from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome
 from dialogue_gym.domains.coded.calendar import DAYS
 from dialogue_gym.domains.domain import Domain
 
 HELP = (
     "Reply in plain English, with a suggestion's number, or in act notation such as inform(slot=value)|request(slot).",
+    "You are asked to confirm how your words were read; Enter takes the answer in capitals.",
     "You can also say help, repeat or start over. Tab completes acts,",
     "? shows this and your goal, Ctrl-D hangs up, and Ctrl-C leaves without a score.",
 )
@@ -32,6 +34,29 @@ def goal_card(goal: Goal, domain: Domain) -> Iterator[str]:
 def wishes(goal: Goal) -> str:
     """The goal's constraints on one line, or "anything" if it has none."""
     return ", ".join(f"{slot}={value}" for slot, value in goal.constraints.items()) or "anything"
+
+
+def goal_changes(goal: Goal, changed: Goal) -> str:
+    """How the second differs, in words. It is empty where they are the same."""
+    parts = []
+    for slot in goal.constraints | changed.constraints:
+        old, new = goal.constraints.get(slot), changed.constraints.get(slot)
+        if old != new:
+            parts.append(f"{slot}={new or DONTCARE_TEXT}" + (f" in place of {old}" if old else " as well"))
+    return ", ".join(parts + [f"ask for {slot} as well" for slot in changed.requests if slot not in goal.requests])
+
+
+def numbered(suggestions: list[Act]) -> list[str]:
+    """The replies that a person can pick."""
+    return [f"  {number}. {act}" for number, act in enumerate(suggestions, 1)]
+
+
+def correction_help(words: str) -> list[str]:
+    """For a person whose words were misread."""
+    return [
+        f'  The system has misheard you, and will answer what it heard. For the score, say what "{words}" meant:',
+        "  in other words, by a number, or as an act. deny(slot=value) rules a value out, and null() is for all else.",
+    ]
 
 
 def heard_line(nbest: NBest) -> str:

@@ -1,4 +1,8 @@
-"""One dialogue between a person and a dialogue manager, judged by the same scorer as any other."""
+"""One dialogue between a person and a dialogue manager, judged by the same scorer as any other.
+
+The system hears the decoder's reading of a sentence, right or wrong. The scorer and the corpus get what the person
+meant, so a reading counts for them only once the person has confirmed it.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,6 +13,7 @@ from dialogue_gym.acts.act import ACT_TYPES, Act
 from dialogue_gym.acts.coded import USER_ACT
 from dialogue_gym.acts.transcript import Goal, NBest, Transcript, Turn
 from dialogue_gym.chat import cards
+from dialogue_gym.chat.readings import goal_after, says_only_the_goal
 from dialogue_gym.chat.suggestions import Suggester
 from dialogue_gym.compiled.jit import START, TALK, allocate
 from dialogue_gym.domains.coded.calendar import decode_calendar
@@ -23,19 +28,25 @@ from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.policies.policy import Policy
 
 _HELLO, _GOODBYE = Act.parse("hello()"), Act.parse("bye()")
+_REPLY, _CORRECTION = "You: ", "  I meant: "
+_ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 _NOTATION = re.compile(r"\??\w+\(|(?:" + "|".join(ACT_TYPES) + r")\s+\(\s*(?:\w*\s*[=,)]|$)", re.IGNORECASE)
 
 
 class Conversation:
-    """`read()` gives the person's next line, or raises EOFError. `write(line)` shows one."""
+    """`read(prompt)` gives the person's next line, or raises EOFError. `write(line)` shows one.
+
+    Unless the dialogue is `recorded`, a reading that says only what the goal does is taken without a question.
+    """
 
     def __init__(
         self,
         policy: Policy,
         options: Options,
-        read: Callable[[], str],
+        read: Callable[[str], str],
         write: Callable[[str], None],
         decoder: Any = None,
+        recorded: bool = True,
     ) -> None:
         self._manager = DialogueManager(policy, decoder=decoder, **vars(options))
         person = type("Person", (), {"respond": staticmethod(self._respond)})
@@ -47,7 +58,8 @@ class Conversation:
         self._noisy = self._users.channel.error_rate > 0
         self._goal: Goal | None = None
         self._turns: list[Turn] = []
-        self._hung_up = False
+        self._recorded, self._has_typed = recorded, False
+        self.retries = 0  # replies that were not understood, and cost no turn
 
     def run(self, seed: int) -> Transcript:
         """The goal is that of dialogue 0 of an evaluation with this seed. EOFError means that no reply ever came."""
@@ -78,7 +90,7 @@ class Conversation:
         turn = self._turns[-1]
         if turn.user is None:
             self._show_act()
-        elif self._noisy and self._known(turn.user) == turn.user:
+        elif self._noisy and self._known(turn.user) == turn.user == turn.nbest[0][0]:  # a misreading is error enough
             self._turns[-1] = replace(turn, nbest=users.codec.decode_nbest(users.channel.nbest[0], self._first_day))
             self._write(cards.heard_line(self._turns[-1].nbest))
 
@@ -92,33 +104,67 @@ class Conversation:
         if self._goal is not None and goal.constraints != self._goal.constraints:
             self._write(f"  {'Try next' if goal.calendar else 'You now want'}: {cards.wishes(goal)}")
         self._goal = goal
-        nbest, words = self._ask(goal)
-        self._turns[-1] = replace(self._turns[-1], user=nbest[0][0], nbest=nbest, words=words)
-        return self._known(nbest[0][0])
+        meant, nbest, words = self._ask(goal)
+        self._turns[-1] = replace(self._turns[-1], user=meant, nbest=nbest, words=words)
+        return self._known(meant)
 
-    def _ask(self, goal: Goal) -> tuple[NBest, str | None]:
-        """The acts that the reply may mean, and its text if it was typed as words."""
+    def _ask(self, goal: Goal) -> tuple[Act, NBest, str | None]:
+        """What the person meant, what the system takes it for, and the text if it was typed as words."""
         suggestions = self._suggester.suggest(self._users)
-        self._show(f"  {number}. {act}" for number, act in enumerate(suggestions, 1))
-        while not self._hung_up:
+        self._show(cards.numbered(suggestions))
+        try:
+            nbest, words = self._reply(_REPLY, goal, suggestions)
+            meant = nbest[0][0]
+            if words is not None and not self._is_meant(meant, goal):
+                meant = self._correction(words, goal, suggestions)
+            return meant, nbest, words
+        except EOFError:
+            if not self._has_typed:
+                raise
+            self._write("  You hang up.")
+            return _GOODBYE, [(_GOODBYE, 1.0)], None
+
+    def _reply(self, prompt: str, goal: Goal, suggestions: list[Act]) -> tuple[NBest, str | None]:
+        """Ask until a line gives an act. The text comes with it where that is only a reading."""
+        while True:
             try:
-                line = self._read().strip()
-                if line == "?":
-                    self._show([*cards.goal_card(goal, self._users.domain), *cards.HELP])
-                elif act := self._chosen(line, suggestions):
+                line = self._line(prompt, goal)
+                if act := self._chosen(line, suggestions):
+                    self._has_typed = True
                     return [(act, 1.0)], None
-                elif line:
-                    return self._understood(line), line
+                if line:
+                    nbest, self._has_typed = self._understood(line), True
+                    return nbest, line
             except InputError as error:
+                self.retries += prompt == _REPLY
                 self._show(
                     [f"  Not understood: {error}", "  Try again, say help for the choices, or type ? for your goal."]
                 )
-            except EOFError:
-                if len(self._turns) == 1:
-                    raise
-                self._hung_up = True
-                self._write("  You hang up.")
-        return [(_GOODBYE, 1.0)], None
+
+    def _line(self, prompt: str, goal: Goal) -> str:
+        while (line := self._read(prompt).strip()) == "?":
+            self._show([*cards.goal_card(goal, self._users.domain), *cards.HELP])
+        return line
+
+    def _is_meant(self, reading: Act, goal: Goal) -> bool:
+        """Enter soon becomes a habit, so it does not confirm a change of the goal."""
+        if not self._recorded and says_only_the_goal(reading, goal):
+            return True
+        changes = cards.goal_changes(goal, goal_after(self._users, self._known(reading)))
+        if changes:
+            self._write(f"  That would change your goal: {changes}.")
+        prompt = f"  Is that what you meant? [{'y/n' if changes else 'Y/n'}] "
+        answers = _ANSWERS if changes else _ANSWERS | {"": True}
+        while (answer := self._line(prompt, goal).lower()) not in answers:
+            self._write("  Please answer y or n.")
+        return answers[answer]
+
+    def _correction(self, words: str, goal: Goal, suggestions: list[Act]) -> Act:
+        self._show(cards.correction_help(words))
+        while True:
+            nbest, other_words = self._reply(_CORRECTION, goal, suggestions)
+            if other_words is None or self._is_meant(nbest[0][0], goal):
+                return nbest[0][0]
 
     def _chosen(self, line: str, suggestions: list[Act]) -> Act | None:
         """The act that a line picks by its number or writes in notation."""

@@ -44,19 +44,18 @@ def chat(
         check_appendable(corpus, domain)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         write(f"Talking to {policy} in {domain.name}, with --seed {seed}")
+        conversation = Conversation(loaded, chosen, reader(domain), write, decoder, recorded=bool(corpus))
         try:
-            transcript = Conversation(loaded, chosen, reader(domain), write, decoder).run(seed)
+            transcript = conversation.run(seed)
         except EOFError:
             raise InputError("the input ended before your first reply, so there is no dialogue to score") from None
+        notes = {"seed": seed, "retries": conversation.retries}
         if corpus:
-            transcript.id, transcript.notes = (
-                f"chat-{secrets.token_hex(4)}",
-                {"policy": Path(policy).name, "seed": seed},
-            )
+            transcript.id, transcript.notes = f"chat-{secrets.token_hex(4)}", {"policy": Path(policy).name, **notes}
             append_dialogue(corpus, domain, transcript)
             write(f"Added to {corpus}")
     if as_json and transcript.outcome:
-        print(json.dumps({"policy": policy, "seed": seed, **asdict(transcript.outcome)}))
+        print(json.dumps({"policy": policy, **notes, **asdict(transcript.outcome)}))
 
 
 def _check_writable(corpus: Path) -> None:

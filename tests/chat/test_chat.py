@@ -6,8 +6,9 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 from typer.testing import CliRunner
 
-from dialogue_gym import Act, InputError, load_domain
+from dialogue_gym import Act, DialogueManager, InputError, load_domain
 from dialogue_gym.chat.completion import ActCompleter
+from dialogue_gym.chat.terminal import write
 from dialogue_gym.cli.main import app
 from dialogue_gym.corpus import Corpus
 
@@ -42,16 +43,93 @@ def test_a_malformed_reply_asks_again_and_costs_no_turn(tmp_path):
     assert "Belief: type: bar 1.00" in result.stdout
     assert re.search(r"Failure \(.+\) after 1 system turn\.", result.stdout)
     (dialogue,) = Corpus(tmp_path / "c.jsonl")
+    assert dialogue.notes["retries"] == len(mistakes)
     assert [turn.user for turn in dialogue.turns] == [Act.parse("inform(type=bar)"), Act.parse("bye()")]
 
 
 def test_sentences_are_understood_and_kept(tmp_path):
     typed = ["Any Korean food (not too far)?", "ok, a pub then", "sorry, what was that?", "thanks, bye"]
-    result = chat(typed, "--corpus", tmp_path / "c.jsonl")
+    result = chat([line for words in typed for line in (words, "y")], "--corpus", tmp_path / "c.jsonl")
     assert "System: Sorry, I know of no place that is serving Korean food." in result.stdout
     (dialogue,) = Corpus(tmp_path / "c.jsonl")
     assert [turn.words for turn in dialogue.turns] == typed
     assert dialogue.turns[2].system == dialogue.turns[3].system
+
+
+def read_as(monkeypatch, **readings):
+    """A decoder that is certain of these readings, right or wrong."""
+    monkeypatch.setattr(DialogueManager, "understand", lambda _, words: [(Act.parse(readings[words]), 1.0)])
+
+
+def recorded(tmp_path, replies, *arguments):
+    (file := tmp_path / "recorded.jsonl").unlink(missing_ok=True)
+    result = chat(replies, "--corpus", file, *arguments)
+    (dialogue,) = Corpus(file)
+    return dialogue, result.stdout
+
+
+# With seed 1 the card says type=restaurant, drinks=soft drinks and near=Station, and to ask for phone and music.
+GOAL_CHANGES = {
+    "inform(food=Italian)": "food=Italian as well",
+    "negate(type=bar)": "type=bar in place of restaurant",
+    "inform(near=dontcare)": "near=dontcare in place of Station",
+    "inform(type=restaurant)|request(addr)": "ask for addr as well",
+}
+
+
+@pytest.mark.parametrize("reading", GOAL_CHANGES)
+def test_only_a_yes_lets_a_reading_change_the_goal(reading, monkeypatch, tmp_path):
+    read_as(monkeypatch, words=reading)
+    for answers in ([], ["", "", ""], ["1", "inform(type=bar)", "words"], ["n"], ["n", "words", ""], ["n", "null()"]):
+        dialogue, shown = recorded(tmp_path, ["words", *answers])
+        assert dialogue.goal == dialogue.first_goal and f"change your goal: {GOAL_CHANGES[reading]}." in shown
+        assert {str(turn.user) for turn in dialogue.turns} <= {"bye()", "null()", "None"}
+        assert all(turn.words is None for turn in dialogue.turns if str(turn.user) != "null()")
+    dialogue, _ = recorded(tmp_path, ["words", "?", "Y"])
+    assert dialogue.goal != dialogue.first_goal and dialogue.turns[0].user == Act.parse(reading)
+    assert "change your goal" in chat(["words"]).stdout
+
+
+@pytest.mark.parametrize("noise", [0, 0.9])
+@pytest.mark.parametrize("correction", [["deny(food=Italian)"], ["wrong", "n", "other", ""]], ids=str)
+def test_the_system_answers_a_misreading_and_the_corpus_keeps_both(correction, noise, monkeypatch, tmp_path):
+    read_as(monkeypatch, words="inform(food=Italian)", wrong="affirm()", other="deny(food=Italian)")
+    dialogue, shown = recorded(tmp_path, ["words", "n", *correction, "bye"], "--error-rate", noise)
+    turn = dialogue.turns[0]
+    assert (turn.words, turn.user) == ("words", Act.parse("deny(food=Italian)"))
+    assert turn.nbest == [(Act.parse("inform(food=Italian)"), 1.0)] and "Belief: food: Italian" in shown
+    assert dialogue.goal == dialogue.first_goal and len(dialogue.turns) == 2
+
+
+def test_an_offer_that_fits_only_the_misreading_is_no_success(monkeypatch):
+    read_as(monkeypatch, words="inform(type=bar,drinks=beer,near=dontcare)")
+    rest = [*["request(phone,music)"] * 3, "bye"]
+    for answers, success in ((["y"], True), (["n", "1"], False)):
+        assert json.loads(chat(["words", *answers, *rest], "--json").stdout)["success"] == success
+
+
+@pytest.mark.parametrize(
+    ("reading", "asks"),
+    [
+        ("hello(type=restaurant)|request(phone)", False),
+        ("repeat()", False),
+        ("affirm()", True),
+        ("thankyou()|bye()", True),
+        ("deny(type=restaurant)", True),
+        ("inform(type!=restaurant)", True),
+        ("affirm(type=restaurant)", True),
+    ],
+)
+def test_a_reading_of_the_card_is_asked_about_only_for_a_corpus(reading, asks, monkeypatch, tmp_path):
+    read_as(monkeypatch, words=reading)
+    assert ("[Y/n]" in chat(["words"]).stdout) == asks
+    assert recorded(tmp_path, ["words"])[0].turns[0].user == Act.parse("bye()")
+    assert recorded(tmp_path, ["words", "", ""])[0].turns[0].user == Act.parse(reading)
+
+
+def test_the_terminal_gets_joiners_but_no_controls(capsys):
+    write("a\u200cb\x1b[2J\u202e")
+    assert capsys.readouterr().out == "a\u200cb [2J \n"
 
 
 def test_the_end_of_input_hangs_up(tmp_path):

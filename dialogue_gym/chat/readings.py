@@ -1,0 +1,30 @@
+"""What hangs on taking the decoder's reading of a sentence for what the person meant."""
+
+from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.coded import USER_ACT
+from dialogue_gym.acts.transcript import Goal
+from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.domains.coded.codec import store
+from dialogue_gym.envs.user_side import UserSide
+from dialogue_gym.tasks.task import decode_goal, take_user_turn
+
+_IDLE = ("hello", "help", "repeat")
+
+
+def goal_after(person: UserSide, act: Act) -> Goal:
+    """`person` has heard the system's turn and not yet replied. It is left as it is."""
+    start, acts = int(person.calendars["start"][0]), allocate(USER_ACT, 1)
+    store(person.codec.encode(act, True, start), acts[0])
+    state = [array.copy() for array in (person.calendars, person.minds, person.verdicts, person.facts)]
+    take_user_turn(tuple(person.db), person.rules, person.phase, *state, person.replies, acts, person.results.copy())
+    return decode_goal(person.codec, state[1][0]["goal"], start)
+
+
+def says_only_the_goal(act: Act, goal: Goal) -> bool:
+    """Such an act neither moves the goal nor accepts or declines an offer, so a misreading cannot win the call."""
+    return all(
+        (item.type in _IDLE and item.slot is None and item.value is None)
+        or (item.type in ("inform", "hello") and item.equal and (item.slot, item.value) in goal.constraints.items())
+        or (item.type == "request" and item.value is None and item.slot in goal.requests)
+        for item in act
+    )
