@@ -13,11 +13,11 @@ _IDLE = ("hello", "help", "repeat")
 
 def goal_after(person: UserSide, act: Act) -> Goal:
     """`person` has heard the system's turn and not yet replied. It is left as it is."""
-    start, acts = int(person.calendars["start"][0]), allocate(USER_ACT, 1)
+    start, minds, acts = int(person.calendars["start"][0]), person.minds.copy(), allocate(USER_ACT, 1)
     store(person.codec.encode(act, True, start), acts[0])
-    state = [array.copy() for array in (person.calendars, person.minds, person.verdicts, person.facts)]
+    state = person.calendars.copy(), minds, person.verdicts.copy(), person.facts.copy()
     take_user_turn(tuple(person.db), person.rules, person.phase, *state, person.replies, acts, person.results.copy())
-    return decode_goal(person.codec, state[1][0]["goal"], start)
+    return decode_goal(person.codec, minds[0]["goal"], start)
 
 
 def says_only_the_goal(act: Act, goal: Goal) -> bool:
