@@ -146,6 +146,7 @@ def test_exporting_leaves_the_model_as_it_was_and_tells_nothing_of_the_machine(t
     model = small_model(dg.make_vec_env(TOWN, 2))
     file = dg.export(model, tmp_path / "policy.onnx")
     onnx.checker.check_model(onnx.load(file))
+    assert [given.name for given in onnx.load(file).graph.input] == ["observation"]  # PPO reads no mask
     assert b".py" not in file.read_bytes() and b"site-packages" not in file.read_bytes()
     assert model.policy.action_dist.distribution.probs.sum().item() > 0
     model.learn(32).save(tmp_path / "model.zip")

@@ -54,6 +54,8 @@ def trace(policy: ModelPolicy, system: SystemSide) -> onnx.ModelProto:
             f"the policy's network cannot be written as ONNX; it may branch on its inputs in Python: {cause}"
         ) from error
     assert program
+    for unused in [given for given in program.model.graph.inputs if not given.uses()]:
+        program.model.graph.inputs.remove(unused)
     return program.model_proto
 
 
