@@ -334,6 +334,9 @@ ROOMS = "Room,Wing,Beds\nLark,east,1\nWren,west,2\nKite,east,2\nTeal,west,3\nRoo
     "below",
     [
         "\nCleaners\nWho,Shift,Pager\nAda,early,71\nBo,late,72\n",
+        "\nPerson,Job,Shift\nAda,porter,early\nBo,cook,late\n",
+        "Employee,Team,Pager\nAda,front,71\nBo,back,72\n",
+        "\nMonth,2025,2026\nMay,40,44\nJune,50,55\n",
         "\nExtra,Charge\ncot,5\ndog,10\n",
         "\nName,Day,Hours,Phone,Email\nAda,Mon,4,71,a@b.c\n",
         "Key\nCode,Meaning\nE,by the lift\nW,by the stairs\n",
@@ -352,6 +355,7 @@ def test_a_second_table_is_skipped(draft, below):
         "\nSwan,north,4\nCoot,north,2\n",
         "\nSwan,annex,ask\nCoot,east,2\n",
         "\nRoom,Wing,Beds\nSwan,north,4\nCoot,south,2\n",
+        "Day,north,7\nSwan,east,4\nCoot,south,2\n",
         "\nSwan,north,\nCoot,south,2\n",
     ],
 )
@@ -370,6 +374,7 @@ def side_by_side(*more):
         ["", "", ",,E,by the lift", ",,W,by the stairs"],
         [",Key,Meaning", ",1,single", ",2,double"],
         [",,Rates,", *(f",,week {week},{week}0" for week in range(8))],
+        [",,Staff,Shift", ",,Ada,early", ",,Bo,late", ",,Cy,late", ",,Di,early"],
         [",,Wings", ",,east", ",,west"],
     ],
 )

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from itertools import chain, groupby, islice, pairwise
 
 from dialogue_gym.domains.tables.table import Grid, Row, means_nothing
-from dialogue_gym.domains.tables.vocabulary import LEGEND, PROSE, is_usual_header
+from dialogue_gym.domains.tables.vocabulary import LEGEND, NAME, PROSE, SIDE_TABLE, is_usual_header, naming_rank
 
 _SAMPLE = 200  # rows from which to learn what a table holds
+_FIRST_HEADERS = NAME.spelt | LEGEND.spelt | SIDE_TABLE.spelt
 
 
 def start_of_next_table(header: Row, body: Grid) -> int | None:
-    """The number of the first row of another table, or of its title. It stands after an empty row or a title."""
+    """The number of the first row of another table, or of its title."""
     numbers, rows = list(body), list(body.values())
     above: list[Counter[str]] = [Counter() for _ in range(max(map(len, rows), default=0))]
     names, start = set(_filled(header).values()), None
@@ -22,7 +23,7 @@ def start_of_next_table(header: Row, body: Grid) -> int | None:
         if len(rows[index]) - rows[index].count("") < 2:
             start = start or number
             continue
-        if index > 1 and (start or number > before + 1):
+        if index > 1 and (start or number > before + 1 or rows[index][0].lower() in _FIRST_HEADERS):
             own = _filled(rows[index])
             is_new = not any(cell in above[at] for at, cell in own.items()) and set(own.values()) != names
             if is_new and _heads_another_table(own, rows[index + 1 : index + 21], above):
@@ -38,8 +39,8 @@ def _heads_another_table(own: dict[int, str], following: Sequence[Row], above: l
     with_figures = [at for at in in_use if at in own and all(map(_has_digit, above[at]))]
     if not below or any(cells.get(at) == cell for cells in below for at, cell in own.items()):
         return False
-    headers = sum(is_usual_header(cell) or LEGEND.cover(cell) for cell in own.values())
-    if headers < 2 and any(_has_digit(own[at]) for at in with_figures):
+    headers = sum(is_usual_header(cell) or LEGEND.cover(cell) or SIDE_TABLE.cover(cell) for cell in own.values())
+    if headers < 2 and own.get(0, "").lower() not in _FIRST_HEADERS and any(_has_digit(own[at]) for at in with_figures):
         return False
     categories = [at for at in in_use if len(above[at]) < above[at].total()]
     is_foreign = not any(cells.get(at) in above[at] for cells in below for at in categories)
@@ -69,15 +70,17 @@ def columns_beside(header: Row, body: Grid, hidden: frozenset[int]) -> list[int]
     if len(blocks) < 2:
         return []
     rows_of = [[i for i, row in enumerate(body.values()) if "".join(row[b[0] : b[-1] + 1]).strip()] for b in blocks]
-    main = set(max(zip(blocks, rows_of, strict=True), key=lambda pair: _weight(pair[0], pair[1], names))[1])
+    table, its_rows = max(zip(blocks, rows_of, strict=True), key=lambda pair: _weight(pair[0], pair[1], names))
+    main = set(its_rows)
     beside = []
     for block, rows in zip(blocks, rows_of, strict=True):
         called = " ".join(names[at] for at in block)
         is_compact = bool(rows) and len(rows) >= 0.75 * (rows[-1] - rows[0] + 1)
         cells = [row[block[0]] for row in islice(body.values(), _SAMPLE) if "".join(row[block[0] :][:1])]
         is_list = len(block) > 1 or (len(set(cells)) == len(cells) > 1 and not PROSE.occur_in(called))
-        is_unaligned = len(rows) <= 0.7 * len(main) or not main.issuperset(rows)
-        is_own = block[0] - 1 in used and set(rows) == main  # a song's key and its meaning
+        has_own_names = len(block) > 1 and (naming_rank(names[block[0]]) or SIDE_TABLE.cover(names[block[0]]))
+        is_unaligned = len(rows) <= (len(main) - 1 if has_own_names else 0.7 * len(main)) or not main.issuperset(rows)
+        is_own = block is table or (block[0] - 1 in used and set(rows) == main)  # as a song has a key
         if is_compact and not is_own and ((is_list and is_unaligned) or (len(block) > 1 and LEGEND.cover(called))):
             beside += block
     return beside if len(beside) < len(used) - 1 else []

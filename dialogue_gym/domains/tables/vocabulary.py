@@ -82,6 +82,11 @@ LEGEND = Words(
     "key legend code symbol abbreviation meaning means explanation legende légende leyenda legenda bedeutung kürzel "
     "signification significado 凡例"
 )
+# What the other tables on a sheet tend to list. An entity is seldom called one of these.
+SIDE_TABLE = Words(
+    "person people staff employee supplier role job position shift department team day weekday date month quarter year "
+    "hour time open close amount quantity rate"
+)
 VERSION = Words("version release firmware section chapter versión versione")
 
 TICKS = frozenset("x yes y true 1 ja j oui sí si sì sim да 是 ✓ ✔ ✔️ ✅ ☑ ☑️ √ ○ ◯ 〇".split())  # noqa: RUF001, SIM905
