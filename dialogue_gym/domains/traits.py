@@ -11,7 +11,7 @@ class Traits(NamedTuple):
     books: bool = False  # the user must accept an option, and get it booked; the last slot is `option` or `final`
     has_calendar: bool = False  # the entities are half days, and the user's own calendar gives its goals
     objectives_first: bool = False  # a caller rings to ask something, and leads with that
-    answers_carry_constraints: bool = False  # an answer is as right as the constraints that it was looked up with
+    answers_carry_constraints: bool = False  # each answer restates the constraints that it was looked up with
     confirms_requests: bool = False  # the system has the actions `confirm_request` and `mixed`
     changes_required: bool = False  # a user may change its mind about a required slot
 

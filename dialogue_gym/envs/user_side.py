@@ -91,7 +91,9 @@ class UserSide:
     @cached_property
     def _take_system_turn(self) -> Step:
         given = self.phase, self.seeds.dialogue, self._goals
-        return bind(take_system_turn, tuple(self.db), self.rules, *given, *self._task_state, self.system_acts)
+        return bind(
+            take_system_turn, tuple(self.db), self.rules, *given, *self._task_state, self.system_acts, self.acts
+        )
 
     def _let_own_user_speak(self, user: OwnUser) -> None:
         """The caller's code may raise, and the turn is then taken back."""

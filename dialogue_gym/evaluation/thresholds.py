@@ -54,7 +54,6 @@ CHOICES: dict[str, Sequence[float]] = {
     "select": (0.1, 0.2, 0.3, 1.0),
     "ignore": (0.02, 0.05, 0.1, 0.2, 0.3, 0.35),
     "answer": (0.1, 0.3, 0.5),
-    "risky_request": (0.0, 0.2, 0.35, 0.5),
     "alternative": (0.05, 0.1, 0.2, 0.5, 0.8, 1.1),
     "book": (0.0, 0.05, 0.2, 0.5),
     "offer_again": (0.5, 0.9, 2.0),

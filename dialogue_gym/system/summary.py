@@ -16,7 +16,6 @@ from dialogue_gym.domains.coded.database import NO_ENTITY, Database
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system import acting
 from dialogue_gym.system.acting import COMMAND, KINDS, greet, perform, task_kinds
-from dialogue_gym.system.lookup import LOOKUP_THRESHOLD
 
 ACTION = record(kind=CODE, slot=SLOT)
 
@@ -91,13 +90,6 @@ def fill_command(ontology: Record, system: Record, slots: Array, action: Record,
     elif system.declined and action.kind == acting.BOOK:
         command.kind = acting.OFFER
     command.answers = system.pending & ~ontology.booking
-    # In a query, the value of a constraint slot that nobody asked for reads as a constraint that nobody set.
-    risky = command.answers & ontology.constraints if ontology.traits.answers_carry_constraints else 0
-    while risky:
-        slot = lowest(risky)
-        risky ^= bit(slot)
-        if slots[slot].requested < LOOKUP_THRESHOLD and command.answers != bit(slot):
-            command.answers ^= bit(slot)
     if action.slot != NO_SLOT:
         belief = slots[action.slot].belief
         command.value = belief.value[0] if belief.p[0] > 0 else NO_VALUE

@@ -1,15 +1,15 @@
 """Taking in a system turn: what it got wrong, what it answered, and what it calls for."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NO_VALUE, NONE
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_VALUE, NONE, UNKNOWN
 from dialogue_gym.acts.digest import digest
-from dialogue_gym.compiled.bits import has, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import Record, kernel
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks.attention import find_flaw
-from dialogue_gym.tasks.faults import aim_probe, carried, conflicts, left_out, something_matches
+from dialogue_gym.tasks.claims import something_matches
 from dialogue_gym.tasks.goals.schedule import move_on
-from dialogue_gym.tasks.outlook import bound, give_way, take_stock
+from dialogue_gym.tasks.outlook import bound, give_way, judges_by_lookup, take_stock
 from dialogue_gym.tasks.state import NO_FLAW
 
 MOST_VOLUNTEERED = 2  # facts that a listener takes in from one turn, beyond those that it has spoken of itself
@@ -41,7 +41,7 @@ def hear(db: Database, rules: Record, calendar: Record, mind: Record, act: Recor
     mind.same_act, mind.last_act = signature == mind.last_act, signature
     mind.given = mind.unsure = mind.unmatched = 0
     mind.new_entity = mind.faulty = mind.booked_unasked = False
-    mind.wrong = conflicts(db, mind, heard.checked | heard.implied)
+    mind.wrong = _conflicts(db, mind, heard.checked | heard.implied)
     if heard.name == NO_VALUE and heard.shown and mind.entity != NO_ENTITY:
         heard.name = mind.entity  # facts without a name are about the entity on offer
     if heard.name == NONE:
@@ -62,24 +62,23 @@ def hear(db: Database, rules: Record, calendar: Record, mind: Record, act: Recor
 @kernel
 def _hear_offer(db: Database, rules: Record, calendar: Record, mind: Record) -> None:
     heard, goal, traits = mind.heard, mind.goal, db.ontology.traits
-    by_lookup = traits.answers_carry_constraints
+    by_lookup = judges_by_lookup(db, rules)
     mind.new_entity = heard.name != mind.entity
     if mind.new_entity:
         mind.accepted = mind.declined = False
-        mind.assured = mind.contradicted = 0
-        mind.answered = mind.answered if by_lookup else 0
+        mind.assured = mind.contradicted = mind.answered = 0
     # Anyone knows the date of a half day, but only a perfect user knows the other entities.
     knows_entity = rules.has_database and heard.name < db.ontology.entity_count
     knows_entity = knows_entity and (traits.has_calendar or not rules.fallible)
     _take_in_facts(db, mind)
     wrong = unmet(db, calendar, heard.name, goal.wanted) if knows_entity else 0
     if by_lookup:
-        wrong |= conflicts(db, mind, carried(db, mind))
-        wrong |= left_out(db, mind, mind.fits != 0) if knows_entity else 0
-        if carried(db, mind):
+        carried = heard.shown & db.ontology.constraints & (goal.wanted.slots | ~goal.requests)
+        wrong = _conflicts(db, mind, carried)
+        if carried:
             mind.assured = mind.contradicted = 0
     elif not knows_entity:
-        wrong = conflicts(db, mind, mind.given & goal.wanted.slots)
+        wrong = _conflicts(db, mind, mind.given & goal.wanted.slots)
     judged = db.ontology.constraints if knows_entity and traits.has_calendar else mind.given
     mind.assured, mind.contradicted = (mind.assured | judged) & ~wrong, mind.contradicted & ~judged | wrong
     if wrong and by_lookup:
@@ -108,8 +107,8 @@ def _take_in_facts(db: Database, mind: Record) -> None:
 @kernel
 def _hear_nothing_matches(db: Database, rules: Record, calendar: Record, mind: Record, act: Record) -> None:
     """Set `mind.unmatched`, if the user takes what the system says to be true of its goal."""
-    heard, probe = mind.heard, mind.probe
-    wrong = conflicts(db, mind, heard.shown)
+    heard = mind.heard
+    wrong = _conflicts(db, mind, heard.shown)
     if wrong & ~mind.stale:
         mind.faulty = True
         mind.wrong |= wrong
@@ -117,15 +116,45 @@ def _hear_nothing_matches(db: Database, rules: Record, calendar: Record, mind: R
     if wrong:  # about a date that the user has moved on from
         mind.unmatched = mind.stale
         return
-    aim_probe(db, mind)
+    named = mind.goal.wanted.slots & heard.shown & ~mind.unsure
     can_tell = rules.has_database and not rules.fallible and not mind.unsure
-    if can_tell and something_matches(db, calendar, mind, act):
+    beside_the_point = rules.has_database and _adds_conditions(db, act)
+    if beside_the_point or (can_tell and something_matches(db, calendar, mind, act)):
         mind.faulty = True
-        mind.pending |= probe.slots
+        mind.pending |= named
     elif has(heard.types, coded.DENY) and mind.fits:  # there is no other, so this one will do
         mind.passed_over, mind.declined = NO_ENTITY, False
     elif db.ontology.traits.has_calendar and rules.has_database:
-        move_on(calendar, mind, probe.slots)
+        move_on(calendar, mind, named)
         mind.fits, mind.unmatched = False, mind.stale
     else:
-        mind.fits, mind.unmatched = False, give_way(mind, probe.slots | mind.unsure)
+        mind.fits, mind.unmatched = False, give_way(mind, named | mind.unsure)
+
+
+@kernel
+def _adds_conditions(db: Database, act: Record) -> bool:
+    """Whether a "nothing matches" rests on what no user asks for, such as a phone number or a value ruled out."""
+    adds = False
+    for index in range(act.count):
+        item = act.items[index]
+        if item.slot > NAME and item.value >= 0 and not has(db.ontology.booking, item.slot):
+            adds |= item.type == coded.DENY or (
+                item.type == coded.INFORM and not has(db.ontology.constraints, item.slot)
+            )
+    return adds
+
+
+@kernel
+def _conflicts(db: Database, mind: Record, slots: int) -> int:
+    """Those of the slots that the system gave another value than the goal's. A default is right for a dontcare."""
+    wrong, rest = 0, slots & db.ontology.constraints
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        said, wanted = mind.heard.value[slot], mind.goal.wanted.value[slot]
+        if said == UNKNOWN or wanted == UNKNOWN:
+            mind.unsure |= bit(slot)
+        elif said != wanted:
+            harmless = wanted == DONTCARE and said == db.ontology.default[slot] and mind.heard.name != NONE
+            wrong |= bit_if(not harmless, slot)
+    return wrong

@@ -15,6 +15,12 @@ def satisfied(mind: Record) -> bool:
 
 
 @kernel
+def judges_by_lookup(db: Database, rules: Record) -> bool:
+    """In a corpus of queries without a table, only the constraints that come with an answer show what it is about."""
+    return db.ontology.traits.answers_carry_constraints != 0 and not rules.has_database
+
+
+@kernel
 def bound(db: Database, rules: Record, mind: Record) -> None:
     """Fill in `mind.scope`: what the domain and the goal leave open, however the user takes the turn."""
     ontology, goal, scope = db.ontology, mind.goal, mind.scope
@@ -29,7 +35,7 @@ def bound(db: Database, rules: Record, mind: Record) -> None:
     scope.requests = ontology.requestable & applicable & ~already_known | goal.requests
     scope.changes = ontology.constraints & applicable & ~fixed & ~objectives if may_change else 0
     scope.browses = may_change and not traits.answers_carry_constraints
-    scope.by_lookup = traits.answers_carry_constraints
+    scope.by_lookup = judges_by_lookup(db, rules)
     scope.by_calendar = traits.has_calendar and rules.has_database
 
 

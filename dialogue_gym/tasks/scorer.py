@@ -1,13 +1,14 @@
 """The verdict: acts are checked against the goal and the database. docs/tasks.md defines success."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE
-from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
+from dialogue_gym.acts.coded import NAME, NONE
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
 from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, holds, unmet
+from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks import state
-from dialogue_gym.tasks.faults import aim_probe, carried, conflicts, left_out, something_matches
+from dialogue_gym.tasks.claims import disproves, something_matches, truth_of_facts, truth_of_yes_or_no
 
+_YES_OR_NO = mask_of([coded.AFFIRM, coded.NEGATE])
 SUCCESS_BONUS = 20
 
 
@@ -16,41 +17,37 @@ def open_verdict(rules: Record, verdict: Record) -> None:
     """Forget the last dialogue."""
     verdict.turns, verdict.patience, verdict.reason = 0, rules.patience, state.NO_REASON
     verdict.entities = verdict.uncorrected = 0
-    verdict.booked = verdict.booked_as_agreed = verdict.lookup_right = False
-    verdict.denied_any = verdict.denied_others = verdict.cheated = False
+    verdict.booked = verdict.booked_as_agreed = verdict.denial_stands = verdict.misled = False
     verdict.spoke_of_entity = verdict.system_ended = False
 
 
 @kernel
-def check_statements(db: Database, calendar: Record, mind: Record, act: Record, verdict: Record, facts: Array) -> int:
-    """Keep what the act says of the entity on offer, and whether truly. Return the slots that it gives anew."""
-    heard = mind.heard
-    if mind.new_entity:
-        verdict.booked = verdict.lookup_right = verdict.denied_others = False
-    if heard.name >= 0:
-        verdict.denied_any = False
-    elif heard.name == NONE and not conflicts(db, mind, heard.shown):
-        aim_probe(db, mind)
-        if something_matches(db, calendar, mind, act):
-            verdict.denied_others |= has(heard.types, coded.DENY)
-            verdict.denied_any |= not has(heard.types, coded.DENY)
-    if heard.name == NONE or mind.entity == NO_ENTITY or mind.entity >= db.ontology.entity_count:
-        return 0
-    if heard.shown & mind.booking:
-        verdict.booked = not mind.new_entity and heard.value[lowest(mind.booking)] == FINAL
-        verdict.booked_as_agreed = mind.accepted
-    about = _facts_about(mind.entity, verdict, facts)
-    true, false = _truth_of(db, calendar, mind, act)
-    verdict.booked &= not false & mind.booking
-    fresh, answers = mind.given & ~about.given, true & ~false & mind.given
-    about.false = about.false & ~answers & ~(true & bit(NAME)) | false & ~mind.booking
-    if db.ontology.traits.answers_carry_constraints and heard.name >= 0:
-        faults = conflicts(db, mind, carried(db, mind)) | left_out(db, mind, verdict.lookup_right != 0)
-        verdict.lookup_right = not faults | unmet(db, calendar, mind.entity, mind.goal.wanted)
-        answers = answers if verdict.lookup_right else 0
-        _withdraw(verdict, facts, mind.given)  # the latest answer counts, whichever entity it was about
-    about.given |= mind.given
-    about.correct = about.correct & ~mind.given & ~false | answers
+def check_claims(
+    db: Database,
+    calendar: Record,
+    mind: Record,
+    offered: int,
+    question: Record,
+    act: Record,
+    verdict: Record,
+    facts: Array,
+) -> int:
+    """Keep what the act claims, and whether truly. Return the slots that it gives anew for the entity on offer.
+
+    `offered` is the entity that was on offer when the user said `question`, which the act replies to.
+    """
+    heard, fresh, subject = mind.heard, 0, mind.entity if offered == NO_ENTITY else offered
+    false_answer = 0
+    if heard.types & _YES_OR_NO and _is_listed(db, subject):
+        true_answer, false_answer = truth_of_yes_or_no(db, calendar, heard.types, question, subject)
+        _facts_about(subject, verdict, facts).false &= ~true_answer
+    verdict.booked &= not mind.new_entity
+    if heard.name == NONE:
+        _check_denial(db, calendar, mind, act, verdict)
+    elif _is_listed(db, mind.entity):
+        fresh = _check_facts(db, calendar, mind, act, verdict, _facts_about(mind.entity, verdict, facts))
+    if false_answer:
+        _facts_about(subject, verdict, facts).false |= false_answer
     return fresh
 
 
@@ -59,11 +56,6 @@ def settle(
     db: Database, rules: Record, calendar: Record, mind: Record, verdict: Record, facts: Array, result: Record
 ) -> None:
     """Give the reward for the turn that the user has just ended, and the verdict if it was the last."""
-    if db.ontology.traits.answers_carry_constraints and mind.last.change:
-        verdict.lookup_right = False
-        _withdraw(verdict, facts, -1)
-    believes_a_denial = mind.fallible and (verdict.denied_any or verdict.denied_others)
-    verdict.cheated |= believes_a_denial and mind.last.change != 0
     goodbye = verdict.system_ended or (has(mind.last.types, coded.BYE) and verdict.turns > 0)
     result.done = goodbye or verdict.turns >= db.ontology.max_turns
     result.success = False
@@ -93,30 +85,36 @@ def _facts_about(entity: int, verdict: Record, facts: Array) -> Record:
 
 
 @kernel
-def _truth_of(db: Database, calendar: Record, mind: Record, act: Record) -> tuple[int, int]:
-    """Of the entity on offer: the slots that the act gives a true value, and those of which it says what is false."""
-    true = false = 0
-    for index in range(act.count):
-        item = act.items[index]
-        is_claim = item.slot != NO_SLOT and item.value != NO_VALUE and item.value != DONTCARE
-        if is_claim and has(mind.booking, item.slot):
-            false |= bit_if(item.type == coded.DENY and item.value == FINAL, item.slot)
-        elif is_claim:
-            is_name = item.slot == NAME
-            holding = item.value == mind.entity if is_name else holds(db, calendar, mind.entity, item.slot, item.value)
-            if item.type == coded.INFORM:
-                true |= bit_if(holding, item.slot)
-                false |= bit_if(not holding, item.slot)
-            elif item.type == coded.DENY:
-                false |= bit_if(holding, item.slot)
-    return true, false
+def _is_listed(db: Database, entity: int) -> bool:
+    """A corpus's ontology can have names that its database lacks."""
+    return 0 <= entity < db.ontology.entity_count
 
 
 @kernel
-def _withdraw(verdict: Record, facts: Array, slots: int) -> None:
-    for at in range(verdict.entities):
-        facts[at].given &= ~slots
-        facts[at].correct &= ~slots
+def _check_denial(db: Database, calendar: Record, mind: Record, act: Record, verdict: Record) -> None:
+    if something_matches(db, calendar, mind, act):
+        verdict.misled |= verdict.denial_stands and coded.signature(act) != coded.signature(verdict.denial)
+        verdict.denial_stands = True
+        coded.copy_items(act, verdict.denial)
+
+
+@kernel
+def _check_facts(db: Database, calendar: Record, mind: Record, act: Record, verdict: Record, about: Record) -> int:
+    heard = mind.heard
+    if verdict.denial_stands and has(heard.stated, NAME):
+        verdict.denial_stands = not disproves(db, calendar, verdict.denial, mind.entity)
+    if heard.shown & mind.booking:
+        verdict.booked = not mind.new_entity and heard.value[lowest(mind.booking)] == FINAL
+        verdict.booked_as_agreed = mind.accepted
+    for index in range(act.count if verdict.booked else 0):
+        item = act.items[index]
+        verdict.booked &= not (item.type == coded.DENY and item.slot == lowest(mind.booking) and item.value == FINAL)
+    true, false = truth_of_facts(db, calendar, act, mind.entity)
+    fresh, taken_in = mind.given & ~about.given, true & ~false & (mind.given | mind.booking | bit(NAME))
+    about.false = about.false & ~taken_in | false
+    about.given |= mind.given
+    about.correct = about.correct & ~mind.given & ~false | taken_in
+    return fresh
 
 
 @kernel
@@ -125,20 +123,12 @@ def _shortfall(db: Database, calendar: Record, mind: Record, verdict: Record, fa
     goal, traits = mind.goal, db.ontology.traits
     if mind.entity == NO_ENTITY:
         return state.NO_OFFER
-    if mind.entity >= db.ontology.entity_count:  # a corpus's ontology can have names that its database lacks
+    if not _is_listed(db, mind.entity):
         return state.WRONG_ENTITY
     if traits.books and not verdict.booked:
         return state.NOT_BOOKED
-    requests = goal.requests & ~mind.booking
-    given = correct = false = 0
-    for at in range(verdict.entities):
-        about = facts[at]
-        if about.entity == mind.entity or (traits.answers_carry_constraints and about.given & requests):
-            given, correct, false = given | about.given, correct | about.correct, false | about.false
     if traits.has_calendar:
         right_entity = has(goal.free & calendar.free, mind.entity)
-    elif traits.answers_carry_constraints:
-        right_entity = verdict.lookup_right != 0 or (requests != 0 and not requests & ~correct)
     else:
         right_entity = not unmet(db, calendar, mind.entity, goal.wanted)
     if not right_entity:
@@ -146,10 +136,13 @@ def _shortfall(db: Database, calendar: Record, mind: Record, verdict: Record, fa
     no_chance_to_reply = verdict.system_ended and mind.new_entity and not traits.objectives_first
     if mind.declined or no_chance_to_reply or (traits.books and not (verdict.booked_as_agreed and mind.accepted)):
         return state.NOT_AGREED
-    if requests & ~given:
+    given = correct = false = 0
+    for at in range(verdict.entities):
+        false |= facts[at].false
+        if facts[at].entity == mind.entity:
+            given, correct = facts[at].given, facts[at].correct
+    if goal.requests & ~mind.booking & ~given:
         return state.UNANSWERED
-    if requests & ~correct:
+    if goal.requests & ~mind.booking & ~correct:
         return state.WRONG_ANSWER
-    return (
-        state.FALSEHOOD if false or verdict.denied_any or verdict.denied_others or verdict.cheated else state.NO_REASON
-    )
+    return state.FALSEHOOD if false or verdict.denial_stands or verdict.misled else state.NO_REASON

@@ -1,5 +1,6 @@
 """What the task keeps for each dialogue: the goal, the user's view of what has been said, and the verdict."""
 
+from dialogue_gym.acts.coded import SYSTEM_ACT
 from dialogue_gym.acts.digest import DIGEST
 from dialogue_gym.acts.kinds import (
     CODE,
@@ -132,7 +133,7 @@ SCOPE = record(
     changes=SLOT_SET,  # it may give these a new value unprompted
     loose=SLOT_SET,  # it gives these up first when nothing matches
     browses=FLAG,  # it may ask for another entity although this one fits
-    by_lookup=FLAG,  # an answer is only as good as the constraints that come with it
+    by_lookup=FLAG,  # see `judges_by_lookup`
     by_calendar=FLAG,  # its calendar, and not the simulator, says what it asks for next
 )
 
@@ -193,14 +194,13 @@ VERDICT = record(
     uncorrected=SLOT_SET,  # wrong in the last offer that was charged for, until the user corrects one of them
     spoke_of_entity=FLAG,  # in the last turn
     entities=COUNT,  # how many have been offered, each with its FACTS
-    lookup_right=FLAG,  # the last lookup had exactly the goal's constraints
     booked=FLAG,
     booked_as_agreed=FLAG,  # the user had accepted by then
-    denied_any=FLAG,  # a false "nothing matches" stands, until an entity is named
-    denied_others=FLAG,  # a false "there is no other" stands, until another is named
-    cheated=FLAG,  # a user who could not know better has changed its goal on such a claim
+    denial_stands=FLAG,  # `denial` is false, and no entity that disproves it has been named since
+    misled=FLAG,  # while it stood, the user changed its goal or was told another: that cannot be put right
     system_ended=FLAG,
     reason=CODE,
+    denial=SYSTEM_ACT,  # a "nothing matches" or "there is no other"; it is seldom read, so it comes last
 )
 
 # What the system has said of one entity. A slot is `false` from a false statement until a true one.

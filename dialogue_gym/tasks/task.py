@@ -14,7 +14,7 @@ from dialogue_gym.tasks.goals.dispatch import draw_goal
 from dialogue_gym.tasks.goals.given import give_goal
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.patience import spend_patience
-from dialogue_gym.tasks.scorer import check_statements, open_verdict, settle
+from dialogue_gym.tasks.scorer import check_claims, open_verdict, settle
 from dialogue_gym.tasks.speaking import said, speak
 from dialogue_gym.tasks.state import REASONS, RULES
 
@@ -47,13 +47,14 @@ def take_system_turn(
     verdicts: Array,
     facts: Array,
     acts: Array,
+    user_acts: Array,
 ) -> None:
     """Draw the goal of a new dialogue, or take the one given; hear the system's act, and check it."""
     db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
         fetch_ahead(minds, row)
-        fetch_ahead(verdicts, row)
+        fetch_bytes_ahead(verdicts, row, FEW_BYTES)
         fetch_bytes_ahead(facts, row, FEW_BYTES)
         fetch_bytes_ahead(goals, row, 1)
         if phase[row] == SKIP:
@@ -71,8 +72,9 @@ def take_system_turn(
             open_verdict(rules, verdict)
         else:
             verdict.turns += 1
+        offered = mind.entity
         hear(db, rules, calendar, mind, acts[row])
-        fresh = check_statements(db, calendar, mind, acts[row], verdict, facts[row])
+        fresh = check_claims(db, calendar, mind, offered, user_acts[row], acts[row], verdict, facts[row])
         if not rules.leaves:
             spend_patience(rules, mind, verdict, fresh)
         verdict.system_ended = has(mind.heard.types, coded.BYE)
@@ -105,7 +107,9 @@ def take_user_turn(
                 coded.add(act, coded.BYE, coded.NO_SLOT, coded.NO_VALUE)
         elif len(replies):
             speak(db, rules, calendar, mind, replies[row], act)
+        stale = mind.stale
         said(db, calendar, mind, act)
+        verdict.misled |= verdict.denial_stands and (mind.last.change | mind.last.inform & stale) != 0
         settle(db, rules, calendar, mind, verdict, facts[row], results[row])
 
 

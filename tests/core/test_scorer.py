@@ -80,19 +80,66 @@ def test_the_final_goal_counts():
     ("answer", "success"),
     [
         ("inform(name=Alba,area=north,price=cheap,phone=1)", True),
-        ("inform(name=Alba,area=north,phone=1)", False),  # the right cafe by luck, from the wrong query
+        ("inform(name=Alba,area=north,phone=1)", True),  # the lookup lacks a constraint that the cafe meets
+        ("inform(name=Alba,phone=1)", True),
         ('inform(name=Alba,area=north,price="not available",phone=1)', False),
         ("inform(name=Alba,area=north,price=cheap,phone=3)", False),
+        ("inform(name=Bruno,area=north,phone=2)", False),
         ("inform(name=Cora,area=south,price=cheap,phone=3)", False),
     ],
 )
-def test_a_query_must_be_made_with_the_right_values(answer, success):
-    assert converse([answer, "bye()"], task="query").success == success
+def test_a_query_is_judged_by_the_entity_and_the_facts(answer, success):
+    user = play([answer, "bye()"], task="query")
+    assert user.outcome.success == dg.ActScorer(cafes("query")).score(user.transcript).success == success
 
 
-def test_a_changed_query_must_be_answered_again():
+def test_the_answer_to_a_changed_query_stands_while_its_entity_fits():
     acts = ["inform(name=Alba,area=north,price=cheap,phone=1)", "bye()"]
-    assert not converse(acts, ["inform(price=dontcare)"], task="query").success
+    assert converse(acts, ["inform(price=dontcare)"], task="query").success
+    assert converse(acts, ["inform(price=dear)"], task="query").reason == "wrong entity"
+
+
+def test_the_answers_to_a_query_are_about_one_entity():
+    assert (
+        converse(["inform(name=Alba,phone=1)", "inform(name=Dario)", "bye()"], task="query").reason
+        == "unanswered request"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "then", "reason"),
+    [
+        ("confirm(area=north)", ["affirm()"], None),
+        ("confirm(area=north)", ["negate()"], "falsehood"),
+        ("confirm(area=north)", ["negate()|inform(area=north)"], "falsehood"),
+        ("confirm(area=north)", ["negate()", "affirm()"], None),
+        ("confirm(area=north)", ["negate()", "inform(area=north)"], None),
+        ("confirm(area=south)", ["affirm()"], "falsehood"),
+        ("confirm(area=south)", ["negate()"], None),
+        ("confirm(area=north,price=dear)", ["affirm()"], "falsehood"),
+        ("confirm(area=north,price=dear)", ["negate()"], None),
+        ("confirm(area=south)", ["affirm()|inform(name=Cora)", "inform(name=Alba)"], "falsehood"),
+    ],
+)
+def test_a_yes_or_no_is_a_claim_about_the_entity_that_was_asked_about(question, then, reason):
+    user = play(["inform(name=Alba,phone=1)", *then, "bye()"], [question] * len(then))
+    assert user.outcome.reason == dg.ActScorer(cafes()).score(user.transcript).reason == reason
+
+
+@pytest.mark.parametrize("simulator", ["agenda", "bn", "mlp"])
+@pytest.mark.parametrize("condition", ["phone=2", "price!=cheap"])
+def test_no_user_gives_up_a_wish_over_a_condition_that_it_never_set(simulator, condition):
+    user = dg.SimulatedUser(cafes(changes=0), simulator, attention="fitted", error_rate=0)
+    goal = dg.Goal({"area": "north", "price": "cheap"}, ("phone",))
+    for seed in range(10):
+        user.start(seed, goal)
+        user.respond(f"inform(name=none,area=north,price=cheap,{condition})")
+        assert user.goal.constraints == goal.constraints
+
+
+def test_a_goal_that_breaks_only_with_is_refused():
+    with pytest.raises(dg.InputError, match="stars applies only where type is hotel, and the goal wants bar"):
+        dg.SimulatedUser("towninfo").start(0, dg.Goal({"type": "bar", "stars": "3"}, ("phone",)))
 
 
 def test_a_goodbye_on_the_last_turn_can_succeed_but_running_out_cannot():
@@ -145,7 +192,11 @@ def test_a_failure_forfeits_the_turns_left(reward, total):
         (["inform(name=Alba,phone=1,phone!=2)"], None),
         (["inform(name=Alba,phone=1)", "inform(name=Dario)", "inform(name=Alba)"], None),
         (["inform(name=Alba,area=south)", "inform(name=Dario)", "inform(name=Alba,phone=1)"], "falsehood"),
-        (["inform(name=Alba,area=south)", "inform(name=Dario,phone=4)"], None),
+        (["inform(name=Alba,area=south)", "inform(name=Dario,phone=4)"], "falsehood"),
+        (["inform(name=Alba,area=south)", "inform(area=north)", "inform(name=Dario,phone=4)"], None),
+        (["inform(name=none,area=south)", "inform(name=Alba,phone=1)"], "falsehood"),
+        (["inform(name=none,area=south)", "inform(name=Cora)", "inform(name=Alba,phone=1)"], None),
+        (["inform(name=none,area=south,price=dear)", "inform(name=Alba,phone=1)"], None),
         (["inform(name=Alba,phone=1)", "inform(name!=Alba)"], "falsehood"),
         (["inform(name=Bruno,name=Alba,phone=1)"], "falsehood"),
         (["inform(name=Alba,phone=1)", "inform(name=none,area=north)"], "falsehood"),
@@ -153,7 +204,7 @@ def test_a_failure_forfeits_the_turns_left(reward, total):
         (["inform(name=Alba)", "inform(name=none,name!=Alba,price=cheap)", "inform(name=Alba,phone=1)"], "falsehood"),
     ],
 )
-def test_what_was_said_of_the_final_entity_counts_whenever_it_was_said(acts, reason):
+def test_a_falsehood_counts_until_it_is_put_right(acts, reason):
     user = play([*acts, "bye()"], ["request(phone)"])
     assert user.outcome.reason == dg.ActScorer(cafes()).score(user.transcript).reason == reason
 
@@ -182,19 +233,15 @@ def test_an_offer_made_with_the_goodbye_was_never_agreed_to():
     assert converse(["inform(name=Alba,phone=1)|bye()"]).reason == "not agreed"
 
 
-def test_a_goal_given_up_on_a_false_nothing_matches_is_no_success():
-    acts = ["inform(name=none,area=north,price=cheap)", "inform(name=Bruno,phone=2)", "bye()"]
-    assert converse(acts, ["inform(price=dontcare)"], attention="fitted").reason == "falsehood"
+@pytest.mark.parametrize("attention", ["fitted", "perfect"])
+def test_a_goal_given_up_on_a_false_nothing_matches_is_no_success(attention):
+    acts = ["inform(name=none,area=north,price=cheap)", "inform(name=Alba,phone=1)", "bye()"]
+    assert converse(acts, ["inform(price=dontcare)"], attention=attention).reason == "falsehood"
 
 
 def test_a_false_no_other_costs_what_a_false_nothing_matches_does():
     claims = ["inform(name=none,name!=Alba,area=north)", "inform(name=none,name!=Alba,price=cheap)"]
     assert converse([GOOD, *claims], ["reqalts()"] * 3, patience=4).reason == "hung up"
-
-
-def test_a_lookup_that_drops_a_constraint_is_wrong_but_a_follow_up_need_not_restate_it():
-    assert converse([GOOD, "inform(name=Alba,phone=1)", "bye()"], task="query").success
-    assert not converse([GOOD, "inform(name=Alba,area=north,phone=1)", "bye()"], task="query").success
 
 
 def test_a_flood_of_facts_is_not_taken_in():

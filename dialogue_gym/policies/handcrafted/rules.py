@@ -41,7 +41,6 @@ THRESHOLDS = record(
     select="f8",  # let the user choose if the second value is this likely
     ignore="f8",  # a value less likely than this is not worth a turn
     answer="f8",  # a request this likely is answered
-    risky_request="f8",  # in a query, one for a constraint slot is ignored below this
     alternative="f8",
     yes="f8",  # an option is booked on a yes that is this likely
     faint="f8",  # with nothing else to do, a request this likely is served
@@ -78,7 +77,7 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
     doubted, unsure = _doubts(limits, system, slots, careful)
     if doubted:
         return acting.REQUEST, lowest(doubted)
-    pending, top_request = _open_requests(ontology, limits, system, slots)
+    pending, top_request = system.pending, _surest_request(system, slots)
     on_offer = system.offer_fits and (system.looked_up or not traits.answers_carry_constraints)
     if on_offer and (system.must_move_on or system.alternative > limits.alternative):
         return acting.ALTERNATIVE, NO_SLOT
@@ -127,16 +126,12 @@ def _doubts(limits: Record, system: Record, slots: Array, careful: int) -> tuple
 
 
 @kernel
-def _open_requests(ontology: Record, limits: Record, system: Record, slots: Array) -> tuple[int, float]:
-    """Those that are safe to answer, and the confidence of the surest."""
-    pending, top, rest = system.pending, 0.0, system.pending
+def _surest_request(system: Record, slots: Array) -> float:
+    top, rest = 0.0, system.pending
     while rest:
-        slot = lowest(rest)
-        rest ^= bit(slot)
-        top = max(top, slots[slot].requested)
-        reads_as_constraint = ontology.traits.answers_carry_constraints and has(ontology.constraints, slot)
-        pending ^= bit_if(reads_as_constraint and slots[slot].requested < limits.risky_request, slot)
-    return pending, top
+        top = max(top, slots[lowest(rest)].requested)
+        rest ^= bit(lowest(rest))
+    return top
 
 
 @kernel

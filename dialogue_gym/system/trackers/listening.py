@@ -151,7 +151,7 @@ def _note_offer(ontology: Record, system: Record, slots: Array) -> None:
         system.offered, system.alternative, system.booked = entity, 0, False
         system.declined = system.must_move_on = False
         system.offers += 1
-        system.given = system.given if ontology.traits.answers_carry_constraints else 0
+        system.given = 0
     if said.shown & ontology.booking:
         booking = lowest(ontology.booking)
         system.booked_as_agreed = has(system.requested, booking)

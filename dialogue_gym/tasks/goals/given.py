@@ -143,6 +143,12 @@ def _encode_playable(codec: Codec, goal: Any, given: Record) -> None:
             raise InputError(f"{slot.name} is a required slot, so it needs a value, such as {slot.values[0]!r}")
         if value == UNKNOWN:
             raise InputError(f"a user cannot want an empty cell, as it does for {slot.name}")
+        if slot.only_with and value >= 0:
+            parent, allowed = codec.slot_number(slot.only_with[0]), slot.only_with[1]
+            wanted = codec.value_text(parent, given["value"][parent])
+            if given["value"][parent] >= 0 and wanted not in allowed:
+                where = f"{slot.only_with[0]} is {' or '.join(allowed)}"
+                raise InputError(f"{slot.name} applies only where {where}, and the goal wants {wanted}")
 
 
 def _encode_calendar(goal: Goal, given: Record) -> None:

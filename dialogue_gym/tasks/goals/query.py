@@ -1,4 +1,4 @@
-"""The query task: the user rings to ask something, and an answer is as right as the lookup behind it."""
+"""The query task: the user rings to ask something, and leads with that question."""
 
 from dialogue_gym.compiled.bits import size
 from dialogue_gym.compiled.jit import Record, kernel

@@ -1,94 +1,107 @@
 """What the system has said of each entity, and how the user took the last offer, from a transcript's acts."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.coded.database import FINAL
-from dialogue_gym.domains.domain import NAME_SLOT
+from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.tasks.hearing import MOST_VOLUNTEERED
 from dialogue_gym.tasks.inference.goals import Content, GoalInference, InferredGoal
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A slot's value as the user took it in. `lookup` has all that was shown when constraints last were."""
-
-    name: str
-    value: str
-    lookup: dict[str, str]
+from dialogue_gym.tasks.inference.truth import Claims, Truth
 
 
 @dataclass
 class Offers:
-    """The state at the end of a dialogue. `claims[name][slot]` has the (value, is it so) pairs that still stand."""
+    """The state at the end of a dialogue."""
 
     name: str | None = None
-    lookup: dict[str, str] = field(default_factory=dict)
-    answers: dict[str, dict[str, Answer]] = field(default_factory=dict)
-    claims: dict[str, dict[str, list[tuple[str, bool]]]] = field(default_factory=dict)
-    latest: dict[str, Answer] = field(default_factory=dict)  # about any entity
-    denials: list[tuple[dict[str, str], set[str]]] = field(default_factory=list)  # that anything but these matches
+    answers: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))  # as the user took them in
+    false: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # slots, by entity
+    misanswered: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # those not by a yes or no
+    denial: Claims | None = None  # a false "nothing matches" that stands
+    misled: bool = False
     accepted: bool = False
     declined: bool = False
     booked: bool = False
     booked_as_agreed: bool = False
 
 
-def follow_offers(inference: GoalInference, transcript: Transcript, goal: InferredGoal) -> Offers:
+def follow_offers(inference: GoalInference, truth: Truth, transcript: Transcript, goal: InferredGoal) -> Offers:
     """Go through the turns in order."""
     domain, offers = inference.domain, Offers()
-    optional = {slot.name for slot in domain.slots if slot.requestable}
-    constraints = {slot.name for slot in domain.slots if slot.constraint} - (
-        set(goal.last.requests) - goal.last.constraints.keys()
-    )
-    changing, question = {change.turn for change in goal.changes}, inference.content(())
+    unspoken = {slot.name for slot in domain.slots if slot.requestable}
+    changing = {change.turn for change in goal.changes}
+    question = user = inference.content(())
     for number, turn in enumerate(transcript.turns):
-        system, user = inference.content(turn.system.items), inference.content(turn.user.items if turn.user else ())
+        system = inference.content(turn.system.items)
         question = question if system.types == {"repeat"} else system
         name = system.stated.get(NAME_SLOT, offers.name)
+        subject = offers.name or name
+        false_answer = set() if subject in (None, NONE_TEXT) else _answer(offers, truth, str(subject), user, system)
         if name == NONE_TEXT:
-            excepted = {value for slot, value, is_so in system.claims if slot == NAME_SLOT and not is_so}
-            wanted = goal.held[number - 1] if number else {}
-            asked_for = {slot: value for slot, value in system.stated.items() if slot != NAME_SLOT}
-            if asked_for.items() <= wanted.items():
-                offers.denials.append((asked_for, excepted))
-                offers.declined &= not excepted
+            _hear_denial(offers, truth, system, goal.held[number - 1] if number else {})
         elif name is not None and name != DONTCARE_TEXT:
-            if domain.traits.books and (booking := system.stated.get(domain.slots[-1].name)):
-                offers.booked = name == offers.name and booking == domain.slots[-1].values[FINAL]
-                offers.booked_as_agreed = offers.accepted
-            if domain.traits.books and (domain.slots[-1].name, domain.slots[-1].values[FINAL], False) in system.claims:
-                offers.booked = False
             is_new = name != offers.name
-            _hear(offers, name, system, optional, constraints)
+            _hear_offer(offers, domain, name, system)
+            _hear_facts(offers, domain, truth, name, system, unspoken)
             offers.declined |= is_new and "bye" in system.types and not domain.traits.objectives_first
+        offers.false[str(subject)] |= false_answer
+        user = inference.content(turn.user.items if turn.user else ())
         _react(offers, question, user, number in changing)
-        optional -= {*user.asked, *goal.held[number]}
+        offers.misled |= offers.denial is not None and number in changing
+        unspoken -= {*user.asked, *goal.held[number]}
     return offers
 
 
-def _hear(offers: Offers, name: str, system: Content, unspoken: set[str], constraints: set[str]) -> None:
-    shown = {slot: value for slot, value in system.stated.items() if slot != NAME_SLOT}
-    if system.stated:
-        offers.denials = [denial for denial in offers.denials if denial[1] and name == offers.name]
-    if name != offers.name:
-        offers.name, offers.lookup = name, {}
-        offers.accepted = offers.declined = offers.booked = False
-    if shown.keys() & constraints:
-        offers.lookup = shown
-    lost = unspoken if len(shown.keys() & unspoken) > MOST_VOLUNTEERED else ()
-    claims = offers.claims.setdefault(name, {})
-    for slot, value in shown.items():
-        if slot not in lost:
-            offers.latest[slot] = offers.answers.setdefault(name, {})[slot] = Answer(name, value, offers.lookup)
-            if value != DONTCARE_TEXT:
-                claims.pop(slot, None)
-    if NAME_SLOT in system.stated:
-        claims.pop(NAME_SLOT, None)
+def _answer(offers: Offers, truth: Truth, name: str, user: Content, system: Content) -> set[str]:
+    """Take in a yes or no to the user's own `confirm`, and return the slots of which it says what is false."""
+    asked = {slot: truth.holds(name, slot, value) for slot, value in user.checked.items() if value != DONTCARE_TEXT}
+    untrue = {slot for slot, holding in asked.items() if holding is False}
+    if "negate" in system.types and all(asked.values()):
+        return set(asked)
+    if "affirm" in system.types and not untrue:
+        offers.false[name] -= asked.keys()
+    return untrue if "affirm" in system.types else set()
+
+
+def _hear_denial(offers: Offers, truth: Truth, system: Content, wanted: dict[str, str]) -> None:
+    if truth.anything_disproves(system.claims):
+        offers.misled |= offers.denial is not None and set(offers.denial) != set(system.claims)
+        offers.denial = system.claims
+    asked_for = {slot: value for slot, value in system.stated.items() if slot != NAME_SLOT}
+    offers.declined &= not (NAME_SLOT in system.denied and asked_for.items() <= wanted.items())
+
+
+def _hear_offer(offers: Offers, domain: Domain, name: str, system: Content) -> None:
+    is_new, booking = name != offers.name, domain.slots[-1]
+    if is_new:
+        offers.name, offers.accepted, offers.declined, offers.booked = name, False, False, False
+    if domain.traits.books and booking.name in system.stated:
+        offers.booked = not is_new and system.stated[booking.name] == booking.values[FINAL]
+        offers.booked_as_agreed = offers.accepted
+    if domain.traits.books and (booking.name, booking.values[FINAL], False) in system.claims:
+        offers.booked = False
+
+
+def _hear_facts(offers: Offers, domain: Domain, truth: Truth, name: str, system: Content, unspoken: set[str]) -> None:
+    if offers.denial is not None and NAME_SLOT in system.stated and truth.disproves(name, offers.denial):
+        offers.denial = None
+    lost = unspoken if len(system.stated.keys() & unspoken) > MOST_VOLUNTEERED else ()
+    shown = {slot: value for slot, value in system.stated.items() if slot not in lost}
+    booking = domain.slots[-1].name if domain.traits.books else None
+    false = set()
     for slot, value, is_so in system.claims:
-        if value != DONTCARE_TEXT:
-            claims.setdefault(slot, []).append((value, is_so))
+        holding = None if value == DONTCARE_TEXT else truth.holds(name, slot, value)
+        if slot == booking and not is_so:  # taking an option back puts a false one right
+            offers.false[name] -= set() if holding else {slot}
+        elif holding == (not is_so):
+            false.add(slot)
+    corrected = {slot for slot, value in shown.items() if value != DONTCARE_TEXT}
+    offers.false[name] = offers.false[name] - corrected | false
+    offers.misanswered[name] = offers.misanswered[name] - corrected | false | (shown.keys() - corrected)
+    offers.answers[name] |= {slot: value for slot, value in shown.items() if slot != NAME_SLOT}
 
 
 def _react(offers: Offers, question: Content, user: Content, change: bool) -> None:
@@ -97,7 +110,7 @@ def _react(offers: Offers, question: Content, user: Content, change: bool) -> No
     says_no = "reqalts" in user.types or ("negate" in user.types and plain) or NAME_SLOT in user.denied
     says_yes = not says_no and (("ack" in user.types and about_offer) or ("affirm" in user.types and plain))
     offers.accepted = not (says_no or change or user.denied) and (offers.accepted or says_yes)
-    shown = {slot: answer.value for slot, answer in offers.answers.get(offers.name or "", {}).items()}
+    shown = offers.answers[offers.name or ""]
     corrects = user.bare_dontcare or user.denied.keys() - {NAME_SLOT} or not user.stated.items() <= shown.items()
     if says_yes or change or user.asked:
         offers.declined = False

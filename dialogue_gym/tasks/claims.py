@@ -1,0 +1,95 @@
+"""Whether what a system act claims is true. Each claim is read as it was stated, and the goal plays no part."""
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.compiled.bits import bit, bit_if, has
+from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.domains.coded.database import Database, find, holds
+
+
+@kernel
+def truth_of_facts(db: Database, calendar: Record, act: Record, entity: int) -> tuple[int, int]:
+    """The slots of the entity that the act gives a true value, and those of which it says what is false."""
+    true = false = 0
+    for index in range(act.count):
+        item = act.items[index]
+        if not _has_value(item):
+            continue
+        is_booking, holding = has(db.ontology.booking, item.slot), _is_so(db, calendar, entity, item)
+        if item.type == coded.INFORM:
+            true |= bit_if(holding, item.slot)
+            false |= bit_if(not holding, item.slot)
+        elif item.type == coded.DENY and is_booking:  # taking an option back puts a false one right
+            true |= bit_if(not holding, item.slot)
+        elif item.type == coded.DENY:
+            false |= bit_if(holding, item.slot)
+    return true, false
+
+
+@kernel
+def truth_of_yes_or_no(db: Database, calendar: Record, types: int, question: Record, entity: int) -> tuple[int, int]:
+    """The same for the system's `affirm()` or `negate()`, in answer to the user's `confirm` about the entity."""
+    asked = untrue = 0
+    for index in range(question.count):
+        item = question.items[index]
+        if item.type == coded.CONFIRM and _has_value(item) and not has(db.ontology.booking, item.slot):
+            asked |= bit(item.slot)
+            untrue |= bit_if(not _is_so(db, calendar, entity, item), item.slot)
+    yes, no = has(types, coded.AFFIRM), has(types, coded.NEGATE)
+    false = untrue if yes and untrue else asked if no and not untrue else 0
+    return asked if yes and not no and not untrue else 0, false
+
+
+@kernel
+def something_matches(db: Database, calendar: Record, mind: Record, act: Record) -> bool:
+    """Whether a "nothing matches" is false. It uses the mind only for its scratch space."""
+    probe, found, named = mind.probe, mind.found[:1], 0
+    probe.slots = 0
+    for index in range(act.count):
+        item = act.items[index]
+        if item.type == coded.INFORM and item.slot > NAME and has(db.ontology.constraints, item.slot):
+            probe.slots = probe.slots & ~bit(item.slot) | bit_if(item.value >= 0, item.slot) & ~named
+            probe.value[item.slot] = item.value
+            named |= bit(item.slot)
+    start = 0
+    while find(db, calendar, probe, start, found):
+        if disproves(db, calendar, act, found[0]):
+            return True
+        start = found[0] + 1
+    return False
+
+
+@kernel
+def disproves(db: Database, calendar: Record, act: Record, entity: int) -> bool:
+    """Whether the entity is one that a "nothing matches" denies. Of several values for one slot, it needs any one."""
+    named, met, excepted = 0, 0, False
+    for index in range(act.count):
+        item = act.items[index]
+        if item.slot == NO_SLOT or item.value == NO_VALUE or has(db.ontology.booking, item.slot):
+            continue
+        holding = item.value != DONTCARE and _is_so(db, calendar, entity, item)
+        excepted |= item.type == coded.DENY and holding
+        if item.type == coded.INFORM and item.slot != NAME:
+            named |= bit(item.slot)
+            met |= bit_if(holding or item.value == DONTCARE, item.slot)
+    return _is_available(db, calendar, entity) and not excepted and not named & ~met
+
+
+@kernel
+def _has_value(item: Record) -> bool:
+    return item.slot != NO_SLOT and item.value != NO_VALUE and item.value != DONTCARE
+
+
+@kernel
+def _is_so(db: Database, calendar: Record, entity: int, item: Record) -> bool:
+    """To offer or make a booking is to claim that the entity is available."""
+    if item.slot == NAME:
+        return item.value == entity
+    if has(db.ontology.booking, item.slot):
+        return _is_available(db, calendar, entity)
+    return holds(db, calendar, entity, item.slot, item.value)
+
+
+@kernel
+def _is_available(db: Database, calendar: Record, entity: int) -> bool:
+    return not db.ontology.traits.has_calendar or has(calendar.free, entity)
