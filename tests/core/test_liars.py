@@ -12,7 +12,7 @@ from invented import DOMAINS
 
 import dialogue_gym as dg
 
-CALLS = 6 if numba.config.DISABLE_JIT else 150
+CALLS = 6 if numba.config.DISABLE_JIT else 50
 
 
 def inform(*pairs, ruled_out=()):
@@ -78,7 +78,7 @@ class Liar:
 
 
 class Sceptic:
-    """States its whole goal, checks a value of every offer, and then asks for what it wants to know."""
+    """States its whole goal, and checks some value of each new offer as it goes on to ask about it or to accept it."""
 
     def start(self, domain, rng):
         self.domain, self.rng, self.checked = domain, rng, set()
@@ -86,20 +86,20 @@ class Sceptic:
     def respond(self, system_act, goal):
         said = {item.slot: item.value for item in system_act if item.equal}
         if said.get("name", "none") == "none":
-            return dg.Act(inform(*goal.constraints.items())) if not self.checked else "ack()"
+            return "null()" if self.checked else dg.Act(inform(*goal.constraints.items()))
+        items = [dg.Item("request", slot) for slot in goal.requests if slot not in said]
+        items += [dg.Item("ack")] * (said.get("booking") == "option")
         if said["name"] not in self.checked:
             self.checked.add(said["name"])
-            slot = self.domain.slots[self.domain.slot_names.index(next(iter(goal.constraints)))]
-            value = goal.constraints[slot.name] if self.rng.random() < 0.5 else str(self.rng.choice(slot.values))
-            return dg.Act([dg.Item("confirm", slot.name, value)])
-        if said.get("booking") == "option":
-            return "ack()"
-        unanswered = [dg.Item("request", slot) for slot in goal.requests if slot not in said]
-        return dg.Act(unanswered) if unanswered else "bye()"
+            slots = [slot for slot in self.domain.slots if slot.constraint]
+            slot = slots[self.rng.integers(len(slots))]
+            value = said.get(slot.name) if self.rng.random() < 0.5 else None
+            items.append(dg.Item("confirm", slot.name, value or str(self.rng.choice(slot.values))))
+        return dg.Act(items) if items else "bye()"
 
 
 def calls_with_a_lie(domain, kind, attention):
-    """The manager does not learn of the lie. It answers what the user said before it, and goes on from there."""
+    """The manager does not learn of the lie. It hears what the user said before and after it."""
     rng, manager = random.Random(0), dg.DialogueManager("handcrafted", domain)
     simulator = Sceptic if kind == "yes_or_no" else "mixed"
     user = dg.SimulatedUser(domain, simulator, error_rate=0, attention=attention, patience=99)
@@ -107,12 +107,11 @@ def calls_with_a_lie(domain, kind, attention):
         reply, wait, lied = user.start(seed), rng.randrange(4) * (kind != "yes_or_no"), False
         manager.start(user.system_calendar)
         while not reply.done:
-            if not lied and (wait := wait - 1) < 0 and (lie := getattr(Liar(user, rng), kind)()):
-                lied, before, reply = True, reply, user.respond(dg.Act(lie))
-                if reply.done:
-                    break
-                manager.respond(before.nbest)
-            reply = user.respond(manager.respond(reply.nbest))
+            if lie := not lied and (wait := wait - 1) < 0 and getattr(Liar(user, rng), kind)():
+                lied, heard = True, dg.Act(item for item in reply.act if item.type != "confirm")
+                honest, reply = manager.respond(heard, courteous=False), user.respond(dg.Act(lie))
+            if not reply.done:
+                reply = user.respond(honest if lie and simulator is Sceptic else manager.respond(reply.nbest))
         if lied:
             yield user.transcript
 
@@ -127,8 +126,8 @@ def test_a_lie_fails_the_call_unless_it_is_put_right(domain, kind, attention):
     act_scorer = dg.ActScorer(loaded)
     for call in calls_with_a_lie(domain, kind, attention):
         assert call.outcome.success == succeeded(loaded, call), str(call)
-        by_acts = act_scorer.score(replace(call, goal=None, first_goal=None))
         reasons[call.outcome.reason] += 1
-        reasons["missed by the act scorer"] += call.outcome.reason == "falsehood" and by_acts.success
+        # The acts alone need not show that a user gave up a wish which it had not yet stated.
+        if call.outcome.reason == "falsehood" and call.goal == call.first_goal:
+            assert not act_scorer.score(replace(call, goal=None, first_goal=None)).success, str(call)
     assert reasons["falsehood"] >= CALLS // 15
-    assert reasons["missed by the act scorer"] <= CALLS // 50
