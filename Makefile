@@ -9,7 +9,7 @@ endif
 # The release that the published figures were measured with
 TORCH := torch==2.13.0
 
-.PHONY: train test
+.PHONY: train test docs
 
 train: .venv/train-installed
 	"$(BIN)/dialogue-gym" train $(ARGS)
@@ -21,6 +21,9 @@ test: .venv/dev-installed
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 	"$(BIN)/pytest" -q -n auto --dist loadfile $(ARGS)
+
+docs: .venv/dev-installed
+	"$(BIN)/sphinx-build" -q -W --keep-going -E docs build/site
 
 # Training takes that release where it has a wheel, so that `make test` need not fetch another, and elsewhere any that
 # the extra allows. The leading - lets make go on.
