@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Ints
 from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import Batch, select, unbatch
 from dialogue_gym.envs.configuration.options import Options
@@ -53,8 +53,8 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
         super().__init__(system.size, system.observation.space, maskable(system.actions.space))
         self.metadata = dict(METADATA)
         self._returns, self._created = np.zeros(self.num_envs), time.time()
-        self._actions: Array = None
-        self._masks: Array = None
+        self._actions: Ints | None = None
+        self._masks: Bools | None = None
 
     def reset(self) -> Any:
         """Start a dialogue in each row. `set_options({"goal": ...})` beforehand gives the goals."""
@@ -66,10 +66,10 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
         observations, self._masks = self._batch.reset(self._seeds, goals=goals)
         self._reset_seeds()
         self._returns[:] = 0
-        self._note_resets(np.arange(self.num_envs))
+        self._note_resets(np.arange(self.num_envs), self._masks)
         return observations
 
-    def step_async(self, actions: Array) -> None:
+    def step_async(self, actions: Ints) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
@@ -85,14 +85,14 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
             for row in rows[~batch.results["done"][rows]].tolist():
                 infos[row]["TimeLimit.truncated"] = True
             last = unbatch(batch.restart(ended, observations, self._masks))
-            self._note_resets(rows)
+            self._note_resets(rows, self._masks)
             for row, observation, total, length in zip(rows.tolist(), last, returns, lengths, strict=True):
                 info = infos[row]
                 info["terminal_observation"], info["episode"] = observation, {"r": total, "l": length, "t": elapsed}
             self._returns[rows] = 0
         return observations, rewards, ended, infos
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Bools:
         """The masks that go with the latest observations, for MaskablePPO."""
         return self._batch.look()[1] if self._masks is None else self._masks.copy()
 
@@ -120,7 +120,7 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
         if method_name == "set_state":
             rows = list(self._get_indices(indices))
             observations = partial(self.set_state, rows=rows)(*args, **kwargs)
-            infos = self._infos(self._masks.copy())
+            infos = self._infos(self.action_masks())
             return [(select(observations, row), infos[row]) for row in rows]
         if method_name == "get_wrapper_attr":
             return self.get_attr(args[0], indices)
@@ -138,14 +138,14 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
-    def get_images(self) -> Sequence[Array]:
+    def get_images(self) -> Sequence[np.ndarray]:
         return self.env_method("render")
 
     def close(self) -> None:
         pass
 
-    def _note_resets(self, rows: Array) -> None:
-        for row, mask in zip(rows.tolist(), self._masks[rows], strict=True):
+    def _note_resets(self, rows: Ints, masks: Bools) -> None:
+        for row, mask in zip(rows.tolist(), masks[rows], strict=True):
             self.reset_infos[row] = {"is_success": False, "score": 0.0, "action_mask": mask}
         self._reveal(self.reset_infos, rows.tolist())
 
@@ -154,7 +154,7 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
             for row in rows:
                 infos[row][name] = values[row]
 
-    def _infos(self, masks: Array) -> list[dict[str, Any]]:
+    def _infos(self, masks: Bools) -> list[dict[str, Any]]:
         results = self._batch.results
         infos = [
             {"is_success": success, "score": score, "action_mask": mask, "TimeLimit.truncated": False}

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from tianshou.data import Batch as Record  # type: ignore[import-not-found, unused-ignore]
 
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.attributes import OptionAttributes
 from dialogue_gym.envs.batch import Batch, select
 from dialogue_gym.envs.configuration.options import Options
@@ -49,7 +48,7 @@ class TianshouVectorEnv(OptionAttributes):
         self._batch.start(chosen)
         return self._observe(rows), self._info(rows)
 
-    def step(self, action: Any, id: Any = None) -> tuple[Any, Array, Array, Array, Any]:
+    def step(self, action: Any, id: Any = None) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Any]:
         """Take a turn in all rows, or in those that `id` lists."""
         batch, (rows, chosen) = self._batch, self._rows(id)
         if not batch.started or batch.results["done"][rows].any():
@@ -63,16 +62,16 @@ class TianshouVectorEnv(OptionAttributes):
     def close(self) -> None:
         """It holds nothing that needs closing."""
 
-    def _rows(self, given: Any) -> tuple[Array, Array]:
+    def _rows(self, given: Any) -> tuple[np.ndarray, np.ndarray]:
         rows, chosen = np.arange(len(self)) if given is None else np.atleast_1d(given), np.zeros(len(self), np.bool_)
         chosen[rows] = True
         return rows, chosen
 
-    def _observe(self, rows: Array) -> Any:
+    def _observe(self, rows: np.ndarray) -> Any:
         system = self._batch.system
         return Record(obs=select(system.observe(), rows), mask=system.masks()[rows])
 
-    def _info(self, rows: Array) -> Any:
+    def _info(self, rows: np.ndarray) -> Any:
         results = self._batch.results[rows]
         columns = zip(rows.tolist(), results["success"].tolist(), results["score"].tolist(), strict=True)
         return np.array([{"env_id": row, "is_success": success, "score": score} for row, success, score in columns])

@@ -6,14 +6,33 @@ costs one simulation for each distinct history, and only a comparison or two for
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, TALK, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import SKIP, TALK, kernel, stage
+from dialogue_gym.compiled.records import Float32, Int16, Int32, Record, allocate
 from dialogue_gym.envs.dialogues import Dialogues
 
-# `then` if `first` holds, else `or_then` if `second` holds, else `otherwise`. The conditions index a CONDITION array.
-POLICY = record(first="i2", then="i2", second="i2", or_then="i2", otherwise="i2")
-CONDITION = record(column="i4", threshold="f4", above="?")
+
+# `then` if `first` holds, else `or_then` if `second` holds, else `otherwise`. The conditions index a `Condition` array.
+class Policy(Record):
+    first: Int16
+    then: Int16
+    second: Int16
+    or_then: Int16
+    otherwise: Int16
+
+
+class Condition(Record):
+    column: Int32
+    threshold: Float32
+    above: bool
+
+
 # The policies `order[start:end]` have shared a history, saved at `saved`, and now all take `action`.
-_BRANCH = record(start="i8", end="i8", saved="i8", action="i8")
+class _Branch(Record):
+    start: int
+    end: int
+    saved: int
+    action: int
+
 
 _ROWS = 256
 _MOST_PLAYS = 2**22  # pairs of policy and dialogue that are under way at once
@@ -29,7 +48,7 @@ class Arena:
         # The deepest branches are taken first, so no more than one batch waits at each depth.
         room, actions = _ROWS * (batch.domain.max_turns + 1), batch.system.actions.mask_size
         self._saved = [np.empty((room, view.shape[1]), np.uint8) for view in self._state]
-        self._waiting, self._counts = allocate(_BRANCH, room * actions), np.zeros(actions, np.int64)
+        self._waiting, self._counts = allocate(_Branch, room * actions), np.zeros(actions, np.int64)
         self._observations, self._masks = batch.system.observation.empty(_ROWS), np.zeros((_ROWS, actions), np.bool_)
 
     def total_scores(self, policies, seed, first, count):
@@ -52,7 +71,7 @@ class Arena:
         batch, waiting, actions = self._batch, self._waiting, np.zeros(_ROWS, np.int64)
         order = np.tile(np.arange(len(policies), dtype=np.int32), count)
         scratch = np.empty(len(policies), np.int32), np.empty(len(policies), np.int16), self._counts
-        branches, height = allocate(_BRANCH, count), 0
+        branches, height = allocate(_Branch, count), 0
         branches["start"] = np.arange(count) * len(policies)
         branches["end"] = branches["start"] + len(policies)
         batch.seeds.evaluate(seed, first)

@@ -4,9 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.rules.racing import CONDITION, POLICY
+from benchmarks.rules.racing import Condition, Policy
 from benchmarks.rules.simple_policies import input_names
-from dialogue_gym.compiled.jit import TALK, allocate
+from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
@@ -17,7 +18,7 @@ _DISTINCT = 0.003  # the share of sampled turns in which a test has to differ fr
 
 
 class RuleSpace:
-    """Conditions 2k and 2k + 1 are a test and its opposite. Each family is an array of POLICY records."""
+    """Conditions 2k and 2k + 1 are a test and its opposite. Each family is an array of `Policy` records."""
 
     def __init__(self, options, seed):
         system = Dialogues(options, 1).system
@@ -121,13 +122,13 @@ def _distinct_conditions(sample, columns):
             if np.minimum(differing, 1 - differing).min() >= _DISTINCT:
                 seen = np.vstack([seen, outcomes])
                 conditions += [(column, threshold, True), (column, threshold, False)]
-    return np.array(conditions, CONDITION)
+    return np.array(conditions, Condition)
 
 
 def _product(*choices):
     grids = np.meshgrid(*choices, indexing="ij", copy=False)
-    policies = allocate(POLICY, *grids[0].shape)
-    for name, grid in zip(POLICY.names, grids, strict=True):
+    policies = allocate(Policy, *grids[0].shape)
+    for name, grid in zip(Policy.field_names, grids, strict=True):
         policies[name] = grid
     return policies.ravel()
 
@@ -135,7 +136,7 @@ def _product(*choices):
 def _tidy(families):
     """Write policies that are the same by logic alone in one way, and keep one of each. The shortest come first."""
     policies = np.concatenate(families)
-    first, then, second, or_then, otherwise = (policies[name].astype(np.int64) for name in POLICY.names)
+    first, then, second, or_then, otherwise = (policies[name].astype(np.int64) for name in Policy.field_names)
     or_then = np.where(second == first, otherwise, or_then)  # the second rule never applies
     otherwise = np.where(second == first ^ 1, or_then, otherwise)  # it always does
     # "a if p, else b if q, else a" is "a if p or not q, else b", where the order of the two conditions is free.
@@ -148,7 +149,7 @@ def _tidy(families):
     shape = (4, 2**9, 2**9, 2**9, 2**15, 2**15)
     keys = np.sort(np.ravel_multi_index((rules, then, or_then, otherwise, first, second), shape))
     _, then, or_then, otherwise, first, second = np.unravel_index(keys[np.diff(keys, prepend=-1) > 0], shape)
-    tidied = allocate(POLICY, len(first))
-    for name, values in zip(POLICY.names, (first, then, second, or_then, otherwise), strict=True):
+    tidied = allocate(Policy, len(first))
+    for name, values in zip(Policy.field_names, (first, then, second, or_then, otherwise), strict=True):
         tidied[name] = values
     return tidied

@@ -7,7 +7,7 @@ import numpy as np
 import dialogue_gym as dg
 from benchmarks.cells import gain, outcome
 from benchmarks.recording import gather
-from benchmarks.rules.racing import POLICY, Arena
+from benchmarks.rules.racing import Arena, Policy
 from benchmarks.rules.rule_space import RuleSpace, bases_of
 from benchmarks.rules.simple_policies import as_policy
 from dialogue_gym.envs.configuration.options import Options
@@ -64,7 +64,7 @@ class Search:
         self.raced[family, arguments] = len(policies)
         finalists = self.arena.race(policies, self._judging_seed + len(self.raced), FIRST_ROUND, FINALISTS).tolist()
         if new := [policy for policy in finalists if policy not in self.scores]:
-            totals = self.arena.total_scores(np.array(new, POLICY), self._judging_seed, 0, JUDGED_ON)
+            totals = self.arena.total_scores(np.array(new, Policy), self._judging_seed, 0, JUDGED_ON)
             self.scores.update(zip(new, (totals / JUDGED_ON).tolist(), strict=True))
 
 

@@ -4,12 +4,15 @@ Every item does one thing: `negate(food=thai)` is NEGATE and INFORM(food, thai);
 INFORM(a, y); `confreq(a=x,b)` is CONFREQ(a, x) and REQUEST(b). `null()` has no items.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from dialogue_gym.acts.act import ACT_TYPES
-from dialogue_gym.acts.kinds import COUNT, MAX_SLOTS, PROBABILITY, VALUE
+from dialogue_gym.acts.kinds import MAX_SLOTS, Count, Probability, Value
 from dialogue_gym.compiled.bits import has, mask_of
-from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int16, Record
 from dialogue_gym.compiled.rng import scramble
 
 TYPE_NAMES = ACT_TYPES[:-1]
@@ -31,14 +34,30 @@ MAX_USER_ITEMS = 16
 MAX_SYSTEM_ITEMS = MAX_SLOTS + 8  # a name and every slot, with room to spare
 MAX_HYPOTHESES = 10
 
-ITEM = record(type="i2", slot="i2", value=VALUE)
+
+class CodedItem(Record):
+    type: Int16
+    slot: Int16
+    value: Value
+
+
 # An n-best list is an array of user acts, best first, that ends at the first score of zero.
-USER_ACT = record(count=COUNT, score=PROBABILITY, items=(ITEM, MAX_USER_ITEMS))
-SYSTEM_ACT = record(count=COUNT, items=(ITEM, MAX_SYSTEM_ITEMS))
+class UserAct(Record):
+    count: Count
+    score: Probability
+    items: Annotated[Array[CodedItem], MAX_USER_ITEMS]
+
+
+class SystemAct(Record):
+    count: Count
+    items: Annotated[Array[CodedItem], MAX_SYSTEM_ITEMS]
+
+
+AnyAct = UserAct | SystemAct
 
 
 @kernel
-def add(act: Record, kind: int, slot: int, value: int) -> None:
+def add(act: AnyAct, kind: int, slot: int, value: int) -> None:
     """Append an item, if there is room."""
     if act.count < len(act.items):
         item = act.items[act.count]
@@ -47,7 +66,7 @@ def add(act: Record, kind: int, slot: int, value: int) -> None:
 
 
 @kernel
-def copy_items(source: Record, target: Record) -> None:
+def copy_items(source: AnyAct, target: AnyAct) -> None:
     """Make `target` hold the items of `source`."""
     target.count = source.count
     for index in range(source.count):
@@ -55,13 +74,13 @@ def copy_items(source: Record, target: Record) -> None:
 
 
 @kernel
-def item_key(item: Record) -> int:
+def item_key(item: CodedItem) -> int:
     """Orders items by type, slot and value, and is equal only for equal items."""
     return (int(item.type) * 128 + int(item.slot) + 1) * 2**32 + int(item.value) - NONE
 
 
 @kernel
-def same_items(first: Record, second: Record) -> bool:
+def same_items(first: UserAct, second: UserAct) -> bool:
     """Whether two acts hold the same items in the same order."""
     if first.count != second.count:
         return False
@@ -72,7 +91,7 @@ def same_items(first: Record, second: Record) -> bool:
 
 
 @kernel
-def signature(act: Record) -> np.uint64:
+def signature(act: SystemAct) -> np.uint64:
     """A hash of the act's set of items."""
     total = np.uint64(1)
     for index in range(act.count):

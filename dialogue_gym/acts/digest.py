@@ -1,32 +1,35 @@
 """A system act by slot. The user, the scorer and the system itself all read it in this form."""
 
+from typing import Annotated
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, UNKNOWN
-from dialogue_gym.acts.kinds import ENTITY, FLAG, MAX_SLOTS, SLOT_SET, TYPE_SET, VALUE
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, UNKNOWN, SystemAct
+from dialogue_gym.acts.kinds import MAX_SLOTS, Entity, Flag, SlotSet, TypeSet, Value
 from dialogue_gym.compiled.bits import bit, bit_if, has
-from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Record
 
 _UNLISTED = 2**31  # stands for every name that the ontology lacks
 
-DIGEST = record(
-    types=TYPE_SET,
-    name=ENTITY,  # the one offered, NONE for "nothing matches", or NO_VALUE
+
+class Digest(Record):
+    types: TypeSet
+    name: Entity  # the one offered, NONE for "nothing matches", or NO_VALUE
     # The question. After `repeat()` the one before it still stands.
-    asked=SLOT_SET,
-    checked=SLOT_SET,  # "is it this value?"
-    checked_requests=SLOT_SET,  # "do you want to know this?"
-    about_offer=FLAG,  # it names an entity, or gives facts about one
-    yes_or_no=FLAG,  # it asks what a bare yes or no would answer
-    is_repeat=FLAG,
-    implied=SLOT_SET,  # confirmed in passing
-    shown=SLOT_SET,  # given as facts, or as the constraints of a lookup
-    stated=SLOT_SET,  # given a value in any way, the name included
-    value=(VALUE, MAX_SLOTS),
-)
+    asked: SlotSet
+    checked: SlotSet  # "is it this value?"
+    checked_requests: SlotSet  # "do you want to know this?"
+    about_offer: Flag  # it names an entity, or gives facts about one
+    yes_or_no: Flag  # it asks what a bare yes or no would answer
+    is_repeat: Flag
+    implied: SlotSet  # confirmed in passing
+    shown: SlotSet  # given as facts, or as the constraints of a lookup
+    stated: SlotSet  # given a value in any way, the name included
+    value: Annotated[Array[Value], MAX_SLOTS]
 
 
 @kernel
-def digest(act: Record, under_way: bool, said: Record) -> None:
+def digest(act: SystemAct, under_way: bool, said: Digest) -> None:
     """Fill in `said`, which holds the digest of the last act if the dialogue is `under_way`."""
     said.name = NO_VALUE
     said.types = said.implied = said.shown = said.stated = 0
@@ -59,12 +62,12 @@ def digest(act: Record, under_way: bool, said: Record) -> None:
 
 
 @kernel
-def refusing(said: Record) -> int:
+def refusing(said: Digest) -> int:
     """The act types that, in reply to this turn, say no to the offer."""
     return bit(coded.REQALTS) | bit_if(said.about_offer and not said.yes_or_no, coded.NEGATE)
 
 
 @kernel
-def accepting(said: Record) -> int:
+def accepting(said: Digest) -> int:
     """The act types that, in reply to this turn, say yes to the offer."""
     return bit_if(said.about_offer, coded.ACK) | bit_if(said.about_offer and not said.yes_or_no, coded.AFFIRM)

@@ -4,15 +4,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, USER_ACT
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, SystemAct, UserAct
 from dialogue_gym.channel.forms.attributes import AttributeRecogniser
 from dialogue_gym.channel.forms.lists import ListRecogniser
 from dialogue_gym.channel.forms.speech import SpeechRecogniser
 from dialogue_gym.channel.model import WORDS, AttributeModel, ErrorModelSource, SpeechModel, load_error_model
 from dialogue_gym.channel.own import OwnRecogniser
-from dialogue_gym.channel.turns import NOISE, RATES, ErrorRate, checked_error_rate
+from dialogue_gym.channel.turns import ErrorRate, Noise, Rates, checked_error_rate
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import whole_number
 from dialogue_gym.fitted import Fitted
@@ -22,10 +22,17 @@ class Recogniser(Protocol):
     """One kind of error model, set up for a domain and a batch."""
 
     own_rate: float  # stands in for an `error_rate` of None
-    state: tuple[Array, ...]  # all that it remembers of the dialogues, in arrays with one row for each
+    state: tuple[np.ndarray, ...]  # all that it remembers of the dialogues, in arrays with one row for each
 
     def hearer(
-        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        nbest: Grid[UserAct],
     ) -> Step:
         """A step that, in each row that is not skipped, calls `turns.begin_turn` and then fills `nbest`."""
 
@@ -64,12 +71,12 @@ class Channel:
         whole_number("n_best", n_best, 1, MAX_HYPOTHESES)
         whole_number("the number of dialogues", size, 1)
         self.recogniser = make_recogniser(domain, error_model, size)
-        self.nbest, self.noise = allocate(USER_ACT, size, n_best), allocate(NOISE, size)
-        self._rates = allocate(RATES, size)
+        self.nbest, self.noise = allocate(UserAct, size, n_best), allocate(Noise, size)
+        self._rates = allocate(Rates, size)
         self.set_error_rate(error_rate)
 
     @property
-    def state(self) -> tuple[Array, ...]:
+    def state(self) -> tuple[np.ndarray, ...]:
         """All the state of the dialogues under way. Each array has one row per dialogue and is changed in place."""
         return self.nbest, self.noise, *self.recogniser.state
 
@@ -81,7 +88,7 @@ class Channel:
 
     def error_rate_of(self, row: int) -> ErrorRate:
         """What was last set for this row."""
-        low, high, own = self._rates[row].item()
+        low, high, own = self._rates.item(row)
         return None if own else low if low == high else (low, high)
 
     def set_error_rate(self, error_rate: ErrorRate, rows: Any = slice(None)) -> None:
@@ -90,6 +97,6 @@ class Channel:
         low, high = np.broadcast_to(self.recogniser.own_rate if rate is None else rate, 2)
         self._rates[rows] = low, high, rate is None
 
-    def hearer(self, phase: Array, seeds: Array, system_acts: Array, user_acts: Array) -> Step:
+    def hearer(self, phase: Ints, seeds: Ints, system_acts: Array[SystemAct], user_acts: Array[UserAct]) -> Step:
         """A step that fills the rows of `nbest` that are not skipped. One that starts takes its noise from its seed."""
         return self.recogniser.hearer(phase, self.noise, self._rates, seeds, system_acts, user_acts, self.nbest)

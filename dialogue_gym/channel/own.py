@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT, USER_ACT
+from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT, SystemAct, UserAct
 from dialogue_gym.channel.forms.edits import sort_items
-from dialogue_gym.channel.turns import begin_turn, checked_error_rate
+from dialogue_gym.channel.turns import Noise, Rates, begin_turn, checked_error_rate
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import START, Array, Record, allocate, kernel, stage
-from dialogue_gym.compiled.rng import RNG, uniform
+from dialogue_gym.compiled.jit import START, kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Floats, Grid, Ints, allocate
+from dialogue_gym.compiled.rng import Rng, uniform
 from dialogue_gym.domains.coded.plain import (
     FIRST_VALUE_CODE,
     SLOT,
@@ -38,22 +39,22 @@ class ErrorTurn(PlainTurn):
         self,
         domain: Domain,
         codes: Codes,
-        rows: Array,
-        system_acts: Array,
-        user_acts: Array,
-        start: Array,
-        rates: Array,
+        rows: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        start: Bools,
+        rates: Floats,
     ) -> None:
         super().__init__(domain, codes, rows, system_acts)
         self.start, self.error_rate = start, rates
-        self._user_acts, self._rngs = user_acts, allocate(RNG, len(rows))
+        self._user_acts, self._rngs = user_acts, allocate(Rng, len(rows))
 
     @cached_property
-    def user(self) -> Array:
+    def user(self) -> np.ndarray:
         """What the user really said, by item."""
         return plain_user_acts(self._user_acts, self._rows)
 
-    def random(self, count: int) -> Array:
+    def random(self, count: int) -> np.ndarray:
         """`count` numbers in [0, 1) for each dialogue, from its own stream, so that it is the same in any batch."""
         drawn = np.empty((len(self._rows), whole_number("count", count, 1)))
         _draw(self._rngs, drawn)
@@ -67,15 +68,22 @@ class OwnRecogniser:
         self._own, self._domain, self._codes = OwnCode("error_model", given, domain, size), domain, Codes(domain)
         self._value_limits = self._codes.value_counts + FIRST_VALUE_CODE
         self.own_rate = float(np.mean(checked_error_rate(getattr(self._own.code, "error_rate", DEFAULT_RATE)) or 0.0))
-        self._unsorted = allocate(USER_ACT, 1)
+        self._unsorted = allocate(UserAct, 1)
         self.state = (self._own.interrupted, self._own)
 
-    def hearer(self, *arrays: Array) -> Step:
+    def hearer(self, *arrays: Any) -> Step:
         """The caller's code is given the whole batch."""
         return partial(self._hear, *arrays)
 
     def _hear(
-        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        nbest: Grid[UserAct],
     ) -> None:
         if not len(rows := np.flatnonzero(phase)):
             return
@@ -87,7 +95,7 @@ class OwnRecogniser:
         _store(acts, scores, rows, self._unsorted, nbest)
         self._own.finish(rows)
 
-    def _checked(self, returned: Any, count: int) -> tuple[Array, Array]:
+    def _checked(self, returned: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
         own = self._own
         acts, scores = returned if isinstance(returned, tuple) and len(returned) == 2 else (None, None)
         if not isinstance(acts, np.ndarray):
@@ -110,16 +118,18 @@ class OwnRecogniser:
 
 
 @stage
-def _begin(noise: Array, rates: Array, phase: Array, seeds: Array, rows: Array, rngs: Array, turn_rates: Array) -> None:
+def _begin(
+    noise: Array[Noise], rates: Array[Rates], phase: Ints, seeds: Ints, rows: Ints, rngs: Array[Rng], turn_rates: Floats
+) -> None:
     """Seed this turn's generator for each of `rows`, and note its dialogue's error rate."""
     for at in range(len(rows)):
-        row = rows[at]
+        row: int = rows[at]
         begin_turn(rngs[at], noise[row], rates[row], phase[row], seeds[row])
         turn_rates[at] = noise[row].error_rate
 
 
 @stage
-def _draw(rngs: Array, drawn: Array) -> None:
+def _draw(rngs: Array[Rng], drawn: Floats) -> None:
     """Fill each row with uniform numbers from that row's own generator."""
     for at in range(len(rngs)):
         for index in range(drawn.shape[1]):
@@ -127,7 +137,7 @@ def _draw(rngs: Array, drawn: Array) -> None:
 
 
 @stage
-def _first_improper(scores: Array) -> int:
+def _first_improper(scores: Floats) -> int:
     """The first row that is no set of probabilities, or -1."""
     for row in range(len(scores)):
         total = 0.0
@@ -139,7 +149,7 @@ def _first_improper(scores: Array) -> int:
 
 
 @stage
-def _first_unknown(items: Array, value_limits: Array) -> int:
+def _first_unknown(items: Ints, value_limits: Ints) -> int:
     """The first item with a code that the domain lacks, or -1. An item of type 0 is padding, whatever else it holds."""
     for at in range(len(items)):
         kind, slot, value = items[at, TYPE], items[at, SLOT], items[at, VALUE]
@@ -151,12 +161,13 @@ def _first_unknown(items: Array, value_limits: Array) -> int:
 
 
 @stage
-def _store(acts: Array, scores: Array, rows: Array, unsorted: Array, nbest: Array) -> None:
+def _store(acts: Ints, scores: Floats, rows: Ints, unsorted: Array[UserAct], nbest: Grid[UserAct]) -> None:
     """Keep as many of the best hypotheses as a list has room for, best first."""
     for at in range(len(rows)):
+        row: int = rows[at]
         last = -1
         for rank in range(nbest.shape[1]):
-            hypothesis = nbest[rows[at], rank]
+            hypothesis = nbest[row, rank]
             hypothesis.count, hypothesis.score = 0, 0.0
             best = _next_best(scores[at], last)
             if best >= 0:
@@ -166,7 +177,7 @@ def _store(acts: Array, scores: Array, rows: Array, unsorted: Array, nbest: Arra
 
 
 @kernel
-def _next_best(scores: Array, last: int) -> int:
+def _next_best(scores: Floats, last: int) -> int:
     """The hypothesis that ranks after number `last`, or -1 if no other has a score. Equal ones keep their order."""
     best = -1
     for index in range(len(scores)):
@@ -177,7 +188,7 @@ def _next_best(scores: Array, last: int) -> int:
 
 
 @kernel
-def _read_items(items: Array, act: Record) -> None:
+def _read_items(items: Ints, act: UserAct) -> None:
     act.count = 0
     for index in range(len(items)):
         if items[index, TYPE]:

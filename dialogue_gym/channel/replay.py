@@ -5,12 +5,13 @@ from itertools import islice
 
 import numpy as np
 
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, SYSTEM_ACT, USER_ACT
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, SystemAct, UserAct
 from dialogue_gym.channel.channel import Channel
 from dialogue_gym.channel.model import ErrorModelSource
 from dialogue_gym.channel.samples import Sample, Samples
 from dialogue_gym.channel.turns import ErrorRate
-from dialogue_gym.compiled.jit import SKIP, START, TALK, allocate
+from dialogue_gym.compiled.jit import SKIP, START, TALK
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.codec import store
 
 _BATCH = 256
@@ -21,7 +22,7 @@ def replay(
 ) -> Iterator[list[Sample]]:
     """Each dialogue in order, `rounds` times over, with simulated lists in the place of the real ones."""
     channel = Channel(samples.domain, error_model, error_rate, MAX_HYPOTHESES, _BATCH)
-    system_acts, user_acts = allocate(SYSTEM_ACT, _BATCH), allocate(USER_ACT, _BATCH)
+    system_acts, user_acts = allocate(SystemAct, _BATCH), allocate(UserAct, _BATCH)
     phase, seeds = np.zeros(_BATCH, np.int8), np.zeros(_BATCH, np.uint64)
     hear = channel.hearer(phase, seeds, system_acts, user_acts)
     waiting = (dialogue for _ in range(rounds) for dialogue in samples.dialogues)

@@ -7,9 +7,9 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from dialogue_gym.acts.act import Act
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, USER_ACT
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, UserAct
 from dialogue_gym.acts.transcript import Transcript, Turn
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.coded.codec import Codec, Items, store
@@ -94,7 +94,7 @@ def has_sample(turn: Turn) -> bool:
 
 def decoder(domain: Domain) -> Callable[[Items], Act]:
     """A function from a sample's items back to a user's act."""
-    codec, scratch = Codec(domain), allocate(USER_ACT)
+    codec, scratch = Codec(domain), allocate(UserAct)
 
     @cache
     def decoded(items: Items) -> Act:

@@ -5,23 +5,35 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import START, Record, kernel, record
-from dialogue_gym.compiled.rng import NOISE_STREAM, fraction, scramble
+from dialogue_gym.acts.kinds import Hash
+from dialogue_gym.compiled.jit import START, kernel
+from dialogue_gym.compiled.records import Record
+from dialogue_gym.compiled.rng import NOISE_STREAM, Rng, fraction, scramble
 from dialogue_gym.errors import InputError
 
 ErrorRate = float | tuple[float, float] | None
 
+
 # What a row's next dialogue draws its error rate from. `own` means that the model's own rate was asked for.
-RATES = record(low="f8", high="f8", own="?")
+class Rates(Record):
+    low: float
+    high: float
+    own: bool
+
+
 # The dialogue under way.
-NOISE = record(stream="u8", error_rate="f8", own_rate="?")
+class Noise(Record):
+    stream: Hash
+    error_rate: float
+    own_rate: bool
+
 
 # The numbers that a dialogue takes from a key of its stream.
 _THIS_TURN, _NEXT_KEY, _RATE = range(3)
 
 
 @kernel
-def begin_turn(rng: Record, noise: Record, rates: Record, phase: int, seed: np.uint64) -> None:
+def begin_turn(rng: Rng, noise: Noise, rates: Rates, phase: int, seed: np.uint64) -> None:
     """Give the turn its own generator, so that the draws it uses up, which vary with `n_best`, change no later turn.
 
     A dialogue that starts first gets its stream and its error rate.

@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import WordNBest
-from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.channel.turns import Noise, Rates, begin_turn
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, stage
-from dialogue_gym.compiled.rng import RNG
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
+from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.words.coded import HEARD_HYPOTHESES, UTTERANCE
+from dialogue_gym.words.coded import HEARD_HYPOTHESES, CodedUtterance
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.mishearing.mishearer import Mishearer
 from dialogue_gym.words.mishearing.stage import OWN_RATE
 from dialogue_gym.words.model import load_words_model
-from dialogue_gym.words.prompts import PROMPT, note_prompt
+from dialogue_gym.words.prompts import Prompt, note_prompt
 from dialogue_gym.words.speaking.speaker import Speaker
 from dialogue_gym.words.understanding.decoder import Decoder
 
@@ -32,17 +34,24 @@ class WordRecogniser:
         self.lexicon = lexicon = Lexicon(domain, model)
         self.speaker, self.mishearer, self.decoder = Speaker(lexicon), Mishearer(lexicon), Decoder(lexicon)
         self.own_rate = model.confusions.word_error_rate
-        self.prompts, self.said = allocate(PROMPT, size), allocate(UTTERANCE, size)
-        self.word_lists = allocate(UTTERANCE, size, HEARD_HYPOTHESES)
-        self.state: tuple[Array, ...] = self.prompts, self.said, self.word_lists
-        self._rngs, self._word_error_rates = allocate(RNG, size), np.zeros(size)
+        self.prompts, self.said = allocate(Prompt, size), allocate(CodedUtterance, size)
+        self.word_lists = allocate(CodedUtterance, size, HEARD_HYPOTHESES)
+        self.state: tuple[np.ndarray, ...] = self.prompts, self.said, self.word_lists
+        self._rngs, self._word_error_rates = allocate(Rng, size), np.zeros(size)
 
-    def hearer(self, *arrays: Array) -> Step:
+    def hearer(self, *arrays: Any) -> Step:
         """Say, mishear and decode."""
         return partial(self._hear, *arrays)
 
     def _hear(
-        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        nbest: Grid[UserAct],
     ) -> None:
         rngs, prompts = self._rngs, self.prompts
         _begin(
@@ -52,11 +61,11 @@ class WordRecogniser:
         self.mishearer.run(rngs, phase, self._word_error_rates, self.said, self.word_lists)
         self.decoder.run(phase, prompts, self.word_lists, nbest)
 
-    def text(self, utterance: Record) -> str:
+    def text(self, utterance: CodedUtterance) -> str:
         """An utterance, such as `said[row]`, as text."""
         return self.lexicon.text(utterance["words"][: utterance["length"]].tolist())
 
-    def text_list(self, hypotheses: Array) -> WordNBest:
+    def text_list(self, hypotheses: Array[CodedUtterance]) -> WordNBest:
         """A list of words, such as `word_lists[row]`, as (text, score) pairs."""
         return [(self.text(heard), float(heard["score"])) for heard in hypotheses if heard["score"] > 0]
 
@@ -64,14 +73,14 @@ class WordRecogniser:
 @stage
 def _begin(
     booking_slot: int,
-    noise: Array,
-    rates: Array,
-    phase: Array,
-    seeds: Array,
-    system_acts: Array,
-    prompts: Array,
-    rngs: Array,
-    word_error_rates: Array,
+    noise: Array[Noise],
+    rates: Array[Rates],
+    phase: Ints,
+    seeds: Ints,
+    system_acts: Array[SystemAct],
+    prompts: Array[Prompt],
+    rngs: Array[Rng],
+    word_error_rates: Floats,
 ) -> None:
     """Seed each row's generator for this turn, and note the system's prompt and the word error rate."""
     for row in range(len(phase)):

@@ -10,12 +10,13 @@ from dataclasses import replace
 from typing import Any
 
 from dialogue_gym.acts.act import ACT_TYPES, Act
-from dialogue_gym.acts.coded import USER_ACT
+from dialogue_gym.acts.coded import UserAct
 from dialogue_gym.acts.transcript import Goal, NBest, Transcript, Turn
 from dialogue_gym.chat import cards
 from dialogue_gym.chat.readings import goal_after, says_only_the_goal
 from dialogue_gym.chat.suggestions import Suggester
-from dialogue_gym.compiled.jit import START, TALK, allocate
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import MAX_PATIENCE
@@ -182,7 +183,7 @@ class Conversation:
                 raise InputError(f"{item.type} needs a value, as in {item.type}({item.slot or 'slot'}=...)")
             if item.type == "request" and item.slot is None:
                 raise InputError("request needs the slot that you ask for")
-        spelt = allocate(USER_ACT, 1)
+        spelt = allocate(UserAct, 1)
         store(items, spelt[0])
         return codec.decode(spelt[0], True, self._first_day) if known == act else act  # in the domain's spelling
 

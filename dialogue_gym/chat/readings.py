@@ -1,9 +1,9 @@
 """What hangs on taking the decoder's reading of a sentence for what the person meant."""
 
 from dialogue_gym.acts.act import Act
-from dialogue_gym.acts.coded import USER_ACT
+from dialogue_gym.acts.coded import UserAct
 from dialogue_gym.acts.transcript import Goal
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.tasks.task import decode_goal, take_user_turn
@@ -13,7 +13,7 @@ _IDLE = ("hello", "help", "repeat")
 
 def goal_after(person: UserSide, act: Act) -> Goal:
     """`person` has heard the system's turn and not yet replied. It is left as it is."""
-    start, minds, acts = int(person.calendars["start"][0]), person.minds.copy(), allocate(USER_ACT, 1)
+    start, minds, acts = int(person.calendars["start"][0]), person.minds.copy(), allocate(UserAct, 1)
     store(person.codec.encode(act, True, start), acts[0])
     state = person.calendars.copy(), minds, person.verdicts.copy(), person.facts.copy()
     take_user_turn(tuple(person.db), person.rules, person.phase, *state, person.replies, acts, person.results.copy())

@@ -17,7 +17,8 @@ import numpy as np
 from dialogue_gym.compiled.binding import Bound, bind
 from dialogue_gym.compiled.counters import add_to, set_to
 from dialogue_gym.compiled.entries import enter, words_of
-from dialogue_gym.compiled.jit import Array, kernel, record, unlocked_stage
+from dialogue_gym.compiled.jit import kernel, unlocked_stage
+from dialogue_gym.compiled.records import Array, Ints, Record
 from dialogue_gym.compiled.vectors import aligned
 
 _BLOCK = 128  # rows
@@ -26,21 +27,32 @@ _LEAST_BLOCKS = 8  # in a share, so that the threads end at nearly the same time
 _MOST_LOOKS = 50_000  # at whether the others have ended, before sleeping; that is about as long as a block takes
 _FINISHED, _FAILED, _NEXT_ROW = range(3)  # counters: rows, a call that raised, and from there on one for each share
 
-_CALL = record(entry="i8", first_word="i8")
+
+class _Call(Record):
+    entry: int
+    first_word: int
+
+
 # An argument with a row for each dialogue: the place of its address among the words, and which of the arrays it is
-_BY_ROW = record(word="i8", array="i8")
-_ARRAY = record(address="i8", row_bytes="i8")
+class _ByRow(Record):
+    word: int
+    array: int
+
+
+class _RowArray(Record):
+    address: int
+    row_bytes: int
 
 
 class BlockRun:
     """Bound stages, as `Chain` describes them."""
 
-    def __init__(self, stages: Sequence[Any], threads: int, outputs: Sequence[Array]) -> None:
+    def __init__(self, stages: Sequence[Any], threads: int, outputs: Sequence[np.ndarray]) -> None:
         by_row = {id(array): array for stage in stages for array in _split(stage)[1] if len(array)}
         arrays, numbers = list(by_row.values()), {key: number for number, key in enumerate(by_row)}
         size = len(arrays[0])
         assert all(len(array) == size for array in arrays), "all arguments from `phase` on need a row for each dialogue"
-        self._arrays = _records(_ARRAY, [(array.ctypes.data, array.nbytes // size) for array in arrays])
+        self._arrays = np.array([(array.ctypes.data, array.nbytes // size) for array in arrays], _RowArray)
         self._addresses = self._arrays["address"]
         self._outputs = [(at, numbers[id(array)]) for at, array in enumerate(outputs) if id(array) in numbers]
         shares = max(1, min(threads, size // _LEAST_SHARE))
@@ -49,20 +61,20 @@ class BlockRun:
         self._counters = np.zeros(_NEXT_ROW + shares, np.int64)
         self._counters[_NEXT_ROW:] = size
         self._stages = stages
-        self._copies: list[dict[int, Array]] = []  # the words hold addresses, which keep nothing alive
+        self._copies: list[dict[int, np.ndarray]] = []  # the words hold addresses, which keep nothing alive
         common = self._arrays, self._counters, bounds, block
         self._lead, *self._helpers = (
             bind(_take_part, *self._program(stages, numbers, copied=own > 0), *common, own) for own in range(shares)
         )
 
-    def __call__(self, *outputs: Array) -> None:
+    def __call__(self, *outputs: np.ndarray) -> None:
         for at, number in self._outputs:
             self._addresses[number] = outputs[at].ctypes.data
         if not (self._with_helpers(outputs) if self._helpers else self._lead()) and self._counters[_FAILED]:
             stage = self._stages[self._counters[_FAILED] - 1].stage
             raise IndexError(f"an index is out of bounds in {stage.__module__}.{stage.__name__}, or that stage raised")
 
-    def _with_helpers(self, outputs: Sequence[Array]) -> bool:
+    def _with_helpers(self, outputs: Sequence[np.ndarray]) -> bool:
         """As `_lead`, but all rows are finished when it returns, even after Ctrl-C."""
         helping = []
         with suppress(RuntimeError):  # Python takes no work for threads while it exits
@@ -77,11 +89,13 @@ class BlockRun:
             raise
         return False
 
-    def _program(self, stages: Sequence[Bound], numbers: dict[int, int], copied: bool) -> tuple[Array, Array, Array]:
+    def _program(
+        self, stages: Sequence[Bound], numbers: dict[int, int], copied: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The calls that one thread makes, their arguments, and which of those have rows."""
         calls, by_row = [], []
         words: list[int] = []
-        copies: dict[int, Array] = {}
+        copies: dict[int, np.ndarray] = {}
         self._copies.append(copies)
         for stage in stages:
             calls.append((stage.entry, len(words)))
@@ -93,12 +107,19 @@ class BlockRun:
             for array in arrays:
                 by_row += [(len(words), numbers[id(array)])] if len(array) else []
                 words += words_of(array)
-        return _records(_CALL, calls), np.array(words, np.int64), _records(_BY_ROW, by_row)
+        return np.array(calls, _Call), np.array(words, np.int64), np.array(by_row, _ByRow)
 
 
 @unlocked_stage
 def _take_part(
-    calls: Array, words: Array, by_row: Array, arrays: Array, counters: Array, bounds: Array, block: int, own: int
+    calls: Array[_Call],
+    words: Ints,
+    by_row: Array[_ByRow],
+    arrays: Array[_RowArray],
+    counters: Ints,
+    bounds: Ints,
+    block: int,
+    own: int,
 ) -> bool:
     """Work until no block is left. Thread 0 opens the shares first, and says whether it saw all of them end well."""
     shares = len(bounds) - 1
@@ -123,7 +144,9 @@ def _take_part(
 
 
 @kernel
-def _run_block(calls: Array, words: Array, by_row: Array, arrays: Array, first: int, rows: int) -> int:
+def _run_block(
+    calls: Array[_Call], words: Ints, by_row: Array[_ByRow], arrays: Array[_RowArray], first: int, rows: int
+) -> int:
     """Make all the calls for these rows. Return 0, or the number of the call that raised, counted from 1."""
     for argument in by_row:
         array = arrays[argument.array]
@@ -146,7 +169,7 @@ def _thread(process: int, number: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, "dialogue_gym")
 
 
-def _split(stage: Bound) -> tuple[list[Any], list[Array]]:
+def _split(stage: Bound) -> tuple[list[Any], list[np.ndarray]]:
     """The arguments before `phase`, and the rest, with those in tuples taken out."""
     at = list(inspect.signature(stage.stage.py_func).parameters).index("phase")
     return list(_leaves(stage.args[:at])), list(_leaves(stage.args[at:]))
@@ -155,7 +178,3 @@ def _split(stage: Bound) -> tuple[list[Any], list[Array]]:
 def _leaves(arguments: tuple[Any, ...]) -> Iterator[Any]:
     for argument in arguments:
         yield from _leaves(argument) if isinstance(argument, tuple) else [argument]
-
-
-def _records(dtype: np.dtype, rows: Sequence[tuple[int, ...]]) -> Array:
-    return np.array(rows, dtype)

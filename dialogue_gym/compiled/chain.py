@@ -5,9 +5,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from dialogue_gym.compiled.binding import Bound
 from dialogue_gym.compiled.blocks import BlockRun
-from dialogue_gym.compiled.jit import Array
 
 Step = Callable[[], Any]
 
@@ -23,14 +24,14 @@ class Chain:
     chain among the steps, only its own steps count.
     """
 
-    def __init__(self, *steps: Step, threads: int = 1, outputs: Sequence[Array] = ()) -> None:
+    def __init__(self, *steps: Step, threads: int = 1, outputs: Sequence[np.ndarray] = ()) -> None:
         self._steps, self._threads, self._outputs = list(_flattened(steps)), threads, outputs
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has its arrays at other addresses."""
         return {name: value for name, value in vars(self).items() if name != "_runs"}
 
-    def __call__(self, *outputs: Array) -> None:
+    def __call__(self, *outputs: np.ndarray) -> None:
         for run in self._runs:
             run(*outputs)
 
@@ -56,7 +57,7 @@ def _flattened(steps: Sequence[Step]) -> Iterator[Step]:
         yield from step._steps if isinstance(step, Chain) else [step]
 
 
-def _replaced(argument: Any, by_id: dict[int, Array]) -> Any:
+def _replaced(argument: Any, by_id: dict[int, np.ndarray]) -> Any:
     if isinstance(argument, tuple):
         return tuple(_replaced(part, by_id) for part in argument)
     return by_id.get(id(argument), argument)

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
-from dialogue_gym.compiled.jit import CACHE_LINE, Array
+from dialogue_gym.compiled.records import CACHE_LINE
 
 _ROWS_AHEAD = 8
 # How much of a row to fetch: the busy start of some state, the first few items of a list, or a wide row
@@ -23,11 +23,11 @@ _PREFETCH = ir.FunctionType(ir.VoidType(), [_BYTES, _FLAG, _FLAG, _FLAG])
 _FOR_READING, _INTO_ALL_LEVELS, _AS_DATA = _FLAG(0), _FLAG(3), _FLAG(1)
 
 
-def fetch_ahead(records: Array, row: int) -> None:
+def fetch_ahead(records: np.ndarray, row: int) -> None:
     """Fetch the busy parts of a later row's record or, if a row has many records, the beginning of each."""
 
 
-def fetch_bytes_ahead(array: Array, row: int, most: int) -> None:
+def fetch_bytes_ahead(array: np.ndarray, row: int, most: int) -> None:
     """Fetch a later row from its beginning, up to so many bytes."""
 
 

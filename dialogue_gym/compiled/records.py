@@ -1,5 +1,6 @@
 """Records, which hold all state, and the types of arrays. A record's class gives its dtype."""
 
+# mypy: disable-error-code="override"
 import inspect
 import math
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from typing import (
     Self,
     TypeAlias,
     TypeVar,
+    cast,
     get_args,
     get_origin,
     overload,
@@ -40,7 +42,7 @@ Ints: TypeAlias = NDArray[np.integer]
 Floats: TypeAlias = NDArray[np.floating]
 Bools: TypeAlias = NDArray[np.bool_]
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 E = TypeVar("E")
 R = TypeVar("R", bound="Record")
 _Place: TypeAlias = int | np.integer
@@ -69,20 +71,27 @@ class Record:
 
 
 class Array(np.ndarray, Generic[T]):
-    """For annotations: a NumPy array whose elements mypy knows, so that it can check `minds[row].turn`."""
+    """For annotations: a NumPy array whose elements mypy knows, so that it can check `minds[row].turn`.
+
+    An index from a plain array has no type, and nor then has the element, so declare it: `row: int = rows[at]`.
+    """
 
     if TYPE_CHECKING:
 
-        @overload  # type: ignore[override]
+        @overload
         def __getitem__(self, key: _Place, /) -> T: ...
         @overload
         def __getitem__(self: "Array[Array[E]]", key: tuple[_Place, _Place], /) -> E: ...
+        @overload
+        def __getitem__(self: "Array[Grid[E]]", key: tuple[_Place, _Place, _Place], /) -> E: ...
         @overload
         def __getitem__(self, key: slice | list[int] | np.ndarray, /) -> Self: ...
         @overload
         def __getitem__(self, key: str | list[str] | tuple[object, ...] | None, /) -> Any: ...
         def __getitem__(self, key: object, /) -> Any: ...
-        def __iter__(self) -> Iterator[T]: ...  # type: ignore[override]
+        def __iter__(self) -> Iterator[T]: ...
+        def repeat(self, repeats: int | Ints) -> Self: ...
+        def reshape(self, *shape: int) -> "Array[Any]": ...
 
 
 Grid: TypeAlias = Array[Array[T]]
@@ -104,24 +113,31 @@ def allocate(kind: type[R], /) -> R: ...
 def allocate(kind: type[R], rows: int, /) -> Array[R]: ...
 @overload
 def allocate(kind: type[R], rows: int, columns: int, /) -> Grid[R]: ...
+@overload
+def allocate(kind: type[R], rows: int, columns: int, depth: int, /) -> Array[Grid[R]]: ...
 def allocate(kind: type[Record], /, *shape: int) -> Any:
     """Zeroed records; one record where no shape is given."""
-    return _zeroed(kind.dtype, shape or (1,))[... if shape else 0]
+    return aligned_zeros(shape or (1,), _element(kind.dtype))[... if shape else 0]
 
 
 def boxed(one: R) -> Array[R]:
     """A copy of one record as an array of one. Passing a bare record to a stage costs 3 us a call, and this nothing."""
-    box = _zeroed(one.dtype, (1,))
+    box = aligned_zeros((1,), _element(one.dtype))
     box[0] = one
     return box
 
 
-def _zeroed(dtype: np.dtype, shape: tuple[int, ...]) -> Any:
+def as_records(array: np.ndarray, kind: type[R]) -> Array[R]:
+    """The same memory as records of this kind, for what NumPy's own functions return."""
+    return cast(Array[R], array.view(_element(kind.dtype)))
+
+
+def _element(dtype: np.dtype) -> np.dtype:
     """Attribute access needs `np.record` only with the JIT off."""
-    return aligned_zeros(shape, np.dtype((np.record, dtype)) if numba.config.DISABLE_JIT else dtype)
+    return np.dtype((np.record, dtype)) if numba.config.DISABLE_JIT else dtype
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Any:
     """Zeros that begin on a cache line, so that a record or a row of weights lies across as few lines as it can."""
     room = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)

@@ -3,9 +3,14 @@
 import numpy as np
 
 from dialogue_gym.compiled.bits import bit, lowest, size
-from dialogue_gym.compiled.jit import Array, Record, kernel, record
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Floats, Record
 
-RNG = record(state="u8")
+
+class Rng(Record):
+    state: np.uint64
+
+
 GOAL_STREAM, USER_STREAM, NOISE_STREAM, POLICY_STREAM = range(4)
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -29,7 +34,7 @@ def fraction(key: np.uint64, index: int) -> float:
 
 
 @kernel
-def uniform(rng: Record) -> float:
+def uniform(rng: Rng) -> float:
     """The generator's next number, from 0 up to but not including 1."""
     drawn = fraction(rng.state, 0)
     rng.state += _GAMMA
@@ -37,13 +42,13 @@ def uniform(rng: Record) -> float:
 
 
 @kernel
-def below(rng: Record, limit: int) -> int:
+def below(rng: Rng, limit: int) -> int:
     """A whole number from 0 to `limit` - 1, each as likely."""
     return int(uniform(rng) * limit)
 
 
 @kernel
-def any_member(rng: Record, mask: int) -> int:
+def any_member(rng: Rng, mask: int) -> int:
     """A uniform draw from a set that is not empty."""
     for _ in range(below(rng, size(mask))):
         mask ^= bit(lowest(mask))
@@ -51,7 +56,7 @@ def any_member(rng: Record, mask: int) -> int:
 
 
 @kernel
-def weighted_member(rng: Record, mask: int, weights: Array) -> int:
+def weighted_member(rng: Rng, mask: int, weights: Floats) -> int:
     """A draw from a set that is not empty, in proportion to `weights`; the lowest member if all of them are zero."""
     total, rest = 0.0, mask
     while rest:

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 
 WIDE, NARROW = 112, 32  # columns; a wide row just fits the vector registers of AVX2
 _LANES, _DOT_LANES = 16, 8
@@ -75,7 +75,7 @@ def _compile_as(function: Any, result: Any, kinds: list[Any], emit: Callable[...
 def row_adder(width: int) -> Callable[..., None]:
     """For inputs that are 0 or 1: `total` becomes `start` plus the table's first `count` of `rows`."""
 
-    def add_rows(total: Array, start: Array, table: Array, rows: Array, count: int) -> None:
+    def add_rows(total: Floats, start: Floats, table: Floats, rows: Ints, count: int) -> None:
         total[:] = start[:width]
         for index in range(count):
             total[:] += table[rows[index]]
@@ -93,7 +93,7 @@ def row_adder(width: int) -> Callable[..., None]:
 def rectified_layer(width: int) -> Callable[..., None]:
     """For WIDE `units`: `total` becomes the sum of each positive unit times its row, and the bias in row WIDE."""
 
-    def run_layer(total: Array, table: Array, units: Array) -> None:
+    def run_layer(total: Floats, table: Floats, units: Floats) -> None:
         scaled = [units[unit] * table[unit] for unit in np.flatnonzero(units > 0)]
         total[:] = sum(scaled, np.float32(0)) + table[WIDE]
 
@@ -117,7 +117,7 @@ def rectified_layer(width: int) -> Callable[..., None]:
     return run_layer
 
 
-def rectified_dot(units: Array, weights: Array) -> np.float32:
+def rectified_dot(units: Floats, weights: Floats) -> Any:
     """The sum of each positive one of NARROW `units` times its weight."""
     a, b, c, d = (np.maximum(units, np.float32(0)) * weights[:NARROW]).reshape(-1, _DOT_LANES)
     return sum((a + b) + (c + d), np.float32(0))

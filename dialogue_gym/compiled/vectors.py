@@ -1,29 +1,30 @@
 """Arithmetic on short rows of floats, as vector instructions. numba would unroll such a loop into single ones."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
 from numba.core import types
 from numba.extending import lower_builtin, type_callable
 
-from dialogue_gym.compiled.jit import Array, aligned_zeros
+from dialogue_gym.compiled.records import Floats, aligned_zeros
 
 WIDTH = 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INDEX = ir.IntType(32)
+_Array = TypeVar("_Array", bound=np.ndarray)
 
 
-def aligned(array: Array) -> Array:
+def aligned(array: _Array) -> _Array:
     """A copy that begins on a cache line, so that no row of WIDTH floats lies across two."""
     copy = aligned_zeros(array.shape, array.dtype)
     copy[...] = array
     return copy
 
 
-def add_scaled(target: Array, source: Array, factor: np.float32) -> None:
+def add_scaled(target: Floats, source: Floats, factor: float) -> None:
     """`target += factor * source`, for contiguous rows of WIDTH float32 numbers."""
-    target += np.float32(factor) * source
+    target[:] += np.float32(factor) * source
 
 
 @type_callable(add_scaled)

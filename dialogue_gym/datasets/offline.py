@@ -11,7 +11,8 @@ import gymnasium as gym
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import TALK, Array
+from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.datasets.simulation import FIRST_DIALOGUE
 from dialogue_gym.envs.batch import by_dialogue, select
 from dialogue_gym.envs.configuration.options import Options
@@ -100,8 +101,8 @@ def _register_namespace(dataset_id: str, target: Path) -> None:
 def _episodes(
     policy: Policy, options: Options, dialogues: int, seed: int, on_dialogue: Callable[[Transcript], object] | None
 ) -> Iterator[Any]:
-    states: list[tuple[Any, Array, Array]] = []
-    taken: list[Array] = []
+    states: list[tuple[Any, dict[str, np.ndarray], np.ndarray]] = []
+    taken: list[np.ndarray] = []
 
     def look(batch: Dialogues) -> None:
         """Finished rows show their last observation."""
@@ -111,7 +112,7 @@ def _episodes(
         states.append((batch.system.observe(), infos, batch.results.copy()))
         batch.phase[:] = phase
 
-    def watch(batch: Dialogues, actions: Array) -> None:
+    def watch(batch: Dialogues, actions: Ints) -> None:
         look(batch)
         taken.append(actions.copy())
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import START, TALK, Array
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.compiled.records import Bools
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.turn_and_observation import ObservedTurns
@@ -23,7 +24,7 @@ class Batch(Dialogues):
         super().__init__(options, size, logged or options.render_mode is not None, threads)
         self._observed = ObservedTurns(self)
 
-    def reset(self, seeds: list[int | None], rows: Array = True, goals: Any = None) -> tuple[Any, Array]:
+    def reset(self, seeds: list[int | None], rows: Bools | bool = True, goals: Any = None) -> tuple[Any, Bools]:
         """Begin new dialogues where `rows` is true. Return the observations and masks of all rows.
 
         `goals` is one goal for all of them, or a list with a goal or None for each row.
@@ -39,7 +40,7 @@ class Batch(Dialogues):
         self.start(rows if self.started else True, encoded)
         return self.look()
 
-    def advance(self, actions: Any, restart: bool = False) -> tuple[Any, Array]:
+    def advance(self, actions: Any, restart: bool = False) -> tuple[Any, Bools]:
         """Take a turn. Dialogues that ended in the last one begin again instead, if `restart` allows it."""
         if not self.started:
             raise NotRunning("call reset() before step()")
@@ -58,27 +59,27 @@ class Batch(Dialogues):
                 self.render(row)
         return seen
 
-    def restart(self, rows: Array, observations: Any, masks: Array) -> Any:
+    def restart(self, rows: Bools, observations: Any, masks: Bools) -> Any:
         """Begin again where `rows` is true, writing into the arrays given. Return those rows' last observations."""
         last = select(observations, rows)
         self.prepare_start(rows)
         self._observed.take_into(observations, masks)
         return last
 
-    def look(self) -> tuple[Any, Array]:
+    def look(self) -> tuple[Any, Bools]:
         """The observations and masks of all rows."""
         if not self.started:
             raise NotRunning("call reset() first")
         self.phase.fill(START)
         return self.system.observe(), self.system.masks()
 
-    def truncated(self) -> Array:
+    def truncated(self) -> Bools:
         """The rows that have reached `max_episode_steps`. As with `TimeLimit`, a row may also have ended by itself."""
         if self._step_limit is None:
             return np.zeros(self.size, np.bool_)
         return self.users.verdicts["turns"] >= self._step_limit
 
-    def ended(self) -> Array:
+    def ended(self) -> Bools:
         """The rows that have to start again. Copy it to keep it."""
         return self.results["done"] if self._step_limit is None else self.results["done"] | self.truncated()
 

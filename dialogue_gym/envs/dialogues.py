@@ -7,7 +7,8 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.chain import Chain
-from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
+from dialogue_gym.compiled.jit import SKIP, START, TALK
+from dialogue_gym.compiled.records import Array, Bools, Ints
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.episodes.log import Log, NoTranscript
 from dialogue_gym.envs.episodes.rendering import render
@@ -15,6 +16,7 @@ from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import whole_number
 from dialogue_gym.system.side import SystemSide
+from dialogue_gym.tasks.goals.given import GivenGoal
 
 MAX_DIALOGUES, MAX_THREADS = 1_000_000, 256
 
@@ -27,7 +29,11 @@ class Dialogues:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.users = users = UserSide(options, self.size)
         self.phase, self.seeds, self.results, self.domain = users.phase, users.seeds, users.results, users.domain
-        heard = {"recogniser": users.channel.recogniser, "seeds": users.seeds.dialogue, "results": users.results}
+        heard: dict[str, Any] = {
+            "recogniser": users.channel.recogniser,
+            "seeds": users.seeds.dialogue,
+            "results": users.results,
+        }
         side: Any = partial(TextSide, **heard) if options.has_text else SystemSide
         self.system: SystemSide = side(
             users.domain,
@@ -56,7 +62,7 @@ class Dialogues:
             parts |= {option: part.state for option, part in system.text_parts.items()}
         return parts
 
-    def start(self, rows: Array = True, goals: Array = None) -> None:
+    def start(self, rows: Bools | bool = True, goals: Array[GivenGoal] | None = None) -> None:
         """Begin new dialogues, in all rows or where a mask is true, and leave the others as they are.
 
         `goals` come from `UserSide.encode_goals`: one for all rows, or one for each.
@@ -65,19 +71,19 @@ class Dialogues:
         self.stages()
         self.started = True
 
-    def prepare_start(self, rows: Array, goals: Array = None) -> None:
+    def prepare_start(self, rows: Bools | bool, goals: Array[GivenGoal] | None = None) -> None:
         """All of `start` but the turn itself."""
         self.phase[:] = START if rows is True else np.where(rows, START, SKIP)
         if goals is not None:
             self.users.give(goals)
         self.seeds.draw(self.phase)
 
-    def step(self, actions: Array, rows: Array = True) -> None:
+    def step(self, actions: Ints, rows: Bools | bool = True) -> None:
         """Take one action, in all rows or where a mask is true."""
         self.phase[:] = np.where(rows, TALK, SKIP)
         self.turn(actions)
 
-    def turn(self, actions: Array) -> None:
+    def turn(self, actions: np.ndarray) -> None:
         """`actions` must be within bounds: see `SystemSide.checked`."""
         self.system.choose(actions)
         self.stages()
@@ -88,7 +94,7 @@ class Dialogues:
         logging = [self.log.note] if self.log else []
         return Chain(self.system.expand, self.users.respond, self.system.listen, *logging, threads=self.threads)
 
-    def further_infos(self) -> dict[str, Array]:
+    def further_infos(self) -> dict[str, np.ndarray]:
         """What the option `reveal`, and text, add to the infos, by row."""
         truth = self.users.truth() if self.options.reveal else {}
         return truth | self.system.infos() if isinstance(self.system, TextSide) else truth

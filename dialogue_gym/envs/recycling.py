@@ -9,8 +9,6 @@ from collections import deque
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
-
 _LARGE = 2**18  # bytes
 _MOST_KEPT = 3
 
@@ -20,9 +18,11 @@ class Recycler:
 
     def __init__(self, shape: tuple[int, ...], dtype: np.dtype) -> None:
         self._shape, self._dtype, self._bytes = shape, dtype, math.prod(shape) * dtype.itemsize
-        self._lent: deque[tuple[Array, weakref.ref[Array]]] = deque(maxlen=_MOST_KEPT)  # memory, and who has it
+        self._lent: deque[tuple[np.ndarray, weakref.ref[np.ndarray]]] = deque(
+            maxlen=_MOST_KEPT
+        )  # memory, and who has it
 
-    def take(self) -> Array:
+    def take(self) -> np.ndarray:
         """As `np.empty`."""
         if self._bytes < _LARGE:
             return np.empty(self._shape, self._dtype)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import START, Array, stage
+from dialogue_gym.compiled.jit import START, stage
+from dialogue_gym.compiled.records import Bools, Ints
 from dialogue_gym.compiled.rng import scramble
 from dialogue_gym.errors import whole_number
 
@@ -44,7 +45,7 @@ class Seeds:
         self._keys[:], self._held_out[:] = _key(seed), True
         self._numbers[:] = first + np.arange(len(self._numbers))
 
-    def draw(self, phase: Array) -> None:
+    def draw(self, phase: Ints) -> None:
         """Give each row that starts the seed of its next dialogue."""
         _draw(phase, self._keys, self._numbers, self._held_out, self.dialogue)
 
@@ -54,7 +55,7 @@ def _key(seed: int) -> int:
 
 
 @stage
-def _draw(phase: Array, keys: Array, numbers: Array, held_out: Array, seeds: Array) -> None:
+def _draw(phase: Ints, keys: Ints, numbers: Ints, held_out: Bools, seeds: Ints) -> None:
     """Give each row that starts the seed of its next dialogue. One bit keeps evaluation's seeds apart."""
     for row in range(len(phase)):
         if phase[row] == START:

@@ -8,7 +8,8 @@ import gymnasium as gym
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import TALK, Array
+from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.compiled.records import Array, Bools
 from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.configuration.options import Options
@@ -19,6 +20,7 @@ from dialogue_gym.envs.spaces import maskable
 from dialogue_gym.envs.state import State
 from dialogue_gym.envs.turn_and_observation import ObservedTurns
 from dialogue_gym.errors import InputError, NotRunning, unknown, whole_number
+from dialogue_gym.tasks.goals.given import GivenGoal
 
 _INTEGERS = (int, np.int64)
 _RESET_OPTIONS = ("goal", "evaluation_dialogue")
@@ -73,7 +75,7 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
             self.render()
         return step
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Bools:
         """Which actions make sense now."""
         if not self._batch.started:
             raise NotRunning("call reset() first")
@@ -98,7 +100,7 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
     def render(self) -> Any:
         return self._batch.render(0)
 
-    def _reset_options(self, options: dict[str, Any]) -> tuple[Array, int | None]:
+    def _reset_options(self, options: dict[str, Any]) -> tuple[Array[GivenGoal] | None, int | None]:
         for name in options:
             if name not in _RESET_OPTIONS:
                 raise unknown("reset option", name, _RESET_OPTIONS)
@@ -107,7 +109,7 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
             return goals, None
         return goals, whole_number("evaluation_dialogue", options["evaluation_dialogue"], 0, 2**62)
 
-    def _takes_full_action(self, action: Array) -> bool:
+    def _takes_full_action(self, action: np.ndarray) -> bool:
         """Copy it in, and say whether it is a right one. If not, `checked` will say what is wrong."""
         if action.shape != self._full_shape or action.dtype.kind != "i":
             return False
@@ -118,11 +120,11 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
     def _first_outside(self) -> Callable[[], int]:
         return self._system.bounds_check(self._action)
 
-    def _present(self, observation: Any, mask: Array) -> tuple[Any, dict[str, Any]]:
+    def _present(self, observation: Any, mask: Bools) -> tuple[Any, dict[str, Any]]:
         self._batch.phase[0] = TALK
         return observation, self._report(observation, mask)[-1]
 
-    def _report(self, observation: Any, mask: Array) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def _report(self, observation: Any, mask: Bools) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         reward, score, done, success = self._batch.results.item()
         self._running = not done
         info = {"is_success": success, "score": score, "action_mask": mask}

@@ -5,7 +5,7 @@ A member of that tuple is one of these:
 - an array with one row for each dialogue, which is only ever changed in place;
 - a list with one Python object for each dialogue;
 - an `OwnCode`, which knows the arrays of the caller's own stage.
-Any field of the type RNG in an array is a generator, which a new seed replaces.
+Any field of the type `Rng` in an array is a generator, which a new seed replaces.
 
 Text and an own reward change no dialogue. What they remember is saved apart, so a state also fits where they differ.
 """
@@ -20,8 +20,9 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, START, TALK, Array
-from dialogue_gym.compiled.rng import RNG
+from dialogue_gym.compiled.jit import SKIP, START, TALK
+from dialogue_gym.compiled.records import Ints
+from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.errors import InputError, NotRunning, whole_number
@@ -35,11 +36,11 @@ _SALT = 0xD1B54A32D192ED03  # any large odd number; its multiples tell a dialogu
 class _Saved:
     """A copy of one `state` tuple."""
 
-    data: Array  # its arrays, as bytes by row
+    data: np.ndarray  # its arrays, as bytes by row
     objects: list[list[Any]]
-    own: list[dict[str, Array]]
+    own: list[dict[str, np.ndarray]]
 
-    def __getitem__(self, rows: Array) -> "_Saved":
+    def __getitem__(self, rows: np.ndarray) -> "_Saved":
         return _Saved(
             self.data[rows],
             [[objects[row] for row in rows] for objects in self.objects],
@@ -53,7 +54,7 @@ class State:
 
     _layout: dict[str, Any]
     _parts: dict[str, _Saved]
-    _log: tuple[Array, ...]
+    _log: tuple[Ints, ...]
 
     def __len__(self) -> int:
         return len(self._parts[_DIALOGUES].data)
@@ -154,7 +155,7 @@ class Keeper:
         for name, part in self._parts.items():
             part.check(state._parts.get(name))
 
-    def _checked_rows(self, rows: Any) -> Array:
+    def _checked_rows(self, rows: Any) -> np.ndarray:
         if not self._batch.started:
             raise NotRunning("call reset() before setting the state of some rows")
         try:
@@ -189,7 +190,7 @@ class Keeper:
         return {name: _Part(members, self._batch.size) for name, members in parts.items()}
 
     @cached_property
-    def _generators(self) -> list[Array]:
+    def _generators(self) -> list[np.ndarray]:
         found = [generator for array in self._parts[_DIALOGUES].arrays for generator in _generators_in(array)]
         return [*found, self._batch.users.channel.noise["stream"]]
 
@@ -225,13 +226,13 @@ def _digest(pieces: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(pieces)).hexdigest()
 
 
-def _generators_in(array: Array) -> Iterator[Array]:
-    if array.dtype.fields == RNG.fields:
+def _generators_in(array: np.ndarray) -> Iterator[np.ndarray]:
+    if array.dtype.fields == Rng.dtype.fields:
         yield array["state"]
     else:
         for name in array.dtype.names or ():
             yield from _generators_in(array[name])
 
 
-def _shapes(arrays: dict[str, Array]) -> dict[str, Any]:
+def _shapes(arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     return {name: (array.dtype, array.shape[1:]) for name, array in arrays.items()}

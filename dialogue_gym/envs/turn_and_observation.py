@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.chain import Chain
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.recycling import Recycler
 from dialogue_gym.system.observations.compiled import CompiledObservation
@@ -23,7 +23,7 @@ class ObservedTurns:
         """A copy makes its own room."""
         return {name: vars(self)[name] for name in ("_batch", "_system", "_compiled")}
 
-    def take(self) -> tuple[Any, Array]:
+    def take(self) -> tuple[Any, Bools]:
         """Return new observations and masks."""
         if not self._compiled:
             self._batch.stages()
@@ -33,7 +33,7 @@ class ObservedTurns:
         self._into_any(*arrays)
         return dict(zip(observations, parts, strict=True)) if type(observations) is dict else parts[0], masks
 
-    def take_into(self, observations: Any, masks: Array) -> None:
+    def take_into(self, observations: Any, masks: Bools) -> None:
         """Write the rows that are not skipped into arrays that `take` has returned."""
         if self._compiled:
             self._into_any(*_arrays(observations, masks))
@@ -42,7 +42,7 @@ class ObservedTurns:
             self._system.observe(observations)
             self._system.masks(masks)
 
-    def take_alone(self) -> tuple[Any, Array]:
+    def take_alone(self) -> tuple[Any, Bools]:
         """As `take`, for a batch of one and without the batch's axis."""
         if self._compiled:
             self._into_room()
@@ -54,7 +54,7 @@ class ObservedTurns:
         return observations[0].copy() if self._compiled else observations[0], masks[0].copy()
 
     @cached_property
-    def _room(self) -> tuple[Any, Array]:
+    def _room(self) -> tuple[Any, Bools]:
         system = self._system
         return system.observation.empty(system.size), np.empty((system.size, system.actions.mask_size), np.bool_)
 
@@ -71,5 +71,5 @@ class ObservedTurns:
         return Chain(self._into_room, threads=self._batch.threads, outputs=_arrays(*self._room))
 
 
-def _arrays(observations: Any, masks: Array) -> list[Array]:
+def _arrays(observations: Any, masks: Bools) -> list[np.ndarray]:
     return [*observations.values(), masks] if type(observations) is dict else [observations, masks]

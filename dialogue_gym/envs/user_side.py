@@ -6,21 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import Goal
 from dialogue_gym.channel.channel import Channel
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
-from dialogue_gym.compiled.jit import START, Array, allocate, boxed
-from dialogue_gym.domains.coded.calendar import CALENDAR
+from dialogue_gym.compiled.jit import START
+from dialogue_gym.compiled.records import Array, allocate, boxed
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.reward import OwnReward, UserState
 from dialogue_gym.envs.seeds import Seeds
 from dialogue_gym.envs.truth import truth
-from dialogue_gym.tasks.goals.given import GIVEN_GOAL, playable_goals
-from dialogue_gym.tasks.state import FACTS, MIND, REPLY, RESULT, VERDICT
+from dialogue_gym.tasks.goals.given import GivenGoal, playable_goals
+from dialogue_gym.tasks.state import CodedReply, Facts, Mind, TurnResult, Verdict
 from dialogue_gym.tasks.task import encode_rules, take_system_turn, take_user_turn
 from dialogue_gym.users.loading import load_simulator
 from dialogue_gym.users.own import OwnUser
@@ -42,13 +43,17 @@ class UserSide:
             self.simulator = load_simulator(options.load_user(), domain, size)
         self.channel = Channel(domain, options.load_error_model(), options.error_rate, options.n_best, size)
         self.phase, self.seeds = np.zeros(size, np.int8), Seeds(size)
-        self.calendars = allocate(CALENDAR, size)  # the system's own, which the task draws
-        self.minds, self.verdicts, self.results = allocate(MIND, size), allocate(VERDICT, size), allocate(RESULT, size)
+        self.calendars = allocate(CodedCalendar, size)  # the system's own, which the task draws
+        self.minds, self.verdicts, self.results = (
+            allocate(Mind, size),
+            allocate(Verdict, size),
+            allocate(TurnResult, size),
+        )
         most_offered = min(domain.max_turns + 1, int(self.db.ontology["entity_count"]))
-        self.facts = allocate(FACTS, size, most_offered)
-        self.replies = allocate(REPLY, 0 if isinstance(self.simulator, OwnUser) else size)
-        self.system_acts, self.acts = allocate(SYSTEM_ACT, size), allocate(USER_ACT, size)
-        self._goals = allocate(GIVEN_GOAL, size)
+        self.facts = allocate(Facts, size, most_offered)
+        self.replies = allocate(CodedReply, 0 if isinstance(self.simulator, OwnUser) else size)
+        self.system_acts, self.acts = allocate(SystemAct, size), allocate(UserAct, size)
+        self._goals = allocate(GivenGoal, size)
         shown = UserState(self.db, self.phase, self.acts, self.minds, self.verdicts, self.results)
         self.reward = OwnReward(options.reward, domain, shown) if callable(options.reward) else None
 
@@ -58,11 +63,11 @@ class UserSide:
         parts = *self.seeds.state, *self.simulator.state, *self.channel.state
         return *self._task_state, self.acts, self.results, *parts
 
-    def encode_goals(self, goals: Sequence[Goal | None]) -> Array:
+    def encode_goals(self, goals: Sequence[Goal | None]) -> Array[GivenGoal] | None:
         """Check the goals, and make them ready for `give`. None if all are to be drawn."""
         return playable_goals(self.codec, goals) if any(goal is not None for goal in goals) else None
 
-    def give(self, goals: Array) -> None:
+    def give(self, goals: Array[GivenGoal]) -> None:
         """Make these the goals of the rows that start in the next turn: one goal for all, or one for each row."""
         np.copyto(self._goals, goals, where=self.phase == START)
 
@@ -80,12 +85,12 @@ class UserSide:
             steps.append(partial(self.reward.pay, self.system_acts))
         return Chain(*steps)
 
-    def truth(self) -> dict[str, Array]:
+    def truth(self) -> dict[str, np.ndarray]:
         """Each row's `true_goal` and `true_act`."""
         return truth(self.db, self.minds, self.acts)
 
     @property
-    def _task_state(self) -> tuple[Array, ...]:
+    def _task_state(self) -> tuple[np.ndarray, ...]:
         return self.calendars, self.minds, self.verdicts, self.facts
 
     @cached_property

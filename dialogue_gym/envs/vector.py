@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Floats
 from dialogue_gym.envs.attributes import METADATA, OptionAttributes
 from dialogue_gym.envs.batch import Batch, unbatch
 from dialogue_gym.envs.configuration.options import Options
@@ -64,7 +64,7 @@ class DialogueVectorEnv(OptionAttributes, VectorEnv[Any, Any, Any]):
         observations, masks = self._batch.reset(self._seeds(seed), rows, options.get("goal"))
         return _as_batched(observations), self._info(masks, rows)
 
-    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Floats, Bools, Bools, dict[str, Any]]:
         """Take one turn in each row."""
         batch, mode = self._batch, self.autoreset_mode
         observations, masks = batch.advance(actions, restart=mode is AutoresetMode.NEXT_STEP)
@@ -80,7 +80,7 @@ class DialogueVectorEnv(OptionAttributes, VectorEnv[Any, Any, Any]):
             final |= {"final_obs": last, "_final_obs": ended.copy()}
         return _as_batched(observations), rewards, done, truncated, self._info(masks) | final
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> Bools:
         """Which actions make sense now, by row."""
         return self._batch.look()[1]
 
@@ -125,7 +125,7 @@ class DialogueVectorEnv(OptionAttributes, VectorEnv[Any, Any, Any]):
             self._batch.seeds.reseed_rows(place[0], range(self.num_envs), place[1])
         return list(seed or [None] * self.num_envs)
 
-    def _info(self, masks: Array, rows: Array = None) -> dict[str, Any]:
+    def _info(self, masks: Bools, rows: Bools | None = None) -> dict[str, Any]:
         success, score = self._batch.results["success"].copy(), self._batch.results["score"].copy()
         present = np.empty((3, self.num_envs), np.bool_)
         present[:] = True if rows is None else rows

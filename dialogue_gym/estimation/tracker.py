@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.evaluation.tracking import Recording, accuracies, recordings
@@ -37,7 +36,7 @@ def fit_tracker(
     domain, parts = training.domain, list(recordings(training.domain, counted()))
     start, turns = _to_vector(_START), sum(len(part.labels) for part in parts)
 
-    def loss(vector: Array) -> float:
+    def loss(vector: np.ndarray) -> float:
         tracker = encode_model(_from_vector(vector))
         likelihood = sum(_log_likelihood(domain, part, part.run(tracker)) for part in parts)
         return float(_PULL / 2 * np.square(vector - start).sum() - likelihood) / turns
@@ -60,7 +59,7 @@ def fit_tracker(
     )
 
 
-def _log_likelihood(domain: Domain, part: Recording, states: Array) -> float:
+def _log_likelihood(domain: Domain, part: Recording, states: np.ndarray) -> float:
     labels, belief = part.labels, states["belief"]
     values = np.array([len(domain.slots[slot].values) for slot in part.constraints])
     heard = np.einsum("tsv,tsv->ts", belief["p"], belief["value"] == labels[..., None])
@@ -68,13 +67,13 @@ def _log_likelihood(domain: Domain, part: Recording, states: Array) -> float:
     return float(np.log(chances + _OUTLIERS).sum())
 
 
-def _to_vector(model: BayesModel) -> Array:
+def _to_vector(model: BayesModel) -> np.ndarray:
     fields = model.model_dump()
     chances = [chance for habits in fields.pop("contexts").values() for chance in habits.values()]
     return np.array([*(np.log(v) if name in _GAINS else logit(v) for name, v in fields.items()), *logit(chances)])
 
 
-def _from_vector(vector: Array) -> BayesModel:
+def _from_vector(vector: np.ndarray) -> BayesModel:
     numbers = iter(vector)
     names = [name for name in BayesModel.model_fields if name != "contexts"]
     fields = {name: (np.exp if name in _GAINS else expit)(next(numbers)) for name in names}

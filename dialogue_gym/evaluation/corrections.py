@@ -1,14 +1,25 @@
 """Confirmations and corrected errors: the measures of Griol et al. (2008), Table 9."""
 
-from dialogue_gym.acts import coded
-from dialogue_gym.acts.kinds import COUNT, SLOT_SET
-from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import SKIP, Array, allocate, record, stage
-from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.evaluation.manners import MANNERS, note_manners
-from dialogue_gym.system.observations.register import ABSENT, level
+import numpy as np
 
-_TALLY = record(confirmations=COUNT, corrected=COUNT, uncorrected=COUNT, wrong=SLOT_SET, manners=MANNERS)
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.kinds import Count, SlotSet
+from dialogue_gym.compiled.bits import bit, has, lowest
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints, Record, allocate
+from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.evaluation.manners import Manners, note_manners
+from dialogue_gym.system.observations.register import ABSENT, level
+from dialogue_gym.system.state import SlotState, SystemState
+from dialogue_gym.tasks.state import Mind
+
+
+class _Tally(Record):
+    confirmations: Count
+    corrected: Count
+    uncorrected: Count
+    wrong: SlotSet
+    manners: Manners
 
 
 class Corrections:
@@ -19,24 +30,31 @@ class Corrections:
     """
 
     def __init__(self) -> None:
-        self._tallies: Array = None
+        self._tallies = allocate(_Tally, 0)
 
-    def __call__(self, batch: Dialogues, actions: Array = None) -> None:
+    def __call__(self, batch: Dialogues, actions: np.ndarray | None = None) -> None:
         self._count(batch, False)
 
-    def finish(self, batch: Dialogues) -> Array:
+    def finish(self, batch: Dialogues) -> Array[_Tally]:
         """Take in the last turn of every dialogue, and return the counts by row."""
         self._count(batch, True)
         return self._tallies
 
     def _count(self, batch: Dialogues, ended: bool) -> None:
-        if self._tallies is None:
-            self._tallies = allocate(_TALLY, batch.size)
+        if not len(self._tallies):
+            self._tallies = allocate(_Tally, batch.size)
         _count(ended, batch.phase, batch.users.minds, batch.system.systems, batch.system.slots, self._tallies)
 
 
 @stage
-def _count(ended: bool, phase: Array, minds: Array, systems: Array, slots: Array, tallies: Array) -> None:
+def _count(
+    ended: bool,
+    phase: Ints,
+    minds: Array[Mind],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    tallies: Array[_Tally],
+) -> None:
     """Take in the latest exchange of each row that goes on, or at the end of every row."""
     for row in range(len(phase)):
         if phase[row] == SKIP and not ended:

@@ -2,12 +2,12 @@
 
 from statistics import NormalDist
 
-from dialogue_gym.compiled.jit import Array
+import numpy as np
 
 Z = NormalDist().inv_cdf(0.975)
 
 
-def mean_interval(values: Array) -> tuple[float, float]:
+def mean_interval(values: np.ndarray) -> tuple[float, float]:
     """For a paired difference, pass the differences."""
     half = Z * values.std(ddof=min(1, len(values) - 1)) / len(values) ** 0.5
     return float(values.mean() - half), float(values.mean() + half)

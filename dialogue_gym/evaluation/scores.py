@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Goal, Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Floats, Ints
 from dialogue_gym.evaluation.corrections import Corrections
 from dialogue_gym.evaluation.intervals import mean_interval, share_interval
 from dialogue_gym.policies.loading import load_policy
@@ -23,16 +23,16 @@ DEFAULT_DIALOGUES = 10_000
 class Evaluation:
     """Means with 95% intervals. Dialogue k has the same goal under every policy, so the arrays can be paired."""
 
-    successes: Array = field(repr=False)
-    scores: Array = field(repr=False)
-    lengths: Array = field(repr=False)
-    reasons: Array = field(repr=False)  # indexes into REASONS
-    confirmations: Array = field(repr=False)  # explicit ones
-    corrected: Array = field(repr=False)  # errors, as `Corrections` defines them
-    uncorrected: Array = field(repr=False)
-    lulls: Array = field(repr=False)  # as in `manners.py`, like the next two
-    switches: Array = field(repr=False)
-    repeats: Array = field(repr=False)
+    successes: Bools = field(repr=False)
+    scores: Floats = field(repr=False)
+    lengths: Ints = field(repr=False)
+    reasons: Ints = field(repr=False)  # indexes into REASONS
+    confirmations: Ints = field(repr=False)  # explicit ones
+    corrected: Ints = field(repr=False)  # errors, as `Corrections` defines them
+    uncorrected: Ints = field(repr=False)
+    lulls: Ints = field(repr=False)  # as in `manners.py`, like the next two
+    switches: Ints = field(repr=False)
+    repeats: Ints = field(repr=False)
 
     @property
     def dialogues(self) -> int:

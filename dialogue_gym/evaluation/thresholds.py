@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
 from dialogue_gym.envs.configuration.options import Options
@@ -74,12 +73,12 @@ def search_thresholds(
     batches = [Dialogues(Options.of(**each), min(_BATCH, dialogues)) for each in settings]
     rounds = range(max(len(batches), dialogues // batches[0].size))
 
-    def scores(policy: HandcraftedPolicy, number: int) -> Array:
+    def scores(policy: HandcraftedPolicy, number: int) -> np.ndarray:
         batch = batches[number % len(batches)]
         play_batch(policy, batch, SEARCH_SEED, number * batch.size)
         return batch.results["score"].copy()
 
-    def race(candidate: dict[str, Any], best_scores: Array) -> Array | None:
+    def race(candidate: dict[str, Any], best_scores: np.ndarray) -> np.ndarray | None:
         policy, found = HandcraftedPolicy(candidate), np.empty(0)
         for number in rounds:
             found = np.append(found, scores(policy, number))

@@ -9,14 +9,15 @@ import numpy as np
 
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import START, TALK, Array, allocate
-from dialogue_gym.domains.coded.calendar import CALENDAR, fill_all_dates, first_day
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.compiled.records import Array, Bools, Grid, allocate, as_records
+from dialogue_gym.domains.coded.calendar import CodedCalendar, fill_all_dates, first_day
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.recording import Exchanges
-from dialogue_gym.system.state import SLOT, SYSTEM
+from dialogue_gym.system.state import SlotState, SystemState
 from dialogue_gym.system.trackers.compiled import compiled_tracker
 from dialogue_gym.system.trackers.model import load_tracker
 from dialogue_gym.tasks.inference.goals import GoalInference
@@ -43,11 +44,14 @@ class Recording:
                 labels[at, list(goal)], self._counted[at] = list(goal.values()), bool(turn.nbest)
         self.labels = labels[self._counted][:, self.constraints]
 
-    def run(self, tracker: Any) -> Array:
+    def run(self, tracker: Any) -> Grid[SlotState]:
         """The state of each constraint slot after each turn that counts. `tracker` is as for `compiled_tracker`."""
         acts, nbest, size = self._exchanges.acts, self._exchanges.nbest, len(self._exchanges.transcripts)
-        systems, phase = allocate(SYSTEM, size), np.full(size, START, np.int8)
-        slots, states = allocate(SLOT, size, len(self._domain.slots)), allocate(SLOT, len(acts), len(self.constraints))
+        systems, phase = allocate(SystemState, size), np.full(size, START, np.int8)
+        slots, states = (
+            allocate(SlotState, size, len(self._domain.slots)),
+            allocate(SlotState, len(acts), len(self.constraints)),
+        )
         compiled = compiled_tracker(tracker, self._domain, size)
         listen = partial(compiled.stage, tuple(encode_domain(self._domain)), *compiled.arguments)
         for step in self._exchanges.steps():
@@ -55,9 +59,9 @@ class Recording:
             listen(phase[:rows], *compiled.state, self._calendars, systems, slots, acts[step], nbest[step])
             _raw(states)[step] = _raw(slots)[:rows, self.constraints]
             phase[:] = TALK
-        return _raw(states)[self._counted].view(states.dtype)
+        return as_records(_raw(states)[self._counted], SlotState).reshape(*self.labels.shape)
 
-    def right(self, states: Array) -> Array:
+    def right(self, states: Grid[SlotState]) -> Bools:
         """Whether the best guess is the label. It is the top value, unless saying nothing is likelier."""
         guesses = np.where(states["confidence"] > states["unstated"], states["belief"]["value"][..., 0], NO_VALUE)
         return guesses == self.labels
@@ -103,9 +107,9 @@ def _without_defaults(domain: Domain) -> Domain:
     return replace(domain, slots=tuple(replace(slot, default=None) for slot in domain.slots))
 
 
-def _calendars(domain: Domain, transcripts: list[Transcript]) -> Array:
+def _calendars(domain: Domain, transcripts: list[Transcript]) -> Array[CodedCalendar]:
     """The dates of each dialogue, which are what `his` has for a database in a schedule."""
-    calendars = allocate(CALENDAR, len(transcripts))
+    calendars = allocate(CodedCalendar, len(transcripts))
     if domain.traits.has_calendar:
         calendars["start"] = [first_day(transcript) for transcript in transcripts]
         fill_all_dates(calendars)
@@ -127,6 +131,6 @@ def _width(transcript: Transcript) -> int:
     return max((len(turn.nbest) for turn in transcript.turns), default=0)
 
 
-def _raw(records: Array) -> Array:
+def _raw(records: Grid[SlotState]) -> np.ndarray:
     """NumPy copies bytes many times faster than it copies records field by field."""
     return records.view(f"V{records.itemsize}")

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from dialogue_gym.compiled.jit import Array
+import numpy as np
+
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.policy import FunctionPolicy, Policy
 from dialogue_gym.system.full import FullActions
@@ -18,13 +20,13 @@ class FullActionPolicy(Policy):
     come from the tracker.
     """
 
-    def __init__(self, policy: Policy | Callable[[Any, Array], Any], observation: Any = "belief") -> None:
+    def __init__(self, policy: Policy | Callable[[Any, np.ndarray], Any], observation: Any = "belief") -> None:
         if not (isinstance(policy, Policy) or callable(policy)):
             raise InputError(f"expected a Policy or a function of observations and masks, not {type(policy).__name__}")
         self._policy, self._observation = policy if isinstance(policy, Policy) else FunctionPolicy(policy), observation
         self._system: SystemSide | None = None
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         """New dialogues begin in all rows."""
         if not isinstance(system.actions, FullActions):
             raise InputError('a FullActionPolicy needs actions="full"')
@@ -32,6 +34,6 @@ class FullActionPolicy(Policy):
             self._system, self._summary = system, system.with_interface(self._observation, "summary")
         self._policy.start(self._summary, seeds)
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         """Full actions."""
         return to_full_actions(self._summary, self._policy.act(self._summary))

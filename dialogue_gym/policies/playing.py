@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from dialogue_gym.acts.transcript import Goal, Transcript
-from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.compiled.jit import SKIP, TALK
+from dialogue_gym.compiled.records import Array
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import whole_number
 from dialogue_gym.policies.policy import Policy
+from dialogue_gym.tasks.goals.given import GivenGoal
 
 _BATCH = 1024
 _LOGGED_TURNS = 8192  # in memory at once
@@ -23,7 +25,7 @@ def play(
     *,
     first: int = 0,
     logged: bool = False,
-    watch: Callable[[Dialogues, Array], None] | None = None,
+    watch: Callable[[Dialogues, np.ndarray], None] | None = None,
     goals: Sequence[Goal] | None = None,
 ) -> Iterator[tuple[Dialogues, int]]:
     """Yield batches of finished dialogues, each with the number of its rows that count. The batch is then reused.
@@ -48,8 +50,8 @@ def play_batch(
     seed: int,
     first: int,
     used: int | None = None,
-    watch: Callable[[Dialogues, Array], None] | None = None,
-    goals: Array = None,
+    watch: Callable[[Dialogues, np.ndarray], None] | None = None,
+    goals: Array[GivenGoal] | None = None,
 ) -> None:
     """Play the evaluation's dialogues from number `first` on, to their end, in all rows or the first `used`."""
     batch.seeds.evaluate(seed, first)

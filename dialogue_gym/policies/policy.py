@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
-from dialogue_gym.compiled.rng import POLICY_STREAM, RNG, below, scramble
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Bools, Ints, allocate
+from dialogue_gym.compiled.rng import POLICY_STREAM, Rng, below, scramble
 from dialogue_gym.system.side import SystemSide
 
 if TYPE_CHECKING:
@@ -28,22 +29,22 @@ class Policy(ABC):
         """The policy to play with these options, whose domain may be another than that of its training."""
         return self
 
-    def start(self, system: SystemSide, seeds: Array) -> None:  # noqa: B027
+    def start(self, system: SystemSide, seeds: Ints) -> None:  # noqa: B027
         """New dialogues begin in all rows. `seeds` has one number per row, for any random choices."""
 
     @abstractmethod
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> np.ndarray:
         """Actions within bounds for all rows; those of skipped rows are not used."""
 
 
 class RandomPolicy(Policy):
     """Uniform over the actions that the mask allows."""
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
-        self._rngs = allocate(RNG, system.size)
+    def start(self, system: SystemSide, seeds: Ints) -> None:
+        self._rngs = allocate(Rng, system.size)
         _seed(self._rngs, seeds)
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         actions = np.zeros(system.action_shape, np.int64)
         limits = np.atleast_1d(system.actions.limits)
         masks = system.masks()
@@ -54,10 +55,10 @@ class RandomPolicy(Policy):
 class FunctionPolicy(Policy):
     """`f(observations, masks) -> actions` on a batch. A dialogue keeps its row, so `f` may keep state by row."""
 
-    def __init__(self, function: Callable[[Any, Array], Any]) -> None:
+    def __init__(self, function: Callable[[Any, np.ndarray], Any]) -> None:
         self._function = function
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> np.ndarray:
         running = system.phase.copy()
         system.phase.fill(running.max())  # finished rows show their last observation
         observations, masks = system.observe(), system.masks()
@@ -66,14 +67,14 @@ class FunctionPolicy(Policy):
 
 
 @stage
-def _seed(rngs: Array, seeds: Array) -> None:
+def _seed(rngs: Array[Rng], seeds: Ints) -> None:
     """Start each row's generator on the policy's own stream of its dialogue's seed."""
     for row in range(len(rngs)):
         rngs[row].state = scramble(seeds[row], POLICY_STREAM)
 
 
 @stage
-def _draw(phase: Array, rngs: Array, limits: Array, masks: Array, actions: Array) -> None:
+def _draw(phase: Ints, rngs: Array[Rng], limits: Ints, masks: Bools, actions: Ints) -> None:
     """Draw each part of each row's action from those that its mask allows."""
     for row in range(len(phase)):
         start = 0  # of the part's own mask

@@ -5,14 +5,16 @@ import numpy as np
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints
 from dialogue_gym.compiled.rng import fraction, scramble
-from dialogue_gym.domains.coded.database import NO_ENTITY
+from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system import acting
 from dialogue_gym.system.observations.register import ABSENT, THRESHOLD, level
 from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.state import SlotState, SystemState
 from dialogue_gym.system.summary import SummaryActions, least_sure
 
 
@@ -28,7 +30,7 @@ class WizardPolicy(Policy):
             raise InputError(f"the wizard needs 0 <= threshold < 1 and 0 <= mixed <= 1, not {threshold} and {mixed}")
         self.threshold, self.mixed = float(threshold), float(mixed)
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         assert isinstance(system.actions, SummaryActions)
         actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers
         state = system.phase, system.systems, system.slots
@@ -38,14 +40,14 @@ class WizardPolicy(Policy):
 
 @stage
 def _choose(
-    ontology: Record,
+    ontology: Ontology,
     threshold: float,
     mixed: float,
-    numbers: Array,
-    phase: Array,
-    systems: Array,
-    slots: Array,
-    actions: Array,
+    numbers: Ints,
+    phase: Ints,
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    actions: Ints,
 ) -> None:
     """Take the action that the rules recommend, or now and then a mixed confirmation in its place."""
     for row in range(len(phase)):
@@ -60,7 +62,7 @@ def _choose(
 
 
 @kernel
-def _toss(system: Record, slots: Array) -> float:
+def _toss(system: SystemState, slots: Array[SlotState]) -> float:
     """A hash of what has been heard, in [0, 1), so that the same n-best lists always get the same acts."""
     key = system.signature
     for slot in range(len(slots)):
@@ -69,7 +71,7 @@ def _toss(system: Record, slots: Array) -> float:
 
 
 @kernel
-def doubts(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int, int]:
+def doubts(ontology: Ontology, threshold: float, system: SystemState, slots: Array[SlotState]) -> tuple[int, int, int]:
     """The uncertain requests, the uncertain constraints and the safe constraints."""
     requests = uncertain = safe = 0
     for slot in range(1, len(slots)):
@@ -84,7 +86,7 @@ def doubts(ontology: Record, threshold: float, system: Record, slots: Array) -> 
 
 
 @kernel
-def recommend(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int]:
+def recommend(ontology: Ontology, threshold: float, system: SystemState, slots: Array[SlotState]) -> tuple[int, int]:
     """The kind and slot of the action that the rules call for, mixed confirmations aside."""
     kind, slot = _by_state(ontology, threshold, system, slots)
     # A reply that leaves the same thing to say was not understood.
@@ -94,7 +96,7 @@ def recommend(ontology: Record, threshold: float, system: Record, slots: Array) 
 
 
 @kernel
-def _said_just_now(system: Record, kind: int, slot: int) -> bool:
+def _said_just_now(system: SystemState, kind: int, slot: int) -> bool:
     if kind == acting.REQUEST:
         return has(system.said.types, coded.REQUEST) and has(system.said.asked, slot)
     if kind == acting.CONFIRM:
@@ -107,7 +109,7 @@ def _said_just_now(system: Record, kind: int, slot: int) -> bool:
 
 
 @kernel
-def _by_state(ontology: Record, threshold: float, system: Record, slots: Array) -> tuple[int, int]:
+def _by_state(ontology: Ontology, threshold: float, system: SystemState, slots: Array[SlotState]) -> tuple[int, int]:
     requests, uncertain, safe = doubts(ontology, threshold, system, slots)
     if wants_to_end(threshold, system):
         return acting.BYE, NO_SLOT
@@ -144,7 +146,7 @@ def _by_state(ontology: Record, threshold: float, system: Record, slots: Array) 
 
 
 @kernel
-def mixable(ontology: Record, system: Record, kind: int, slot: int) -> int:
+def mixable(ontology: Ontology, system: SystemState, kind: int, slot: int) -> int:
     """The slots whose mixed confirmation may stand in for the recommended action."""
     unshown = system.wanted.slots & ~system.grounded
     if not ontology.traits.confirms_requests:
@@ -156,7 +158,7 @@ def mixable(ontology: Record, system: Record, kind: int, slot: int) -> int:
 
 
 @kernel
-def wants_to_end(threshold: float, system: Record) -> bool:
+def wants_to_end(threshold: float, system: SystemState) -> bool:
     """A goodbye, or a bare "no" to "anything else?", once there has been an answer."""
     heard = system.heard
     refused = has(system.said.types, coded.REQMORE) and heard[coded.NEGATE] > threshold and system.offer_fits

@@ -1,11 +1,15 @@
 """Turning an action into a system act. Summary and full actions both become a command, which `perform` carries out."""
 
+from typing import Annotated
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE, add
-from dialogue_gym.acts.kinds import CODE, SLOT, SLOT_SET, VALUE, Names
+from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE, SystemAct, add
+from dialogue_gym.acts.kinds import Code, Names, SlotNumber, SlotSet, Value
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, OPTION, WANTED, Database, cell, next_match, unmet
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int32, Record
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, OPTION, Database, Wanted, cell, next_match, unmet
 from dialogue_gym.domains.traits import Traits
 
 # The kinds of action. Stored runs number their actions in this order, so a new kind goes last.
@@ -30,17 +34,17 @@ ABOUT_A_SLOT = ABOUT_A_CONSTRAINT | mask_of([CONFIRM_REQUEST])
 IMPLYING = mask_of([CONFREQ, MIXED])  # they confirm another slot in passing
 LOOKING_UP = mask_of([OFFER, ALTERNATIVE, ANSWER, BOOK])
 
-COMMAND = record(
-    kind=CODE,
-    slot=SLOT,
-    value=VALUE,
-    other_value=VALUE,  # select's second
-    implied_slot=SLOT,
-    implied_value=VALUE,
-    answers=SLOT_SET,
-    wanted=WANTED,  # for full actions
-    found=("i4", 1),
-)
+
+class ActCommand(Record):
+    kind: Code
+    slot: SlotNumber
+    value: Value
+    other_value: Value  # select's second
+    implied_slot: SlotNumber
+    implied_value: Value
+    answers: SlotSet
+    wanted: Wanted  # for full actions
+    found: Annotated[Array[Int32], 1]
 
 
 def task_kinds(traits: Traits) -> list[int]:
@@ -50,14 +54,16 @@ def task_kinds(traits: Traits) -> list[int]:
 
 
 @kernel
-def greet(act: Record) -> None:
+def greet(act: SystemAct) -> None:
     """Write the system's first act."""
     act.count = 0
     add(act, coded.HELLO, NO_SLOT, NO_VALUE)
 
 
 @kernel
-def perform(db: Database, calendar: Record, offered: int, command: Record, wanted: Record, act: Record) -> None:
+def perform(
+    db: Database, calendar: CodedCalendar, offered: int, command: ActCommand, wanted: Wanted, act: SystemAct
+) -> None:
     """Write the act that carries out the command. `wanted` holds the constraints of a lookup."""
     kind = command.kind
     act.count = 0
@@ -72,7 +78,7 @@ def perform(db: Database, calendar: Record, offered: int, command: Record, wante
 
 
 @kernel
-def _ask(command: Record, act: Record) -> None:
+def _ask(command: ActCommand, act: SystemAct) -> None:
     """A choice without a second value becomes a confirmation, and that without a value an open question."""
     kind, slot = command.kind, command.slot
     if has(IMPLYING, kind) and command.implied_slot != NO_SLOT:
@@ -87,7 +93,9 @@ def _ask(command: Record, act: Record) -> None:
 
 
 @kernel
-def _inform(db: Database, calendar: Record, offered: int, command: Record, wanted: Record, act: Record) -> None:
+def _inform(
+    db: Database, calendar: CodedCalendar, offered: int, command: ActCommand, wanted: Wanted, act: SystemAct
+) -> None:
     """Keep to the entity on offer while it is wanted. Else name another with the constraints, or say there is none."""
     kind, traits = command.kind, db.ontology.traits
     entity = offered

@@ -1,11 +1,12 @@
 """A dialogue's belief as plain objects."""
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Array
 from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.system.state import SlotState
 
 
 def decode_belief(
-    codec: Codec, slots: Array, whole: dict[int, dict[int, float]] | None = None
+    codec: Codec, slots: Array[SlotState], whole: dict[int, dict[int, float]] | None = None
 ) -> dict[str, dict[str, float]]:
     """For each slot that has been heard, the probabilities of its likeliest values, or of all that `whole` gives."""
     kept = zip(slots["belief"]["value"].tolist(), slots["belief"]["p"].tolist(), strict=True)

@@ -1,12 +1,13 @@
 """Turning an n-best list into evidence per slot, and into the confidence of each request and act type."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, UserAct
 from dialogue_gym.acts.digest import accepting, refusing
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
-from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.domains.coded.database import NO_ENTITY
-from dialogue_gym.system.state import FAINT, accumulate, probability_of, scale
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array
+from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
+from dialogue_gym.system.state import FAINT, SlotState, SystemState, accumulate, probability_of, scale
 
 REQUEST_THRESHOLD = 0.1  # answering a request that was not made costs little
 CERTAIN = 0.95
@@ -14,7 +15,7 @@ _OBJECTING = mask_of([coded.INFORM, coded.DENY, coded.NEGATE])
 
 
 @kernel
-def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None:
+def gather(ontology: Ontology, system: SystemState, slots: Array[SlotState], nbest: Array[UserAct]) -> None:
     """Add up what the hypotheses say, each weighted by its score."""
     rest = system.informed
     while rest:
@@ -53,7 +54,7 @@ def gather(ontology: Record, system: Record, slots: Array, nbest: Array) -> None
 
 
 @kernel
-def _note_refusal(system: Record, refusal: float, going_on: float) -> None:
+def _note_refusal(system: SystemState, refusal: float, going_on: float) -> None:
     """`refusal` is the chance that the user said no to the offer, and `going_on` that it asked about it or accepted."""
     if refusal > 0.5:
         system.booked = False
@@ -64,7 +65,9 @@ def _note_refusal(system: Record, refusal: float, going_on: float) -> None:
 
 
 @kernel
-def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top: bool) -> tuple[int, int, int]:
+def _read_items(
+    ontology: Ontology, system: SystemState, slots: Array[SlotState], act: UserAct, top: bool
+) -> tuple[int, int, int]:
     """Note what one hypothesis states. Return its act types, and the slots it informs and requests."""
     question = system.said.asked | system.said.checked
     types = informed = requested = 0
@@ -88,7 +91,7 @@ def _read_items(ontology: Record, system: Record, slots: Array, act: Record, top
 
 
 @kernel
-def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> int:
+def _read_denials(system: SystemState, slots: Array[SlotState], act: UserAct, informed: int) -> int:
     """Return the slots denied. "Not x but y" says no more than "y", so it does not count twice."""
     denied = 0
     for index in range(act.count):
@@ -100,7 +103,13 @@ def _read_denials(system: Record, slots: Array, act: Record, informed: int) -> i
 
 @kernel
 def _read_yes_or_no(
-    ontology: Record, system: Record, slots: Array, score: float, types: int, covered: int, requested: int
+    ontology: Ontology,
+    system: SystemState,
+    slots: Array[SlotState],
+    score: float,
+    types: int,
+    covered: int,
+    requested: int,
 ) -> int:
     """Apply the answer to what the system checked, and return the hypothesis's requests with those it agrees to."""
     yes, rest = has(types, coded.AFFIRM), system.said.checked & ontology.constraints & ~covered
@@ -118,7 +127,7 @@ def _read_yes_or_no(
 
 
 @kernel
-def _withdraw_requests(system: Record, slots: Array, withdrawn: int, score: float) -> None:
+def _withdraw_requests(system: SystemState, slots: Array[SlotState], withdrawn: int, score: float) -> None:
     while withdrawn:
         slot = lowest(withdrawn)
         withdrawn ^= bit(slot)
@@ -126,7 +135,7 @@ def _withdraw_requests(system: Record, slots: Array, withdrawn: int, score: floa
 
 
 @kernel
-def _note_requests(system: Record, slots: Array, requested: int, score: float) -> None:
+def _note_requests(system: SystemState, slots: Array[SlotState], requested: int, score: float) -> None:
     while requested:
         slot = lowest(requested)
         requested ^= bit(slot)
@@ -137,13 +146,13 @@ def _note_requests(system: Record, slots: Array, requested: int, score: float) -
 
 
 @kernel
-def _set_requested(system: Record, slots: Array, slot: int, confidence: float) -> None:
+def _set_requested(system: SystemState, slots: Array[SlotState], slot: int, confidence: float) -> None:
     slots[slot].requested = confidence
     system.requested = system.requested & ~bit(slot) | bit_if(confidence > REQUEST_THRESHOLD, slot)
 
 
 @kernel
-def _note_types(system: Record, types: int, informed: int, score: float) -> None:
+def _note_types(system: SystemState, types: int, informed: int, score: float) -> None:
     if types & _OBJECTING and system.said.name >= 0:
         system.objections += score
     if has(types, coded.REQALTS) and not informed and system.offered != NO_ENTITY:
@@ -159,7 +168,7 @@ def _is_value(value: int) -> bool:
 
 
 @kernel
-def _support(system: Record, slots: Array, slot: int, value: int, score: float) -> None:
+def _support(system: SystemState, slots: Array[SlotState], slot: int, value: int, score: float) -> None:
     state = mention(system, slots, slot)
     system.informed |= bit(slot)
     accumulate(state.evidence, value, score)
@@ -167,7 +176,7 @@ def _support(system: Record, slots: Array, slot: int, value: int, score: float) 
 
 
 @kernel
-def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> bool:
+def _deny(system: SystemState, slots: Array[SlotState], slot: int, value: int, score: float) -> bool:
     """Return whether the denial counts. Of the values that a list denies, only the first with any belief does."""
     if probability_of(slots[slot].belief, value) == 0:
         return False
@@ -180,7 +189,7 @@ def _deny(system: Record, slots: Array, slot: int, value: int, score: float) -> 
 
 
 @kernel
-def mention(system: Record, slots: Array, slot: int) -> Record:
+def mention(system: SystemState, slots: Array[SlotState], slot: int) -> SlotState:
     """The slot's state, with its evidence cleared if this turn has not yet spoken of it."""
     state = slots[slot]
     if not has(system.mentioned, slot):

@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, SystemAct
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
 from dialogue_gym.compiled.prefetch import fetch_ahead
-from dialogue_gym.domains.coded.database import NO_ENTITY, Database
+from dialogue_gym.compiled.records import Array, Bools, Grid, Ints, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE, code_of
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system import acting
-from dialogue_gym.system.acting import COMMAND, KINDS, greet, perform, task_kinds
-from dialogue_gym.system.state import KEPT_VALUES
+from dialogue_gym.system.acting import KINDS, ActCommand, greet, perform, task_kinds
+from dialogue_gym.system.state import KEPT_VALUES, SlotState, Sparse, SystemState
 
 # The parts of an action. From the last on, there is a wanted value for each constraint slot.
 KIND, SLOT, VALUE, SECOND, FIRST_WANTED = range(5)
@@ -39,29 +41,37 @@ class FullActions:
         self.space = spaces.MultiDiscrete(self.limits)
         self.mask_size = int(self.limits.sum())
         self._ontology, self._starts = db.boxed_ontology, self.limits.cumsum() - self.limits  # of the parts in a mask
-        self._db, self._kinds, self._command = tuple(db), np.array(kinds), allocate(COMMAND, 1)
+        self._db, self._kinds, self._command = tuple(db), np.array(kinds), allocate(ActCommand, 1)
 
     def expander(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        actions: Ints,
+        acts: Array[SystemAct],
     ) -> Step:
         """A step that writes each row's action as a system act."""
         return bind(_expand, self._db, self._kinds, self._command, phase, calendars, systems, actions, acts)
 
-    def masking(self, phase: Array, systems: Array, slots: Array, masks: Array) -> tuple[Any, ...]:
+    def masking(
+        self, phase: Ints, systems: Array[SystemState], slots: Grid[SlotState], masks: Bools
+    ) -> tuple[Any, ...]:
         """The stage that fills `masks`, followed by its arguments. A row has the masks of all parts in turn."""
         return _write_masks, self._ontology, self._kinds, self._starts, phase, systems, slots, masks
 
 
 @stage
 def _expand(
-    arrays: tuple[Array, ...],
-    kinds: Array,
-    scratch: Array,
-    phase: Array,
-    calendars: Array,
-    systems: Array,
-    actions: Array,
-    acts: Array,
+    arrays: tuple[Any, ...],
+    kinds: Ints,
+    scratch: Array[ActCommand],
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    actions: Ints,
+    acts: Array[SystemAct],
 ) -> None:
     """Greet where a dialogue starts, and elsewhere carry out the action."""
     db = Database(*arrays)
@@ -77,7 +87,7 @@ def _expand(
 
 
 @kernel
-def _fill(ontology: Record, kind: int, action: Array, command: Record) -> None:
+def _fill(ontology: Ontology, kind: int, action: Ints, command: ActCommand) -> None:
     slot, code, second = action[SLOT], action[VALUE], action[SECOND]
     second_slot = second % ontology.slot_count
     command.kind, command.wanted.slots, command.implied_slot = kind, 0, NO_SLOT
@@ -108,7 +118,7 @@ def _fill(ontology: Record, kind: int, action: Array, command: Record) -> None:
 
 
 @kernel
-def _value(ontology: Record, slot: int, code: int) -> int:
+def _value(ontology: Ontology, slot: int, code: int) -> int:
     """A code past the slot's last value goes round to its first."""
     if code < FIRST_VALUE_CODE or not ontology.value_count[slot]:
         return DONTCARE if code else NO_VALUE
@@ -117,7 +127,13 @@ def _value(ontology: Record, slot: int, code: int) -> int:
 
 @stage
 def _write_masks(
-    box: Array, kinds: Array, starts: Array, phase: Array, systems: Array, slots: Array, masks: Array
+    box: Array[Ontology],
+    kinds: Ints,
+    starts: Ints,
+    phase: Ints,
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    masks: Bools,
 ) -> None:
     """Allow the kinds that can make sense by now, the slots that can be spoken of, and the values that were heard."""
     ontology = box[0]
@@ -145,7 +161,7 @@ def _write_masks(
 
 
 @kernel
-def _allowed_kinds(system: Record) -> int:
+def _allowed_kinds(system: SystemState) -> int:
     """These go by the acts alone, whichever the tracker."""
     kinds = _ALWAYS | (_WITH_A_VALUE if system.known else 0) | (_AFTER_A_REQUEST if system.requested else 0)
     if system.offered != NO_ENTITY:
@@ -154,7 +170,7 @@ def _allowed_kinds(system: Record) -> int:
 
 
 @kernel
-def _allow_values(sparse: Record, starts: Array, wanted_part: int, mask: Array) -> None:
+def _allow_values(sparse: Sparse, starts: Ints, wanted_part: int, mask: Bools) -> None:
     for at in range(KEPT_VALUES):
         if sparse.p[at] > 0:
             code = code_of(sparse.value[at])

@@ -2,15 +2,19 @@
 
 from dialogue_gym.acts.coded import NAME
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, cell, find, ruled_out, unmet
-from dialogue_gym.system.state import COUNTED_MATCHES
+from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
 
 LOOKUP_THRESHOLD = 0.35  # a top value with less confidence than this does not constrain the search
 
 
 @kernel
-def look_up(db: Database, calendar: Record, system: Record, slots: Array, starting: bool) -> None:
+def look_up(
+    db: Database, calendar: CodedCalendar, system: SystemState, slots: Array[SlotState], starting: bool
+) -> None:
     """Turn the beliefs into wanted values, and search again if those have changed."""
     ontology, wanted = db.ontology, system.wanted
     recheck = has(system.said.stated, NAME)
@@ -32,7 +36,7 @@ def look_up(db: Database, calendar: Record, system: Record, slots: Array, starti
 
 
 @kernel
-def _settle(system: Record, slots: Array, updated: int) -> bool:
+def _settle(system: SystemState, slots: Array[SlotState], updated: int) -> bool:
     """Take up the new beliefs of these slots, and return whether a value that was wanted has changed."""
     wanted, changed = system.wanted, False
     system.settled &= ~updated
@@ -51,7 +55,7 @@ def _settle(system: Record, slots: Array, updated: int) -> bool:
 
 
 @kernel
-def _varying(db: Database, calendar: Record, system: Record) -> int:
+def _varying(db: Database, calendar: CodedCalendar, system: SystemState) -> int:
     """The slots in which the matches differ; all of them where there are too many matches to list."""
     if system.match_count == COUNTED_MATCHES:
         return db.ontology.constraints

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.calendar import first_day
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
 
@@ -23,7 +23,7 @@ class Exchanges:
         self.order = np.argsort(-lengths, kind="stable")
         self.transcripts = [transcripts[number] for number in self.order]
         self.bounds = np.cumsum([0, *(np.count_nonzero(lengths > step) for step in range(lengths.max()))])
-        self.acts, self.nbest = allocate(SYSTEM_ACT, self.bounds[-1]), allocate(USER_ACT, self.bounds[-1], n_best)
+        self.acts, self.nbest = allocate(SystemAct, self.bounds[-1]), allocate(UserAct, self.bounds[-1], n_best)
         for row, transcript in enumerate(self.transcripts):
             start = first_day(transcript)
             for at, turn in zip(self.bounds[: len(transcript.turns)] + row, transcript.turns, strict=True):

@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
-from dialogue_gym.compiled.jit import Array, stage
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.records import Array, Bools, Grid, Ints
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
@@ -36,14 +39,14 @@ class SystemSide(SystemArrays):
     def __init__(
         self,
         domain: Domain,
-        phase: Array,
-        calendars: Array,
-        nbest: Array,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        nbest: Grid[UserAct],
         *,
         observation: Any,
         actions: str,
         tracker: Any,
-        acts: Array = None,
+        acts: Array[SystemAct] | None = None,
     ) -> None:
         super().__init__(domain, phase, calendars, nbest, acts)
         self.tracker = OwnTracker(tracker, self) if callable(tracker) else compiled_tracker(tracker, domain, self.size)
@@ -79,7 +82,7 @@ class SystemSide(SystemArrays):
             return RegisterObservation(domain, ontology)
         return FlatObservation(domain, ontology, n_best, observation == "belief")
 
-    def checked(self, actions: Any) -> Array:
+    def checked(self, actions: Any) -> Ints:
         """The batch of actions as the kernels need it. They check no bounds."""
         try:
             given = np.asarray(actions)
@@ -94,22 +97,22 @@ class SystemSide(SystemArrays):
             raise InputError(f"action {given[row]} is outside {self.actions.space}")
         return checked
 
-    def bounds_check(self, actions: Array) -> Callable[[], int]:
+    def bounds_check(self, actions: Ints) -> Callable[[], int]:
         """For an int64 array that is filled again and again: a quick function that gives its first bad row, or -1."""
         return bind(_first_outside, actions, self._limits)
 
-    def act(self, actions: Array) -> None:
+    def act(self, actions: Ints) -> None:
         """Turn checked actions into `acts`."""
         self.choose(actions)
         self.expand()
 
-    def choose(self, actions: Array) -> None:
+    def choose(self, actions: Ints) -> None:
         """Make these checked actions the ones that `expand` reads."""
         if actions is not self.chosen:
             self.chosen[:] = actions
 
     @cached_property
-    def chosen(self) -> Array:
+    def chosen(self) -> Ints:
         """The actions of this turn."""
         return np.zeros(self.action_shape, np.int64)
 
@@ -126,14 +129,14 @@ class SystemSide(SystemArrays):
         state = *self.tracker.state, self.calendars, self.systems, self.slots, self.acts, self.nbest
         return bind(self.tracker.stage, tuple(self.db), *self.tracker.arguments, self.phase, *state)
 
-    def reporter(self, observations: Any, masks: Array) -> Step:
+    def reporter(self, observations: Any, masks: Bools) -> Step:
         """A step that does the work of `observe` and `masks`, for a compiled observation and built-in actions."""
         assert isinstance(self.observation, CompiledObservation)
         state = self.calendars, self.systems, self.slots, self.acts, self.nbest
         masking = self.actions.masking(self.phase, self.systems, self.slots, masks)
         return Chain(bind(*self.observation.call(self.phase, *state, observations)), bind(*masking))
 
-    def observe(self, out: Any = None, view: Observer | None = None, phase: Array = None) -> Any:
+    def observe(self, out: Any = None, view: Observer | None = None, phase: Ints | None = None) -> Any:
         """Fill the rows that are not skipped, of `out` or of new arrays."""
         view, phase = view or self.observation, self.phase if phase is None else phase
         out = view.empty(self.size) if out is None else out
@@ -149,7 +152,7 @@ class SystemSide(SystemArrays):
     def _codec(self) -> Codec:
         return Codec(self.domain)
 
-    def masks(self, out: Array = None) -> Array:
+    def masks(self, out: Bools | None = None) -> Bools:
         """Which actions make sense, in the rows that are not skipped, of `out` or of a new array."""
         out = np.empty((self.size, self.actions.mask_size), np.bool_) if out is None else out
         if self.actions.mask_size:
@@ -159,7 +162,7 @@ class SystemSide(SystemArrays):
 
 
 @stage
-def _first_outside(actions: Array, limits: Array) -> int:
+def _first_outside(actions: Ints, limits: Ints) -> int:
     """The first row with a part of its action out of bounds, or -1."""
     for row in range(len(actions)):
         for at in range(len(limits)):

@@ -1,79 +1,85 @@
 """What the system knows of each dialogue. All of it comes from its own acts and the n-best lists."""
 
+from typing import Annotated
+
 from dialogue_gym.acts.coded import TYPE_COUNT
-from dialogue_gym.acts.digest import DIGEST
-from dialogue_gym.acts.kinds import COUNT, ENTITY, FLAG, HASH, PROBABILITY, SLOT_SET, VALUE
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.domains.coded.database import WANTED
+from dialogue_gym.acts.digest import Digest
+from dialogue_gym.acts.kinds import Count, Entity, Flag, Hash, Probability, SlotSet, Value
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int32, Record, UInt8
+from dialogue_gym.domains.coded.database import Wanted
 
 KEPT_VALUES = 4
 COUNTED_MATCHES = 9
 FAINT = 0.1  # less than this comes from low in an n-best list
 
+
 # The likeliest few values of a slot, best first, up to the first probability of zero
-SPARSE = record(value=(VALUE, KEPT_VALUES), p=(PROBABILITY, KEPT_VALUES))
+class Sparse(Record):
+    value: Annotated[Array[Value], KEPT_VALUES]
+    p: Annotated[Array[Probability], KEPT_VALUES]
+
 
 # Three cache lines, of which the first holds what is read of every slot in every turn
-SLOT = record(
-    belief=SPARSE,
-    doubt=PROBABILITY,  # that the user wants a value that has not been heard; focus goes by denials of the top value
-    questions="i4",  # how often it has been asked for
-    heard=VALUE,  # in the latest top hypothesis that gave one
-    heard_before=VALUE,  # the same before this turn
-    denied=VALUE,
-    requested=PROBABILITY,
-    unstated=PROBABILITY,  # that the user has said nothing of the slot
-    confidence=PROBABILITY,  # in the top value, denials included
-    score=PROBABILITY,  # the same, but no higher than the recogniser's own scores make it: what the register goes by
-    # This turn's evidence, for the slots in SYSTEM.mentioned
-    evidence=SPARSE,
-    evidence_total=PROBABILITY,
-    denial=PROBABILITY,
-    padding=("u1", 24),
-)
+class SlotState(Record):
+    belief: Sparse
+    doubt: Probability  # that the user wants a value that has not been heard; focus goes by denials of the top value
+    questions: Int32  # how often it has been asked for
+    heard: Value  # in the latest top hypothesis that gave one
+    heard_before: Value  # the same before this turn
+    denied: Value
+    requested: Probability
+    unstated: Probability  # that the user has said nothing of the slot
+    confidence: Probability  # in the top value, denials included
+    score: Probability  # the same, but no higher than the recogniser's own scores make it: what the register goes by
+    # This turn's evidence, for the slots in `SystemState.mentioned`
+    evidence: Sparse
+    evidence_total: Probability
+    denial: Probability
+    padding: Annotated[Array[UInt8], 24]
 
-SYSTEM = record(
-    turn=COUNT,
-    informed=SLOT_SET,  # given a value by some hypothesis of this turn
-    informed_by_top=SLOT_SET,
-    mentioned=SLOT_SET,  # informed or denied
-    settled=SLOT_SET,  # sure enough to go by, dontcare included
-    valued=SLOT_SET,  # settled on a value
-    requested=SLOT_SET,
-    questioned=SLOT_SET,  # has been asked for
-    known=SLOT_SET,  # has a belief
-    assumed=SLOT_SET,  # holds its default, unconfirmed
-    grounded=SLOT_SET,  # its top value was shown and not contested
-    given=SLOT_SET,  # answered about the current offer
-    pending=SLOT_SET,  # requested and not given
-    applicable=SLOT_SET,
-    useful=SLOT_SET,  # unknown, and could tell the matches apart
-    varying=SLOT_SET,  # the matches differ in it
-    heard=(PROBABILITY, TYPE_COUNT),  # of each act type in this turn
-    match_count=COUNT,
-    matches=("i4", COUNTED_MATCHES),
-    offered=ENTITY,
-    offer_fits=FLAG,  # what is wanted now
-    looked_up=FLAG,  # an offer or "nothing matches" has been made for what is wanted now
-    booked=FLAG,
-    booked_as_agreed=FLAG,  # an acceptance had been heard by then
-    declined=FLAG,  # a no to the offer was heard for certain, and no yes since
-    must_move_on=FLAG,  # the same, and nothing since has given a reason to name that entity again
-    offers=COUNT,
-    no_matches=COUNT,
-    objections="f8",  # the expected number of offers that the user corrected
-    alternative=PROBABILITY,  # that the user is waiting for another offer
-    questions=COUNT,
-    prompts=COUNT,
-    repeats=COUNT,
-    signature=HASH,  # of its last act
-    said=DIGEST,  # its last act
-    wanted=WANTED,
-)
+
+class SystemState(Record):
+    turn: Count
+    informed: SlotSet  # given a value by some hypothesis of this turn
+    informed_by_top: SlotSet
+    mentioned: SlotSet  # informed or denied
+    settled: SlotSet  # sure enough to go by, dontcare included
+    valued: SlotSet  # settled on a value
+    requested: SlotSet
+    questioned: SlotSet  # has been asked for
+    known: SlotSet  # has a belief
+    assumed: SlotSet  # holds its default, unconfirmed
+    grounded: SlotSet  # its top value was shown and not contested
+    given: SlotSet  # answered about the current offer
+    pending: SlotSet  # requested and not given
+    applicable: SlotSet
+    useful: SlotSet  # unknown, and could tell the matches apart
+    varying: SlotSet  # the matches differ in it
+    heard: Annotated[Array[Probability], TYPE_COUNT]  # of each act type in this turn
+    match_count: Count
+    matches: Annotated[Array[Int32], COUNTED_MATCHES]
+    offered: Entity
+    offer_fits: Flag  # what is wanted now
+    looked_up: Flag  # an offer or "nothing matches" has been made for what is wanted now
+    booked: Flag
+    booked_as_agreed: Flag  # an acceptance had been heard by then
+    declined: Flag  # a no to the offer was heard for certain, and no yes since
+    must_move_on: Flag  # the same, and nothing since has given a reason to name that entity again
+    offers: Count
+    no_matches: Count
+    objections: float  # the expected number of offers that the user corrected
+    alternative: Probability  # that the user is waiting for another offer
+    questions: Count
+    prompts: Count
+    repeats: Count
+    signature: Hash  # of its last act
+    said: Digest  # its last act
+    wanted: Wanted
 
 
 @kernel
-def accumulate(sparse: Record, value: int, p: float) -> None:
+def accumulate(sparse: Sparse, value: int, p: float) -> None:
     """Add to a value's probability and keep the order. Where there is no room, the least likely value is lost."""
     at = 0
     while at < KEPT_VALUES - 1 and sparse.p[at] > 0 and sparse.value[at] != value:
@@ -89,7 +95,7 @@ def accumulate(sparse: Record, value: int, p: float) -> None:
 
 
 @kernel
-def probability_of(sparse: Record, value: int) -> float:
+def probability_of(sparse: Sparse, value: int) -> float:
     """0 for a value that is not kept."""
     for at in range(KEPT_VALUES):
         if sparse.value[at] == value:
@@ -98,7 +104,7 @@ def probability_of(sparse: Record, value: int) -> float:
 
 
 @kernel
-def scale(sparse: Record, factor: float) -> None:
+def scale(sparse: Sparse, factor: float) -> None:
     """Multiply every probability."""
     for at in range(KEPT_VALUES):
         sparse.p[at] *= factor

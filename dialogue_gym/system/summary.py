@@ -5,19 +5,25 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE
-from dialogue_gym.acts.kinds import CODE, SLOT
+from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, SystemAct
+from dialogue_gym.acts.kinds import Code, SlotNumber
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
 from dialogue_gym.compiled.prefetch import fetch_ahead
-from dialogue_gym.domains.coded.database import NO_ENTITY, Database
+from dialogue_gym.compiled.records import Array, Bools, Grid, Ints, Record, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system import acting
-from dialogue_gym.system.acting import COMMAND, KINDS, greet, perform, task_kinds
+from dialogue_gym.system.acting import KINDS, ActCommand, greet, perform, task_kinds
+from dialogue_gym.system.state import SlotState, SystemState
 
-ACTION = record(kind=CODE, slot=SLOT)
+
+class SummaryAction(Record):
+    kind: Code
+    slot: SlotNumber
 
 
 class SummaryActions:
@@ -34,37 +40,45 @@ class SummaryActions:
         self.space = spaces.Discrete(len(pairs))
         self.limits = np.int64(len(pairs))
         self.mask_size = len(pairs)
-        self.table = allocate(ACTION, len(pairs))
+        self.table = allocate(SummaryAction, len(pairs))
         self.table[:] = pairs
         # A kind without a slot has its number under every slot, and an action that the task lacks has -1.
         self.numbers = np.full((len(KINDS), len(domain.slots)), -1, np.int64)
         for number, (kind, slot) in enumerate(pairs):
             self.numbers[kind, ... if slot == NO_SLOT else slot] = number
         self._ontology = db.boxed_ontology
-        self._db, self._command = tuple(db), allocate(COMMAND, 1)
+        self._db, self._command = tuple(db), allocate(ActCommand, 1)
 
     def expander(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, actions: Array, acts: Array
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        actions: Ints,
+        acts: Array[SystemAct],
     ) -> Step:
         """A step that writes each row's action as a system act."""
         return bind(_expand, self._db, self.table, self._command, phase, calendars, systems, slots, actions, acts)
 
-    def masking(self, phase: Array, systems: Array, slots: Array, masks: Array) -> tuple[Any, ...]:
+    def masking(
+        self, phase: Ints, systems: Array[SystemState], slots: Grid[SlotState], masks: Bools
+    ) -> tuple[Any, ...]:
         """The stage that fills `masks`, followed by its arguments."""
         return _write_masks, self._ontology, self.numbers, phase, systems, slots, masks
 
 
 @stage
 def _expand(
-    arrays: tuple[Array, ...],
-    table: Array,
-    scratch: Array,
-    phase: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    actions: Array,
-    acts: Array,
+    arrays: tuple[Any, ...],
+    table: Array[SummaryAction],
+    scratch: Array[ActCommand],
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    actions: Ints,
+    acts: Array[SystemAct],
 ) -> None:
     """Greet where a dialogue starts, and elsewhere carry out the action."""
     db = Database(*arrays)
@@ -82,7 +96,9 @@ def _expand(
 
 
 @kernel
-def fill_command(ontology: Record, system: Record, slots: Array, action: Record, command: Record) -> None:
+def fill_command(
+    ontology: Ontology, system: SystemState, slots: Array[SlotState], action: SummaryAction, command: ActCommand
+) -> None:
     """Complete a summary action with values from the belief."""
     command.kind, command.slot = action.kind, action.slot
     if system.must_move_on and has(acting.LOOKING_UP, action.kind):
@@ -100,7 +116,7 @@ def fill_command(ontology: Record, system: Record, slots: Array, action: Record,
 
 
 @kernel
-def least_sure(slots: Array, among: int) -> int:
+def least_sure(slots: Array[SlotState], among: int) -> int:
     """The slot of the set whose top value is least likely, or NO_SLOT."""
     least, lowest_p = NO_SLOT, 2.0
     while among:
@@ -112,7 +128,9 @@ def least_sure(slots: Array, among: int) -> int:
 
 
 @stage
-def _write_masks(box: Array, numbers: Array, phase: Array, systems: Array, slots: Array, masks: Array) -> None:
+def _write_masks(
+    box: Array[Ontology], numbers: Ints, phase: Ints, systems: Array[SystemState], slots: Grid[SlotState], masks: Bools
+) -> None:
     """An action is masked where it would fall back on another, or could not make sense yet."""
     ontology, actions = box[0], numbers.view(np.uint64)  # unsigned, so that numba does not test for a negative index
     traits = ontology.traits

@@ -4,15 +4,19 @@ import numpy as np
 
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
+from dialogue_gym.domains.coded.database import Ontology
 from dialogue_gym.domains.coded.plain import code_of
 from dialogue_gym.system import acting
+from dialogue_gym.system.acting import ActCommand
 from dialogue_gym.system.full import FIRST_WANTED, KIND, SECOND, SLOT, VALUE
 from dialogue_gym.system.side import SystemSide
-from dialogue_gym.system.summary import SummaryActions, fill_command
+from dialogue_gym.system.state import SlotState, SystemState
+from dialogue_gym.system.summary import SummaryAction, SummaryActions, fill_command
 
 
-def to_full_actions(system: SystemSide, actions: Array) -> Array:
+def to_full_actions(system: SystemSide, actions: Ints) -> Ints:
     """For a side with summary actions, and one of them for each row. The values come from its belief.
 
     Full actions cannot say two things: an answer gives only the two surest requests, and `mixed` about a `dontcare`
@@ -20,7 +24,7 @@ def to_full_actions(system: SystemSide, actions: Array) -> Array:
     """
     assert isinstance(system.actions, SummaryActions)
     constraints = np.flatnonzero([slot.constraint for slot in system.domain.slots])
-    full, command = np.zeros((system.size, FIRST_WANTED + len(constraints)), np.int64), allocate(acting.COMMAND, 1)
+    full, command = np.zeros((system.size, FIRST_WANTED + len(constraints)), np.int64), allocate(acting.ActCommand, 1)
     chosen = system.actions.table[actions]
     _translate(system.db.boxed_ontology, constraints, command, system.phase, system.systems, system.slots, chosen, full)
     full[:, KIND] = np.searchsorted(acting.task_kinds(system.domain.traits), full[:, KIND])
@@ -29,14 +33,14 @@ def to_full_actions(system: SystemSide, actions: Array) -> Array:
 
 @stage
 def _translate(
-    box: Array,
-    constraints: Array,
-    scratch: Array,
-    phase: Array,
-    systems: Array,
-    slots: Array,
-    chosen: Array,
-    full: Array,
+    box: Array[Ontology],
+    constraints: Ints,
+    scratch: Array[ActCommand],
+    phase: Ints,
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    chosen: Array[SummaryAction],
+    full: Ints,
 ) -> None:
     """Every action holds what is wanted, also where its kind makes no use of that, as there is more to learn from."""
     command = scratch[0]
@@ -52,7 +56,7 @@ def _translate(
             action[SLOT] = _surest_request(slots[row], command.answers)
             action[SECOND] = _surest_request(slots[row], command.answers & ~bit(action[SLOT]))
         for at in range(len(constraints)):
-            slot = constraints[at]
+            slot: int = constraints[at]
             if action[KIND] == acting.MIXED and slot == command.slot:
                 action[FIRST_WANTED + at] = code_of(command.value)
             elif has(system.wanted.slots | system.settled & ~system.valued, slot):
@@ -60,7 +64,7 @@ def _translate(
 
 
 @kernel
-def _write_question(command: Record, action: Array) -> None:
+def _write_question(command: ActCommand, action: Ints) -> None:
     kind = command.kind
     if has(acting.IMPLYING, kind):
         if command.implied_slot != NO_SLOT and not (kind == acting.MIXED and command.value == DONTCARE):
@@ -74,7 +78,7 @@ def _write_question(command: Record, action: Array) -> None:
 
 
 @kernel
-def _surest_request(slots: Array, among: int) -> int:
+def _surest_request(slots: Array[SlotState], among: int) -> int:
     """NAME, which stands for none in an answer, if the set is empty."""
     surest = NAME
     while among:

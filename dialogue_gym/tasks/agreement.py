@@ -3,12 +3,13 @@
 from dialogue_gym.acts.coded import NAME
 from dialogue_gym.acts.digest import accepting, refusing
 from dialogue_gym.compiled.bits import bit, has
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.domains.coded.database import NO_ENTITY
+from dialogue_gym.tasks.state import Mind
 
 
 @kernel
-def note_agreement(mind: Record) -> None:
+def note_agreement(mind: Mind) -> None:
     """Take in `mind.last`. A no leaves the offer open if it comes with a question, or a value not yet shown for it."""
     last = mind.last
     if mind.entity == NO_ENTITY:

@@ -8,13 +8,14 @@ value again, so the mind stays a function of the goal and the acts, and a corpus
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NONE
 from dialogue_gym.compiled.bits import bit, has
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.outlook import give_way, satisfied, take_stock
+from dialogue_gym.tasks.state import CodedReply, Mind
 
 
 @kernel
-def find_flaw(mind: Record) -> None:
+def find_flaw(mind: Mind) -> None:
     """Name the most glaring thing that is amiss, as far as the user can know."""
     heard, goal = mind.heard, mind.goal
     if mind.wrong:
@@ -35,7 +36,7 @@ def find_flaw(mind: Record) -> None:
 
 
 @kernel
-def take_view(mind: Record, notices: bool) -> None:
+def take_view(mind: Mind, notices: bool) -> None:
     """See the turn as a user does who notices its flaw, or who overlooks it."""
     if notices and mind.wrong:
         return
@@ -58,13 +59,13 @@ def take_view(mind: Record, notices: bool) -> None:
 
 
 @kernel
-def has_noticed(mind: Record) -> bool:
+def has_noticed(mind: Mind) -> bool:
     """Whether the user is one who might have overlooked the turn's flaw, and has not."""
     return mind.flaw != state.NO_FLAW and mind.wrong != 0
 
 
 @kernel
-def return_to_face_value(mind: Record) -> None:
+def return_to_face_value(mind: Mind) -> None:
     """Undo `take_view`, once the reply has been made."""
     plain = mind.face_value
     if plain.set_aside:
@@ -73,7 +74,7 @@ def return_to_face_value(mind: Record) -> None:
 
 
 @kernel
-def standing(mind: Record) -> int:
+def standing(mind: Mind) -> int:
     """What the user would go without if it left now, or STAYING where it has no cause to, or may not."""
     if mind.turn == 0 or satisfied(mind):
         return state.STAYING
@@ -88,7 +89,7 @@ def standing(mind: Record) -> int:
 
 
 @kernel
-def duration(mind: Record) -> int:
+def duration(mind: Mind) -> int:
     """One of DURATIONS."""
     reached = 0
     for start in state.DURATION_STARTS:
@@ -97,13 +98,13 @@ def duration(mind: Record) -> int:
 
 
 @kernel
-def partly_served(mind: Record) -> int:
+def partly_served(mind: Mind) -> int:
     """1 if something that the user asked for has been answered, and else 0."""
     return int((mind.answered & mind.voiced) != 0)
 
 
 @kernel
-def leave(mind: Record, thanks: bool, reply: Record) -> None:
+def leave(mind: Mind, thanks: bool, reply: CodedReply) -> None:
     """Make the reply a goodbye, although the user is not satisfied."""
     reply.inform = reply.change = reply.deny = reply.request = reply.confirm = 0
     reply.types = bit(coded.BYE) | bit(coded.THANKYOU) if thanks else bit(coded.BYE)
@@ -111,7 +112,7 @@ def leave(mind: Record, thanks: bool, reply: Record) -> None:
 
 
 @kernel
-def _wrong_value(mind: Record) -> int:
+def _wrong_value(mind: Mind) -> int:
     """NO_FLAW where it cannot be overlooked: the user knows its own calendar."""
     heard, by_calendar = mind.heard, mind.scope.by_calendar
     if heard.name == NONE:

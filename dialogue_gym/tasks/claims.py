@@ -1,14 +1,16 @@
 """Whether what a system act claims is true. Each claim is read as it was stated, and the goal plays no part."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, AnyAct, CodedItem, SystemAct
 from dialogue_gym.compiled.bits import bit, bit_if, has
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database, find, holds
+from dialogue_gym.tasks.state import Mind
 
 
 @kernel
-def truth_of_facts(db: Database, calendar: Record, act: Record, entity: int) -> tuple[int, int]:
+def truth_of_facts(db: Database, calendar: CodedCalendar, act: SystemAct, entity: int) -> tuple[int, int]:
     """The slots of the entity that the act gives a true value, and those of which it says what is false."""
     true = false = 0
     for index in range(act.count):
@@ -27,7 +29,9 @@ def truth_of_facts(db: Database, calendar: Record, act: Record, entity: int) -> 
 
 
 @kernel
-def truth_of_yes_or_no(db: Database, calendar: Record, types: int, question: Record, entity: int) -> tuple[int, int]:
+def truth_of_yes_or_no(
+    db: Database, calendar: CodedCalendar, types: int, question: AnyAct, entity: int
+) -> tuple[int, int]:
     """The same for the system's `affirm()` or `negate()`, in answer to the user's `confirm` about the entity."""
     asked = untrue = 0
     for index in range(question.count):
@@ -41,7 +45,7 @@ def truth_of_yes_or_no(db: Database, calendar: Record, types: int, question: Rec
 
 
 @kernel
-def something_matches(db: Database, calendar: Record, mind: Record, act: Record) -> bool:
+def something_matches(db: Database, calendar: CodedCalendar, mind: Mind, act: SystemAct) -> bool:
     """Whether a "nothing matches" is false. It uses the mind only for its scratch space."""
     probe, found, named = mind.probe, mind.found[:1], 0
     probe.slots = 0
@@ -60,7 +64,7 @@ def something_matches(db: Database, calendar: Record, mind: Record, act: Record)
 
 
 @kernel
-def disproves(db: Database, calendar: Record, act: Record, entity: int) -> bool:
+def disproves(db: Database, calendar: CodedCalendar, act: SystemAct, entity: int) -> bool:
     """Whether the entity is one that a "nothing matches" denies. Of several values for one slot, it needs any one."""
     named, met, excepted = 0, 0, False
     for index in range(act.count):
@@ -76,12 +80,12 @@ def disproves(db: Database, calendar: Record, act: Record, entity: int) -> bool:
 
 
 @kernel
-def _has_value(item: Record) -> bool:
+def _has_value(item: CodedItem) -> bool:
     return item.slot != NO_SLOT and item.value != NO_VALUE and item.value != DONTCARE
 
 
 @kernel
-def _is_so(db: Database, calendar: Record, entity: int, item: Record) -> bool:
+def _is_so(db: Database, calendar: CodedCalendar, entity: int, item: CodedItem) -> bool:
     """To offer or make a booking is to claim that the entity is available."""
     if item.slot == NAME:
         return item.value == entity
@@ -91,5 +95,5 @@ def _is_so(db: Database, calendar: Record, entity: int, item: Record) -> bool:
 
 
 @kernel
-def _is_available(db: Database, calendar: Record, entity: int) -> bool:
+def _is_available(db: Database, calendar: CodedCalendar, entity: int) -> bool:
     return not db.ontology.traits.has_calendar or has(calendar.free, entity)

@@ -1,22 +1,24 @@
 """Taking in a system turn: what it got wrong, what it answered, and what it calls for."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_VALUE, NONE, UNKNOWN
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_VALUE, NONE, UNKNOWN, SystemAct
 from dialogue_gym.acts.digest import digest
+from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks.attention import find_flaw
 from dialogue_gym.tasks.claims import something_matches
 from dialogue_gym.tasks.goals.schedule import move_on
 from dialogue_gym.tasks.outlook import bound, give_way, judges_by_lookup, take_stock
-from dialogue_gym.tasks.state import NO_FLAW
+from dialogue_gym.tasks.state import NO_FLAW, Mind, Rules
 
 MOST_VOLUNTEERED = 2  # facts that a listener takes in from one turn, beyond those that it has spoken of itself
 
 
 @kernel
-def clear(db: Database, mind: Record) -> None:
+def clear(db: Database, mind: Mind) -> None:
     """Forget the last dialogue, and leave an empty goal."""
     goal, last = mind.goal, mind.last
     goal.wanted.slots = goal.constraints = goal.requests = goal.length = 0
@@ -26,12 +28,13 @@ def clear(db: Database, mind: Record) -> None:
     mind.told = mind.grounded = mind.pending = mind.stale = mind.voiced = mind.answered = mind.changes = 0
     mind.turn, mind.entity, mind.passed_over, mind.fits = -1, NO_ENTITY, NO_ENTITY, False
     mind.accepted = mind.declined = mind.turned_away = mind.repeated_itself = mind.face_value.set_aside = False
-    mind.assured = mind.contradicted = mind.setbacks = mind.last_act = 0
+    mind.assured = mind.contradicted = mind.setbacks = 0
+    mind.last_act = Hash(0)
     mind.booking = db.ontology.booking
 
 
 @kernel
-def hear(db: Database, rules: Record, calendar: Record, mind: Record, act: Record) -> None:
+def hear(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, act: SystemAct) -> None:
     """Bring the mind up to date with the system's act."""
     heard, signature = mind.heard, coded.signature(act)
     mind.turn += 1
@@ -60,7 +63,7 @@ def hear(db: Database, rules: Record, calendar: Record, mind: Record, act: Recor
 
 
 @kernel
-def _hear_offer(db: Database, rules: Record, calendar: Record, mind: Record) -> None:
+def _hear_offer(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind) -> None:
     heard, goal, traits = mind.heard, mind.goal, db.ontology.traits
     by_lookup = judges_by_lookup(db, rules)
     mind.new_entity = heard.name != mind.entity
@@ -91,7 +94,7 @@ def _hear_offer(db: Database, rules: Record, calendar: Record, mind: Record) -> 
 
 
 @kernel
-def _take_in_facts(db: Database, mind: Record) -> None:
+def _take_in_facts(db: Database, mind: Mind) -> None:
     """Set `mind.given`. A flood of facts that the user did not ask for is lost on it."""
     heard = mind.heard
     volunteered = heard.shown & db.ontology.requestable & ~mind.voiced & ~mind.told
@@ -105,7 +108,7 @@ def _take_in_facts(db: Database, mind: Record) -> None:
 
 
 @kernel
-def _hear_nothing_matches(db: Database, rules: Record, calendar: Record, mind: Record, act: Record) -> None:
+def _hear_nothing_matches(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, act: SystemAct) -> None:
     """Set `mind.unmatched`, if the user takes what the system says to be true of its goal."""
     heard = mind.heard
     wrong = _conflicts(db, mind, heard.shown)
@@ -132,7 +135,7 @@ def _hear_nothing_matches(db: Database, rules: Record, calendar: Record, mind: R
 
 
 @kernel
-def _adds_conditions(db: Database, act: Record) -> bool:
+def _adds_conditions(db: Database, act: SystemAct) -> bool:
     """Whether a "nothing matches" rests on what no user asks for, such as a phone number or a value ruled out."""
     adds = False
     for index in range(act.count):
@@ -145,7 +148,7 @@ def _adds_conditions(db: Database, act: Record) -> bool:
 
 
 @kernel
-def _conflicts(db: Database, mind: Record, slots: int) -> int:
+def _conflicts(db: Database, mind: Mind, slots: int) -> int:
     """Those of the slots that the system gave another value than the goal's. A default is right for a dontcare."""
     wrong, rest = 0, slots & db.ontology.constraints
     while rest:

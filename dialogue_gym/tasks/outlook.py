@@ -3,25 +3,26 @@
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.digest import accepting, refusing
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.domains.coded.database import Database, ruled_out
 from dialogue_gym.tasks import state
+from dialogue_gym.tasks.state import Mind, Rules
 
 
 @kernel
-def satisfied(mind: Record) -> bool:
+def satisfied(mind: Mind) -> bool:
     """Whether the user has all that it rang for."""
     return bool(mind.fits) and not mind.declined and not mind.goal.requests & ~mind.answered
 
 
 @kernel
-def judges_by_lookup(db: Database, rules: Record) -> bool:
+def judges_by_lookup(db: Database, rules: Rules) -> bool:
     """In a corpus of queries without a table, only the constraints that come with an answer show what it is about."""
     return db.ontology.traits.answers_carry_constraints != 0 and not rules.has_database
 
 
 @kernel
-def bound(db: Database, rules: Record, mind: Record) -> None:
+def bound(db: Database, rules: Rules, mind: Mind) -> None:
     """Fill in `mind.scope`: what the domain and the goal leave open, however the user takes the turn."""
     ontology, goal, scope = db.ontology, mind.goal, mind.scope
     traits, applicable = ontology.traits, ~ruled_out(db, goal.wanted)
@@ -40,7 +41,7 @@ def bound(db: Database, rules: Record, mind: Record) -> None:
 
 
 @kernel
-def take_stock(mind: Record) -> None:
+def take_stock(mind: Mind) -> None:
     """Work out the user's focus, its situation and `mind.may` from what it takes to be wrong."""
     heard, scope, may = mind.heard, mind.scope, mind.may
     mind.focus = (heard.asked | heard.checked | mind.wrong | mind.unmatched) & scope.constraints
@@ -52,14 +53,14 @@ def take_stock(mind: Record) -> None:
 
 
 @kernel
-def give_way(mind: Record, slots: int) -> int:
+def give_way(mind: Mind, slots: int) -> int:
     """Of the slots that together match nothing, those that the user would change."""
     loose = slots & mind.scope.loose
     return loose if loose else slots
 
 
 @kernel
-def _situation(mind: Record) -> int:
+def _situation(mind: Mind) -> int:
     """The first of the situations that applies."""
     heard = mind.heard
     if heard.types == bit(coded.REPEAT):
@@ -90,14 +91,14 @@ def _situation(mind: Record) -> int:
 
 
 @kernel
-def _checked_wrong(mind: Record) -> bool:
+def _checked_wrong(mind: Mind) -> bool:
     wrong_value = mind.wrong & mind.heard.checked
     unwanted_request = mind.heard.checked_requests & ~mind.goal.requests
     return (wrong_value | unwanted_request) != 0
 
 
 @kernel
-def _allowed_markers(mind: Record) -> int:
+def _allowed_markers(mind: Mind) -> int:
     heard, markers = mind.heard, coded.SLOTLESS
     checked = heard.checked | heard.checked_requests
     if not satisfied(mind):
@@ -115,7 +116,7 @@ def _allowed_markers(mind: Record) -> int:
 
 
 @kernel
-def _deniable(mind: Record) -> int:
+def _deniable(mind: Mind) -> int:
     """The slots in which the system has shown a value that the user does not want."""
     heard = mind.heard
     deniable, rest = 0, mind.wrong & (heard.checked | heard.implied | heard.shown)

@@ -2,14 +2,15 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.compiled.bits import bit, mask_of
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.tasks import state
+from dialogue_gym.tasks.state import Mind, Rules, Verdict
 
 _REACTIONS = mask_of([coded.AFFIRM, coded.NEGATE, coded.REQALTS])
 
 
 @kernel
-def spend_patience(rules: Record, mind: Record, verdict: Record, fresh: int) -> None:
+def spend_patience(rules: Rules, mind: Mind, verdict: Verdict, fresh: int) -> None:
     """Charge for a wrong offer and for a repeat, but not for those that the user's own turns brought about.
 
     `fresh` are the slots that the act gives about its entity for the first time.
@@ -28,7 +29,7 @@ def spend_patience(rules: Record, mind: Record, verdict: Record, fresh: int) -> 
 
 
 @kernel
-def _repeats(mind: Record, verdict: Record, fresh: int) -> bool:
+def _repeats(mind: Mind, verdict: Verdict, fresh: int) -> bool:
     """Whether the act is the last one again, or speaks of the same entity with nothing new. Notes it for next time."""
     speaks_of_entity = mind.heard.name >= 0
     same_entity = speaks_of_entity and verdict.spoke_of_entity and not mind.new_entity
@@ -38,7 +39,7 @@ def _repeats(mind: Record, verdict: Record, fresh: int) -> bool:
 
 
 @kernel
-def _invited(mind: Record) -> bool:
+def _invited(mind: Mind) -> bool:
     """Whether the user's last turn called for what the system has said again."""
     last, heard = mind.last, mind.heard
     asked_for_it = (last.request & mind.given) != 0

@@ -1,19 +1,22 @@
 """The verdict: acts are checked against the goal and the database. docs/tasks.md defines success."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NAME, NONE
+from dialogue_gym.acts.coded import NAME, NONE, AnyAct, SystemAct
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
-from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.claims import disproves, something_matches, truth_of_facts, truth_of_yes_or_no
+from dialogue_gym.tasks.state import Facts, Mind, Rules, TurnResult, Verdict
 
 _YES_OR_NO = mask_of([coded.AFFIRM, coded.NEGATE])
 SUCCESS_BONUS = 20
 
 
 @kernel
-def open_verdict(rules: Record, verdict: Record) -> None:
+def open_verdict(rules: Rules, verdict: Verdict) -> None:
     """Forget the last dialogue."""
     verdict.turns, verdict.patience, verdict.reason = 0, rules.patience, state.NO_REASON
     verdict.entities = verdict.uncorrected = 0
@@ -24,13 +27,13 @@ def open_verdict(rules: Record, verdict: Record) -> None:
 @kernel
 def check_claims(
     db: Database,
-    calendar: Record,
-    mind: Record,
+    calendar: CodedCalendar,
+    mind: Mind,
     offered: int,
-    question: Record,
-    act: Record,
-    verdict: Record,
-    facts: Array,
+    question: AnyAct,
+    act: SystemAct,
+    verdict: Verdict,
+    facts: Array[Facts],
 ) -> int:
     """Keep what the act claims, and whether truly. Return the slots that it gives anew for the entity on offer.
 
@@ -53,7 +56,13 @@ def check_claims(
 
 @kernel
 def settle(
-    db: Database, rules: Record, calendar: Record, mind: Record, verdict: Record, facts: Array, result: Record
+    db: Database,
+    rules: Rules,
+    calendar: CodedCalendar,
+    mind: Mind,
+    verdict: Verdict,
+    facts: Array[Facts],
+    result: TurnResult,
 ) -> None:
     """Give the reward for the turn that the user has just ended, and the verdict if it was the last."""
     goodbye = verdict.system_ended or (has(mind.last.types, coded.BYE) and verdict.turns > 0)
@@ -71,7 +80,7 @@ def settle(
 
 
 @kernel
-def _facts_about(entity: int, verdict: Record, facts: Array) -> Record:
+def _facts_about(entity: int, verdict: Verdict, facts: Array[Facts]) -> Facts:
     """There is room for a new entity in every turn."""
     at = verdict.entities - 1
     while at >= 0 and facts[at].entity != entity:
@@ -91,7 +100,7 @@ def _is_listed(db: Database, entity: int) -> bool:
 
 
 @kernel
-def _check_denial(db: Database, calendar: Record, mind: Record, act: Record, verdict: Record) -> None:
+def _check_denial(db: Database, calendar: CodedCalendar, mind: Mind, act: SystemAct, verdict: Verdict) -> None:
     if something_matches(db, calendar, mind, act):
         verdict.misled |= verdict.denial_stands and coded.signature(act) != coded.signature(verdict.denial)
         verdict.denial_stands = True
@@ -99,7 +108,9 @@ def _check_denial(db: Database, calendar: Record, mind: Record, act: Record, ver
 
 
 @kernel
-def _check_facts(db: Database, calendar: Record, mind: Record, act: Record, verdict: Record, about: Record) -> int:
+def _check_facts(
+    db: Database, calendar: CodedCalendar, mind: Mind, act: SystemAct, verdict: Verdict, about: Facts
+) -> int:
     heard = mind.heard
     if verdict.denial_stands and has(heard.stated, NAME):
         verdict.denial_stands = not disproves(db, calendar, verdict.denial, mind.entity)
@@ -118,7 +129,7 @@ def _check_facts(db: Database, calendar: Record, mind: Record, act: Record, verd
 
 
 @kernel
-def _shortfall(db: Database, calendar: Record, mind: Record, verdict: Record, facts: Array) -> int:
+def _shortfall(db: Database, calendar: CodedCalendar, mind: Mind, verdict: Verdict, facts: Array[Facts]) -> int:
     """The first reason that the dialogue failed, if any."""
     goal, traits = mind.goal, db.ontology.traits
     if mind.entity == NO_ENTITY:

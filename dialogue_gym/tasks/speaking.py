@@ -1,20 +1,21 @@
 """Giving a simulator's reply its values, and taking any user act as the one that was said."""
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NO_VALUE, UNKNOWN, add
+from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NO_VALUE, UNKNOWN, UserAct, add
 from dialogue_gym.acts.digest import accepting, refusing
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.tasks.agreement import note_agreement
 from dialogue_gym.tasks.attention import return_to_face_value
 from dialogue_gym.tasks.goals.drawing import copy_goal, new_value
 from dialogue_gym.tasks.goals.schedule import settle_for
-from dialogue_gym.tasks.state import NO_FLAW
+from dialogue_gym.tasks.state import NO_FLAW, CodedGoal, CodedReply, Mind, Rules
 
 
 @kernel
-def speak(db: Database, rules: Record, calendar: Record, mind: Record, reply: Record, act: Record) -> None:
+def speak(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, reply: CodedReply, act: UserAct) -> None:
     """Write the reply as an act. What would go against the goal is left out, whichever simulator asks for it."""
     may, wanted = mind.may, mind.goal.wanted
     types, inform, request = reply.types & may.types, reply.inform & may.inform, reply.request & may.request
@@ -55,7 +56,7 @@ def speak(db: Database, rules: Record, calendar: Record, mind: Record, reply: Re
 
 
 @kernel
-def said(db: Database, calendar: Record, mind: Record, act: Record) -> None:
+def said(db: Database, calendar: CodedCalendar, mind: Mind, act: UserAct) -> None:
     """Note the act in `mind.last`. A new value changes the goal, and a new request joins it."""
     last, goal, ontology = mind.last, mind.goal, db.ontology
     return_to_face_value(mind)
@@ -106,7 +107,7 @@ def said(db: Database, calendar: Record, mind: Record, act: Record) -> None:
 
 
 @kernel
-def _want(goal: Record, slot: int, value: int) -> bool:
+def _want(goal: CodedGoal, slot: int, value: int) -> bool:
     """Make the value the goal's, and return whether that is a change of mind."""
     old = goal.wanted.value[slot]
     if value == old:

@@ -1,23 +1,25 @@
 """What the task keeps for each dialogue: the goal, the user's view of what has been said, and the verdict."""
 
-from dialogue_gym.acts.coded import SYSTEM_ACT
-from dialogue_gym.acts.digest import DIGEST
+from typing import Annotated
+
+from dialogue_gym.acts.coded import SystemAct
+from dialogue_gym.acts.digest import Digest
 from dialogue_gym.acts.kinds import (
-    CODE,
-    COUNT,
-    ENTITY,
-    FLAG,
-    HALF_DAY_SET,
-    HASH,
-    PROBABILITY,
-    SLOT_SET,
-    TYPE_SET,
-    VALUE,
+    Code,
+    Count,
+    Entity,
+    Flag,
+    HalfDaySet,
+    Hash,
     Names,
+    Probability,
+    SlotSet,
+    TypeSet,
+    Value,
 )
-from dialogue_gym.compiled.jit import record
-from dialogue_gym.compiled.rng import RNG
-from dialogue_gym.domains.coded.database import WANTED
+from dialogue_gym.compiled.records import Array, Int8, Int32, Record
+from dialogue_gym.compiled.rng import Rng
+from dialogue_gym.domains.coded.database import Wanted
 from dialogue_gym.domains.domain import MAX_SLOTS
 
 # Where a system turn leaves the user. Simulators condition on this, never on a domain.
@@ -79,131 +81,148 @@ TURN_LIMIT = REASONS.add("turn limit")
 NOT_AGREED = REASONS.add("not agreed")
 FALSEHOOD = REASONS.add("falsehood")
 
-# The domain's settings and the environment's options, as far as the task needs them
-RULES = record(
-    has_database=FLAG,  # off for a corpus without one
-    fallible=FLAG,  # the user knows only what it was told, and may overlook or forget
-    leaves=FLAG,  # the user gives up by chance, and patience has no points
-    forfeit=FLAG,
-    fewest_constraints=COUNT,
-    most_constraints=COUNT,
-    fewest_requests=COUNT,
-    most_requests=COUNT,
-    no_match=PROBABILITY,
-    relax=PROBABILITY,
-    changes=COUNT,
-    default_holds=PROBABILITY,
-    user_free=PROBABILITY,
-    system_free=PROBABILITY,
-    patience=COUNT,
-    repeat_cost=COUNT,
-    wrong_offer_cost=COUNT,
-)
 
-GOAL = record(
-    rng=RNG,
-    wanted=WANTED,  # every other slot's value is DONTCARE, or UNKNOWN in a corpus that does not give it
-    constraints=SLOT_SET,  # those that the user means to tell
-    requests=SLOT_SET,  # in a task that books, the booking is one of them
-    order=("i1", MAX_SLOTS),  # of constraints and requests
-    length=COUNT,
-    first_value=(VALUE, MAX_SLOTS),  # as drawn, like `first_requests`
-    first_requests=SLOT_SET,
+# The domain's settings and the environment's options, as far as the task needs them
+class Rules(Record):
+    has_database: Flag  # off for a corpus without one
+    fallible: Flag  # the user knows only what it was told, and may overlook or forget
+    leaves: Flag  # the user gives up by chance, and patience has no points
+    forfeit: Flag
+    fewest_constraints: Count
+    most_constraints: Count
+    fewest_requests: Count
+    most_requests: Count
+    no_match: Probability
+    relax: Probability
+    changes: Count
+    default_holds: Probability
+    user_free: Probability
+    system_free: Probability
+    patience: Count
+    repeat_cost: Count
+    wrong_offer_cost: Count
+
+
+class CodedGoal(Record):
+    rng: Rng
+    wanted: Wanted  # every other slot's value is DONTCARE, or UNKNOWN in a corpus that does not give it
+    constraints: SlotSet  # those that the user means to tell
+    requests: SlotSet  # in a task that books, the booking is one of them
+    order: Annotated[Array[Int8], MAX_SLOTS]  # of constraints and requests
+    length: Count
+    first_value: Annotated[Array[Value], MAX_SLOTS]  # as drawn, like `first_requests`
+    first_requests: SlotSet
     # The user's own calendar
-    free=HALF_DAY_SET,
-    unavailable=HALF_DAY_SET,  # those that the system has said it cannot offer
-    half_day=ENTITY,  # the one aimed at
-    by_date=FLAG,  # it names a day by month and day, and not by week and weekday
-)
+    free: HalfDaySet
+    unavailable: HalfDaySet  # those that the system has said it cannot offer
+    half_day: Entity  # the one aimed at
+    by_date: Flag  # it names a day by month and day, and not by week and weekday
+
 
 # A user turn without its values
-REPLY = record(
-    types=TYPE_SET,  # the slotless acts
-    inform=SLOT_SET,
-    change=SLOT_SET,  # the part of `inform` that gets a new value
-    deny=SLOT_SET,  # rejects the value that the system showed
-    request=SLOT_SET,
-    confirm=SLOT_SET,
-)
+class CodedReply(Record):
+    types: TypeSet  # the slotless acts
+    inform: SlotSet
+    change: SlotSet  # the part of `inform` that gets a new value
+    deny: SlotSet  # rejects the value that the system showed
+    request: SlotSet
+    confirm: SlotSet
+
 
 # What the domain and the goal leave open to the user
-SCOPE = record(
-    constraints=SLOT_SET,
-    requests=SLOT_SET,
-    changes=SLOT_SET,  # it may give these a new value unprompted
-    loose=SLOT_SET,  # it gives these up first when nothing matches
-    browses=FLAG,  # it may ask for another entity although this one fits
-    by_lookup=FLAG,  # see `judges_by_lookup`
-    by_calendar=FLAG,  # its calendar, and not the simulator, says what it asks for next
-)
+class Scope(Record):
+    constraints: SlotSet
+    requests: SlotSet
+    changes: SlotSet  # it may give these a new value unprompted
+    loose: SlotSet  # it gives these up first when nothing matches
+    browses: Flag  # it may ask for another entity although this one fits
+    by_lookup: Flag  # see `judges_by_lookup`
+    by_calendar: Flag  # its calendar, and not the simulator, says what it asks for next
+
 
 # The fields of a mind that `take_view` changes
-FACE_VALUE = record(set_aside=FLAG, fits=FLAG, faulty=FLAG, wrong=SLOT_SET, pending=SLOT_SET, answered=SLOT_SET)
+class FaceValue(Record):
+    set_aside: Flag
+    fits: Flag
+    faulty: Flag
+    wrong: SlotSet
+    pending: SlotSet
+    answered: SlotSet
+
 
 # A function of the goal and the acts alone, so a corpus can be replayed into it.
-MIND = record(
-    rng=RNG,  # the simulator's
-    turn=COUNT,  # 0 at the greeting
-    situation=CODE,
-    may=REPLY,  # what can be said now without going against the goal
-    last=REPLY,  # what was said last
-    told=SLOT_SET,
-    grounded=SLOT_SET,  # told, and since shown right by the system
-    pending=SLOT_SET,  # to be told, or told again
-    stale=SLOT_SET,  # moved on from in the calendar, which the system has not been told
-    wrong=SLOT_SET,  # shown wrong in this turn
-    unsure=SLOT_SET,  # shown in this turn, where a corpus does not give one of the two values
-    focus=SLOT_SET,  # what this turn calls for: the slots asked, checked, wrong or matching nothing
-    unmatched=SLOT_SET,  # one of them has to change, as nothing matches
-    assured=SLOT_SET,  # shown right for the entity on offer
-    contradicted=SLOT_SET,  # shown wrong for it
-    flaw=CODE,
-    flawed=SLOT_SET,
-    voiced=SLOT_SET,  # requests made
-    answered=SLOT_SET,
-    given=SLOT_SET,  # answered in this turn
-    booking=SLOT_SET,  # the booking slot, in a task that books
-    entity=ENTITY,  # on offer
-    passed_over=ENTITY,  # it fitted, but the user asked for another
-    fits=FLAG,  # the entity on offer meets the goal
-    new_entity=FLAG,
-    accepted=FLAG,  # the user has said yes to the entity on offer, and not taken that back
-    declined=FLAG,  # or has said no to it
-    booked_unasked=FLAG,  # this turn books what the user has not accepted
-    faulty=FLAG,  # this turn's offer or "nothing matches" goes against the goal
-    fallible=FLAG,  # as in RULES, like `leaves`
-    leaves=FLAG,
-    turned_away=FLAG,  # it has heard "nothing matches", and not changed its goal since
-    same_act=FLAG,  # the system has said exactly what it said last
-    repeated_itself=FLAG,  # the user had to, in its last turn
-    setbacks=COUNT,  # turns in which it had to
-    changes=COUNT,  # of mind
-    last_act=HASH,  # the system's
-    persona=HASH,  # the key to the traits that this caller has throughout
-    scope=SCOPE,
-    face_value=FACE_VALUE,
-    heard=DIGEST,
-    goal=GOAL,
-    probe=WANTED,  # scratch space, like `found`
-    found=("i4", 8),
-)
+class Mind(Record):
+    rng: Rng  # the simulator's
+    turn: Count  # 0 at the greeting
+    situation: Code
+    may: CodedReply  # what can be said now without going against the goal
+    last: CodedReply  # what was said last
+    told: SlotSet
+    grounded: SlotSet  # told, and since shown right by the system
+    pending: SlotSet  # to be told, or told again
+    stale: SlotSet  # moved on from in the calendar, which the system has not been told
+    wrong: SlotSet  # shown wrong in this turn
+    unsure: SlotSet  # shown in this turn, where a corpus does not give one of the two values
+    focus: SlotSet  # what this turn calls for: the slots asked, checked, wrong or matching nothing
+    unmatched: SlotSet  # one of them has to change, as nothing matches
+    assured: SlotSet  # shown right for the entity on offer
+    contradicted: SlotSet  # shown wrong for it
+    flaw: Code
+    flawed: SlotSet
+    voiced: SlotSet  # requests made
+    answered: SlotSet
+    given: SlotSet  # answered in this turn
+    booking: SlotSet  # the booking slot, in a task that books
+    entity: Entity  # on offer
+    passed_over: Entity  # it fitted, but the user asked for another
+    fits: Flag  # the entity on offer meets the goal
+    new_entity: Flag
+    accepted: Flag  # the user has said yes to the entity on offer, and not taken that back
+    declined: Flag  # or has said no to it
+    booked_unasked: Flag  # this turn books what the user has not accepted
+    faulty: Flag  # this turn's offer or "nothing matches" goes against the goal
+    fallible: Flag  # as in `Rules`, like `leaves`
+    leaves: Flag
+    turned_away: Flag  # it has heard "nothing matches", and not changed its goal since
+    same_act: Flag  # the system has said exactly what it said last
+    repeated_itself: Flag  # the user had to, in its last turn
+    setbacks: Count  # turns in which it had to
+    changes: Count  # of mind
+    last_act: Hash  # the system's
+    persona: Hash  # the key to the traits that this caller has throughout
+    scope: Scope
+    face_value: FaceValue
+    heard: Digest
+    goal: CodedGoal
+    probe: Wanted  # scratch space, like `found`
+    found: Annotated[Array[Int32], 8]
 
-VERDICT = record(
-    turns=COUNT,
-    patience=COUNT,
-    uncorrected=SLOT_SET,  # wrong in the last offer that was charged for, until the user corrects one of them
-    spoke_of_entity=FLAG,  # in the last turn
-    entities=COUNT,  # how many have been offered, each with its FACTS
-    booked=FLAG,
-    booked_as_agreed=FLAG,  # the user had accepted by then
-    denial_stands=FLAG,  # `denial` is false, and no entity that disproves it has been named since
-    misled=FLAG,  # while it stood, the user changed its goal or was told another: that cannot be put right
-    system_ended=FLAG,
-    reason=CODE,
-    denial=SYSTEM_ACT,  # a "nothing matches" or "there is no other"; it is seldom read, so it comes last
-)
+
+class Verdict(Record):
+    turns: Count
+    patience: Count
+    uncorrected: SlotSet  # wrong in the last offer that was charged for, until the user corrects one of them
+    spoke_of_entity: Flag  # in the last turn
+    entities: Count  # how many have been offered, each with its `Facts`
+    booked: Flag
+    booked_as_agreed: Flag  # the user had accepted by then
+    denial_stands: Flag  # `denial` is false, and no entity that disproves it has been named since
+    misled: Flag  # while it stood, the user changed its goal or was told another: that cannot be put right
+    system_ended: Flag
+    reason: Code
+    denial: SystemAct  # a "nothing matches" or "there is no other"; it is seldom read, so it comes last
+
 
 # What the system has said of one entity. A slot is `false` from a false statement until a true one.
-FACTS = record(entity=ENTITY, given=SLOT_SET, correct=SLOT_SET, false=SLOT_SET)
+class Facts(Record):
+    entity: Entity
+    given: SlotSet
+    correct: SlotSet
+    false: SlotSet
 
-RESULT = record(reward="f8", score="f8", done="?", success="?")
+
+class TurnResult(Record):
+    reward: float
+    score: float
+    done: bool
+    success: bool

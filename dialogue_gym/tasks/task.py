@@ -1,29 +1,33 @@
 """The task's two stages, on either side of the simulator."""
 
+from typing import Any
+
 from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import Goal, Outcome
 from dialogue_gym.compiled.bits import has, members_of
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, stage
+from dialogue_gym.compiled.jit import SKIP, START, stage
 from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_ahead, fetch_bytes_ahead
+from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import GOAL_STREAM, USER_STREAM, scramble
-from dialogue_gym.domains.coded.calendar import decode_calendar
+from dialogue_gym.domains.coded.calendar import CodedCalendar, decode_calendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.goals.dispatch import draw_goal
-from dialogue_gym.tasks.goals.given import give_goal
+from dialogue_gym.tasks.goals.given import GivenGoal, give_goal
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.patience import spend_patience
 from dialogue_gym.tasks.scorer import check_claims, open_verdict, settle
 from dialogue_gym.tasks.speaking import said, speak
-from dialogue_gym.tasks.state import REASONS, RULES
+from dialogue_gym.tasks.state import REASONS, CodedGoal, CodedReply, Facts, Mind, Rules, TurnResult, Verdict
 
 
 def encode_rules(
     domain: Domain, forfeit: bool = True, *, attention_fitted: bool = False, patience_fitted: bool = False
-) -> Record:
-    """The domain's settings as a RULES record."""
-    rules, goals = allocate(RULES), domain.goals
+) -> Rules:
+    """The domain's settings as a record."""
+    rules, goals = allocate(Rules), domain.goals
     rules["has_database"], rules["forfeit"] = domain.has_entities, forfeit
     rules["fallible"], rules["leaves"] = attention_fitted, patience_fitted
     rules["fewest_constraints"], rules["most_constraints"] = goals.constraints
@@ -37,17 +41,17 @@ def encode_rules(
 
 @stage
 def take_system_turn(
-    arrays: tuple[Array, ...],
-    boxed_rules: Array,
-    phase: Array,
-    seeds: Array,
-    goals: Array,
-    calendars: Array,
-    minds: Array,
-    verdicts: Array,
-    facts: Array,
-    acts: Array,
-    user_acts: Array,
+    arrays: tuple[Any, ...],
+    boxed_rules: Array[Rules],
+    phase: Ints,
+    seeds: Ints,
+    goals: Array[GivenGoal],
+    calendars: Array[CodedCalendar],
+    minds: Array[Mind],
+    verdicts: Array[Verdict],
+    facts: Grid[Facts],
+    acts: Array[SystemAct],
+    user_acts: Array[UserAct],
 ) -> None:
     """Draw the goal of a new dialogue, or take the one given; hear the system's act, and check it."""
     db = Database(*arrays)
@@ -82,16 +86,16 @@ def take_system_turn(
 
 @stage
 def take_user_turn(
-    arrays: tuple[Array, ...],
-    boxed_rules: Array,
-    phase: Array,
-    calendars: Array,
-    minds: Array,
-    verdicts: Array,
-    facts: Array,
-    replies: Array,
-    acts: Array,
-    results: Array,
+    arrays: tuple[Any, ...],
+    boxed_rules: Array[Rules],
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    minds: Array[Mind],
+    verdicts: Array[Verdict],
+    facts: Grid[Facts],
+    replies: Array[CodedReply],
+    acts: Array[UserAct],
+    results: Array[TurnResult],
 ) -> None:
     """Voice each reply (none are passed where a simulator wrote `acts` itself), note it, and score the turn."""
     db = Database(*arrays)
@@ -113,7 +117,7 @@ def take_user_turn(
         settle(db, rules, calendar, mind, verdict, facts[row], results[row])
 
 
-def decode_goal(codec: Codec, goal: Record, start: int, first: bool = False) -> Goal:
+def decode_goal(codec: Codec, goal: CodedGoal, start: int, first: bool = False) -> Goal:
     """The goal as it is now, or as it was drawn. `start` is the calendar's first day, or 0 where there is none."""
     names = codec.domain.slot_names
     values = (goal["first_value"] if first else goal["wanted"]["value"])[: len(names)].tolist()
@@ -126,7 +130,7 @@ def decode_goal(codec: Codec, goal: Record, start: int, first: bool = False) -> 
     )
 
 
-def decode_outcome(verdict: Record, result: Record) -> Outcome | None:
+def decode_outcome(verdict: Verdict, result: TurnResult) -> Outcome | None:
     """None until the dialogue ends."""
     if not result["done"]:
         return None

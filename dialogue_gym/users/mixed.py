@@ -4,9 +4,10 @@ import numpy as np
 
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
-from dialogue_gym.compiled.jit import SKIP, START, Array, allocate, stage
+from dialogue_gym.compiled.jit import SKIP, START, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import fraction
-from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.tasks.state import CodedReply, Mind
 from dialogue_gym.users.simulator import Simulator, drawn_from, posterior_by_turn
 
 _UNREACHED = 2**40  # a place in the user's random stream that no dialogue gets to
@@ -24,33 +25,33 @@ class MixedUser(Simulator):
         # Not rows of one array, which a copy would part
         self._phases = tuple(np.zeros(size, np.int8) for _ in simulators)
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
+    def responder(self, phase: Ints, minds: Array[Mind], replies: Array[CodedReply]) -> Step:
         """Each simulator answers in the rows that drew it."""
         share_out = bind(_share_out, self._bounds, phase, minds, self.drawn, self._phases)
         pairs = zip(self.simulators, self._phases, strict=True)
         return Chain(share_out, *(simulator.responder(rows, minds, replies) for simulator, rows in pairs))
 
-    def sample(self, minds: Array, count: int, seed: int) -> Array:
+    def sample(self, minds: Array[Mind], count: int, seed: int) -> Grid[CodedReply]:
         """The simulator is drawn from its posterior given the real past."""
-        rng, replies = np.random.default_rng(seed), allocate(REPLY, len(minds), count)
+        rng, replies = np.random.default_rng(seed), allocate(CodedReply, len(minds), count)
         drawn = drawn_from(self._posterior(minds), count, rng)
         for number, simulator in enumerate(self.simulators):
             np.copyto(replies, simulator.sample(minds, count, int(rng.integers(2**31))), where=drawn == number)
         return replies
 
-    def probability(self, minds: Array, replies: Array) -> Array:
+    def probability(self, minds: Array[Mind], replies: Array[CodedReply]) -> Floats:
         """Each simulator counts by how well it explains the dialogue so far."""
         return (self._posterior(minds) * self._chances(minds, replies)).sum(0)
 
-    def _chances(self, minds: Array, replies: Array) -> Array:
+    def _chances(self, minds: Array[Mind], replies: Array[CodedReply]) -> np.ndarray:
         return np.stack([simulator.probability(minds, replies) for simulator in self.simulators])
 
-    def _posterior(self, minds: Array) -> Array:
+    def _posterior(self, minds: Array[Mind]) -> np.ndarray:
         return posterior_by_turn(self.shares, minds, lambda said: self._chances(minds, said))
 
 
 @stage
-def _share_out(bounds: Array, phase: Array, minds: Array, drawn: Array, phases: tuple[Array, ...]) -> None:
+def _share_out(bounds: Floats, phase: Ints, minds: Array[Mind], drawn: Ints, phases: tuple[Ints, ...]) -> None:
     """Draw a simulator for each new dialogue, and give each simulator the phases of its own rows."""
     for row in range(len(phase)):
         if phase[row] == START:

@@ -4,9 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import START, Array
+from dialogue_gym.acts.coded import SystemAct, UserAct
+from dialogue_gym.compiled.jit import START
+from dialogue_gym.compiled.records import Array, Ints
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec, store
 from dialogue_gym.errors import InputError
+from dialogue_gym.tasks.state import Mind, Verdict
 from dialogue_gym.tasks.task import decode_goal
 
 
@@ -25,7 +29,13 @@ class OwnUser:
         self.state = (self._users,)
 
     def speak(
-        self, phase: Array, calendars: Array, minds: Array, verdicts: Array, system_acts: Array, acts: Array
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        minds: Array[Mind],
+        verdicts: Array[Verdict],
+        system_acts: Array[SystemAct],
+        acts: Array[UserAct],
     ) -> None:
         """Fill `acts` with each instance's reply, unless the user has hung up or the system has ended the call."""
         codec = self._codec

@@ -7,26 +7,38 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import ITEM, SYSTEM_ACT, USER_ACT, add
+from dialogue_gym.acts.coded import AnyAct, CodedItem, SystemAct, UserAct, add
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Ints, Record, allocate
 from dialogue_gym.corpus import Corpus
-from dialogue_gym.domains.coded.calendar import CALENDAR, first_day
+from dialogue_gym.domains.coded.calendar import CodedCalendar, first_day
 from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import Database, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import unknown
-from dialogue_gym.tasks.goals.given import GIVEN_GOAL, adopt_goal, encode_goal
+from dialogue_gym.tasks.goals.given import GivenGoal, adopt_goal, encode_goal
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.inference.goals import GoalInference
 from dialogue_gym.tasks.speaking import said
-from dialogue_gym.tasks.state import MIND, REPLY
+from dialogue_gym.tasks.state import CodedReply, Mind, Rules
 from dialogue_gym.tasks.task import encode_rules
 from dialogue_gym.users.simulator import Simulator
 
-_DIALOGUE = record(goal=GIVEN_GOAL, turns="i8")
+
+class _GivenDialogue(Record):
+    goal: GivenGoal
+    turns: int
+
+
 ATTENTIONS = ("fitted", "perfect")
-_SCRATCH = record(mind=MIND, calendar=CALENDAR, system=SYSTEM_ACT, user=USER_ACT)
+
+
+class _Scratch(Record):
+    mind: Mind
+    calendar: CodedCalendar
+    system: SystemAct
+    user: UserAct
 
 
 @dataclass(frozen=True)
@@ -36,8 +48,8 @@ class Replayed:
     `minds[i]` has heard system turn i but not the reply to it, which is `replies[i]`.
     """
 
-    minds: Array
-    replies: Array
+    minds: Array[Mind]
+    replies: Array[CodedReply]
     transcripts: list[Transcript]
 
 
@@ -55,7 +67,7 @@ def replay(
     rules["has_database"] = len(domain.cells) > 0  # a schedule's goal then moves only when the user says so
     inference, remaining = GoalInference(domain), iter(transcripts)
     while part := list(islice(remaining, at_once)):
-        goals = allocate(_DIALOGUE, len(part))
+        goals = allocate(_GivenDialogue, len(part))
         acts: list[Items] = []
         for given, transcript in zip(goals, part, strict=True):
             encode_goal(codec, inference.first_goal(transcript), given["goal"])
@@ -64,11 +76,11 @@ def replay(
             given["turns"] = len(turns)
             for system, user in turns:
                 acts += codec.encode(system, False, start), codec.encode(user, True, start)
-        items = allocate(ITEM, 1 + sum(map(len, acts)))
-        items[:-1] = np.array([item for act in acts for item in act], ITEM)
+        items = allocate(CodedItem, 1 + sum(map(len, acts)))
+        items[:-1] = np.array([item for act in acts for item in act], CodedItem)
         bounds = np.cumsum([0, *map(len, acts)])
-        minds, replies = allocate(MIND, len(acts) // 2), allocate(REPLY, len(acts) // 2)
-        _replay(db, rules, allocate(_SCRATCH, 1), goals, items, bounds, minds, replies)
+        minds, replies = allocate(Mind, len(acts) // 2), allocate(CodedReply, len(acts) // 2)
+        _replay(db, rules, allocate(_Scratch, 1), goals, items, bounds, minds, replies)
         yield Replayed(minds, replies, part)
 
 
@@ -78,7 +90,7 @@ def held_out_figures(user: Simulator, corpus: Corpus, attention: str) -> dict[st
     return likelihood_figures(user.probability(part.minds, part.replies) for part in parts)
 
 
-def likelihood_figures(parts: Iterable[Array]) -> dict[str, Any]:
+def likelihood_figures(parts: Iterable[np.ndarray]) -> dict[str, Any]:
     """From the chance of each reply: `coverage` is the share above zero, and `log_likelihood` the mean over those."""
     chances = np.concatenate([[], *parts])
     covered = chances[chances > 0]
@@ -91,7 +103,14 @@ def likelihood_figures(parts: Iterable[Array]) -> dict[str, Any]:
 
 @stage
 def _replay(
-    db: Database, rules: Record, scratch: Array, goals: Array, items: Array, bounds: Array, minds: Array, replies: Array
+    db: Database,
+    rules: Rules,
+    scratch: Array[_Scratch],
+    goals: Array[_GivenDialogue],
+    items: Array[CodedItem],
+    bounds: Ints,
+    minds: Array[Mind],
+    replies: Array[CodedReply],
 ) -> None:
     """Hear each system act, keep the mind as it then is, and take the recorded reply as said."""
     mind, calendar, system, user = scratch[0].mind, scratch[0].calendar, scratch[0].system, scratch[0].user
@@ -111,7 +130,7 @@ def _replay(
 
 
 @kernel
-def _load(items: Array, act: Record) -> None:
+def _load(items: Array[CodedItem], act: AnyAct) -> None:
     act.count = 0
     for index in range(len(items)):
         add(act, items[index].type, items[index].slot, items[index].value)

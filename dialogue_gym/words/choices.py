@@ -4,13 +4,23 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record
-from dialogue_gym.compiled.rng import uniform
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int32, Ints, Record, allocate
+from dialogue_gym.compiled.rng import Rng, uniform
 
 NO_CHOICE = -1
+
+
 # A choice's options lie side by side, and `threshold` rises through them to 1. `start` and `end` index the pool.
-_CHOICE = record(first="i4", last="i4")
-_OPTION = record(threshold="f8", start="i4", end="i4")
+class Choice(Record):
+    first: Int32
+    last: Int32
+
+
+class Option(Record):
+    threshold: float
+    start: Int32
+    end: Int32
 
 
 class Choices:
@@ -34,15 +44,15 @@ class Choices:
         self._choices.append((first, len(self._options) - 1))
         return len(self._choices) - 1
 
-    def arrays(self) -> tuple[Array, Array, Array]:
+    def arrays(self) -> tuple[Array[Choice], Array[Option], Ints]:
         """The choices, their options and the pool that those point into, as the kernels read them."""
-        choices, options = allocate(_CHOICE, len(self._choices)), allocate(_OPTION, len(self._options))
+        choices, options = allocate(Choice, len(self._choices)), allocate(Option, len(self._options))
         choices[:], options[:] = self._choices, self._options
         return choices, options, np.array(self._pool, np.int32)
 
 
 @kernel
-def draw_option(choice: Record, options: Array, rng: Record) -> Record:
+def draw_option(choice: Choice, options: Array[Option], rng: Rng) -> Option:
     """One of a choice's options, in proportion to their weights."""
     low, high = int(choice.first), int(choice.last)
     drawn = uniform(rng) if low < high else 0.0

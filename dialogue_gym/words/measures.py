@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from dialogue_gym.acts.coded import MAX_HYPOTHESES
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, UserAct
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Array
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.errors import InputError
-from dialogue_gym.words.coded import words_of
+from dialogue_gym.words.coded import CodedUtterance, words_of
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.mishearing.mishearer import Mishearer
 from dialogue_gym.words.model import WordsModel
@@ -86,7 +86,7 @@ def transcribed_words(transcripts: Iterable[Transcript]) -> set[str]:
     return {word for call in transcripts for turn in call.turns for word in split_words(turn.words or "")}
 
 
-def word_errors(said: Array, heard: Array) -> int:
+def word_errors(said: Array[CodedUtterance], heard: Array[CodedUtterance]) -> int:
     """The words substituted, deleted and inserted between two arrays of utterances."""
     return sum(map(Levenshtein.distance, words_of(said), words_of(heard)))
 
@@ -104,7 +104,7 @@ def _count_items(counts: Counter[str], decoder: Decoder, samples: Samples) -> No
         _compare(counts, found, truth)
 
 
-def _items(acts: Array) -> Iterator[list[Any]]:
+def _items(acts: Array[UserAct]) -> Iterator[list[Any]]:
     return (items[:count].tolist() for items, count in zip(acts["items"], acts["count"].tolist(), strict=True))
 
 
@@ -117,7 +117,9 @@ def _f_score(counts: Counter[str]) -> float | None:
     return 2 * counts["right"] / max(counts["found"] + counts["true"], 1) if counts["turns"] else None
 
 
-def _count_word_errors(counts: Counter[str], spoken: Spoken, said: Array, simulated: Array) -> None:
+def _count_word_errors(
+    counts: Counter[str], spoken: Spoken, said: Array[CodedUtterance], simulated: Array[CodedUtterance]
+) -> None:
     for turn in spoken.turns:
         if turn.words is not None and turn.word_nbest:
             truth = split_words(turn.words)

@@ -1,34 +1,37 @@
 """What the system has just said, as far as it bears on how the reply is worded and understood."""
 
+from typing import Annotated
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE
+from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE, SystemAct
 from dialogue_gym.compiled.bits import bit, bit_if, lowest, size
-from dialogue_gym.compiled.jit import Array, Record, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Int32, Record
 from dialogue_gym.domains.domain import MAX_SLOTS
 
 # Fitted weights are stored under these numbers.
 OPEN, ASKING, CHECKING, CHOOSING, OFFERING, PROPOSING, NO_MATCH, INVITING = 0, 1, 2, 3, 4, 5, 6, 7
 
-PROMPT = record(
-    kind="i8",
-    repeated="?",  # the system only asked for a repeat, so all else is from the act before
+
+class Prompt(Record):
+    kind: int
+    repeated: bool  # the system only asked for a repeat, so all else is from the act before
     # Sets of slots
-    questioned="i8",  # asked for or checked
-    checked="i8",
-    stated="i8",  # given a value
-    value=("i4", MAX_SLOTS),
-)
+    questioned: int  # asked for or checked
+    checked: int
+    stated: int  # given a value
+    value: Annotated[Array[Int32], MAX_SLOTS]
 
 
 @stage
-def note_prompts(booking_slot: int, system_acts: Array, prompts: Array) -> None:
+def note_prompts(booking_slot: int, system_acts: Array[SystemAct], prompts: Array[Prompt]) -> None:
     """Take in one system act a row. `booking_slot` is NO_SLOT in a task that does not book."""
     for row in range(len(prompts)):
         note_prompt(booking_slot, system_acts[row], prompts[row])
 
 
 @kernel
-def note_prompt(booking_slot: int, act: Record, prompt: Record) -> None:
+def note_prompt(booking_slot: int, act: SystemAct, prompt: Prompt) -> None:
     """Take in a system act. After `repeat()` or `help()` the question before it still stands."""
     prompt.repeated = act.count == 1 and (act.items[0].type == coded.REPEAT or act.items[0].type == coded.HELP)
     if prompt.repeated:
@@ -60,6 +63,6 @@ def note_prompt(booking_slot: int, act: Record, prompt: Record) -> None:
 
 
 @kernel
-def sole_question(prompt: Record) -> int:
+def sole_question(prompt: Prompt) -> int:
     """The slot that "I don't care" would refer to, or NO_SLOT."""
     return lowest(prompt.questioned) if size(prompt.questioned) == 1 else NO_SLOT

@@ -4,9 +4,10 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.channel.channel import Channel
-from dialogue_gym.compiled.jit import START, TALK, allocate
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.codec import Codec, store
 from dialogue_gym.domains.domain import Domain, Slot
 
@@ -45,10 +46,10 @@ class Hearing:
     """`size` dialogues, whose users say the `acts` in turn."""
 
     def __init__(self, acts, size, model="dstc2", rate=0.3, n_best=5, domain=TOWN, first_seed=0):
-        self.codec, self.asked = Codec(domain), allocate(SYSTEM_ACT, size)
+        self.codec, self.asked = Codec(domain), allocate(SystemAct, size)
         self.channel = Channel(domain, model, rate, n_best, size)
         coded = [self.codec.encode(act, True) for act in acts]
-        distinct = allocate(USER_ACT, len(acts))
+        distinct = allocate(UserAct, len(acts))
         for items, record in zip(coded, distinct, strict=True):
             store(items, record)
         self.said = distinct[np.arange(size) % len(acts)]

@@ -6,9 +6,9 @@ import pytest
 from invented import random_domain
 
 from dialogue_gym.compiled.bits import mask_of, members_of
-from dialogue_gym.compiled.jit import allocate
-from dialogue_gym.domains.coded.calendar import CALENDAR, fill_dates
-from dialogue_gym.domains.coded.database import WANTED, encode_domain, find
+from dialogue_gym.compiled.records import allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar, fill_dates
+from dialogue_gym.domains.coded.database import Wanted, encode_domain, find
 
 
 @numba.njit
@@ -24,7 +24,7 @@ def compiled_fill(calendars):
 @pytest.mark.parametrize(("entities", "values"), [(1, 1), (64, 3), (130, 6), (1500, 400)])
 def test_matches_are_those_of_a_plain_scan(entities, values):
     domain, rng = random_domain(entities, entities, values=values), np.random.default_rng(0)
-    db, wanted, found = encode_domain(domain), allocate(WANTED, 1), np.zeros(entities, np.int32)
+    db, wanted, found = encode_domain(domain), allocate(Wanted, 1), np.zeros(entities, np.int32)
     facts = {(e, slot, value) for (e, slot), value in np.ndenumerate(domain.cells)} | set(map(tuple, domain.more_cells))
     for _ in range(60):
         model, start = domain.cells[rng.integers(entities)], int(rng.integers(entities))
@@ -32,12 +32,12 @@ def test_matches_are_those_of_a_plain_scan(entities, values):
         wanted["slots"] = mask_of(constraints)
         wanted["value"][0, list(constraints)] = list(constraints.values())
         expected = [e for e in range(start, entities) if all((e, *pair) in facts for pair in constraints.items())]
-        assert found[: compiled_find(db, allocate(CALENDAR, 1), wanted, start, found)].tolist() == expected
+        assert found[: compiled_find(db, allocate(CodedCalendar, 1), wanted, start, found)].tolist() == expected
 
 
 @pytest.mark.parametrize("start", ["2010-01-08", "2023-12-25", "2024-02-20", "2023-02-20", "2100-02-20", "2000-02-20"])
 def test_calendar_dates_are_real(start):
-    first, calendars = date.fromisoformat(start), allocate(CALENDAR, 1)
+    first, calendars = date.fromisoformat(start), allocate(CodedCalendar, 1)
     calendars["start"] = first.toordinal()
     compiled_fill(calendars)
     for half_day, cells in enumerate(calendars["cells"][0]):

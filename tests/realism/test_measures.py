@@ -6,14 +6,14 @@ import pytest
 from realism.writing import ONTOLOGY_ONLY, dialogue
 
 from dialogue_gym.acts.transcript import Goal
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism import Bigram, DialogueSample, compare_dialogues, cross_validate, realism
 from dialogue_gym.evaluation.realism.dialogues import cramer_von_mises
 from dialogue_gym.evaluation.realism.items import Columns
 from dialogue_gym.evaluation.realism.measures import interval
 from dialogue_gym.evaluation.realism.predictions import _commonest
-from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.tasks.state import CodedReply
 from dialogue_gym.users.simulator import Simulator
 
 FOOD, AREA = 0b010, 0b100
@@ -27,7 +27,7 @@ class Scripted(Simulator):
         raise NotImplementedError
 
     def sample(self, minds, count, seed):
-        replies = allocate(REPLY, len(minds), count)
+        replies = allocate(CodedReply, len(minds), count)
         replies["inform"] = np.where(np.arange(count) % 4, FOOD, FOOD | AREA)
         return replies
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from dialogue_gym import evaluate, load_domain
-from dialogue_gym.acts.coded import USER_ACT
-from dialogue_gym.compiled.jit import START, TALK, allocate
-from dialogue_gym.domains.coded.calendar import CALENDAR
+from dialogue_gym.acts.coded import UserAct
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.compiled.records import allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
 from dialogue_gym.system.beliefs import decode_belief
@@ -20,7 +21,7 @@ class Listener:
 
     def __init__(self, tracker, domain="towninfo"):
         self.codec = Codec(load_domain(domain))
-        shared = np.full(1, START, np.int8), allocate(CALENDAR, 1), allocate(USER_ACT, 1, 10)
+        shared = np.full(1, START, np.int8), allocate(CodedCalendar, 1), allocate(UserAct, 1, 10)
         self.side = SystemSide(self.codec.domain, *shared, observation="register", actions="summary", tracker=tracker)
 
     def hear(self, system, *nbest):

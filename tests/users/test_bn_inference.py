@@ -9,14 +9,15 @@ import pytest
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.jit import START, TALK, allocate
+from dialogue_gym.compiled.jit import START, TALK
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Fitted, save_fitted
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
-from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.tasks.state import CodedReply
 from dialogue_gym.users.bn.fitting import fit_bn
 from dialogue_gym.users.bn.inference import gather
 from dialogue_gym.users.bn.network import Network
@@ -145,7 +146,7 @@ def test_stepping_gives_a_dialogue_its_stated_chance():
     count = 20_000
     user = BayesianUser(Network(tables={"mention": rows, "knowledge": drifting}), TOWN, count)
     minds, replies = replayed(steady)
-    batch, said, alike = minds[[0] * count], allocate(REPLY, count), np.ones(count, bool)
+    batch, said, alike = minds[[0] * count], allocate(CodedReply, count), np.ones(count, bool)
     states = np.random.default_rng(0).integers(2**63, size=count).astype(np.uint64)
     for turn, chance in enumerate(np.cumprod(user.probability(minds, replies))):
         batch[:] = minds[turn]

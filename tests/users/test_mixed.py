@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import dialogue_gym as dg
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
-from dialogue_gym.tasks.state import MIND, REPLY
+from dialogue_gym.tasks.state import CodedReply, Mind
 from dialogue_gym.users.mixed import MixedUser
 from dialogue_gym.users.simulator import Simulator
 
@@ -59,7 +59,7 @@ class Coin(Simulator):
         raise NotImplementedError
 
     def sample(self, minds, count, seed):
-        replies = allocate(REPLY, len(minds), count)
+        replies = allocate(CodedReply, len(minds), count)
         replies["inform"] = np.random.default_rng(seed).random(replies.shape) < self.chance
         return replies
 
@@ -68,7 +68,7 @@ class Coin(Simulator):
 
 
 def test_in_a_replay_earlier_replies_show_which_simulator_is_speaking():
-    minds, replies = allocate(MIND, 5), allocate(REPLY, 5)
+    minds, replies = allocate(Mind, 5), allocate(CodedReply, 5)
     minds["turn"], minds["last"]["inform"], replies["inform"] = [0, 1, 2, 0, 1], [0, 1, 1, 0, 0], 1
     mixed = MixedUser([Coin(0.8), Coin(0.4)], [1, 3], 1)
     expected = [0.5, 0.4 * 0.8 + 0.6 * 0.4, 4 / 7 * 0.8 + 3 / 7 * 0.4, 0.5, 0.1 * 0.8 + 0.9 * 0.4]  # Bayes' rule

@@ -12,15 +12,15 @@ import pytest
 from invented import DOMAINS, as_v0
 
 import dialogue_gym as dg
-from dialogue_gym.acts.coded import USER_ACT
+from dialogue_gym.acts.coded import UserAct
 from dialogue_gym.compiled.chain import Chain
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
-from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.tasks.state import CodedReply
 from dialogue_gym.tasks.task import take_user_turn
 from dialogue_gym.users.loading import load_simulator
 from dialogue_gym.users.mlp.user import MLPUser
@@ -61,7 +61,7 @@ def test_replies_are_drawn_as_often_as_their_probability_says(domain):
     minds, user, draws = minds[::23], load_simulator("mlp", users.domain, 1), 20_000
     for mind, drawn in zip(minds, user.sample(minds, draws, 1), strict=True):
         counts = Counter(drawn[SPOKEN].tolist()).most_common(8)
-        replies = allocate(REPLY, len(counts))
+        replies = allocate(CodedReply, len(counts))
         replies[SPOKEN] = [reply for reply, _ in counts]
         expected = draws * user.probability(np.repeat(mind, len(counts)), replies)
         assert (abs(expected - [count for _, count in counts]) < 5 * np.sqrt(expected) + 3).all()
@@ -73,7 +73,7 @@ def test_the_probabilities_of_all_replies_sum_to_one():
     subsets = [0, 0b100, 0b1000, few]
     types = {first | second for first in (0, 1 << 7) for second in (0, *(1 << kind for kind in range(18)))}
     every = list(itertools.product(types, *[subsets] * 4))
-    replies = allocate(REPLY, len(every))
+    replies = allocate(CodedReply, len(every))
     replies[SPOKEN] = every
     for field in SPOKEN[1:]:
         minds["may"][field] &= few
@@ -86,10 +86,10 @@ def test_the_task_voices_every_reply_as_it_was_drawn(domain):
     minds, calendars, users = visited(domain)
     minds, calendars = np.repeat(minds, 20), np.repeat(calendars, 20)
     replies, stale = flattened(users.domain).sample(minds, 1, 0)[:, 0].copy(), minds["stale"].copy()
-    for field in REPLY.names:
+    for field in CodedReply.field_names:
         assert not (replies[field] & ~minds["may"][field]).any()
     verdicts, results = allocate(users.verdicts.dtype, len(minds)), allocate(users.results.dtype, len(minds))
-    verdicts["patience"], phase, acts = 9, np.ones(len(minds), np.int8), allocate(USER_ACT, len(minds))
+    verdicts["patience"], phase, acts = 9, np.ones(len(minds), np.int8), allocate(UserAct, len(minds))
     facts = allocate(users.facts.dtype, len(minds), 1)
     take_user_turn(tuple(users.db), users.rules, phase, calendars, minds, verdicts, facts, replies, acts, results)
     # The task completes a new date, objects to an unasked booking, and keeps a no out of an acceptance.

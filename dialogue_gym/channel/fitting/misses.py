@@ -8,12 +8,12 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit, log_expit, logsumexp
 
-from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT
-from dialogue_gym.channel.forms.cues import CUE, HISTORY, MAX_CUES, NO_ANSWER, replay_cues
+from dialogue_gym.acts.coded import SystemAct, UserAct
+from dialogue_gym.channel.forms.cues import MAX_CUES, NO_ANSWER, Cue, History, replay_cues
 from dialogue_gym.channel.forms.speech_tables import ROWS
 from dialogue_gym.channel.model import ANSWERS, COMPANIES, MAX_TIMES_MISSED, MAX_WEIGHT, OTHER, QUESTIONS, Misses
 from dialogue_gym.channel.samples import Sample, Samples
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.compiled.records import Floats, allocate
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import Domain
 
@@ -61,7 +61,7 @@ class _Trials:
         self._faults = csr_array((fault.astype(float), (dialogue, row_of)))
         self.largest_slot = max((len(slot.values) for slot in samples.domain.slots if slot.constraint), default=1) or 1
 
-    def loss(self, parameters: Array, spreads: Array) -> tuple[float, Array]:
+    def loss(self, parameters: Floats, spreads: Floats) -> tuple[float, Floats]:
         """Minus the log of likelihood times prior, and its gradient. The last parameter is the callers' spread."""
         weights, caller_spread = parameters[:-1], parameters[-1]
         log_odds = (self._design @ weights)[:, None] + caller_spread * _CALLERS
@@ -73,20 +73,20 @@ class _Trials:
         by_weight = weights / spreads**2 - self._design.T @ residual.sum(1)
         return loss, np.append(by_weight, caller_spread - (residual @ _CALLERS).sum())
 
-    def information(self, weights: Array) -> Array:
+    def information(self, weights: Floats) -> Floats:
         """How sharply the likelihood falls off around each weight."""
         chances = expit(self._design @ weights)
         return self._design.power(2).T @ (self._counts.sum(0) * chances * (1 - chances))
 
 
 def _trials_of(dialogue: list[Sample], domain: Domain) -> Iterator[tuple[tuple[tuple[Feature, float], ...], bool]]:
-    system_acts, cues = allocate(SYSTEM_ACT, len(dialogue)), allocate(CUE, len(dialogue), MAX_CUES)
-    truths, tops = allocate(USER_ACT, 2, len(dialogue))
+    system_acts, cues = allocate(SystemAct, len(dialogue)), allocate(Cue, len(dialogue), MAX_CUES)
+    truths, tops = allocate(UserAct, 2, len(dialogue))
     for turn, system_act, truth, top in zip(dialogue, system_acts, truths, tops, strict=True):
         store(turn.system, system_act)
         store(turn.truth, truth)
         store(turn.acts[0], top)
-    replay_cues(allocate(HISTORY, 1), system_acts, truths, tops, cues)
+    replay_cues(allocate(History, 1), system_acts, truths, tops, cues)
     for turn, row in zip(dialogue, cues, strict=True):
         *of_items, of_insertion = row[: len(turn.truth) + 1].tolist()
         for item, cue in zip(turn.truth, of_items, strict=True):
@@ -114,7 +114,7 @@ def _value_features(domain: Domain, slot: int, value: int) -> Iterator[tuple[Fea
         yield ("value", domain.slots[slot].values[value].casefold()), 1
 
 
-def _value_spread(weights: Array, information: Array, spread: float) -> float:
+def _value_spread(weights: Floats, information: Floats, spread: float) -> float:
     """MacKay's step towards the likeliest spread. One imagined value at the prior's steadies a small corpus."""
     determined = information / (information + spread**-2)
     return float(np.sqrt(((weights**2).sum() + PRIOR_SPREADS["value"] ** 2) / (determined.sum() + 1)))

@@ -1,7 +1,7 @@
 """Fitting the speech form: what a missed item is heard as, and the list around it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -14,7 +14,7 @@ from dialogue_gym.channel.fitting.misses import fit_misses
 from dialogue_gym.channel.forms.speech_tables import RIVALS, rival_chances
 from dialogue_gym.channel.model import MAX_SHARPNESS, NULL, Alike, Listed, NBestModel, SpeechModel, load_error_model
 from dialogue_gym.channel.samples import Sample, Samples
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.language.likeness import nearest
 
@@ -125,7 +125,7 @@ def _alike(samples: Samples) -> Alike:
 class _Swaps:
     """The edits that put one value of a slot in the place of another."""
 
-    def __init__(self, edits: Iterable[Edit], rivals: dict[int, tuple[Array, Array]], domain: Domain) -> None:
+    def __init__(self, edits: Iterable[Edit], rivals: Mapping[int, tuple[Ints, Floats]], domain: Domain) -> None:
         swaps = [
             (old[1], old[2], new[2])
             for old, new in edits
@@ -142,7 +142,7 @@ class _Swaps:
         return _mixture((rival_chances(self._likeness, sharpness) * self._chosen).sum(1), self._evenly)
 
 
-def _mixture(first: Array, second: Array) -> tuple[float, float]:
+def _mixture(first: Floats, second: Floats) -> tuple[float, float]:
     """The likeliest share of the first of two explanations, given each one's chance for every case, and its loss.
 
     One imagined case for each keeps the share off 0 and 1.

@@ -4,14 +4,17 @@ An item's confidence is the summed score of the hypotheses that hold it. So the 
 least confidence, and each step up in confidence adds a hypothesis with the items that reach it.
 """
 
-from dialogue_gym.acts.coded import add, copy_items, same_items
+import numpy as np
+
+from dialogue_gym.acts.coded import SystemAct, UserAct, add, copy_items, same_items
 from dialogue_gym.channel.forms.edits import contains, draw_score, edit, force_change, position, sort_items
-from dialogue_gym.channel.forms.tables import WHOLE, build_tables
+from dialogue_gym.channel.forms.tables import WHOLE, ErrorTables, build_tables
 from dialogue_gym.channel.model import AttributeModel
-from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.channel.turns import Noise, Rates, begin_turn
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints
 from dialogue_gym.compiled.rng import uniform
 from dialogue_gym.domains.domain import Domain
 
@@ -19,13 +22,20 @@ from dialogue_gym.domains.domain import Domain
 class AttributeRecogniser:
     """The per-attribute form in one domain."""
 
-    state: tuple[Array, ...] = ()
+    state: tuple[np.ndarray, ...] = ()
 
     def __init__(self, model: AttributeModel, domain: Domain) -> None:
         self.own_rate, self._model, self._domain = model.error_rate, model, domain
 
     def hearer(
-        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        nbest: Grid[UserAct],
     ) -> Step:
         """Fill `nbest`. What the system said plays no part."""
         return bind(
@@ -35,7 +45,13 @@ class AttributeRecogniser:
 
 @stage
 def draw_attributes(
-    model: Array, phase: Array, noise: Array, rates: Array, seeds: Array, user_acts: Array, nbest: Array
+    model: Array[ErrorTables],
+    phase: Ints,
+    noise: Array[Noise],
+    rates: Array[Rates],
+    seeds: Ints,
+    user_acts: Array[UserAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """Mishear and score each row's items one by one, and write their confidences as a list."""
     tables = model[0]
@@ -52,7 +68,7 @@ def draw_attributes(
 
 
 @kernel
-def _item_error(noise: Record, count: int) -> float:
+def _item_error(noise: Noise, count: int) -> float:
     """The model's own rate is the mean number of errors in a turn; the caller's is the chance of at least one."""
     if noise.own_rate or count <= 1:
         return noise.error_rate / max(count, 1)
@@ -60,7 +76,7 @@ def _item_error(noise: Record, count: int) -> float:
 
 
 @kernel
-def _mishear(tables: Record, item_error: float, heard: Record) -> None:
+def _mishear(tables: ErrorTables, item_error: float, heard: UserAct) -> None:
     truth, wrong = tables.truth, False
     copy_items(truth, heard)
     for index in range(max(truth.count, 1)):
@@ -72,7 +88,7 @@ def _mishear(tables: Record, item_error: float, heard: Record) -> None:
 
 
 @kernel
-def _score_items(tables: Record, noisy: bool, heard: Record) -> int:
+def _score_items(tables: ErrorTables, noisy: bool, heard: UserAct) -> int:
     """Draw each item's confidence, note its step above the next lower one, and return the least."""
     least, scores = WHOLE, tables.item_score
     for index in range(max(heard.count, 1)):
@@ -90,7 +106,7 @@ def _score_items(tables: Record, noisy: bool, heard: Record) -> int:
 
 
 @kernel
-def _take_largest_step(tables: Record, top: Record, least: int, hypothesis: Record) -> None:
+def _take_largest_step(tables: ErrorTables, top: UserAct, least: int, hypothesis: UserAct) -> None:
     step, reaching = 0, 0
     for index in range(top.count):
         if tables.item_step[index] > step:

@@ -1,14 +1,29 @@
 """What the chance of missing an item depends on. Drawing errors and fitting them read the same cues."""
 
+from typing import Annotated
+
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, MAX_USER_ITEMS, NAME, NO_SLOT, NO_VALUE, NONE, item_key
+from dialogue_gym.acts.coded import (
+    DONTCARE,
+    MAX_USER_ITEMS,
+    NAME,
+    NO_SLOT,
+    NO_VALUE,
+    NONE,
+    CodedItem,
+    SystemAct,
+    UserAct,
+    item_key,
+)
+from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.channel.forms.edits import contains
 from dialogue_gym.channel.forms.tables import NULL_ROW
 from dialogue_gym.channel.model import ANSWERS, COMPANIES, MAX_TIMES_MISSED, QUESTIONS, TURN_KINDS
 from dialogue_gym.compiled.bits import bit, bit_if, has
-from dialogue_gym.compiled.jit import Array, Record, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Int8, Record
 
 GREETING, REQUESTED, CONFIRMED, OFFERED, NO_MATCH, OTHER_QUESTION = map(
     QUESTIONS.index, ("greeting", "request", "confirm", "offer", "no_match", "other")
@@ -20,24 +35,45 @@ NO_ANSWER, VALUE_UNASKED, VALUE_ASKED, DONTCARE_UNASKED, DONTCARE_ASKED = map(
 TALKING, CLOSING, SILENT = map(TURN_KINDS.index, ("talk", "closing", "silent"))
 
 _MAX_REMEMBERED = 8
-_MISS = record(key="i8", times="i8", fate="u8")  # `fate` seeds what the item was last heard as
+
+
+class _Miss(Record):  # `fate` seeds what the item was last heard as
+    key: int
+    times: int
+    fate: Hash
+
+
 # What a dialogue has shown so far: the system's question, the set of slots that it named, and the items, oldest first,
 # that were missed when last said.
-HISTORY = record(question="i8", asked="i8", count="i8", misses=(_MISS, _MAX_REMEMBERED))
+class History(Record):
+    question: int
+    asked: int
+    count: int
+    misses: Annotated[Array[_Miss], _MAX_REMEMBERED]
+
+
 # A turn has a cue for each item, and a last one, of type NULL_ROW, for hearing an item that was never said.
-CUE = record(type="i1", question="i1", company="i1", answer="i1", times_missed="i1", place="i1")
+class Cue(Record):
+    type: Int8
+    question: Int8
+    company: Int8
+    answer: Int8
+    times_missed: Int8
+    place: Int8
+
+
 MAX_CUES = MAX_USER_ITEMS + 1
 NOT_MISSED = -1  # the `place` of an item that is not among the history's misses
 
 
 @kernel
-def forget(history: Record) -> None:
+def forget(history: History) -> None:
     """Begin a new dialogue."""
     history.question, history.asked, history.count = GREETING, 0, 0
 
 
 @kernel
-def note_question(history: Record, system_act: Record) -> None:
+def note_question(history: History, system_act: SystemAct) -> None:
     """Sort the system's act into one of QUESTIONS. After `repeat()` the question before it still stands."""
     types, asked, nothing_matches = 0, 0, False
     for index in range(system_act.count):
@@ -61,7 +97,7 @@ def note_question(history: Record, system_act: Record) -> None:
 
 
 @kernel
-def turn_kind(act: Record) -> int:
+def turn_kind(act: UserAct) -> int:
     """Which of TURN_KINDS a user's act is."""
     closing = False
     for index in range(act.count):
@@ -70,7 +106,7 @@ def turn_kind(act: Record) -> int:
 
 
 @kernel
-def read_cues(history: Record, truth: Record, closing: bool, cues: Array) -> None:
+def read_cues(history: History, truth: UserAct, closing: bool, cues: Array[Cue]) -> None:
     """Fill in the first `truth.count` + 1 cues."""
     for index in range(truth.count + 1):
         cue, is_item = cues[index], index < truth.count
@@ -86,7 +122,7 @@ def read_cues(history: Record, truth: Record, closing: bool, cues: Array) -> Non
 
 
 @kernel
-def note_heard(history: Record, item: Record) -> None:
+def note_heard(history: History, item: CodedItem) -> None:
     """The item came through, which ends its run of misses."""
     place = place_of(history, item)
     if place != NOT_MISSED:
@@ -94,7 +130,7 @@ def note_heard(history: Record, item: Record) -> None:
 
 
 @kernel
-def note_missed(history: Record, item: Record, times_before: int, fate: np.uint64) -> None:
+def note_missed(history: History, item: CodedItem, times_before: int, fate: np.uint64) -> None:
     """The item was missed, once more. A full history forgets its oldest miss."""
     note_heard(history, item)
     if history.count == _MAX_REMEMBERED:
@@ -105,7 +141,7 @@ def note_missed(history: Record, item: Record, times_before: int, fate: np.uint6
 
 
 @kernel
-def _answer(history: Record, item: Record) -> int:
+def _answer(history: History, item: CodedItem) -> int:
     if item.value == NO_VALUE:
         return NO_ANSWER
     asked = history.asked != 0 if item.slot == NO_SLOT else has(history.asked, item.slot)
@@ -115,7 +151,7 @@ def _answer(history: Record, item: Record) -> int:
 
 
 @kernel
-def place_of(history: Record, item: Record) -> int:
+def place_of(history: History, item: CodedItem) -> int:
     """Where the item is among the history's misses, or NOT_MISSED."""
     for place in range(history.count):
         if history.misses[place].key == item_key(item):
@@ -124,14 +160,20 @@ def place_of(history: Record, item: Record) -> int:
 
 
 @kernel
-def _drop(history: Record, place: int) -> None:
+def _drop(history: History, place: int) -> None:
     history.count -= 1
     for later in range(place, history.count):
         history.misses[later] = history.misses[later + 1]
 
 
 @stage
-def replay_cues(histories: Array, system_acts: Array, truths: Array, tops: Array, cues: Array) -> None:
+def replay_cues(
+    histories: Array[History],
+    system_acts: Array[SystemAct],
+    truths: Array[UserAct],
+    tops: Array[UserAct],
+    cues: Grid[Cue],
+) -> None:
     """The cues of one recorded dialogue, a row for each turn, given the top hypotheses that were really heard."""
     history = histories[0]
     forget(history)

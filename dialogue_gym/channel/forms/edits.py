@@ -10,18 +10,34 @@ from dialogue_gym.acts.coded import (
     NO_SLOT,
     NO_VALUE,
     REQUEST,
+    CodedItem,
+    UserAct,
     item_key,
 )
-from dialogue_gym.channel.forms.tables import BECOME, DELETE, INSERT, LOTS, NULL_ROW, SLOT, STEPS, VALUE
+from dialogue_gym.channel.forms.tables import (
+    BECOME,
+    DELETE,
+    INSERT,
+    LOTS,
+    NULL_ROW,
+    SLOT,
+    STEPS,
+    VALUE,
+    EditTable,
+    ErrorTables,
+    SlotList,
+    ValueOdds,
+)
 from dialogue_gym.compiled.bits import has, lowest, size
-from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.compiled.rng import below, uniform
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Floats
+from dialogue_gym.compiled.rng import Rng, below, uniform
 
 NO_ITEM = -1
 
 
 @kernel
-def add_in_order(act: Record, kind: int, slot: int, value: int) -> None:
+def add_in_order(act: UserAct, kind: int, slot: int, value: int) -> None:
     """Add an item to a sorted act that has room for it."""
     at = act.count
     item = act.items[at]
@@ -36,7 +52,7 @@ def add_in_order(act: Record, kind: int, slot: int, value: int) -> None:
 
 
 @kernel
-def remove(act: Record, index: int) -> None:
+def remove(act: UserAct, index: int) -> None:
     """Take out item `index`, keeping the order of the others."""
     act.count -= 1
     for later in range(index, act.count):
@@ -46,7 +62,7 @@ def remove(act: Record, index: int) -> None:
 
 
 @kernel
-def force_change(act: Record) -> None:
+def force_change(act: UserAct) -> None:
     """Where the model's edits lead nowhere in this domain, the error rate must still hold."""
     if act.count:
         remove(act, act.count - 1)
@@ -55,7 +71,7 @@ def force_change(act: Record) -> None:
 
 
 @kernel
-def position(act: Record, kind: int, slot: int, value: int) -> int:
+def position(act: UserAct, kind: int, slot: int, value: int) -> int:
     """Where the act has this item, or NO_ITEM."""
     found = NO_ITEM
     for index in range(act.count):
@@ -66,13 +82,13 @@ def position(act: Record, kind: int, slot: int, value: int) -> int:
 
 
 @kernel
-def contains(act: Record, item: Record) -> bool:
+def contains(act: UserAct, item: CodedItem) -> bool:
     """Whether the act has this very item."""
     return position(act, item.type, item.slot, item.value) >= 0
 
 
 @kernel
-def sort_items(source: Record, target: Record) -> None:
+def sort_items(source: UserAct, target: UserAct) -> None:
     """Copy the items in order, each once."""
     target.count = 0
     for index in range(source.count):
@@ -82,7 +98,7 @@ def sort_items(source: Record, target: Record) -> None:
 
 
 @kernel
-def edit(tables: Record, confusions: Record, values: Array | None, act: Record, index: int) -> None:
+def edit(tables: ErrorTables, confusions: EditTable, values: Array[ValueOdds] | None, act: UserAct, index: int) -> None:
     """Let one edit befall item `index`, or add an item if there is none such. An item that would clash is left out.
 
     `values`, which only the speech form has, holds each value's rivals. Without it, a new value is drawn evenly.
@@ -122,7 +138,7 @@ def edit(tables: Record, confusions: Record, values: Array | None, act: Record, 
 
 
 @kernel
-def draw_score(rng: Record, quantiles: Array) -> float:
+def draw_score(rng: Rng, quantiles: Floats) -> float:
     """A draw from the distribution that has these evenly spaced quantiles."""
     place = uniform(rng) * STEPS
     step = int(place)
@@ -130,7 +146,7 @@ def draw_score(rng: Record, quantiles: Array) -> float:
 
 
 @kernel
-def _other_slot(rng: Record, slots: Record, old: int) -> int:
+def _other_slot(rng: Rng, slots: SlotList, old: int) -> int:
     """Any slot but the old one, unless it is the only one."""
     skips = int(old != NO_SLOT and has(slots.mask, old) and slots.count > 1)
     place = below(rng, slots.count - skips)
@@ -138,14 +154,16 @@ def _other_slot(rng: Record, slots: Record, old: int) -> int:
 
 
 @kernel
-def _slot_in_question(tables: Record) -> int:
+def _slot_in_question(tables: ErrorTables) -> int:
     """A false "any" names no slot, so it is taken for the answer to the system's question, if there was one."""
     asked = tables.asked & tables.constraints.mask
     return lowest(asked) if size(asked) == 1 else NO_SLOT
 
 
 @kernel
-def _other_value(tables: Record, confusions: Record, values: Array | None, slot: int, old: int) -> int:
+def _other_value(
+    tables: ErrorTables, confusions: EditTable, values: Array[ValueOdds] | None, slot: int, old: int
+) -> int:
     rng, count, skips = tables.rng, tables.value_count[slot], int(old >= 0)
     if count <= skips or (old != DONTCARE and uniform(rng) < confusions.dontcare):
         return DONTCARE
@@ -158,7 +176,7 @@ def _other_value(tables: Record, confusions: Record, values: Array | None, slot:
 
 
 @kernel
-def _clashes(act: Record, kind: int, slot: int, value: int) -> bool:
+def _clashes(act: UserAct, kind: int, slot: int, value: int) -> bool:
     """Whether the act has the item already, or its opposite, or another value in its place."""
     opposite = -1
     if kind == INFORM or kind == DENY:

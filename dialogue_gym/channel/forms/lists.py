@@ -1,13 +1,28 @@
 """The n-best form: draw the top hypothesis, then the list's length and the truth's rank, then the rest."""
 
-from dialogue_gym.acts.coded import copy_items, same_items
+import numpy as np
+
+from dialogue_gym.acts.coded import SystemAct, UserAct, copy_items, same_items
 from dialogue_gym.channel.forms.edits import contains, draw_score, edit, force_change, remove, sort_items
-from dialogue_gym.channel.forms.tables import INCOMPLETE, LOTS, MISHEARD, NOWHERE, RIGHT, WHOLE, build_tables
+from dialogue_gym.channel.forms.tables import (
+    INCOMPLETE,
+    LOTS,
+    MISHEARD,
+    NOWHERE,
+    RIGHT,
+    WHOLE,
+    EditTable,
+    ErrorTables,
+    Shape,
+    ValueOdds,
+    build_tables,
+)
 from dialogue_gym.channel.model import NBestModel
-from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.channel.turns import Noise, Rates, begin_turn
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints
 from dialogue_gym.compiled.rng import below, uniform
 from dialogue_gym.domains.domain import Domain
 
@@ -17,13 +32,20 @@ _MAX_EDITS = 24
 class ListRecogniser:
     """The n-best form in one domain."""
 
-    state: tuple[Array, ...] = ()
+    state: tuple[np.ndarray, ...] = ()
 
     def __init__(self, model: NBestModel, domain: Domain) -> None:
         self.own_rate, self._model, self._domain = model.error_rate, model, domain
 
     def hearer(
-        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        nbest: Grid[UserAct],
     ) -> Step:
         """Fill `nbest`. What the system said plays no part."""
         return bind(draw_lists, build_tables(self._model, self._domain), phase, noise, rates, seeds, user_acts, nbest)
@@ -31,7 +53,13 @@ class ListRecogniser:
 
 @stage
 def draw_lists(
-    model: Array, phase: Array, noise: Array, rates: Array, seeds: Array, user_acts: Array, nbest: Array
+    model: Array[ErrorTables],
+    phase: Ints,
+    noise: Array[Noise],
+    rates: Array[Rates],
+    seeds: Ints,
+    user_acts: Array[UserAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """Draw each row's list. Every act is as likely to be misheard as any other."""
     tables = model[0]
@@ -43,7 +71,7 @@ def draw_lists(
 
 
 @kernel
-def _draw_list(tables: Record, error_rate: float, hypotheses: Array) -> int:
+def _draw_list(tables: ErrorTables, error_rate: float, hypotheses: Array[UserAct]) -> int:
     """Fill in the hypotheses, and return how many there are."""
     rng, truth, top = tables.rng, tables.truth, hypotheses[0]
     copy_items(truth, top)
@@ -59,7 +87,7 @@ def _draw_list(tables: Record, error_rate: float, hypotheses: Array) -> int:
 
 
 @kernel
-def wrong_outcome(truth: Record, top: Record) -> int:
+def wrong_outcome(truth: UserAct, top: UserAct) -> int:
     """MISHEARD if a wrong top hypothesis has an item that was not said, and otherwise INCOMPLETE."""
     outcome = INCOMPLETE
     for index in range(top.count):
@@ -68,14 +96,16 @@ def wrong_outcome(truth: Record, top: Record) -> int:
 
 
 @kernel
-def clear_from(hypotheses: Array, length: int) -> None:
+def clear_from(hypotheses: Array[UserAct], length: int) -> None:
     """End the list after `length` hypotheses."""
     for rank in range(length, len(hypotheses)):
         hypotheses[rank].count, hypotheses[rank].score = 0, 0.0
 
 
 @kernel
-def draw_rest(tables: Record, values: Array | None, outcome: int, shape: Record, hypotheses: Array) -> int:
+def draw_rest(
+    tables: ErrorTables, values: Array[ValueOdds] | None, outcome: int, shape: Shape, hypotheses: Array[UserAct]
+) -> int:
     """Score the top hypothesis, fill in the lower ones, and return how many there are in all."""
     rng, truth, top = tables.rng, tables.truth, hypotheses[0]
     length, truth_rank = int(shape.length), int(shape.truth_rank)
@@ -98,7 +128,9 @@ def draw_rest(tables: Record, values: Array | None, outcome: int, shape: Record,
 
 
 @kernel
-def _confuse(tables: Record, confusions: Record, values: Array | None, hypotheses: Array, rank: int) -> bool:
+def _confuse(
+    tables: ErrorTables, confusions: EditTable, values: Array[ValueOdds] | None, hypotheses: Array[UserAct], rank: int
+) -> bool:
     """Edit a hypothesis until it is neither the truth nor one above it, and return whether that came about."""
     act, new = hypotheses[rank], False
     for _ in range(_MAX_EDITS):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from dialogue_gym.acts.coded import NO_SLOT, copy_items, same_items
+from dialogue_gym.acts.coded import NO_SLOT, CodedItem, SystemAct, UserAct, copy_items, same_items
 from dialogue_gym.channel.forms.cues import (
     CLOSING,
-    HISTORY,
     NO_ANSWER,
     NOT_MISSED,
+    History,
     forget,
     note_heard,
     note_missed,
@@ -18,20 +18,27 @@ from dialogue_gym.channel.forms.cues import (
 )
 from dialogue_gym.channel.forms.edits import NO_ITEM, edit, force_change, position, remove, sort_items
 from dialogue_gym.channel.forms.lists import clear_from, draw_rest, wrong_outcome
-from dialogue_gym.channel.forms.speech_tables import CALLERS, build_lists, build_speech, build_values
-from dialogue_gym.channel.forms.tables import LOTS, RIGHT
+from dialogue_gym.channel.forms.speech_tables import CALLERS, SpeechTables, build_lists, build_speech, build_values
+from dialogue_gym.channel.forms.tables import LOTS, RIGHT, ErrorTables, Shape, ValueOdds
 from dialogue_gym.channel.model import SpeechModel
-from dialogue_gym.channel.turns import begin_turn
+from dialogue_gym.channel.turns import Noise, Rates, begin_turn
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
 from dialogue_gym.compiled.prefetch import LIST_BYTES, fetch_bytes_ahead
-from dialogue_gym.compiled.rng import below, scramble, uniform
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, Record, allocate
+from dialogue_gym.compiled.rng import Rng, below, scramble, uniform
 from dialogue_gym.domains.domain import Domain
 
+
 # `excess` is how many more errors the turns so far were likely to have than the dialogue's error rate allows.
-CALL = record(caller_odds="f8", excess="f8", history=HISTORY)
+class Call(Record):
+    caller_odds: float
+    excess: float
+    history: History
+
+
 _REPAID = 0.5  # the share of the excess that a turn makes up for
 # The most excess that a turn may leave, as a multiple of the rate, if all that it says is new or if it says a missed
 # item again.
@@ -45,11 +52,18 @@ class SpeechRecogniser:
 
     def __init__(self, model: SpeechModel, domain: Domain, size: int) -> None:
         self.own_rate, self._model, self._domain = model.error_rate, model, domain
-        self._calls = allocate(CALL, size)
-        self.state: tuple[Array, ...] = (self._calls,)
+        self._calls = allocate(Call, size)
+        self.state: tuple[np.ndarray, ...] = (self._calls,)
 
     def hearer(
-        self, phase: Array, noise: Array, rates: Array, seeds: Array, system_acts: Array, user_acts: Array, nbest: Array
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+        nbest: Grid[UserAct],
     ) -> Step:
         """Fill `nbest`, and remember what was missed."""
         model, domain = self._model, self._domain
@@ -59,17 +73,17 @@ class SpeechRecogniser:
 
 @stage
 def draw_speech(
-    lists: Array,
-    model: Array,
-    values: Array,
-    phase: Array,
-    calls: Array,
-    noise: Array,
-    rates: Array,
-    seeds: Array,
-    system_acts: Array,
-    user_acts: Array,
-    nbest: Array,
+    lists: Array[ErrorTables],
+    model: Array[SpeechTables],
+    values: Array[ValueOdds],
+    phase: Ints,
+    calls: Array[Call],
+    noise: Array[Noise],
+    rates: Array[Rates],
+    seeds: Ints,
+    system_acts: Array[SystemAct],
+    user_acts: Array[UserAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """Draw each row's list, given the system's question and what went wrong earlier in the dialogue."""
     speech = model[0]
@@ -101,7 +115,13 @@ def draw_speech(
 
 @kernel
 def _draw_top(
-    tables: Record, speech: Record, values: Array, call: Record, noise: Record, closing: bool, top: Record
+    tables: ErrorTables,
+    speech: SpeechTables,
+    values: Array[ValueOdds],
+    call: Call,
+    noise: Noise,
+    closing: bool,
+    top: UserAct,
 ) -> int:
     """Let errors befall `top`, which holds the truth. Return the cue of the first fault, if there is one."""
     rng, truth = tables.rng, tables.truth
@@ -119,7 +139,7 @@ def _draw_top(
 
 
 @kernel
-def _draw_shape(tables: Record, speech: Record, kind: int, outcome: int, first: int) -> Record:
+def _draw_shape(tables: ErrorTables, speech: SpeechTables, kind: int, outcome: int, first: int) -> Shape:
     """The list's length and the truth's rank. Whether the truth is listed at all depends on what was missed."""
     rng = tables.rng
     if outcome == RIGHT:
@@ -129,7 +149,7 @@ def _draw_shape(tables: Record, speech: Record, kind: int, outcome: int, first: 
 
 
 @kernel
-def _weigh_cues(tables: Record, speech: Record, values: Array, caller_odds: float) -> float:
+def _weigh_cues(tables: ErrorTables, speech: SpeechTables, values: Array[ValueOdds], caller_odds: float) -> float:
     """Note each cue's odds of a fault, and return the chance of at least one."""
     truth, one_over_faultless = tables.truth, 1.0
     for index in range(truth.count + 1):
@@ -146,7 +166,9 @@ def _weigh_cues(tables: Record, speech: Record, values: Array, caller_odds: floa
 
 
 @kernel
-def _held_to_rate(speech: Record, call: Record, truth: Record, closing: bool, fitted: float, noise: Record) -> float:
+def _held_to_rate(
+    speech: SpeechTables, call: Call, truth: UserAct, closing: bool, fitted: float, noise: Noise
+) -> float:
     """The chance of a wrong top hypothesis where an error rate was asked for.
 
     Scaling the fitted chance gives that rate for the corpus's mix of acts. Another domain, user or policy has another
@@ -170,7 +192,7 @@ def _held_to_rate(speech: Record, call: Record, truth: Record, closing: bool, fi
 
 
 @kernel
-def _first_fault(odds: Array, count: int, drawn: float) -> int:
+def _first_fault(odds: Floats, count: int, drawn: float) -> int:
     """The first item that is missed, or `count` for an insertion. `drawn` is even below the chance of any fault."""
     faultless = 1.0
     for index in range(count):
@@ -181,7 +203,9 @@ def _first_fault(odds: Array, count: int, drawn: float) -> int:
 
 
 @kernel
-def _mishear(tables: Record, speech: Record, values: Array, history: Record, first: int, top: Record) -> None:
+def _mishear(
+    tables: ErrorTables, speech: SpeechTables, values: Array[ValueOdds], history: History, first: int, top: UserAct
+) -> None:
     """Miss item `first`, and each later one by its own chance. If there is no such item, insert one."""
     rng, truth = tables.rng, tables.truth
     for index in range(truth.count):
@@ -201,7 +225,7 @@ def _mishear(tables: Record, speech: Record, values: Array, history: Record, fir
 
 
 @kernel
-def _fate(rng: Record, same_again: float, history: Record, item: Record) -> np.uint64:
+def _fate(rng: Rng, same_again: float, history: History, item: CodedItem) -> np.uint64:
     """The seed of what a missed item is heard as. Using the last one again makes the same mistake again."""
     fate, place = scramble(scramble(rng.state, 0), 0), place_of(history, item)
     repeats = uniform(rng) < same_again
@@ -209,7 +233,7 @@ def _fate(rng: Record, same_again: float, history: Record, item: Record) -> np.u
 
 
 @kernel
-def _miss(tables: Record, values: Array, fate: np.uint64, item: Record, top: Record) -> None:
+def _miss(tables: ErrorTables, values: Array[ValueOdds], fate: np.uint64, item: CodedItem, top: UserAct) -> None:
     turn_state, tables.rng.state = tables.rng.state, fate
     edit(tables, tables.errors, values, top, position(top, item.type, item.slot, item.value))
     tables.rng.state = turn_state

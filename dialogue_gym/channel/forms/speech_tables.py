@@ -3,12 +3,23 @@
 import zlib
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Annotated
 
 import numpy as np
 
 from dialogue_gym.acts.coded import TYPE_NAMES
-from dialogue_gym.channel.forms.cues import CUE, MAX_CUES
-from dialogue_gym.channel.forms.tables import INCOMPLETE, LOTS, MISHEARD, SHAPE, TABLES, build_tables, wrong_shapes
+from dialogue_gym.channel.forms.cues import MAX_CUES, Cue
+from dialogue_gym.channel.forms.tables import (
+    INCOMPLETE,
+    LOTS,
+    MISHEARD,
+    RIVAL_LOTS,
+    ErrorTables,
+    Shape,
+    ValueOdds,
+    build_tables,
+    wrong_shapes,
+)
 from dialogue_gym.channel.model import (
     ANSWERS,
     COMPANIES,
@@ -20,7 +31,7 @@ from dialogue_gym.channel.model import (
     Misses,
     SpeechModel,
 )
-from dialogue_gym.compiled.jit import Array, allocate, record
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, Record, allocate
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.language.likeness import nearest
@@ -28,39 +39,37 @@ from dialogue_gym.domains.traits import Traits
 
 ROWS = (*TYPE_NAMES, NULL)  # by the type of a cue
 RIVALS = 8  # a value is mistaken for one of so many that are most like it, or else for any
-RIVAL_LOTS = 30
 CALLERS = 64  # equally likely steps from the clearest caller to the least clear
 
+
 # The odds of missing an item are a product of one entry from each of the first four tables and its value's `odds`.
-SPEECH = record(
-    act_odds=("f8", (len(ROWS), len(QUESTIONS), len(COMPANIES))),
-    answer_odds=("f8", len(ANSWERS)),
-    again_odds=("f8", (2, MAX_TIMES_MISSED + 1)),  # by having a value, and the times missed in a row
-    caller_odds=("f8", CALLERS),
-    talk_rate="f8",
-    same_again="f8",
+class SpeechTables(Record):
+    act_odds: Annotated[Array[Grid[float]], len(ROWS), len(QUESTIONS), len(COMPANIES)]
+    answer_odds: Annotated[Array[float], len(ANSWERS)]
+    again_odds: Annotated[Grid[float], 2, MAX_TIMES_MISSED + 1]  # by having a value, and the times missed in a row
+    caller_odds: Annotated[Array[float], CALLERS]
+    talk_rate: float
+    same_again: float
     # By the kind of turn, and the outcome
-    listed=("f8", (len(TURN_KINDS), 3, len(ROWS))),  # and the type of the first item missed
-    wrong_shapes=(SHAPE, len(TURN_KINDS) * 3 * 2 * LOTS),  # and the truth's being listed
+    listed: Annotated[Array[Grid[float]], len(TURN_KINDS), 3, len(ROWS)]  # and the type of the first item missed
+    wrong_shapes: Annotated[Array[Shape], len(TURN_KINDS) * 3 * 2 * LOTS]  # and the truth's being listed
     # Scratch space for one turn
-    cues=(CUE, MAX_CUES),
-    odds=("f8", MAX_CUES),
-)
-VALUE = record(odds="f4", rivals=("i2", RIVAL_LOTS))  # one value of a constraint slot
+    cues: Annotated[Array[Cue], MAX_CUES]
+    odds: Annotated[Array[float], MAX_CUES]
 
 
-def build_lists(model: SpeechModel, domain: Domain) -> Array:
-    """A record of TABLES for each kind of turn."""
-    tables = allocate(TABLES, len(TURN_KINDS))
+def build_lists(model: SpeechModel, domain: Domain) -> Array[ErrorTables]:
+    """The tables of each kind of turn."""
+    tables = allocate(ErrorTables, len(TURN_KINDS))
     for kind, name in enumerate(TURN_KINDS):
         tables[kind] = build_tables(getattr(model, name), domain)[0]
     tables["errors"]["alike"], tables["alternatives"]["alike"] = model.alike.errors, model.alike.alternatives
     return tables
 
 
-def build_speech(model: SpeechModel, traits: Traits) -> Array:
-    """An array of one record of SPEECH."""
-    array, misses = allocate(SPEECH, 1), model.misses
+def build_speech(model: SpeechModel, traits: Traits) -> Array[SpeechTables]:
+    """The tables, as an array of one."""
+    array, misses = allocate(SpeechTables, 1), model.misses
     speech = array[0]
     for number, row in enumerate(ROWS):
         for asked, question in enumerate(QUESTIONS):
@@ -79,10 +88,10 @@ def build_speech(model: SpeechModel, traits: Traits) -> Array:
     return array
 
 
-def build_values(model: SpeechModel, domain: Domain) -> Array:
-    """A record of VALUE for each row of the database's index."""
+def build_values(model: SpeechModel, domain: Domain) -> Array[ValueOdds]:
+    """A record for each row of the database's index."""
     db = encode_domain(domain)
-    values = allocate(VALUE, len(db.rows))
+    values = allocate(ValueOdds, len(db.rows))
     for slot, first in zip(domain.slots, db.ontology["first_row"], strict=False):
         if slot.constraint and slot.values:
             rows = values[first : first + len(slot.values)]
@@ -92,7 +101,7 @@ def build_values(model: SpeechModel, domain: Domain) -> Array:
     return values
 
 
-def rival_chances(likenesses: Array, sharpness: float) -> Array:
+def rival_chances(likenesses: Floats, sharpness: float) -> Floats:
     """For each row of likenesses, the chance that each rival is the one heard. Minus infinity is no rival."""
     weights = np.exp(max(sharpness, 1e-9) * (likenesses.astype(float) - 1))
     return weights / weights.sum(-1, keepdims=True)
@@ -109,13 +118,13 @@ def _counts_as(act_type: str, question: str, traits: Traits) -> tuple[str, str]:
     return act_type, question
 
 
-def _act_odds(misses: Misses, act_type: str, question: str) -> Array:
+def _act_odds(misses: Misses, act_type: str, question: str) -> Floats:
     """By company."""
     weight = misses.act.get(act_type, misses.act[OTHER]) + misses.after.get(act_type, {}).get(question, 0)
     return np.exp([weight + misses.company.get(act_type, {}).get(company, 0) for company in COMPANIES])
 
 
-def _value_weights(misses: Misses, values: tuple[str, ...]) -> Array:
+def _value_weights(misses: Misses, values: tuple[str, ...]) -> Floats:
     """A value that the corpus never had is as hard as its spelling's checksum says, so the same in every run."""
     spellings = [value.casefold() for value in values]
     weights = misses.value_spread * _unseen_difficulties(values)
@@ -124,13 +133,13 @@ def _value_weights(misses: Misses, values: tuple[str, ...]) -> Array:
 
 
 @lru_cache(maxsize=128)
-def _unseen_difficulties(values: tuple[str, ...]) -> Array:
+def _unseen_difficulties(values: tuple[str, ...]) -> Floats:
     steps = np.array([_normal(step, 251) for step in range(251)])
     return steps[[zlib.crc32(value.casefold().encode(errors="replace")) % len(steps) for value in values]]
 
 
 @lru_cache(maxsize=128)
-def _rival_lots(values: tuple[str, ...], sharpness: float) -> Array:
+def _rival_lots(values: tuple[str, ...], sharpness: float) -> Ints:
     rivals, likenesses = nearest(values, RIVALS)
     bounds = rival_chances(likenesses, sharpness).cumsum(1)
     chosen = (bounds[:, None, :] < (np.arange(RIVAL_LOTS)[:, None] + 0.5) / RIVAL_LOTS).sum(2)

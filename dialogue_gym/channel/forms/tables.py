@@ -1,15 +1,27 @@
 """An error model and a domain as look-up tables, so that each draw takes one step."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
 
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, TYPE_COUNT, TYPE_NAMES, USER_ACT
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, TYPE_COUNT, TYPE_NAMES, UserAct
 from dialogue_gym.channel.model import NULL, OTHER, AttributeModel, Confusions, Lists, NBestModel, WrongLists
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.jit import Array, Record, allocate, record
-from dialogue_gym.compiled.rng import RNG
+from dialogue_gym.compiled.records import (
+    Array,
+    Float32,
+    Floats,
+    Grid,
+    Int8,
+    Int16,
+    Int32,
+    R,
+    Record,
+    allocate,
+    as_records,
+)
+from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 
@@ -18,36 +30,68 @@ RIGHT, INCOMPLETE, MISHEARD = range(3)  # what the top hypothesis is
 NULL_ROW = TYPE_COUNT
 NOWHERE = MAX_HYPOTHESES  # the rank of a truth that is absent
 LOTS = 1024  # a choice is a row of this many equally likely lots
+RIVAL_LOTS = 30
 STEPS = 32  # between the quantiles of a score
 WHOLE = 2**30  # scores are whole multiples of 1 / WHOLE, so that their sum is exact
 
 Row = TypeVar("Row")
 _EDITS = {"delete": DELETE, "value": VALUE, "slot": SLOT, "become": BECOME, "insert": INSERT}
-_EDIT = record(action="i1", type="i1")
-SHAPE = record(length="i1", truth_rank="i1")
-_SLOTS = record(mask="i8", count="i8", members=("i1", MAX_SLOTS))
-_CONFUSIONS = record(more="f8", dontcare="f8", alike="f8", edits=(_EDIT, (TYPE_COUNT + 1) * LOTS))
 
-TABLES = record(
-    constraints=_SLOTS,
-    requestable=_SLOTS,
-    value_count=("i4", MAX_SLOTS),
-    first_value=("i4", MAX_SLOTS),  # the row of a slot's first value in the speech form's table of values
-    errors=_CONFUSIONS,
+
+class _CodedEdit(Record):
+    action: Int8
+    type: Int8
+
+
+class ValueOdds(Record):  # one value of a constraint slot, in the speech form
+    odds: Float32
+    rivals: Annotated[Array[Int16], RIVAL_LOTS]
+
+
+class Shape(Record):
+    length: Int8
+    truth_rank: Int8
+
+
+class SlotList(Record):
+    mask: int
+    count: int
+    members: Annotated[Array[Int8], MAX_SLOTS]
+
+
+class EditTable(Record):
+    more: float
+    dontcare: float
+    alike: float
+    edits: Annotated[Array[_CodedEdit], (TYPE_COUNT + 1) * LOTS]
+
+
+class ErrorTables(Record):
+    constraints: SlotList
+    requestable: SlotList
+    value_count: Annotated[Array[Int32], MAX_SLOTS]
+    first_value: Annotated[
+        Array[Int32], MAX_SLOTS
+    ]  # the row of a slot's first value in the speech form's table of values
+    errors: EditTable
     # The n-best form
-    alternatives=_CONFUSIONS,
-    shapes=(SHAPE, 3 * LOTS),  # by outcome
-    top_score=("f8", (3, 2, MAX_HYPOTHESES, STEPS + 1)),  # by outcome, the truth's absence, and length - 1
-    share=("f8", (2, MAX_HYPOTHESES, STEPS + 1)),  # by being the truth, and the hypotheses to follow
+    alternatives: EditTable
+    shapes: Annotated[Array[Shape], 3 * LOTS]  # by outcome
+    top_score: Annotated[
+        Grid[Grid[float]], 3, 2, MAX_HYPOTHESES, STEPS + 1
+    ]  # by outcome, the truth's absence, and length - 1
+    share: Annotated[
+        Array[Grid[float]], 2, MAX_HYPOTHESES, STEPS + 1
+    ]  # by being the truth, and the hypotheses to follow
     # The per-attribute form
-    confidence=("f8", (2, STEPS + 1)),  # by being right
+    confidence: Annotated[Grid[float], 2, STEPS + 1]  # by being right
     # Scratch space for one turn
-    rng=RNG,
-    truth=USER_ACT,
-    asked="i8",  # the set of slots that the system asked about, in the speech form
-    item_score=("i8", MAX_USER_ITEMS),
-    item_step=("i8", MAX_USER_ITEMS),
-)
+    rng: Rng
+    truth: UserAct
+    asked: int  # the set of slots that the system asked about, in the speech form
+    item_score: Annotated[Array[int], MAX_USER_ITEMS]
+    item_step: Annotated[Array[int], MAX_USER_ITEMS]
+
 
 # In the per-attribute form an error puts one item in the place of another.
 _SUBSTITUTIONS = Confusions(
@@ -62,9 +106,9 @@ _SUBSTITUTIONS = Confusions(
 )
 
 
-def build_tables(model: NBestModel | AttributeModel, domain: Domain) -> Array:
+def build_tables(model: NBestModel | AttributeModel, domain: Domain) -> Array[ErrorTables]:
     """The model's tables for this domain, as an array of one record."""
-    array = allocate(TABLES, 1)
+    array = allocate(ErrorTables, 1)
     tables = array[0]
     ontology = encode_domain(domain).ontology
     tables["value_count"], tables["first_value"] = ontology["value_count"], ontology["first_row"]
@@ -80,11 +124,11 @@ def build_tables(model: NBestModel | AttributeModel, domain: Domain) -> Array:
     return array
 
 
-def _fill_lists(tables: Record, model: NBestModel) -> None:
+def _fill_lists(tables: ErrorTables, model: NBestModel) -> None:
     _fill_confusions(tables["errors"], model.errors)
     _fill_confusions(tables["alternatives"], model.alternatives)
     shapes = tables["shapes"].reshape(3, LOTS)
-    shapes[RIGHT] = _lots({(length, 0): chance for length, chance in _lengths(model.right)}, SHAPE)
+    shapes[RIGHT] = _lots({(length, 0): chance for length, chance in _lengths(model.right)}, Shape)
     tables["top_score"][RIGHT] = _score_rows(model.right.top_score)
     for outcome, wrong in ((INCOMPLETE, model.incomplete), (MISHEARD, model.misheard)):
         shapes[outcome] = wrong_shapes(wrong, model.truth_rank, wrong.listed_share)
@@ -92,24 +136,24 @@ def _fill_lists(tables: Record, model: NBestModel) -> None:
     tables["share"] = [_score_rows(model.other_share), _score_rows(model.truth_share)]
 
 
-def wrong_shapes(wrong: WrongLists, truth_rank: list[list[float]], listed_share: float) -> Array:
-    """Lots of SHAPE for a wrong top hypothesis, of which this share has the truth further down."""
+def wrong_shapes(wrong: WrongLists, truth_rank: list[list[float]], listed_share: float) -> Array[Shape]:
+    """Lots of shapes for a wrong top hypothesis, of which this share has the truth further down."""
     shapes = {(length, NOWHERE): (1 - listed_share) * chance for length, chance in _lengths(wrong.absent)}
     for length, chance in _lengths(wrong.listed):
         ranks = _row(truth_rank, length - 2)[: length - 1]
         for rank, weight in enumerate(ranks, 1):
             shapes[length, rank] = listed_share * chance * weight / sum(ranks)
-    return _lots(shapes, SHAPE)
+    return _lots(shapes, Shape)
 
 
-def _fill_confusions(table: Record, confusions: Confusions) -> None:
+def _fill_confusions(table: EditTable, confusions: Confusions) -> None:
     table["more"], table["dontcare"] = confusions.more, confusions.dontcare
     rows = []
     for row in (*TYPE_NAMES, NULL):
         named = confusions.edits.get(row, confusions.edits[OTHER])
         weights = {_coded_edit(name): weight for name, weight in named.items()}
         rows.append(
-            _lots({edit: weight for edit, weight in weights.items() if row != NULL or edit[0] == INSERT}, _EDIT)
+            _lots({edit: weight for edit, weight in weights.items() if row != NULL or edit[0] == INSERT}, _CodedEdit)
         )
     table["edits"] = np.concatenate(rows)
 
@@ -123,19 +167,21 @@ def _lengths(lists: Lists) -> list[tuple[int, float]]:
     return [(length, weight / sum(lists.lengths)) for length, weight in enumerate(lists.lengths, 1) if weight]
 
 
-def _lots(weights: dict[tuple[int, int], float], dtype: np.dtype) -> Array:
+def _lots(weights: dict[tuple[int, int], float], kind: type[R]) -> Array[R]:
     choices = sorted(weights)  # so that the order within a file changes no draw
     bounds = np.cumsum([weights[choice] for choice in choices])
-    return np.array(choices, dtype)[np.searchsorted(bounds / bounds[-1], (np.arange(LOTS) + 0.5) / LOTS)]
+    return as_records(np.array(choices, kind), kind)[
+        np.searchsorted(bounds / bounds[-1], (np.arange(LOTS) + 0.5) / LOTS)
+    ]
 
 
 def _row(rows: Sequence[Row], index: int) -> Row:
     return rows[min(index, len(rows) - 1)]
 
 
-def _score_rows(rows: list[list[float]]) -> list[Array]:
+def _score_rows(rows: list[list[float]]) -> list[Floats]:
     return [_resampled(_row(rows, index)) for index in range(MAX_HYPOTHESES)]
 
 
-def _resampled(quantiles: list[float]) -> Array:
+def _resampled(quantiles: list[float]) -> Floats:
     return np.interp(np.linspace(0, 1, STEPS + 1), np.linspace(0, 1, len(quantiles)), quantiles)

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from datetime import date
+from typing import Annotated
 
-from dialogue_gym.acts.kinds import HALF_DAY_SET
+from dialogue_gym.acts.kinds import HalfDaySet
 from dialogue_gym.acts.transcript import Calendar, Transcript
 from dialogue_gym.compiled.bits import bit_if, mask_of, members_of
-from dialogue_gym.compiled.jit import Array, Record, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Int8, Record
 from dialogue_gym.errors import InputError
 
 DAYS = 14
@@ -14,8 +16,12 @@ HALF_DAYS = 2 * DAYS
 WEEK, DAY_OF_WEEK, DAY_OF_MONTH, MONTH, TIME, BOOKING = range(1, 7)
 _TIMES = ("am", "pm")
 
+
 # `start` is a date's ordinal, `free` a set of half days, and `cells[half day, slot]` a value.
-CALENDAR = record(start="i8", free=HALF_DAY_SET, cells=("i1", (HALF_DAYS, BOOKING + 1)))
+class CodedCalendar(Record):
+    start: int
+    free: HalfDaySet
+    cells: Annotated[Grid[Int8], HALF_DAYS, BOOKING + 1]
 
 
 @kernel
@@ -29,7 +35,7 @@ def month_and_day(ordinal: int) -> tuple[int, int]:
 
 
 @stage
-def fill_all_dates(calendars: Array) -> None:
+def fill_all_dates(calendars: Array[CodedCalendar]) -> None:
     """Give the half days their values, in the calendars that have a start."""
     for calendar in calendars:
         if calendar.start:
@@ -37,7 +43,7 @@ def fill_all_dates(calendars: Array) -> None:
 
 
 @kernel
-def half_days_with(calendar: Record, slot: int, value: int) -> int:
+def half_days_with(calendar: CodedCalendar, slot: int, value: int) -> int:
     """The set of half days that have this value."""
     found = 0
     for half_day in range(HALF_DAYS):
@@ -46,7 +52,7 @@ def half_days_with(calendar: Record, slot: int, value: int) -> int:
 
 
 @kernel
-def fill_dates(calendar: Record) -> None:
+def fill_dates(calendar: CodedCalendar) -> None:
     """Weeks run from Monday, and the first is the one that holds the start date."""
     first_weekday = (calendar.start - 1) % 7
     for day in range(DAYS):

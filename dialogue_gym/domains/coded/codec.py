@@ -6,11 +6,11 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, TYPE_NAMES, UNKNOWN
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, TYPE_NAMES, UNKNOWN, AnyAct, UserAct
 from dialogue_gym.acts.scores import checked_total
 from dialogue_gym.acts.transcript import NBest
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import Array, Record
+from dialogue_gym.compiled.records import Array
 from dialogue_gym.domains.coded.calendar import half_day_name, half_day_of
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
@@ -92,17 +92,18 @@ class Codec:
         hypotheses = [(self.encode(act, True, start), float(score) * scale) for act, score in pairs if score > 0]
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis[1])
 
-    def decode(self, act: Record, by_user: bool, start: int = 0) -> Act:
+    def decode(self, act: AnyAct, by_user: bool, start: int = 0) -> Act:
         """The `Act` for one coded record. `start` is the first day of the dialogue's calendar, if it has one."""
         return self._decode(act["items"][: act["count"]].tobytes(), by_user, start)
 
-    def decode_all(self, acts: Array, by_user: bool, start: int = 0) -> list[Act]:
+    def decode_all(self, acts: np.ndarray, by_user: bool, start: int = 0) -> list[Act]:
         """An array of acts, flattened. Slicing its bytes costs a fraction of what indexing its records does."""
-        raw, size, first = acts.tobytes(), coded.ITEM.itemsize, acts.dtype.fields["items"][1]
+        assert acts.dtype.fields
+        raw, size, first = acts.tobytes(), coded.CodedItem.dtype.itemsize, acts.dtype.fields["items"][1]
         places = zip(range(first, len(raw), acts.itemsize), acts["count"].ravel().tolist(), strict=True)
         return [self._decode(raw[at : at + count * size], by_user, start) for at, count in places]
 
-    def decode_nbest(self, nbest: Array, start: int = 0) -> NBest:
+    def decode_nbest(self, nbest: Array[UserAct], start: int = 0) -> NBest:
         """Pairs of act and score, without the unused places at the end of the list."""
         listed = nbest[nbest["score"] > 0]
         return list(zip(self.decode_all(listed, True, start), listed["score"].tolist(), strict=True))
@@ -110,7 +111,7 @@ class Codec:
     def _decode(self, raw: bytes, by_user: bool, start: int) -> Act:
         """Only an act that names a half day depends on the calendar, so the others are remembered for all."""
         if (act := self._decoded.get((raw, by_user, 0)) or self._decoded.get((raw, by_user, start))) is None:
-            items = np.frombuffer(raw, coded.ITEM).tolist()
+            items = np.frombuffer(raw, coded.CodedItem).tolist()
             act = Act(self._join(items, by_user, start))
             dated = start and any(slot == NAME and value >= 0 for _, slot, value in items)
             if len(self._decoded) == _MAX_REMEMBERED:
@@ -172,13 +173,13 @@ class Codec:
                 yield Item(TYPE_NAMES[renamed.get(kind, kind)], name, text, kind != coded.DENY or text is None)
 
 
-def store(items: Items, act: Record) -> None:
+def store(items: Items, act: AnyAct) -> None:
     """Put encoded items into an act record."""
     act["count"] = len(items)
     act["items"][: len(items)] = list(items)
 
 
-def store_nbest(hypotheses: list[tuple[Items, float]], nbest: Array) -> None:
+def store_nbest(hypotheses: list[tuple[Items, float]], nbest: Array[UserAct]) -> None:
     """Put an encoded n-best list into an array of act records; what does not fit is cut off."""
     nbest["score"], nbest["count"] = 0, 0
     for (items, score), act in zip(hypotheses, nbest, strict=False):

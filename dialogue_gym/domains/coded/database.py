@@ -1,16 +1,16 @@
 """A domain as arrays, and finding the entities that meet some constraints."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from dialogue_gym.acts.coded import NO_VALUE
-from dialogue_gym.acts.kinds import COUNT, FLAG, INDEX, SLOT_SET, VALUE
+from dialogue_gym.acts.kinds import Count, Index, SlotSet, Value
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
-from dialogue_gym.compiled.jit import Array, Record, allocate, boxed, kernel, record
-from dialogue_gym.compiled.records import compile_boxed_property
-from dialogue_gym.domains.coded.calendar import HALF_DAYS, half_days_with
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int32, Ints, Record, allocate, boxed, compile_boxed_property
+from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar, half_days_with
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.domains.traits import Traits
 
@@ -18,43 +18,56 @@ NO_ENTITY = -1
 OPTION, FINAL = range(2)  # the values of a booking slot
 _BITSET_SHARE = 256  # a value gets a bitset if one entity in this many has it, which bounds their memory
 
-ONTOLOGY = record(
-    traits=record(**dict.fromkeys(Traits._fields, FLAG)),
-    slot_count=COUNT,
-    entity_count=COUNT,
-    max_turns=COUNT,
-    first_goal_entity=INDEX,  # `Database.postings` ends with the entities that goals are drawn from
-    goal_entity_count=COUNT,
-    constraints=SLOT_SET,
-    requestable=SLOT_SET,
-    required=SLOT_SET,
-    defaulted=SLOT_SET,
-    parents=SLOT_SET,  # others depend on their values
-    multivalued=SLOT_SET,
-    booking=SLOT_SET,  # the booking slot, in a task that books
+
+class Ontology(Record):
+    traits: Annotated[Traits, [(name, "u1") for name in Traits._fields]]
+    slot_count: Count
+    entity_count: Count
+    max_turns: Count
+    first_goal_entity: Index  # `Database.postings` ends with the entities that goals are drawn from
+    goal_entity_count: Count
+    constraints: SlotSet
+    requestable: SlotSet
+    required: SlotSet
+    defaulted: SlotSet
+    parents: SlotSet  # others depend on their values
+    multivalued: SlotSet
+    booking: SlotSet  # the booking slot, in a task that books
     # Per slot
-    value_count=(COUNT, MAX_SLOTS),
-    first_row=(INDEX, MAX_SLOTS),  # of its values in `Database.rows`
-    default=(VALUE, MAX_SLOTS),
-    weight=("f8", MAX_SLOTS),
-)
+    value_count: Annotated[Array[Count], MAX_SLOTS]
+    first_row: Annotated[Array[Index], MAX_SLOTS]  # of its values in `Database.rows`
+    default: Annotated[Array[Value], MAX_SLOTS]
+    weight: Annotated[Array[float], MAX_SLOTS]
+
+
 # One value of a constraint slot: the range of `postings` that lists its entities, and the slots that it rules out.
-_INDEX_ROW = record(start=INDEX, end=INDEX, bitset=INDEX, first_word="i4", end_word="i4", rules_out=SLOT_SET)
+class IndexRow(Record):
+    start: Index
+    end: Index
+    bitset: Index
+    first_word: Int32
+    end_word: Int32
+    rules_out: SlotSet
+
+
 # Wanted values, for the set `slots`. `bitsets` is scratch space for `find`.
-WANTED = record(slots=SLOT_SET, value=(VALUE, MAX_SLOTS), bitsets=("i4", MAX_SLOTS))
+class Wanted(Record):
+    slots: SlotSet
+    value: Annotated[Array[Value], MAX_SLOTS]
+    bitsets: Annotated[Array[Int32], MAX_SLOTS]
 
 
 class Database(NamedTuple):
     """The stages of a turn take it as a plain tuple, which numba reads a microsecond sooner."""
 
-    boxed_ontology: Array
-    cells: Array  # (entities, slots)
-    rows: Array  # row 0 lists every entity
-    postings: Array
-    bitsets: Array  # (common values, words)
+    boxed_ontology: Array[Ontology]
+    cells: Ints  # (entities, slots)
+    rows: Array[IndexRow]  # row 0 lists every entity
+    postings: Ints
+    bitsets: Ints  # (common values, words)
 
     @property
-    def ontology(self) -> Record:
+    def ontology(self) -> Ontology:
         return self.boxed_ontology[0]
 
 
@@ -66,7 +79,7 @@ def encode_domain(domain: Domain) -> Database:
     """The ontology as a record, and the table with an index of each constraint value's entities."""
     ontology = _encode_ontology(domain)
     entities, names = int(ontology["entity_count"]), domain.slot_names
-    index = allocate(_INDEX_ROW, 1 + sum(len(slot.values) for slot in domain.slots if slot.constraint))
+    index = allocate(IndexRow, 1 + sum(len(slot.values) for slot in domain.slots if slot.constraint))
     rows, holders = [np.zeros(entities, np.int64)], [np.arange(entities)]
     for number, slot in enumerate(domain.slots):
         if slot.constraint:
@@ -97,7 +110,7 @@ def encode_domain(domain: Domain) -> Database:
     return Database(boxed(ontology), np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
 
 
-def _goal_entities(domain: Domain) -> Array:
+def _goal_entities(domain: Domain) -> Ints:
     """Those with values enough for the smallest goal. Where none has, those that come nearest."""
     filled, slots = domain.cells >= 0, domain.slots
     complete = filled[:, [slot.required and not slot.only_with for slot in slots]].all(1)
@@ -106,8 +119,8 @@ def _goal_entities(domain: Domain) -> Array:
     return np.flatnonzero(merit == merit.max(initial=0)).astype(np.int32)
 
 
-def _encode_ontology(domain: Domain) -> Record:
-    ontology, slots = allocate(ONTOLOGY), domain.slots
+def _encode_ontology(domain: Domain) -> Ontology:
+    ontology, slots = allocate(Ontology), domain.slots
     ontology["traits"] = tuple(domain.traits)
     ontology["booking"] = 0 if domain.booking_slot is None else bit(domain.booking_slot)
     ontology["slot_count"], ontology["max_turns"] = len(slots), domain.max_turns
@@ -128,7 +141,7 @@ def _encode_ontology(domain: Domain) -> Record:
 
 
 @kernel
-def cell(db: Database, calendar: Record, entity: int, slot: int) -> int:
+def cell(db: Database, calendar: CodedCalendar, entity: int, slot: int) -> int:
     """The entity's value, or its first where it has several."""
     if db.ontology.traits.has_calendar:
         return int(calendar.cells[entity, slot])
@@ -136,7 +149,7 @@ def cell(db: Database, calendar: Record, entity: int, slot: int) -> int:
 
 
 @kernel
-def holds(db: Database, calendar: Record, entity: int, slot: int, value: int) -> bool:
+def holds(db: Database, calendar: CodedCalendar, entity: int, slot: int, value: int) -> bool:
     """Whether the value is the entity's, or one of them."""
     if cell(db, calendar, entity, slot) == value:
         return True
@@ -150,7 +163,7 @@ def holds(db: Database, calendar: Record, entity: int, slot: int, value: int) ->
 
 
 @kernel
-def unmet(db: Database, calendar: Record, entity: int, wanted: Record) -> int:
+def unmet(db: Database, calendar: CodedCalendar, entity: int, wanted: Wanted) -> int:
     """The set of wanted slots whose value the entity lacks."""
     missed, rest = 0, wanted.slots
     while rest:
@@ -162,7 +175,7 @@ def unmet(db: Database, calendar: Record, entity: int, wanted: Record) -> int:
 
 
 @kernel
-def ruled_out(db: Database, wanted: Record) -> int:
+def ruled_out(db: Database, wanted: Wanted) -> int:
     """The slots that do not apply to what is wanted, as stars do not to a bar."""
     slots, rest = 0, wanted.slots & db.ontology.parents
     while rest:
@@ -174,7 +187,7 @@ def ruled_out(db: Database, wanted: Record) -> int:
 
 
 @kernel
-def find(db: Database, calendar: Record, wanted: Record, start: int, found: Array) -> int:
+def find(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, found: Ints) -> int:
     """Fill `found` with the available entities from `start` on that meet `wanted`, and return how many there are."""
     if db.ontology.traits.has_calendar:
         return _find_half_days(calendar, wanted, start, found)
@@ -216,7 +229,7 @@ def find(db: Database, calendar: Record, wanted: Record, start: int, found: Arra
 
 
 @kernel
-def next_match(db: Database, calendar: Record, wanted: Record, start: int, found: Array) -> int:
+def next_match(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, found: Ints) -> int:
     """The first match from `start` on, going round to the beginning, or NO_ENTITY. `found` is scratch for one."""
     if find(db, calendar, wanted, start, found) or (start > 0 and find(db, calendar, wanted, 0, found)):
         return int(found[0])
@@ -224,7 +237,7 @@ def next_match(db: Database, calendar: Record, wanted: Record, start: int, found
 
 
 @kernel
-def _find_half_days(calendar: Record, wanted: Record, start: int, found: Array) -> int:
+def _find_half_days(calendar: CodedCalendar, wanted: Wanted, start: int, found: Ints) -> int:
     matching, rest = calendar.free & -bit(min(start, HALF_DAYS)), wanted.slots
     while rest:
         slot = lowest(rest)
@@ -238,7 +251,7 @@ def _find_half_days(calendar: Record, wanted: Record, start: int, found: Array) 
 
 
 @kernel
-def _first_posting(postings: Array, row: Record, entity: int) -> int:
+def _first_posting(postings: Ints, row: IndexRow, entity: int) -> int:
     low, high = row.start, row.end
     while entity > 0 and low < high:
         middle = (low + high) >> 1

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import DONTCARE, MAX_SYSTEM_ITEMS, MAX_USER_ITEMS, NO_VALUE, TYPE_NAMES
-from dialogue_gym.compiled.jit import Array, Record, kernel, stage
+from dialogue_gym.acts.coded import DONTCARE, MAX_SYSTEM_ITEMS, MAX_USER_ITEMS, NO_VALUE, TYPE_NAMES, AnyAct, SystemAct
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Grid, Ints
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.domains.domain import Domain
@@ -21,7 +22,7 @@ EXTRA_SYSTEM_ITEMS = 2  # beyond one for each slot
 
 
 def _part(index: int) -> property:
-    def put(items: Array, values: Any) -> None:
+    def put(items: np.ndarray, values: Any) -> None:
         np.asarray(items)[..., index] = values
 
     return property(lambda items: np.asarray(items)[..., index], put)
@@ -65,38 +66,38 @@ class PlainTurn:
     Most are made only when they are read, so read them during the call. Changing one changes no dialogue.
     """
 
-    def __init__(self, domain: Domain, codes: Codes, rows: Array, system_acts: Array) -> None:
+    def __init__(self, domain: Domain, codes: Codes, rows: Ints, system_acts: Array[SystemAct]) -> None:
         self.domain, self.codes = domain, codes
         self._rows, self._system_acts = rows, system_acts
 
     @cached_property
-    def rows(self) -> Array:
+    def rows(self) -> Ints:
         """Where these dialogues are in the batch."""
         return self._rows.copy()
 
     @cached_property
-    def system(self) -> Array:
+    def system(self) -> Ints:
         """The system's act, by item."""
         longest = int(self._system_acts["count"][self._rows].max(initial=0))  # only a caller's text can be longer
         width = min(MAX_SYSTEM_ITEMS, max(longest, len(self.domain.slots) + EXTRA_SYSTEM_ITEMS))
         return _plain_acts(self._system_acts[:, None], self._rows, width)[:, 0]
 
 
-def plain_user_acts(acts: Array, rows: Array) -> Array:
+def plain_user_acts(acts: Array[Any], rows: Ints) -> Ints:
     """The items of some rows' user acts, or of their n-best lists."""
     if acts.ndim == 1:
         return _plain_acts(acts[:, None], rows, MAX_USER_ITEMS)[:, 0]
     return _plain_acts(acts, rows, MAX_USER_ITEMS)
 
 
-def by_slot(values: Array) -> Array:
+def by_slot(values: np.ndarray) -> np.ndarray:
     """An array by row and slot number, as one by row and slot code."""
     coded = np.zeros((len(values), 1 + values.shape[1], *values.shape[2:]), values.dtype)
     coded[:, 1:] = values
     return coded
 
 
-def slot_flags(slot_sets: Array, domain: Domain) -> Array:
+def slot_flags(slot_sets: np.ndarray, domain: Domain) -> Bools:
     """Sets of slots, as booleans by row and slot code."""
     return by_slot((slot_sets[:, None] >> np.arange(len(domain.slots)) & 1).astype(np.bool_))
 
@@ -114,21 +115,21 @@ def value_of(code: int) -> int:
 
 
 @kernel
-def write_items(act: Record, items: Array) -> None:
+def write_items(act: AnyAct, items: Ints) -> None:
     """Write the act into an array of zeros that has room for it."""
     for index in range(act.count):
         item, parts = act.items[index], items[index]
         parts[TYPE], parts[SLOT], parts[VALUE] = item.type + 1, item.slot + 1, code_of(item.value)
 
 
-def _plain_acts(acts: Array, rows: Array, width: int) -> Array:
+def _plain_acts(acts: Grid[AnyAct], rows: Ints, width: int) -> Ints:
     items = np.zeros((len(rows), acts.shape[1], width, 3), np.int32)
     _write_acts(acts, rows, items)
     return items.view(Items)
 
 
 @stage
-def _write_acts(acts: Array, rows: Array, items: Array) -> None:
+def _write_acts(acts: Grid[AnyAct], rows: Ints, items: Ints) -> None:
     """Copy the acts of `rows` into the plain arrays that the caller's code reads."""
     for at in range(len(rows)):
         for rank in range(acts.shape[1]):

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SYSTEM_ACT, USER_ACT, copy_items
+from dialogue_gym.acts.coded import SystemAct, UserAct, copy_items
 from dialogue_gym.acts.transcript import Transcript, Turn
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
-from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, allocate, stage
+from dialogue_gym.compiled.jit import SKIP, START, TALK, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import NotRunning
+from dialogue_gym.tasks.state import Mind
 from dialogue_gym.tasks.task import decode_goal, decode_outcome
 
 
@@ -27,8 +29,8 @@ class Log:
     def __init__(self, users: UserSide) -> None:
         size, n_best = users.channel.nbest.shape
         self._users = users
-        self._system = allocate(SYSTEM_ACT, size, users.domain.max_turns + 1)
-        self._user = allocate(USER_ACT, size, users.domain.max_turns + 1, 1 + n_best)  # the truth, then the list
+        self._system = allocate(SystemAct, size, users.domain.max_turns + 1)
+        self._user = allocate(UserAct, size, users.domain.max_turns + 1, 1 + n_best)  # the truth, then the list
         self._by_turn = [self._system, self._user]  # all that a saved state needs, by row and turn
         self._first = np.zeros(size, np.int64)  # the first turn kept: later than 0 only for a state saved with no log
         self._words = None
@@ -50,12 +52,12 @@ class Log:
         assert self._words
         self._words.note(self._users.phase, self._users.minds["turn"])
 
-    def save(self) -> tuple[Array, ...]:
+    def save(self) -> tuple[Ints, ...]:
         """Copies of the turns so far, by row."""
         turns = max(self._users.verdicts["turns"].tolist()) + 1
         return self._first.copy(), *(_as_bytes(array)[:, :turns].copy() for array in self._by_turn)
 
-    def restore(self, saved: tuple[Array, ...], rows: Any) -> None:
+    def restore(self, saved: tuple[Ints, ...], rows: Any) -> None:
         """The inverse, once the dialogues are restored. With nothing saved, a transcript begins at the present turn."""
         if saved:
             self._first[rows] = saved[0]
@@ -90,21 +92,21 @@ class Log:
         )
 
 
-def _as_bytes(array: Array) -> Array:
+def _as_bytes(array: np.ndarray) -> Ints:
     """NumPy copies records field by field, and bytes at once."""
     return array.reshape(*array.shape[:2], -1).view(np.uint8)
 
 
 @stage
 def _note(
-    phase: Array,
-    minds: Array,
-    system_acts: Array,
-    user_acts: Array,
-    nbest: Array,
-    first: Array,
-    system: Array,
-    user: Array,
+    phase: Ints,
+    minds: Array[Mind],
+    system_acts: Array[SystemAct],
+    user_acts: Array[UserAct],
+    nbest: Grid[UserAct],
+    first: Ints,
+    system: Grid[SystemAct],
+    user: Array[Grid[UserAct]],
 ) -> None:
     """Keep this turn's acts and n-best list, from which a transcript can be made later."""
     for row in range(len(phase)):

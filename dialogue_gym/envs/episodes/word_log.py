@@ -6,8 +6,8 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Turn
 from dialogue_gym.channel.words import WordRecogniser
-from dialogue_gym.compiled.jit import Array, allocate
-from dialogue_gym.words.coded import HEARD_HYPOTHESES, UTTERANCE
+from dialogue_gym.compiled.records import Ints, allocate
+from dialogue_gym.words.coded import HEARD_HYPOTHESES, CodedUtterance
 
 
 class WordLog:
@@ -15,9 +15,9 @@ class WordLog:
 
     def __init__(self, recogniser: WordRecogniser, turns: int) -> None:
         self._recogniser = recogniser
-        self.kept = allocate(UTTERANCE, len(recogniser.said), turns, 1 + HEARD_HYPOTHESES)
+        self.kept = allocate(CodedUtterance, len(recogniser.said), turns, 1 + HEARD_HYPOTHESES)
 
-    def note(self, phase: Array, turns: Array) -> None:
+    def note(self, phase: Ints, turns: Ints) -> None:
         """Keep the latest words of each row that is not skipped, under that row's number in `turns`."""
         rows, kept = np.flatnonzero(phase), _as_bytes(self.kept)
         kept[rows, turns[rows], 0] = _as_bytes(self._recogniser.said)[rows]
@@ -32,6 +32,6 @@ class WordLog:
         ]
 
 
-def _as_bytes(utterances: Array) -> Array:
+def _as_bytes(utterances: np.ndarray) -> np.ndarray:
     """NumPy copies records field by field, and bytes at once."""
     return utterances.view(f"V{utterances.itemsize}")

@@ -4,14 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from dialogue_gym.acts.coded import SystemAct
 from dialogue_gym.compiled.bits import mask_of
-from dialogue_gym.compiled.jit import START, TALK, Array, allocate, stage
+from dialogue_gym.compiled.jit import START, TALK, stage
+from dialogue_gym.compiled.records import Array, Ints, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.text.commands import MAX_ACTION_LENGTH, Command, CommandReader
 from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters, written_characters
 from dialogue_gym.errors import InputError
-from dialogue_gym.system.acting import COMMAND, greet, perform
+from dialogue_gym.system.acting import ActCommand, greet, perform
+from dialogue_gym.system.state import SystemState
 
 MAX_ERROR_LENGTH = 500
 _MALFORMED = -1  # in place of a kind
@@ -30,11 +34,11 @@ class TextActions:
         self.names = list(self._reader.kinds)
         self.space = Text(MAX_ACTION_LENGTH, min_length=0, charset=written_characters(domain))
         self.errors = [""] * size
-        self._commands = allocate(COMMAND, size)  # each keeps the constraints of its dialogue's last lookup
+        self._commands = allocate(ActCommand, size)  # each keeps the constraints of its dialogue's last lookup
         self._read: dict[str, tuple[Command, str]] = {}
         self.state = self._commands, self.errors
 
-    def checked(self, actions: Any) -> Array:
+    def checked(self, actions: Any) -> np.ndarray:
         """Any text will do. Anything else is a mistake of the program's, not the agent's."""
         given, size = np.array(actions, object), len(self.errors)
         if given.shape != (size,):
@@ -44,7 +48,14 @@ class TextActions:
                 raise InputError(f'with actions="text" an action is text such as "reqmore()", not {action!r}')
         return given
 
-    def expand(self, phase: Array, calendars: Array, systems: Array, actions: Array, acts: Array) -> None:
+    def expand(
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        actions: np.ndarray,
+        acts: Array[SystemAct],
+    ) -> None:
         """Write each row's action as a system act. For a malformed one the system says nothing."""
         fields, wanted = self._commands[_FIELDS], self._commands["wanted"]
         for row in np.flatnonzero(phase == START).tolist():
@@ -57,7 +68,7 @@ class TextActions:
                 wanted["value"][row, list(command.wanted)] = list(command.wanted.values())
         _carry_out(self._db, phase, calendars, systems, self._commands, acts)
 
-    def resume(self, phase: Array, systems: Array) -> None:
+    def resume(self, phase: Ints, systems: Array[SystemState]) -> None:
         """For rows that were saved under other actions. Their lookups went by what the tracker holds."""
         for row in np.flatnonzero(phase).tolist():
             self.errors[row] = ""
@@ -79,7 +90,12 @@ class TextActions:
 
 @stage
 def _carry_out(
-    arrays: tuple[Array, ...], phase: Array, calendars: Array, systems: Array, commands: Array, acts: Array
+    arrays: tuple[Any, ...],
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    commands: Array[ActCommand],
+    acts: Array[SystemAct],
 ) -> None:
     """Greet where a dialogue starts, and elsewhere carry out the row's command."""
     db = Database(*arrays)

@@ -45,7 +45,7 @@ _CARRIER = "select"  # the notation reads the arguments of this act just as they
 
 
 class Command(NamedTuple):
-    """The fields of `acting.COMMAND`. Where `wanted` is None, a lookup keeps the constraints of the last one."""
+    """The fields of `acting.ActCommand`. Where `wanted` is None, a lookup keeps the constraints of the last one."""
 
     kind: int
     slot: int = NO_SLOT

@@ -4,14 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import WordNBest
-from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
-from dialogue_gym.compiled.rng import RNG, scramble
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
+from dialogue_gym.compiled.rng import Rng, scramble
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.words.coded import UTTERANCE
+from dialogue_gym.system.state import SystemState
+from dialogue_gym.words.coded import CodedUtterance
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import load_words_model
-from dialogue_gym.words.prompts import PROMPT, note_prompt
+from dialogue_gym.words.prompts import Prompt, note_prompt
 from dialogue_gym.words.speaking.speaker import Speaker
 
 _FIRST_WORDING_STREAM = 2**32  # one for each turn, far from a dialogue's other streams
@@ -23,27 +26,27 @@ class HeardWords:
     Either way the dialogue itself is the same as under any other observation.
     """
 
-    def __init__(self, domain: Domain, nbest: Array, recogniser: Any, seeds: Array) -> None:
+    def __init__(self, domain: Domain, nbest: Grid[UserAct], recogniser: Any, seeds: Ints) -> None:
         self._nbest, self._seeds = nbest, seeds
         self._speaker: Speaker | None = None
-        self.state: tuple[Array, ...] = ()
+        self.state: tuple[np.ndarray, ...] = ()
         if hasattr(recogniser, "word_lists"):
             self.lexicon, self._lists = recogniser.lexicon, recogniser.word_lists
         else:
             self.lexicon = Lexicon(domain, load_words_model(None))
-            self._speaker, self._prompts = Speaker(self.lexicon), allocate(PROMPT, len(nbest))
-            self._lists = allocate(UTTERANCE, *nbest.shape)
+            self._speaker, self._prompts = Speaker(self.lexicon), allocate(Prompt, len(nbest))
+            self._lists = allocate(CodedUtterance, *nbest.shape)
             self.state = self._prompts, self._lists
 
-    def listen(self, phase: Array, systems: Array, acts: Array) -> None:
+    def listen(self, phase: Ints, systems: Array[SystemState], acts: Array[SystemAct]) -> None:
         """Word the new n-best lists. A list's hypotheses share their random numbers, so that they read alike."""
         if self._speaker is None:
             return
-        rngs = allocate(RNG, len(phase))
+        rngs = allocate(Rng, len(phase))
         _prepare(self.lexicon.booking_slot, phase, self._seeds, systems, acts, self._prompts, rngs)
-        shape = self._nbest.shape
-        by_hypothesis = (np.repeat(by_row, shape[1]) for by_row in (rngs, phase, self._prompts))
-        self._speaker.run(*by_hypothesis, self._nbest.reshape(-1), self._lists.reshape(-1))  # type: ignore[call-arg]
+        n_best = self._nbest.shape[1]
+        by_hypothesis = rngs.repeat(n_best), phase.repeat(n_best), self._prompts.repeat(n_best)
+        self._speaker.run(*by_hypothesis, self._nbest.reshape(-1), self._lists.reshape(-1))
         self._lists["score"] = self._nbest["score"]
 
     def of(self, row: int) -> WordNBest:
@@ -54,7 +57,13 @@ class HeardWords:
 
 @stage
 def _prepare(
-    booking_slot: int, phase: Array, seeds: Array, systems: Array, acts: Array, prompts: Array, rngs: Array
+    booking_slot: int,
+    phase: Ints,
+    seeds: Ints,
+    systems: Array[SystemState],
+    acts: Array[SystemAct],
+    prompts: Array[Prompt],
+    rngs: Array[Rng],
 ) -> None:
     """Note what the system has said, and seed the turn's wordings."""
     for row in range(len(phase)):

@@ -1,16 +1,19 @@
 """What the system's lookups found, as text."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import Act, Item
-from dialogue_gym.acts.coded import NAME, NONE
+from dialogue_gym.acts.coded import NAME, NONE, SystemAct
 from dialogue_gym.compiled.bits import bit, has
-from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Ints, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.coded.database import NO_ENTITY, WANTED, Database, find
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology, Wanted, find
+from dialogue_gym.system.state import SystemState
 
 if TYPE_CHECKING:
     from dialogue_gym.system.side import SystemSide
@@ -26,7 +29,7 @@ class Lookups:
     def __init__(self, side: "SystemSide") -> None:
         self._side, self._codec = side, Codec(side.domain)
         self._counts = np.zeros(side.size, np.int64)
-        self._wanted, self._found = allocate(WANTED, 1), np.zeros(MOST_COUNTED + 1, np.int32)
+        self._wanted, self._found = allocate(Wanted, 1), np.zeros(MOST_COUNTED + 1, np.int32)
         self._described: dict[tuple[int, int], str] = {}
         self.state = (self._counts,)
 
@@ -70,15 +73,15 @@ def argument(slot: str | None, value: str | None = None) -> str:
 
 @stage
 def _count(
-    arrays: tuple[Array, ...],
+    arrays: tuple[Any, ...],
     resumed: bool,
-    phase: Array,
-    calendars: Array,
-    systems: Array,
-    acts: Array,
-    scratch: Array,
-    found: Array,
-    counts: Array,
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    acts: Array[SystemAct],
+    scratch: Array[Wanted],
+    found: Ints,
+    counts: Ints,
 ) -> None:
     """Where an act makes a new offer or says that there is none, count the entities with all the values it states."""
     db, wanted = Database(*arrays), scratch[0]
@@ -91,7 +94,7 @@ def _count(
 
 
 @kernel
-def _stated(ontology: Record, act: Record, wanted: Record) -> int:
+def _stated(ontology: Ontology, act: SystemAct, wanted: Wanted) -> int:
     """Fill `wanted` with the act's values for constraints, and return the name that it gives."""
     wanted.slots, named = 0, NO_ENTITY
     for index in range(act.count):

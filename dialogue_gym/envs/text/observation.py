@@ -4,11 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.acts.coded import SystemAct, UserAct
+from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.envs.text.hearing import HeardWords
 from dialogue_gym.envs.text.lookups import Lookups
 from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters
+from dialogue_gym.system.state import SlotState, SystemState
+from dialogue_gym.tasks.state import TurnResult
 
 if TYPE_CHECKING:
     from dialogue_gym.system.side import SystemSide
@@ -21,7 +25,9 @@ _LABELS = ("Turn", "Error", "System", "Matches", "Last offer")  # each has at mo
 class TextObservation:
     """`errors` has what was wrong with each row's action. `results`, if any, show which dialogues are over."""
 
-    def __init__(self, side: "SystemSide", words: HeardWords, errors: list[str], results: Array) -> None:
+    def __init__(
+        self, side: "SystemSide", words: HeardWords, errors: list[str], results: Array[TurnResult] | None
+    ) -> None:
         self._side, self._words, self._errors, self._results = side, words, errors, results
         self._codec, self._lookups = Codec(side.domain), Lookups(side)
         self._allowed = shown_characters(side.domain, words.lexicon.words)
@@ -43,12 +49,19 @@ class TextObservation:
         self._lookups.count(resumed=True)
         self.note_reply()
 
-    def empty(self, count: int) -> Array:
+    def empty(self, count: int) -> np.ndarray:
         """Room for `count` observations."""
         return np.full(count, "", object)
 
     def write(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array, out: Array
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        acts: Array[SystemAct],
+        nbest: Grid[UserAct],
+        out: np.ndarray,
     ) -> None:
         """Fill the rows of `out` that are not skipped."""
         starts, turns, max_turns = calendars["start"].tolist(), systems["turn"].tolist(), self._side.domain.max_turns

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.chain import Chain, Step
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Array, Ints
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.text.actions import TextActions
 from dialogue_gym.envs.text.instructions import instructions
 from dialogue_gym.system.side import SystemSide
+from dialogue_gym.tasks.state import TurnResult
 
 
 class TextSide(SystemSide):
@@ -25,12 +26,12 @@ class TextSide(SystemSide):
     def __init__(
         self,
         domain: Domain,
-        *arrays: Array,
+        *arrays: Any,
         observation: Any,
         actions: str,
         recogniser: Any = None,
-        seeds: Array = None,
-        results: Array = None,
+        seeds: Ints | None = None,
+        results: Array[TurnResult] | None = None,
         **others: Any,
     ) -> None:
         self._reads, self._writes = observation == "text", actions == "text"
@@ -63,10 +64,10 @@ class TextSide(SystemSide):
         elif option == "actions":
             self.actions.resume(self.phase, self.systems)
 
-    def checked(self, actions: Any) -> Array:
+    def checked(self, actions: Any) -> np.ndarray:
         return self.actions.checked(actions) if self._writes else super().checked(actions)
 
-    def choose(self, actions: Array) -> None:
+    def choose(self, actions: np.ndarray) -> None:
         if self._writes:
             self._texts = actions
         else:
@@ -81,7 +82,7 @@ class TextSide(SystemSide):
     def listen(self) -> Step:
         return Chain(super().listen, self.observation.note_reply) if self._reads else super().listen
 
-    def infos(self) -> dict[str, Array]:
+    def infos(self) -> dict[str, np.ndarray]:
         """What text adds to `info`, by row."""
         infos = {"instructions": np.array([self._instructions] * self.size, object)}
         return infos | ({"action_error": np.array(self._errors, object)} if self._writes else {})

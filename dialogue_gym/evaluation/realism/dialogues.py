@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Floats, Ints
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism.items import act_types, user_items
@@ -21,10 +21,10 @@ from dialogue_gym.tasks.state import REASONS, WRONG_ENTITY
 class DialogueSample:
     """Real and simulated dialogues alike are scored from their acts, so that the scores can be compared."""
 
-    lengths: Array  # in user turns
-    successes: Array
-    scores: Array
-    wrong_entities: Array  # the dialogue ends on one
+    lengths: Ints  # in user turns
+    successes: Bools
+    scores: Floats
+    wrong_entities: np.ndarray  # the dialogue ends on one
     acts: dict[str, float]  # the share of user turns that hold each act type
 
     @classmethod
@@ -71,7 +71,7 @@ def compare_dialogues(real: DialogueSample, simulated: DialogueSample, seed: int
     return result
 
 
-def cramer_von_mises(real: Array, simulated: Array) -> float:
+def cramer_von_mises(real: Floats, simulated: np.ndarray) -> float:
     """0 for the same distribution, and 1 where samples without ties do not overlap. A tie counts as half below."""
     points, counts = np.unique(real, return_counts=True)
     ours, theirs = (

@@ -10,14 +10,14 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import HELLO, NO_SLOT, TYPE_NAMES
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.users.replay import Replayed, replay
 
 ItemSet = frozenset[tuple[str, str]]  # the slot is "" where there is none
 
-FIELDS = ("types", "inform", "deny", "request", "confirm")  # of a REPLY
+FIELDS = ("types", "inform", "deny", "request", "confirm")  # of a `CodedReply`
 _MARKERS = TYPE_NAMES[HELLO:]
 _REMEMBERED_ACTS = 2**15
 _DIALOGUES_AT_ONCE = 250  # each turn is sampled hundreds of times
@@ -46,7 +46,7 @@ class Columns:
         self.other, self.empty = len(held), len(held) + 1
         self.names = [*(f"{kind}({slot})" for kind, slot in held), "outside the ontology", "null()"]
 
-    def counts(self, turns: list[ItemSet]) -> Array:
+    def counts(self, turns: list[ItemSet]) -> Floats:
         """A row for each turn."""
         distinct = {items: row for row, items in enumerate(dict.fromkeys(turns))}
         rows = np.zeros((len(distinct), len(self.names)))

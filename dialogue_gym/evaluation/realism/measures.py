@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism.items import Columns, RealTurns, act_types
 from dialogue_gym.evaluation.realism.predictions import Predictions
@@ -48,7 +48,7 @@ class Tally:
 
     def __init__(self, columns: Columns) -> None:
         self.columns, self.dialogues = columns, 0
-        self._turns: list[Array] = []
+        self._turns: list[np.ndarray] = []
         self._counts: list[tuple[Any, Any]] = []
         self._contexts: dict[frozenset[str], int] = {}
         self._items = set(columns.number)
@@ -88,7 +88,7 @@ class Tally:
         ]
         visits = sparse.csr_array((np.ones(len(size)), (context, dialogue)))
 
-        def figures(weights: Array) -> dict[str, float]:
+        def figures(weights: Floats) -> dict[str, float]:
             real, own = ((side @ weights).reshape(contexts, width) for side in cells)
             return _ratios(*sums @ weights) | {"kl": _dissimilarity(real, own, visits @ weights)}
 
@@ -101,7 +101,7 @@ class Tally:
         return Realism(self.dialogues, len(size), **whole, intervals=intervals, items=items)
 
 
-def resample(rng: np.random.Generator, count: int) -> Array:
+def resample(rng: np.random.Generator, count: int) -> Floats:
     """How often each of `count` dialogues is drawn, in as many draws."""
     return np.bincount(rng.integers(count, size=count), minlength=count).astype(float)
 
@@ -112,7 +112,7 @@ def interval(estimate: float, resampled: list[float], least: float = 0.0) -> tup
     return max(least, estimate - (middle - low)), estimate + (high - middle)
 
 
-def _surprise(probability: Array, size: Array, items: int) -> Array:
+def _surprise(probability: Floats, size: Floats, items: int) -> Floats:
     """The fallback says n items with chance 2^-(n+1), and any n of them alike."""
     fallback = -(size + 1) * np.log(2) - gammaln(items + 1) + gammaln(size + 1) + gammaln(items - size + 1)
     with np.errstate(divide="ignore"):
@@ -130,7 +130,7 @@ def _ratios(
     return figures
 
 
-def _dissimilarity(real: Array, own: Array, visits: Array) -> float:
+def _dissimilarity(real: Floats, own: Floats, visits: Floats) -> float:
     """The mean of both directions of KL, in nats, over contexts weighted by their turns."""
     seen = visits > 0
     p, q = (

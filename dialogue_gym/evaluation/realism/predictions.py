@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.evaluation.realism.items import FIELDS, Columns, RealTurns
 from dialogue_gym.users.simulator import Simulator
 
@@ -14,12 +14,12 @@ from dialogue_gym.users.simulator import Simulator
 class Predictions:
     """Each field has a row per turn."""
 
-    counts: Array  # the mean of the sampled replies, by column
-    hits: Array  # the mean number of their items that the caller said
-    likeliest_size: Array
-    likeliest_hits: Array
-    probability: Array  # of exactly the caller's items
-    held_probability: Array  # the same, where the items outside the ontology are not compared
+    counts: Floats  # the mean of the sampled replies, by column
+    hits: Floats  # the mean number of their items that the caller said
+    likeliest_size: np.ndarray
+    likeliest_hits: np.ndarray
+    probability: Floats  # of exactly the caller's items
+    held_probability: Floats  # the same, where the items outside the ontology are not compared
 
 
 def predict(simulator: Simulator, columns: Columns, turns: RealTurns, samples: int, seed: int) -> Predictions:
@@ -41,7 +41,7 @@ def predict(simulator: Simulator, columns: Columns, turns: RealTurns, samples: i
     return Predictions(counts, hits.mean(1), sizes[likeliest], hits[likeliest], whole, held)
 
 
-def _commonest(masks: Array) -> Array:
+def _commonest(masks: Ints) -> Ints:
     """For each turn, a sample whose reply was drawn most often."""
     order = np.lexsort(masks, axis=1)
     ordered = np.take_along_axis(masks, order[None], 2)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.compiled.jit import SKIP, TALK
+from dialogue_gym.compiled.records import Ints, as_records
 from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.configuration.options import Options
@@ -23,6 +24,7 @@ from dialogue_gym.policies.playing import play
 from dialogue_gym.policies.statistical.examples import Answer, Examples, read_examples
 from dialogue_gym.policies.statistical.fitting import learn
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
+from dialogue_gym.policies.statistical.situations import Situation
 from dialogue_gym.users.mlp.fitting import fit_mlp
 
 PAPER = {"unseen": 0.1425, "strategy": 0.8364, "coherent": 0.9884, "error": 0.0116}  # Table 8
@@ -72,9 +74,9 @@ def _with_successes(
     numbers = np.array(
         [examples.answers.index(Answer(*pair)) for pair in zip(policy.model.labels, policy.model.actions, strict=True)]
     )
-    turns: list[tuple[Array, ...]] = []
+    turns: list[tuple[np.ndarray, ...]] = []
 
-    def watch(batch: Dialogues, actions: Array) -> None:
+    def watch(batch: Dialogues, actions: Ints) -> None:
         rows = np.flatnonzero(batch.phase != SKIP)
         chances = policy.probabilities[rows] * (policy.class_actions == actions[rows, None])
         rows, chances = rows[chances.any(1)], chances[chances.any(1)]
@@ -91,9 +93,10 @@ def _with_successes(
         parts.append((situations[kept], classes[kept], actions[kept], number + rows[kept]))
         successful, number = successful + int(batch.results["success"][:used].sum()), number + used
         turns.clear()
-    situations, classes, actions, numbered = map(np.concatenate, zip(*parts, strict=True))
+    joined, classes, actions, numbered = map(np.concatenate, zip(*parts, strict=True))
+    met = as_records(joined, Situation)
     notes = np.empty((len(classes), 0), np.uint8)
-    return Examples(examples.domain, examples.answers, situations, classes, actions, numbered, notes), successful
+    return Examples(examples.domain, examples.answers, met, classes, actions, numbered, notes), successful
 
 
 def write_plot(points: Sequence[dict[str, Any]], path: Path, overwrite: bool = False) -> None:

@@ -4,18 +4,21 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.domains.coded.database import Ontology
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.wizard import doubts, mixable, recommend, wants_to_end
 from dialogue_gym.system import acting
 from dialogue_gym.system.observations.register import ABSENT, THRESHOLD, level
 from dialogue_gym.system.side import SystemSide
-from dialogue_gym.system.summary import SummaryActions
+from dialogue_gym.system.state import SlotState, SystemState
+from dialogue_gym.system.summary import SummaryAction, SummaryActions
 
 STRATEGY, OTHERWISE_COHERENT, ERROR = range(3)
 
 
-def judge_actions(system: SystemSide) -> Array:
+def judge_actions(system: SystemSide) -> Ints:
     """The verdict on every summary action, for each row."""
     if not system.domain.traits.confirms_requests:
         raise InputError(f"the judge's rules are for query tasks such as DIHANA's, not for a {system.domain.task} task")
@@ -25,14 +28,21 @@ def judge_actions(system: SystemSide) -> Array:
     return verdicts
 
 
-def shares(verdicts: Array) -> dict[str, float]:
+def shares(verdicts: Ints) -> dict[str, float]:
     """As in the paper's tables, coherent answers include those that follow the strategy."""
     error = float(np.mean(verdicts == ERROR))
     return {"strategy": float(np.mean(verdicts == STRATEGY)), "coherent": 1 - error, "error": error}
 
 
 @stage
-def _judge(ontology: Record, table: Array, phase: Array, systems: Array, slots: Array, verdicts: Array) -> None:
+def _judge(
+    ontology: Ontology,
+    table: Array[SummaryAction],
+    phase: Ints,
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    verdicts: Ints,
+) -> None:
     """Class every action in each row: the wizard's strategy, otherwise coherent, or an error."""
     for row in range(len(phase)):
         if phase[row] == SKIP:
@@ -54,7 +64,7 @@ def _judge(ontology: Record, table: Array, phase: Array, systems: Array, slots: 
 
 
 @kernel
-def _fails(ontology: Record, system: Record, held: int, action: Record) -> bool:
+def _fails(ontology: Ontology, system: SystemState, held: int, action: SummaryAction) -> bool:
     kind, goodbye = action.kind, system.heard[coded.BYE]
     if kind == acting.BYE:
         return level(goodbye) == ABSENT and not wants_to_end(THRESHOLD, system)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.papers.griol.judge import judge_actions, shares
@@ -26,7 +26,7 @@ def cross_validate(
     folds = folds_of(transcripts, seed)[examples.dialogues]
     if len(np.unique(folds)) < FOLDS:
         raise InputError("a fold has no dialogue that goes beyond the greeting; cross-validation needs more dialogues")
-    parts: dict[str, list[tuple[Array, ...]]] = {method: [] for method in get_args(Method)}
+    parts: dict[str, list[tuple[np.ndarray, ...]]] = {method: [] for method in get_args(Method)}
     for fold in range(FOLDS):
         training, test = examples.where(folds != fold), examples.where(folds == fold)
         for method, results in parts.items():
@@ -43,7 +43,7 @@ def cross_validate(
     }
 
 
-def folds_of(transcripts: Sequence[Transcript], seed: int) -> Array:
+def folds_of(transcripts: Sequence[Transcript], seed: int) -> np.ndarray:
     """The corpus's own five folds, which keep DIHANA's speakers apart, or else random ones."""
     if len(transcripts) < FOLDS:
         raise InputError(f"{FOLDS} folds need at least {FOLDS} dialogues, and there are {len(transcripts)}")
@@ -54,12 +54,12 @@ def folds_of(transcripts: Sequence[Transcript], seed: int) -> Array:
     return np.random.default_rng(seed).permutation(len(transcripts)) % FOLDS
 
 
-def outcomes(model: Manager, training: Examples, test: Examples) -> tuple[Array, Array, Array]:
+def outcomes(model: Manager, training: Examples, test: Examples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each turn of `test`: whether it is unseen, whether the answer is the corpus's, and the answer's verdict."""
     exact, actions = predict(model, test)
     return unseen_situations(training, test), exact, test.notes[np.arange(len(test)), actions]
 
 
-def figures(unseen: Array, exact: Array, verdicts: Array) -> dict[str, float]:
+def figures(unseen: np.ndarray, exact: np.ndarray, verdicts: Ints) -> dict[str, float]:
     """The shares of turns that make up a row of Table 7."""
     return {"unseen": float(unseen.mean()), "exact": float(exact.mean()), **shares(verdicts)}

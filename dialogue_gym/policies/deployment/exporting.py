@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, Array
+from dialogue_gym.compiled.jit import SKIP
+from dialogue_gym.compiled.records import Bools, Ints
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError, needs_extra
@@ -80,11 +81,11 @@ def _checked_content(policy: Any, options: Options, own_code: dict[str, str]) ->
     return content
 
 
-def _agreement(policy: Policy, exported: Policy, batch: Dialogues) -> Array:
+def _agreement(policy: Policy, exported: Policy, batch: Dialogues) -> Bools:
     """For each turn that the policy plays, whether the exported one would have taken the same action."""
-    same: list[Array] = []
+    same: list[np.ndarray] = []
 
-    def compare(batch: Dialogues, actions: Array) -> None:
+    def compare(batch: Dialogues, actions: Ints) -> None:
         if not same:
             exported.start(batch.system, batch.seeds.dialogue)
         by_row = (exported.act(batch.system) == actions).reshape(batch.size, -1).all(1)

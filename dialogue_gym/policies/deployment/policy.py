@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
@@ -61,13 +61,13 @@ class ExportedPolicy(Policy):
     def _session(self) -> Any:
         return open_session(self._network, self._source)
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         record = self._record
         if (record.observation_names, record.action_names) != (list(system.observation.names), system.actions.names):
             raise InputError(f"{self._source}: it was exported for other observations or actions; export it again")
         self._memory = {name: np.zeros((system.size, *self._shapes[name]), np.float32) for name in self._remembered}
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         rows, actions = np.flatnonzero(system.phase), np.zeros(system.action_shape, np.int64)
         inputs = named_inputs(select(system.observe(), rows)) | {MASK: system.masks()[rows]}
         inputs |= {name: memory[rows] for name, memory in self._memory.items()}

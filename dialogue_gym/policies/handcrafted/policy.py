@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.compiled.records import Ints, allocate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
-from dialogue_gym.policies.handcrafted.rules import THRESHOLDS, choose_actions
+from dialogue_gym.policies.handcrafted.rules import Thresholds, choose_actions
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.summary import SummaryActions
@@ -23,17 +23,17 @@ class HandcraftedPolicy(Policy):
     """The rules of `rules.py`, with these thresholds."""
 
     def __init__(self, thresholds: dict[str, Any]) -> None:
-        self._limits = allocate(THRESHOLDS, 1)
+        self._limits = allocate(Thresholds, 1)
         for name, value in thresholds.items():
             self._limits[name] = value
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         """Take the sizes of goals from the domain."""
         domain = system.domain
         sizes = (3, 3) if domain.traits.has_calendar else domain.goals.constraints  # three slots name a half day
         self._limits["fewest_constraints"], self._limits["most_constraints"] = sizes
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         """Summary actions."""
         assert isinstance(system.actions, SummaryActions)
         actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers

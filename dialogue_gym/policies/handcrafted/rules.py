@@ -1,12 +1,16 @@
 """The handcrafted policy's rules."""
 
+from typing import Annotated
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.acts.digest import accepting
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
-from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints, Record
+from dialogue_gym.domains.coded.database import Database, Ontology
 from dialogue_gym.system import acting
+from dialogue_gym.system.state import SlotState, SystemState
 from dialogue_gym.system.summary import least_sure
 
 _PLAIN_QUESTIONS = mask_of([acting.REQUEST, acting.CONFIRM, acting.SELECT])
@@ -22,43 +26,49 @@ IDLING = (
     (acting.ANSWER, acting.ANSWER, acting.ANSWER),  # with nothing open, this names the offer again in fewer words
 )
 
+
 # Each pair holds the value before, and after, the user has corrected `careful_after` offers.
-THRESHOLDS = record(
-    careful_after="f8",
-    accept=("f8", 2),  # a value this likely needs no confirmation
-    accept_default=("f8", 2),  # a default needs none either if this is 1
-    questions=("f8", 2),  # ask at most this many questions in all
-    prompts=("f8", 2),  # and this many open ones
-    worth=("f8", 2),  # ask for a slot only if it is this likely to be a constraint not yet heard
-    few_matches=("f8", 2),  # and only with more matches than this
-    thorough="f8",  # if 1, also for a slot in which the matches do not differ
-    tries="f8",  # ask for one slot at most this often
-    insist="f8",  # and this often for a required one that the user seems not to care about
-    missed="f8",  # an unheard answer makes its slot this many times as worth asking for
-    lost_turn="f8",  # before an offer, ask for a repeat if the reply is this likely to have held nothing
-    probe="f8",  # after an offer that drew nothing, ask for a slot that is this likely to be a constraint
-    imply="f8",  # a value this likely can be confirmed implicitly, inside a question
-    select="f8",  # let the user choose if the second value is this likely
-    ignore="f8",  # a value less likely than this is not worth a turn
-    answer="f8",  # a request this likely is answered
-    alternative="f8",
-    yes="f8",  # an option is booked on a yes that is this likely
-    faint="f8",  # with nothing else to do, a request this likely is served
-    book="f8",  # an option is booked without a yes, unless an objection is this likely
-    offer_again="f8",  # when the user restates what is wanted this surely
-    ask_again="f8",  # if 1, a question is put again in place of `repeat()`
-    vary="f8",  # if 1, an offer that drew nothing is made again, in turn with its constraints and without
-    remind="f8",  # if 1, a booking that drew nothing is named again, so that a missed yes or no can be said again
-    idle="i8",  # a row of IDLING
+class Thresholds(Record):
+    careful_after: float
+    accept: Annotated[Array[float], 2]  # a value this likely needs no confirmation
+    accept_default: Annotated[Array[float], 2]  # a default needs none either if this is 1
+    questions: Annotated[Array[float], 2]  # ask at most this many questions in all
+    prompts: Annotated[Array[float], 2]  # and this many open ones
+    worth: Annotated[Array[float], 2]  # ask for a slot only if it is this likely to be a constraint not yet heard
+    few_matches: Annotated[Array[float], 2]  # and only with more matches than this
+    thorough: float  # if 1, also for a slot in which the matches do not differ
+    tries: float  # ask for one slot at most this often
+    insist: float  # and this often for a required one that the user seems not to care about
+    missed: float  # an unheard answer makes its slot this many times as worth asking for
+    lost_turn: float  # before an offer, ask for a repeat if the reply is this likely to have held nothing
+    probe: float  # after an offer that drew nothing, ask for a slot that is this likely to be a constraint
+    imply: float  # a value this likely can be confirmed implicitly, inside a question
+    select: float  # let the user choose if the second value is this likely
+    ignore: float  # a value less likely than this is not worth a turn
+    answer: float  # a request this likely is answered
+    alternative: float
+    yes: float  # an option is booked on a yes that is this likely
+    faint: float  # with nothing else to do, a request this likely is served
+    book: float  # an option is booked without a yes, unless an objection is this likely
+    offer_again: float  # when the user restates what is wanted this surely
+    ask_again: float  # if 1, a question is put again in place of `repeat()`
+    vary: float  # if 1, an offer that drew nothing is made again, in turn with its constraints and without
+    remind: float  # if 1, a booking that drew nothing is named again, so that a missed yes or no can be said again
+    idle: int  # a row of IDLING
     # From the domain, not searched
-    fewest_constraints="f8",
-    most_constraints="f8",
-)
+    fewest_constraints: float
+    most_constraints: float
 
 
 @stage
 def choose_actions(
-    db: Database, limits: Array, numbers: Array, phase: Array, systems: Array, slots: Array, actions: Array
+    db: Database,
+    limits: Array[Thresholds],
+    numbers: Ints,
+    phase: Ints,
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    actions: Ints,
 ) -> None:
     """Write the summary action of each row that is not skipped."""
     for row in range(len(phase)):
@@ -71,7 +81,7 @@ def choose_actions(
 
 
 @kernel
-def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> tuple[int, int]:
+def _choose(ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState]) -> tuple[int, int]:
     """The first rule that applies decides."""
     traits, careful = ontology.traits, int(system.objections >= limits.careful_after)
     doubted, unsure = _doubts(limits, system, slots, careful)
@@ -108,7 +118,7 @@ def _choose(ontology: Record, limits: Record, system: Record, slots: Array) -> t
 
 
 @kernel
-def _doubts(limits: Record, system: Record, slots: Array, careful: int) -> tuple[int, int]:
+def _doubts(limits: Thresholds, system: SystemState, slots: Array[SlotState], careful: int) -> tuple[int, int]:
     """The slots whose value the user has probably denied, and those whose value is worth confirming."""
     doubted = unsure = 0
     rest = system.applicable & system.known & ~system.grounded
@@ -126,7 +136,7 @@ def _doubts(limits: Record, system: Record, slots: Array, careful: int) -> tuple
 
 
 @kernel
-def _surest_request(system: Record, slots: Array) -> float:
+def _surest_request(system: SystemState, slots: Array[SlotState]) -> float:
     top, rest = 0.0, system.pending
     while rest:
         top = max(top, slots[lowest(rest)].requested)
@@ -135,21 +145,23 @@ def _surest_request(system: Record, slots: Array) -> float:
 
 
 @kernel
-def _yes(system: Record) -> float:
+def _yes(system: SystemState) -> float:
     """The chance that the user has just accepted the offer."""
     accepts = accepting(system.said)
     return system.heard[coded.ACK] * has(accepts, coded.ACK) + system.heard[coded.AFFIRM] * has(accepts, coded.AFFIRM)
 
 
 @kernel
-def _lost(system: Record) -> float:
+def _lost(system: SystemState) -> float:
     """The chance that the reply held nothing to go by."""
     heard = system.heard
     return 1 - heard[coded.INFORM] - heard[coded.REQUEST] - heard[coded.AFFIRM] - heard[coded.NEGATE]
 
 
 @kernel
-def _idle(ontology: Record, limits: Record, system: Record, slots: Array, on_offer: bool) -> tuple[int, int]:
+def _idle(
+    ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState], on_offer: bool
+) -> tuple[int, int]:
     """The user was expected to say something new, and nothing came through."""
     said = system.said
     if on_offer and system.booked:  # offering it again would undo the booking
@@ -168,14 +180,14 @@ def _idle(ontology: Record, limits: Record, system: Record, slots: Array, on_off
 
 
 @kernel
-def _unopposed(limits: Record, system: Record) -> bool:
+def _unopposed(limits: Thresholds, system: SystemState) -> bool:
     """Whether an option can be booked although no acceptance was heard."""
     objection = system.heard[coded.INFORM] + system.heard[coded.NEGATE] + system.heard[coded.REQALTS]
     return not system.declined and system.said.about_offer != 0 and objection < limits.book
 
 
 @kernel
-def _would_repeat(system: Record, kind: int, slot: int) -> bool:
+def _would_repeat(system: SystemState, kind: int, slot: int) -> bool:
     said = system.said
     if said.types == bit(coded.REQUEST):
         return kind == acting.REQUEST and has(said.asked, slot)
@@ -185,12 +197,14 @@ def _would_repeat(system: Record, kind: int, slot: int) -> bool:
 
 
 @kernel
-def _serve(ontology: Record, system: Record) -> int:
+def _serve(ontology: Ontology, system: SystemState) -> int:
     return acting.BOOK if ontology.traits.books and not system.pending & ontology.requestable else acting.ANSWER
 
 
 @kernel
-def _next_question(ontology: Record, limits: Record, system: Record, slots: Array, careful: int) -> int:
+def _next_question(
+    ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState], careful: int
+) -> int:
     """A missing required slot; else, while asking pays, the unknown slot most likely to narrow the search."""
     missing = ontology.required & system.applicable & ~system.wanted.slots
     if missing:
@@ -205,7 +219,9 @@ def _next_question(ontology: Record, limits: Record, system: Record, slots: Arra
 
 
 @kernel
-def _likeliest_constraint(ontology: Record, limits: Record, system: Record, slots: Array) -> tuple[int, float]:
+def _likeliest_constraint(
+    ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState]
+) -> tuple[int, float]:
     """The unknown slot that is most worth asking for, and about how likely the user is to care about it."""
     candidates = system.applicable & ~system.settled if limits.thorough else system.useful
     best, best_worth, total_weight = NO_SLOT, 0.0, 1e-9

@@ -3,7 +3,7 @@
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.domains.coded.calendar import BOOKING, DAY_OF_MONTH, DAY_OF_WEEK, MONTH, WEEK
 from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import FINAL
@@ -26,7 +26,7 @@ _CERTAIN = 0.8  # a score that leaves no real doubt
 class Talk:
     """One dialogue, from its greeting on. `cells` has the entities' values: the database's, or the calendar's."""
 
-    def __init__(self, codec: Codec, directory: Directory, cells: Array, first_day: int) -> None:
+    def __init__(self, codec: Codec, directory: Directory, cells: Ints, first_day: int) -> None:
         self._codec, self._directory, self._cells, self._first_day = codec, directory, cells, first_day
         self._domain = codec.domain
         self.question = Act.parse("hello()")  # the last system act that moved the dialogue on

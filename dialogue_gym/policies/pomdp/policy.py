@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dialogue_gym.acts.coded import NO_SLOT
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.runs.stored_arrays import DAMAGED, labelled, unlabelled
@@ -20,7 +20,7 @@ VERSION = 1
 class Chooser(Protocol):
     """A named tuple of arrays of numbers."""
 
-    def choose(self, view: View) -> tuple[Array, Array]:
+    def choose(self, view: View) -> tuple[Ints, Ints]:
         """The best kind and slot for each row."""
 
     def shapes(self, kinds: int) -> list[tuple[int, ...]]:
@@ -35,23 +35,23 @@ class PomdpPolicy(Policy):
     def __init__(self, chooser: Chooser, kinds: list[str], trained: dict[str, Any]) -> None:
         self.chooser, self._kinds, self.trained = chooser, kinds, trained
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         self._viewer = Viewer(system)
         if self._viewer.kind_names != self._kinds:
             raise InputError(f"this manager was trained in another task than that of {system.domain.name!r}")
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         actions, rows = np.zeros(system.size, np.int64), np.flatnonzero(system.phase)
         if len(rows):
             actions[rows] = self._viewer.actions(*self.chooser.choose(self._viewer.view(rows)))
         return actions
 
-    def arrays(self) -> dict[str, Array]:
+    def arrays(self) -> dict[str, np.ndarray]:
         """All that `restore_manager` needs."""
         return labelled({"kinds": np.array(self._kinds)} | self.chooser._asdict(), VERSION, OVERALL + BY_SLOT)
 
 
-def restore_manager(form: Any, arrays: Mapping[str, Array], options: Options) -> PomdpPolicy:
+def restore_manager(form: Any, arrays: Mapping[str, np.ndarray], options: Options) -> PomdpPolicy:
     """From stored arrays, which may be damaged. `form` is the chooser's class."""
     numbers = unlabelled(arrays, VERSION, OVERALL + BY_SLOT)
     kinds = numbers.pop("kinds", np.array(None)).tolist()
@@ -65,13 +65,13 @@ def restore_manager(form: Any, arrays: Mapping[str, Array], options: Options) ->
     raise InputError(DAMAGED)
 
 
-def best_kinds(values: Array, view: View) -> tuple[Array, Array]:
+def best_kinds(values: Floats, view: View) -> tuple[Ints, Ints]:
     """For a manager that values only kinds: the best that makes sense in each row, with the slot that suits it."""
     kinds = np.where(view.suggested == NO_SLOT, -np.inf, values).argmax(axis=1)
     return kinds, view.suggested[np.arange(len(kinds)), kinds]
 
 
-def squared_distances(some: Array, others: Array) -> Array:
+def squared_distances(some: Floats, others: Floats) -> Floats:
     """Between each row of `some` and each of `others`."""
     distances = some @ (-2 * others.T)
     distances += np.square(others).sum(axis=1)

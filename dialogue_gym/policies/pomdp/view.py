@@ -6,15 +6,14 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NONE
-from dialogue_gym.compiled import records
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, members_of, size
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, stage
-from dialogue_gym.compiled.records import Float32
-from dialogue_gym.domains.coded.database import NO_ENTITY
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Float32, Floats, Grid, Ints, Record, allocate
+from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
 from dialogue_gym.errors import InputError
 from dialogue_gym.system import acting
 from dialogue_gym.system.side import SystemSide
-from dialogue_gym.system.state import COUNTED_MATCHES, FAINT
+from dialogue_gym.system.state import COUNTED_MATCHES, FAINT, SlotState, SystemState
 from dialogue_gym.system.summary import SummaryActions, least_sure
 from dialogue_gym.system.trackers.his import HisTracker
 
@@ -23,7 +22,7 @@ PLAUSIBLE = 0.3  # and that of a no which is reason enough to leave an offer
 
 
 # All lie in [0, 1]. A run stores these names, and reads its features by them.
-class _Overall(records.Record):
+class _Overall(Record):
     best: Float32
     second: Float32
     ungrounded: Float32
@@ -52,7 +51,7 @@ class _Overall(records.Record):
     questions: Float32
 
 
-class _BySlot(records.Record):
+class _BySlot(Record):
     unknown: Float32
     unsure: Float32
     likely: Float32
@@ -76,10 +75,10 @@ OVERALL, BY_SLOT = _Overall.field_names, _BySlot.field_names
 class View(NamedTuple):
     """Some dialogues, a row each. An act is a kind and a slot, and a kind that needs no slot goes with slot 0."""
 
-    overall: Array  # (rows, features)
-    by_slot: Array  # (rows, slots, features)
-    allowed: Array  # (rows, kinds, slots)
-    suggested: Array  # (rows, kinds): the slot that suits the kind best, or NO_SLOT where the kind makes no sense
+    overall: Floats  # (rows, features)
+    by_slot: Floats  # (rows, slots, features)
+    allowed: Bools  # (rows, kinds, slots)
+    suggested: Ints  # (rows, kinds): the slot that suits the kind best, or NO_SLOT where the kind makes no sense
 
 
 class Viewer:
@@ -95,12 +94,12 @@ class Viewer:
         self._exists = self._numbers >= 0
         self._exists[~np.isin(self._kinds, members_of(acting.ABOUT_A_SLOT)), 1:] = False
 
-    def view(self, rows: Array) -> View:
+    def view(self, rows: Ints) -> View:
         """Of these rows, which must not be skipped."""
         system, count = self._system, len(rows)
         overall, by_slot = (
-            allocate(_Overall.dtype, count, 1),
-            allocate(_BySlot.dtype, count, len(system.domain.slots), 1),
+            allocate(_Overall, count, 1),
+            allocate(_BySlot, count, len(system.domain.slots), 1),
         )
         allowed = np.ascontiguousarray(system.masks()[rows][:, self._numbers] & self._exists)
         suggested = np.empty((count, len(self._kinds)), np.int64)
@@ -110,27 +109,28 @@ class Viewer:
             overall["best"][:, 0], overall["second"][:, 0], overall["ungrounded"][:, 0] = system.tracker.leaders(rows)
         return View(overall.view(np.float32), by_slot.view(np.float32), allowed, suggested)
 
-    def actions(self, kinds: Array, slots: Array) -> Array:
+    def actions(self, kinds: Ints, slots: Ints) -> Ints:
         """The summary action of each act."""
         return self._numbers[kinds, slots]
 
 
 @stage
 def _describe(
-    box: Array,
-    kinds: Array,
-    rows: Array,
-    systems: Array,
-    slots: Array,
-    overall: Array,
-    by_slot: Array,
-    allowed: Array,
-    suggested: Array,
+    box: Array[Ontology],
+    kinds: Ints,
+    rows: Ints,
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    overall: Grid[_Overall],
+    by_slot: Array[Grid[_BySlot]],
+    allowed: Bools,
+    suggested: Ints,
 ) -> None:
     """Write the features, and narrow `allowed`, which comes as the environment's mask."""
     ontology = box[0]
     for at in range(len(rows)):
-        system, states = systems[rows[at]], slots[rows[at]]
+        row: int = rows[at]
+        system, states = systems[row], slots[row]
         _belief(ontology, system, states, overall[at, 0])
         _progress(ontology, system, overall[at, 0])
         for slot in range(1, len(states)):
@@ -144,7 +144,7 @@ def _describe(
 
 
 @kernel
-def _belief(ontology: Record, system: Record, slots: Array, overall: Record) -> None:
+def _belief(ontology: Ontology, system: SystemState, slots: Array[SlotState], overall: _Overall) -> None:
     """`best` and `second` are the two likeliest joint goals, if slots are independent."""
     best, runner_up, weakest, doubt, rest = 1.0, 0.0, 1.0, 0.0, system.known & system.applicable
     while rest:
@@ -171,7 +171,7 @@ def _belief(ontology: Record, system: Record, slots: Array, overall: Record) -> 
 
 
 @kernel
-def _progress(ontology: Record, system: Record, overall: Record) -> None:
+def _progress(ontology: Ontology, system: SystemState, overall: _Overall) -> None:
     said, heard = system.said, system.heard
     overall.no_match, overall.many_matches = system.match_count == 0, system.match_count == COUNTED_MATCHES
     overall.few_matches = 0 < system.match_count < 3
@@ -188,7 +188,7 @@ def _progress(ontology: Record, system: Record, overall: Record) -> None:
 
 
 @kernel
-def _slot(ontology: Record, system: Record, state: Record, slot: int, features: Record) -> None:
+def _slot(ontology: Ontology, system: SystemState, state: SlotState, slot: int, features: _BySlot) -> None:
     """`unsure`, `likely` and `sure` share the slot's confidence out between the marks 0, 0.7 and 1."""
     features.pending = state.requested * has(system.pending, slot)
     if not has(ontology.constraints, slot):
@@ -209,7 +209,7 @@ def _slot(ontology: Record, system: Record, state: Record, slot: int, features: 
 
 
 @kernel
-def _is_called_for(ontology: Record, system: Record, slots: Array, kind: int, slot: int) -> bool:
+def _is_called_for(ontology: Ontology, system: SystemState, slots: Array[SlotState], kind: int, slot: int) -> bool:
     """Rule out the acts that cost little score, but that a person would find rude or pointless."""
     heard = system.heard
     is_clear = max(heard[coded.INFORM], heard[coded.REQUEST], heard[coded.REQALTS]) >= CLEAR
@@ -229,7 +229,7 @@ def _is_called_for(ontology: Record, system: Record, slots: Array, kind: int, sl
 
 
 @kernel
-def _suggest(ontology: Record, system: Record, slots: Array, kind: int, among: int) -> int:
+def _suggest(ontology: Ontology, system: SystemState, slots: Array[SlotState], kind: int, among: int) -> int:
     """For the managers that choose only a kind, the slot of the set that it should be about."""
     if kind == acting.CONFIRM or kind == acting.MIXED:
         return least_sure(slots, among & system.settled & ~system.grounded)
@@ -251,7 +251,7 @@ def _suggest(ontology: Record, system: Record, slots: Array, kind: int, among: i
 
 
 @kernel
-def _need_to_ask(ontology: Record, system: Record, state: Record, slot: int) -> float:
+def _need_to_ask(ontology: Ontology, system: SystemState, state: SlotState, slot: int) -> float:
     """A missing required value comes first, then one in doubt, then the slots that goals most often have."""
     if has(ontology.required & ~system.settled, slot):
         return 3.0

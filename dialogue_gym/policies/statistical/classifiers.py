@@ -3,11 +3,12 @@
 import numpy as np
 
 from dialogue_gym.compiled.bits import bit, lowest, size
-from dialogue_gym.compiled.jit import SKIP, TALK, Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, TALK, kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Floats, Ints, allocate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.statistical.model import Manager
-from dialogue_gym.policies.statistical.situations import PARTS, SITUATION, WIDTH, as_sets, unit_names
+from dialogue_gym.policies.statistical.situations import PARTS, WIDTH, Situation, as_sets, unit_names
 
 # To take for given what the user never said is worse than to ask again for what it did say.
 INSERTION, DELETION, OTHER_LEVEL = 3, 2, 1
@@ -46,13 +47,15 @@ class Classifier:
             self._weights = first, model.layers[1].weights, model.layers[2].weights
             self._biases = tuple(layer.biases for layer in model.layers)
         elif seen := model.seen:
-            self._seen = allocate(SITUATION, len(seen.units))
+            self._seen = allocate(Situation, len(seen.units))
             rows = np.repeat(np.arange(len(seen.units)), list(map(len, seen.units)))
             on = units[[unit for row in seen.units for unit in row]]
             np.bitwise_or.at(as_sets(self._seen), (rows, on // WIDTH), 1 << on % WIDTH)
             self._classes, self._counts = np.array(seen.classes), np.array(seen.counts)
 
-    def probabilities(self, situations: Array, allowed: Array = None, phase: Array = None) -> Array:
+    def probabilities(
+        self, situations: Array[Situation], allowed: Bools | None = None, phase: Ints | None = None
+    ) -> np.ndarray:
         """A row for each situation, over the classes that `allowed` marks in it; zeros where there is none."""
         out = np.zeros((len(situations), len(self.model.labels)), np.float32)
         allowed = np.ones(out.shape, np.bool_) if allowed is None else np.ascontiguousarray(allowed)
@@ -67,13 +70,13 @@ class Classifier:
 
 @stage
 def _run_network(
-    weights: tuple[Array, ...],
-    biases: tuple[Array, ...],
-    hidden: tuple[Array, ...],
-    phase: Array,
-    sets: Array,
-    allowed: Array,
-    out: Array,
+    weights: tuple[np.ndarray, ...],
+    biases: tuple[np.ndarray, ...],
+    hidden: tuple[np.ndarray, ...],
+    phase: Ints,
+    sets: np.ndarray,
+    allowed: Bools,
+    out: np.ndarray,
 ) -> None:
     """Plain loops, unlike a matrix product, round alike for every batch size."""
     first, second = hidden
@@ -93,7 +96,7 @@ def _run_network(
 
 
 @kernel
-def _layer(inputs: Array, weights: Array, biases: Array, outputs: Array) -> None:
+def _layer(inputs: np.ndarray, weights: Floats, biases: np.ndarray, outputs: Floats) -> None:
     for unit in range(len(outputs)):
         outputs[unit] = biases[unit]
     for unit in range(len(inputs)):
@@ -102,13 +105,13 @@ def _layer(inputs: Array, weights: Array, biases: Array, outputs: Array) -> None
 
 
 @kernel
-def _add(total: Array, term: Array, factor: np.float32) -> None:
+def _add(total: np.ndarray, term: np.ndarray, factor: np.float32) -> None:
     for unit in range(len(total)):
         total[unit] += factor * term[unit]
 
 
 @kernel
-def _softmax(values: Array, allowed: Array) -> None:
+def _softmax(values: Floats, allowed: Bools) -> None:
     highest = np.float32(-np.inf)
     for index in range(len(values)):
         if allowed[index]:
@@ -119,7 +122,7 @@ def _softmax(values: Array, allowed: Array) -> None:
 
 
 @kernel
-def _normalise(values: Array) -> None:
+def _normalise(values: Floats) -> None:
     total = 0.0
     for index in range(len(values)):
         total += values[index]
@@ -129,7 +132,13 @@ def _normalise(values: Array) -> None:
 
 @stage
 def _find_nearest(
-    seen: Array, classes: Array, counts: Array, phase: Array, situations: Array, allowed: Array, out: Array
+    seen: Array[Situation],
+    classes: Ints,
+    counts: Floats,
+    phase: Ints,
+    situations: Array[Situation],
+    allowed: Bools,
+    out: np.ndarray,
 ) -> None:
     """The nearest registers win; among them, the most alike last exchange; and those vote by their counts."""
     for row in range(len(phase)):
@@ -151,7 +160,7 @@ def _find_nearest(
 
 
 @kernel
-def register_distance(actual: Record, seen: Record) -> int:
+def register_distance(actual: Situation, seen: Situation) -> int:
     """The cost of the edits that turn the actual register into one seen in the corpus."""
     requests = _distance(actual.request_sure, actual.request_unsure, seen.request_sure, seen.request_unsure)
     return requests + _distance(actual.value_sure, actual.value_unsure, seen.value_sure, seen.value_unsure)
@@ -165,7 +174,7 @@ def _distance(sure: int, unsure: int, seen_sure: int, seen_unsure: int) -> int:
 
 
 @kernel
-def _other_differences(one: Record, other: Record) -> int:
+def _other_differences(one: Situation, other: Situation) -> int:
     count = size(one.answered ^ other.answered) + size(one.told ^ other.told) + size(one.asked ^ other.asked)
     count += size(one.checked ^ other.checked) + size(one.checked_request ^ other.checked_request)
     count += size(one.system_act ^ other.system_act) + size(one.informed ^ other.informed)

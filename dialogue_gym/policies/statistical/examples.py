@@ -8,20 +8,22 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, USER_ACT
-from dialogue_gym.acts.digest import DIGEST, digest
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, SystemAct, UserAct
+from dialogue_gym.acts.digest import Digest, digest
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import has, lowest
-from dialogue_gym.compiled.jit import SKIP, START, TALK, Array, Record, allocate, kernel, stage
-from dialogue_gym.domains.coded.calendar import CALENDAR
+from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
+from dialogue_gym.compiled.records import Array, Ints, allocate, as_records
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.coded.database import FINAL
+from dialogue_gym.domains.coded.database import FINAL, Ontology
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.statistical.situations import situations_of
+from dialogue_gym.policies.statistical.situations import Situation, situations_of
 from dialogue_gym.system import acting
 from dialogue_gym.system.recording import Exchanges
 from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.state import SystemState
 from dialogue_gym.system.summary import SummaryActions
 
 TRACKER = "focus"  # the register holds the confidences as they were heard
@@ -42,23 +44,23 @@ class Examples:
 
     domain: Domain
     answers: Sequence[Answer]
-    situations: Array
-    classes: Array
-    actions: Array  # the summary action of each, or -1
-    dialogues: Array
-    notes: Array  # what `read_examples` was asked to note
+    situations: Array[Situation]
+    classes: Ints
+    actions: Ints  # the summary action of each, or -1
+    dialogues: Ints
+    notes: Ints  # what `read_examples` was asked to note
 
     def __len__(self) -> int:
         return len(self.classes)
 
-    def where(self, chosen: Array) -> Self:
+    def where(self, chosen: np.ndarray) -> Self:
         """The turns that a mask or an array of indices picks."""
         columns = ("situations", "classes", "actions", "dialogues", "notes")
         return replace(self, **{name: getattr(self, name)[chosen] for name in columns})
 
 
 def read_examples(
-    domain: Domain, transcripts: Iterable[Transcript], note: Callable[[SystemSide], Array] | None = None
+    domain: Domain, transcripts: Iterable[Transcript], note: Callable[[SystemSide], np.ndarray] | None = None
 ) -> Examples:
     """A turn without an n-best list is heard right, for sure. `note(system)` gives a row to keep with each example."""
     answers: dict[Answer, int] = {}
@@ -66,7 +68,7 @@ def read_examples(
     for system, numbers, labels in _decisions(domain, transcripts):
         assert isinstance(system.actions, SummaryActions)
         actions, names, count = np.zeros(len(numbers), np.int64), [*system.actions.names, None], len(numbers)
-        said = allocate(DIGEST, 1)
+        said = allocate(Digest, 1)
         _recognise(system.db.ontology, system.actions.numbers, system.systems, system.acts, said, actions)
         classes = [
             answers.setdefault(Answer(label or names[action] or "other", names[action]), len(answers))
@@ -76,15 +78,16 @@ def read_examples(
         parts.append((situations_of(system)[:count].copy(), np.array(classes), actions, numbers, notes))
     if not parts:
         raise InputError("the corpus has no system turn after a greeting, so there is no answer to learn")
-    return Examples(domain, list(answers), *map(np.concatenate, zip(*parts, strict=True)))
+    situations, *columns = map(np.concatenate, zip(*parts, strict=True))
+    return Examples(domain, list(answers), as_records(situations, Situation), *columns)
 
 
-def _decisions(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[tuple[SystemSide, Array, list[Any]]]:
+def _decisions(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[tuple[SystemSide, np.ndarray, list[Any]]]:
     """The system side, whose first rows have just chosen `acts`; each row's dialogue number; the acts' labels."""
     codec, remaining, done = Codec(domain, strict=False), iter(transcripts), 0
     while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
         exchanges, size = Exchanges(codec, part, MAX_HYPOTHESES, truth=True), len(part)
-        shared = np.zeros(size, np.int8), allocate(CALENDAR, size), allocate(USER_ACT, size, MAX_HYPOTHESES)
+        shared = np.zeros(size, np.int8), allocate(CodedCalendar, size), allocate(UserAct, size, MAX_HYPOTHESES)
         system = SystemSide(domain, *shared, observation="register", actions="summary", tracker=TRACKER)
         for turn, step in enumerate(exchanges.steps()):
             count = step.stop - step.start
@@ -98,7 +101,14 @@ def _decisions(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[tu
 
 
 @stage
-def _recognise(ontology: Record, numbers: Array, systems: Array, acts: Array, said: Array, actions: Array) -> None:
+def _recognise(
+    ontology: Ontology,
+    numbers: Ints,
+    systems: Array[SystemState],
+    acts: Array[SystemAct],
+    said: Array[Digest],
+    actions: Ints,
+) -> None:
     """The summary action nearest to each act, or -1. `systems` has not taken the acts in yet."""
     for row in range(len(actions)):
         digest(acts[row], False, said[0])
@@ -107,7 +117,7 @@ def _recognise(ontology: Record, numbers: Array, systems: Array, acts: Array, sa
 
 
 @kernel
-def _action_of(ontology: Record, system: Record, said: Record) -> tuple[int, int]:
+def _action_of(ontology: Ontology, system: SystemState, said: Digest) -> tuple[int, int]:
     types, traits = said.types, ontology.traits
     proposes, implied = (said.shown & ontology.booking) != 0, has(types, coded.CONFREQ)
     if proposes and said.value[lowest(ontology.booking)] == FINAL:

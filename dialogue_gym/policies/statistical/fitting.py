@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import as_records
 from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.domains.coded.database import encode_domain
 from dialogue_gym.errors import InputError, unknown, whole_number
@@ -16,7 +16,7 @@ from dialogue_gym.policies.statistical.examples import Examples, read_examples
 from dialogue_gym.policies.statistical.model import Manager, Method, Seen
 from dialogue_gym.policies.statistical.policy import StatisticalPolicy
 from dialogue_gym.policies.statistical.situations import (
-    SITUATION,
+    Situation,
     as_in_paper,
     as_sets,
     unit_names,
@@ -89,7 +89,7 @@ def learn(examples: Examples, method: str = "mlp", seed: int = 0) -> Manager:
         classifier = {"layers": train_network(unit_values(examples.situations, units), classes, len(used), held, seed)}
     else:
         pairs, counts = np.unique(np.column_stack([as_sets(examples.situations), classes]), axis=0, return_counts=True)
-        on = unit_values(pairs[:, :-1].copy().view(SITUATION).ravel(), units)
+        on = unit_values(as_records(pairs[:, :-1].flatten(), Situation), units)
         rows = [np.flatnonzero(row).tolist() for row in on]
         classifier = {"seen": Seen(units=rows, classes=pairs[:, -1].tolist(), counts=counts.tolist())}
     return Manager(
@@ -117,7 +117,7 @@ def _with_doubts(examples: Examples) -> Examples:
     return extended
 
 
-def predict(model: Manager, examples: Examples) -> tuple[Array, Array]:
+def predict(model: Manager, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
     """For each example: whether the likeliest label is the corpus's, and the likeliest action, feasible or not."""
     policy = StatisticalPolicy(model, examples.domain)
     probabilities = policy.classifier.probabilities(examples.situations)
@@ -127,9 +127,9 @@ def predict(model: Manager, examples: Examples) -> tuple[Array, Array]:
     return likeliest == true, policy.likeliest_actions(probabilities)
 
 
-def unseen_situations(training: Examples, test: Examples) -> Array:
+def unseen_situations(training: Examples, test: Examples) -> np.ndarray:
     """For each test turn, whether training never met its situation, going by the paper's inputs."""
-    as_bytes = np.dtype((np.void, SITUATION.itemsize))
+    as_bytes = np.dtype((np.void, Situation.dtype.itemsize))
     seen, met = (as_sets(as_in_paper(part.situations)).view(as_bytes).ravel().tolist() for part in (training, test))
     known = set(seen)
     return np.array([situation not in known for situation in met])

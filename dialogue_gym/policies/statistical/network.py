@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.errors import needs_extra
 from dialogue_gym.policies.statistical.model import Layer
 
@@ -19,13 +19,13 @@ _MOST_VALIDATION_TURNS = 10_000
 _AVERAGING = 0.99
 
 
-def train_network(inputs: Array, classes: Array, class_count: int, held: Array, seed: int) -> list[Layer]:
+def train_network(inputs: np.ndarray, classes: Ints, class_count: int, held: np.ndarray, seed: int) -> list[Layer]:
     """Learn from the rows that `held` leaves, and keep the weights that predict the held rows best."""
     rng = np.random.default_rng(seed)
     learning = np.flatnonzero(~held)
     checking = rng.permutation(np.flatnonzero(held) if held.any() else learning)[:_MOST_VALIDATION_TURNS]
 
-    def loss(model: nn.Module, rows: Array) -> torch.Tensor:
+    def loss(model: nn.Module, rows: Ints) -> torch.Tensor:
         logits = model(torch.from_numpy(inputs[rows]).float())
         return nn.functional.cross_entropy(logits, torch.from_numpy(classes[rows]))
 

@@ -6,20 +6,22 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import SKIP, Array, Record, stage
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Bools, Ints
 from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
-from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.domains.coded.database import Ontology, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.fitted import load_fitted
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.policies.statistical.classifiers import Classifier
 from dialogue_gym.policies.statistical.model import Manager
-from dialogue_gym.policies.statistical.situations import situations_of
+from dialogue_gym.policies.statistical.situations import Situation, situations_of
 from dialogue_gym.policies.wizard import wants_to_end
 from dialogue_gym.system import acting
 from dialogue_gym.system.observations.register import THRESHOLD
 from dialogue_gym.system.side import SystemSide
-from dialogue_gym.system.summary import SummaryActions
+from dialogue_gym.system.state import SystemState
+from dialogue_gym.system.summary import SummaryAction, SummaryActions
 
 
 class StatisticalPolicy(Policy):
@@ -38,11 +40,11 @@ class StatisticalPolicy(Policy):
         self.class_actions = np.array([numbers.get(name, -1) for name in self.model.actions], np.int64)
         self._fallback, self._drawing = numbers["repeat"], drawing
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         """Keep the seeds, for drawing."""
         self._seeds = seeds.copy()
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         """Summary actions."""
         self.situations = situations_of(system)
         masks = system.masks()
@@ -54,7 +56,7 @@ class StatisticalPolicy(Policy):
             _draw(self._seeds, system.systems, self.class_actions, self.probabilities, actions)
         return actions
 
-    def likeliest_actions(self, probabilities: Array) -> Array:
+    def likeliest_actions(self, probabilities: np.ndarray) -> np.ndarray:
         """`repeat` where no class is feasible."""
         actions = np.full(len(probabilities), self._fallback, np.int64)
         _choose(self.class_actions, np.zeros(len(self._actions.names)), probabilities, actions)
@@ -62,7 +64,14 @@ class StatisticalPolicy(Policy):
 
 
 @stage
-def _narrow(ontology: Record, table: Array, phase: Array, systems: Array, situations: Array, masks: Array) -> None:
+def _narrow(
+    ontology: Ontology,
+    table: Array[SummaryAction],
+    phase: Ints,
+    systems: Array[SystemState],
+    situations: Array[Situation],
+    masks: Bools,
+) -> None:
     """Also rule out closing unasked, confirming what was just affirmed, and a query that lacks a required value."""
     for row in range(len(phase)):
         if phase[row] == SKIP:
@@ -82,7 +91,9 @@ def _narrow(ontology: Record, table: Array, phase: Array, systems: Array, situat
 
 
 @stage
-def _draw(seeds: Array, systems: Array, class_actions: Array, probabilities: Array, actions: Array) -> None:
+def _draw(
+    seeds: Ints, systems: Array[SystemState], class_actions: np.ndarray, probabilities: np.ndarray, actions: Ints
+) -> None:
     """Draw a class in each row that has a feasible one."""
     for row in range(len(actions)):
         left = fraction(scramble(seeds[row], POLICY_STREAM), systems[row].turn)
@@ -94,7 +105,7 @@ def _draw(seeds: Array, systems: Array, class_actions: Array, probabilities: Arr
 
 
 @stage
-def _choose(class_actions: Array, totals: Array, probabilities: Array, actions: Array) -> None:
+def _choose(class_actions: np.ndarray, totals: np.ndarray, probabilities: np.ndarray, actions: Ints) -> None:
     """Take the action whose classes together are likeliest."""
     for row in range(len(actions)):
         for index in range(len(class_actions)):

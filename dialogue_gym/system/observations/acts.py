@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT
+from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT, AnyAct, SystemAct, UserAct
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
-from dialogue_gym.domains.coded.calendar import HALF_DAYS
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints
+from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
+from dialogue_gym.domains.coded.database import Ontology
 from dialogue_gym.domains.coded.plain import EXTRA_SYSTEM_ITEMS, FIRST_VALUE_CODE, code_of
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system.observations.compiled import CompiledObservation
+from dialogue_gym.system.state import SlotState, SystemState
 
 _PARTS = ("act", "slot", "value")
 _NO_CALENDAR = np.empty((0, 0), np.int32)
@@ -20,11 +23,11 @@ _NO_CALENDAR = np.empty((0, 0), np.int32)
 class ActsObservation(CompiledObservation):
     """Types and slots count from 1, and 0 is padding. Hypothesis h has the items from h * MAX_USER_ITEMS on."""
 
-    def __init__(self, domain: Domain, ontology: Record, n_best: int) -> None:
+    def __init__(self, domain: Domain, ontology: Ontology, n_best: int) -> None:
         slots, values = len(domain.slots), FIRST_VALUE_CODE + int(ontology["value_count"].max())
         highest = {"act": TYPE_COUNT, "slot": slots, "value": values - 1}
         lengths = {"user": n_best * MAX_USER_ITEMS, "system": slots + EXTRA_SYSTEM_ITEMS}
-        boxes: dict[str, Array] = {
+        boxes: dict[str, spaces.Box] = {
             f"{speaker}_{field}": spaces.Box(0, high, (length,), np.int32)
             for speaker, length in lengths.items()
             for field, high in highest.items()
@@ -36,12 +39,19 @@ class ActsObservation(CompiledObservation):
         self.names = list(self.space)
         self._layout = [(name, boxes[name].shape[0], boxes[name].dtype) for name in self.names]
 
-    def empty(self, count: int) -> dict[str, Array]:
+    def empty(self, count: int) -> dict[str, np.ndarray]:
         """Room for `count` observations."""
         return {name: np.empty((count, length), dtype) for name, length, dtype in self._layout}
 
     def call(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array, out: Array
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        acts: Array[SystemAct],
+        nbest: Grid[UserAct],
+        out: dict[str, np.ndarray],
     ) -> tuple[Any, ...]:
         user, system = (tuple(out[f"{side}_{part}"] for part in _PARTS) for side in ("user", "system"))
         return _write, phase, calendars, acts, nbest, user, out["score"], system, out.get("calendar", _NO_CALENDAR)
@@ -49,14 +59,14 @@ class ActsObservation(CompiledObservation):
 
 @stage
 def _write(
-    phase: Array,
-    calendars: Array,
-    acts: Array,
-    nbest: Array,
-    user: tuple[Array, ...],
-    scores: Array,
-    system: tuple[Array, ...],
-    free: Array,
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
+    user: tuple[Ints, ...],
+    scores: Floats,
+    system: tuple[Ints, ...],
+    free: Ints,
 ) -> None:
     """Write the n-best list, the system's last act, and which half days the system has free."""
     for row in range(len(phase)):
@@ -75,13 +85,13 @@ def _write(
 
 
 @kernel
-def _blank(types: Array, slots: Array, values: Array) -> None:
+def _blank(types: Ints, slots: Ints, values: Ints) -> None:
     for at in range(len(types)):
         types[at] = slots[at] = values[at] = 0
 
 
 @kernel
-def _write_items(act: Record, at: int, types: Array, slots: Array, values: Array) -> None:
+def _write_items(act: AnyAct, at: int, types: Ints, slots: Ints, values: Ints) -> None:
     for index in range(min(act.count, len(types) - at)):
         item = act.items[index]
         types[at + index], slots[at + index] = item.type + 1, item.slot + 1

@@ -3,7 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.acts.coded import SystemAct, UserAct
+from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.system.state import SlotState, SystemState
 
 
 class CompiledObservation(ABC):
@@ -15,11 +18,18 @@ class CompiledObservation(ABC):
 
     @abstractmethod
     def call(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array, out: Any
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        acts: Array[SystemAct],
+        nbest: Grid[UserAct],
+        out: Any,
     ) -> tuple[Any, ...]:
         """The stage that fills `out`, followed by its arguments."""
 
-    def write(self, *arrays: Array) -> None:
+    def write(self, *arrays: Any) -> None:
         """Given the arguments of `call`, fill the rows of `out` that are not skipped."""
         stage, *arguments = self.call(*arrays)
         stage(*arguments)

@@ -6,21 +6,21 @@ import numpy as np
 from gymnasium import spaces
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES
-from dialogue_gym.compiled import records
+from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES, SystemAct, UserAct
+from dialogue_gym.acts.digest import Digest
 from dialogue_gym.compiled.bits import bit, has, lowest, size
-from dialogue_gym.compiled.jit import SKIP, Array, Record, boxed, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
-from dialogue_gym.compiled.records import Float32, overlay
-from dialogue_gym.domains.coded.calendar import HALF_DAYS
-from dialogue_gym.domains.coded.database import NO_ENTITY
+from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, boxed, overlay
+from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
+from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system.observations.compiled import CompiledObservation
-from dialogue_gym.system.state import COUNTED_MATCHES
+from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
 
 
 # Each group of features is a record of floats laid over the observation, so a feature is written by its name.
-class _MentionFeatures(records.Record):
+class _MentionFeatures(Record):
     mentioned: Float32
     denied: Float32
     dontcare: Float32
@@ -29,12 +29,12 @@ class _MentionFeatures(records.Record):
     agrees_last_heard: Float32
 
 
-class _SystemSlotFeatures(records.Record):
+class _SystemSlotFeatures(Record):
     asked: Float32
     stated: Float32
 
 
-class _BeliefFeatures(records.Record):
+class _BeliefFeatures(Record):
     top: Float32
     second: Float32
     dontcare: Float32
@@ -45,7 +45,7 @@ class _BeliefFeatures(records.Record):
     useful: Float32
 
 
-class _ProgressFeatures(records.Record):
+class _ProgressFeatures(Record):
     matches_is_0: Float32
     matches_is_1: Float32
     matches_is_2_to_4: Float32
@@ -90,7 +90,7 @@ _PROGRESS_WIDTH = len(_PROGRESS)
 class FlatObservation(CompiledObservation):
     """A `Box` of features in [0, 1], which `names` lists."""
 
-    def __init__(self, domain: Domain, ontology: Record, n_best: int, with_belief: bool) -> None:
+    def __init__(self, domain: Domain, ontology: Ontology, n_best: int, with_belief: bool) -> None:
         constraints = [slot.name for slot in domain.slots if slot.constraint]
         requestable = [slot.name for slot in domain.slots if slot.requestable]
         hypothesis = ["score", *TYPE_NAMES, *(f"{slot}.{feature}" for slot in constraints for feature in _MENTION)]
@@ -106,26 +106,33 @@ class FlatObservation(CompiledObservation):
         self.space = spaces.Box(0.0, 1.0, (len(self.names),), np.float32)
         self._ontology, self._with_belief, self._width = boxed(ontology), with_belief, len(self.names)
 
-    def empty(self, count: int) -> Array:
+    def empty(self, count: int) -> Floats:
         """Room for `count` observations."""
         return np.empty((count, self._width), np.float32)
 
     def call(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array, out: Array
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        acts: Array[SystemAct],
+        nbest: Grid[UserAct],
+        out: Floats,
     ) -> tuple[Any, ...]:
         return _write, self._ontology, self._with_belief, phase, calendars, systems, slots, nbest, out
 
 
 @stage
 def _write(
-    box: Array,
+    box: Array[Ontology],
     with_belief: bool,
-    phase: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    nbest: Array,
-    out: Array,
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    nbest: Grid[UserAct],
+    out: Floats,
 ) -> None:
     """Write each hypothesis, the system's last act, and then the belief."""
     ontology = box[0]
@@ -148,7 +155,9 @@ def _write(
 
 
 @kernel
-def _hypothesis(ontology: Record, system: Record, slots: Array, act: Record, features: Array, at: int) -> None:
+def _hypothesis(
+    ontology: Ontology, system: SystemState, slots: Array[SlotState], act: UserAct, features: Floats, at: int
+) -> None:
     features[at] = act.score
     types, said = at + 1, system.said
     mentions = types + TYPE_COUNT
@@ -175,7 +184,7 @@ def _hypothesis(ontology: Record, system: Record, slots: Array, act: Record, fea
 
 
 @kernel
-def _system_act(ontology: Record, said: Record, features: Array, at: int) -> int:
+def _system_act(ontology: Ontology, said: Digest, features: Floats, at: int) -> int:
     types, questioned = said.types, said.asked | said.checked | said.checked_requests
     while types:
         features[at + lowest(types)] = 1
@@ -192,7 +201,7 @@ def _system_act(ontology: Record, said: Record, features: Array, at: int) -> int
 
 
 @kernel
-def _belief(ontology: Record, system: Record, slots: Array, features: Array, at: int) -> int:
+def _belief(ontology: Ontology, system: SystemState, slots: Array[SlotState], features: Floats, at: int) -> int:
     pending = at + _BELIEF_WIDTH * size(ontology.constraints) - 1  # the name has no such feature
     progress = _progress_at(features, pending + len(slots))
     least_sure = least_unshown = 1.0
@@ -221,7 +230,7 @@ def _belief(ontology: Record, system: Record, slots: Array, features: Array, at:
 
 
 @kernel
-def _slot_belief(system: Record, state: Record, slot: int, belief: Record) -> float:
+def _slot_belief(system: SystemState, state: SlotState, slot: int, belief: _BeliefFeatures) -> float:
     """Return the probability of the top value."""
     top = min(1.0, state.belief.p[0])
     belief.top, belief.second, belief.doubt = top, state.belief.p[1], state.doubt
@@ -232,7 +241,7 @@ def _slot_belief(system: Record, state: Record, slot: int, belief: Record) -> fl
 
 
 @kernel
-def _progress(ontology: Record, system: Record, progress: Record) -> None:
+def _progress(ontology: Ontology, system: SystemState, progress: _ProgressFeatures) -> None:
     count = system.match_count
     progress.matches_is_0 = count == 0
     progress.matches_is_1 = count == 1

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import Array, stage
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.records import Array, Bools, Floats, Grid, Ints
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, find
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE, Codes, by_slot, code_of, slot_flags
 from dialogue_gym.own_code import OwnCode
 from dialogue_gym.system.observations.flat import FlatObservation
-from dialogue_gym.system.state import KEPT_VALUES
+from dialogue_gym.system.state import KEPT_VALUES, SlotState, SystemState
 from dialogue_gym.system.trackers.own import OwnTracker, belief_width, spread
 from dialogue_gym.system.turn import SystemArrays, SystemTurn
 
@@ -28,7 +31,7 @@ class _Beliefs:
         self.whole = (tracker.beliefs, tracker.filled) if tracker else (np.zeros((0, 0, 0)), np.zeros(0, np.int64))
 
     @cached_property
-    def features(self) -> tuple[FlatObservation, Array]:
+    def features(self) -> tuple[FlatObservation, np.ndarray]:
         """The `belief` observation, and room for it."""
         side = self._side
         view = FlatObservation(side.domain, side.db.ontology, side.nbest.shape[1], with_belief=True)
@@ -41,17 +44,17 @@ class ObservationTurn(SystemTurn):
     Its fractions are `float32`, as observations are: one `float64` column would double the cost of joining them.
     """
 
-    def __init__(self, side: SystemArrays, beliefs: _Beliefs, codes: Codes, rows: Array) -> None:
+    def __init__(self, side: SystemArrays, beliefs: _Beliefs, codes: Codes, rows: Ints) -> None:
         super().__init__(side, codes, rows)
         self._beliefs = beliefs
 
     @cached_property
-    def scores(self) -> Array:
+    def scores(self) -> Floats:
         """The score of each hypothesis; 0 past the end of a short list."""
         return super().scores.astype(np.float32)
 
     @cached_property
-    def belief(self) -> Array:
+    def belief(self) -> Floats:
         """The probability of each value, by slot code and value code."""
         side = self._side
         belief = np.zeros((len(self._rows), 1 + len(self.domain.slots), belief_width(self.codes)), np.float32)
@@ -59,40 +62,40 @@ class ObservationTurn(SystemTurn):
         return belief
 
     @property
-    def top_values(self) -> Array:
+    def top_values(self) -> Ints:
         """By slot code, the codes of the four likeliest values, best first."""
         return self._top[0]
 
     @property
-    def top_probabilities(self) -> Array:
+    def top_probabilities(self) -> Floats:
         """Their probabilities."""
         return self._top[1]
 
     @cached_property
-    def doubt(self) -> Array:
+    def doubt(self) -> Floats:
         """By slot code, the chance that the top value is wrong although it was heard."""
         return by_slot(self._side.slots["doubt"][self._rows].astype(np.float32))
 
     @cached_property
-    def requested(self) -> Array:
+    def requested(self) -> Floats:
         """By slot code, the confidence of a request that is still open."""
         requested = by_slot(self._side.slots["requested"][self._rows].astype(np.float32))
         return requested * self._flags(self._side.systems["pending"])
 
     @cached_property
-    def grounded(self) -> Array:
+    def grounded(self) -> Bools:
         """By slot code, whether the top value has been shown and not contested."""
         return self._flags(self._side.systems["grounded"])
 
     @cached_property
-    def wanted(self) -> Array:
+    def wanted(self) -> Ints:
         """By slot code, the code of the value that the database is searched for."""
         wanted = self._side.systems["wanted"]
         codes = by_slot(wanted["value"][self._rows, : len(self.domain.slots)] + FIRST_VALUE_CODE)
         return codes * self._flags(wanted["slots"])
 
     @cached_property
-    def matches(self) -> Array:
+    def matches(self) -> Bools:
         """By entity, whether it has all the wanted values."""
         side, entities = self._side, int(self._side.db.ontology["entity_count"])
         matches = np.zeros((len(self._rows), entities), np.bool_)
@@ -100,18 +103,18 @@ class ObservationTurn(SystemTurn):
         return matches
 
     @cached_property
-    def match_count(self) -> Array:
+    def match_count(self) -> Ints:
         """The number of matches, counted up to COUNTED_MATCHES. It costs nothing, unlike `matches`."""
         return self._side.systems["match_count"][self._rows]
 
     @cached_property
-    def offered(self) -> Array:
+    def offered(self) -> Ints:
         """The number of the entity on offer, or -1."""
         offered = self._side.systems["offered"][self._rows]
         return np.where(offered < self._side.db.ontology["entity_count"], offered, NO_ENTITY)
 
     @cached_property
-    def features(self) -> Array:
+    def features(self) -> Floats:
         """The built-in `belief` observation. The next turn overwrites it: new memory each time would cost far more."""
         phase = np.zeros(self._side.size, np.int8)
         phase[self._rows] = 1
@@ -120,13 +123,13 @@ class ObservationTurn(SystemTurn):
         return features if len(self._rows) == len(features) else features[self._rows]
 
     @cached_property
-    def _top(self) -> tuple[Array, Array]:
+    def _top(self) -> tuple[np.ndarray, np.ndarray]:
         shape = (len(self._rows), 1 + len(self.domain.slots), KEPT_VALUES)
         top = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
         _write_top(self._rows, self._side.systems, self._side.slots, *top)
         return top
 
-    def _flags(self, slot_sets: Array) -> Array:
+    def _flags(self, slot_sets: np.ndarray) -> Bools:
         return slot_flags(slot_sets[self._rows], self.domain)
 
 
@@ -153,7 +156,14 @@ class OwnObservation:
         return room.get(None, room)
 
     def write(
-        self, phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array, out: Any
+        self,
+        phase: Ints,
+        calendars: Array[CodedCalendar],
+        systems: Array[SystemState],
+        slots: Grid[SlotState],
+        acts: Array[SystemAct],
+        nbest: Grid[UserAct],
+        out: Any,
     ) -> None:
         """Fill the rows of `out` that are not skipped."""
         assert systems is self._side.systems, "it reads the side that made it: see `SystemSide.observer`"
@@ -168,7 +178,7 @@ class OwnObservation:
             values = self._checked(name or "the observations", returned[name], part, len(rows))
             out[name][... if len(rows) == len(phase) else rows] = values
 
-    def _checked(self, what: str, returned: Any, part: Any, count: int) -> Array:
+    def _checked(self, what: str, returned: Any, part: Any, count: int) -> np.ndarray:
         whole = part.dtype.kind != "f"  # checked before it is narrowed
         with np.errstate(over="ignore"):
             values = self._own.numbers(what, returned, (count, *part.shape), np.int64 if whole else part.dtype)
@@ -196,10 +206,12 @@ class OwnObservation:
 
 
 @stage
-def _write_belief(rows: Array, systems: Array, slots: Array, beliefs: Array, filled: Array, belief: Array) -> None:
+def _write_belief(
+    rows: Ints, systems: Array[SystemState], slots: Grid[SlotState], beliefs: Floats, filled: Ints, belief: Floats
+) -> None:
     """Spread each slot's belief over all its value codes. An own tracker's whole belief comes first."""
     for at in range(len(rows)):
-        row = rows[at]
+        row: int = rows[at]
         for slot in range(slots.shape[1]):
             if len(filled) and has(filled[row], slot):
                 for code in range(belief.shape[2]):
@@ -209,12 +221,15 @@ def _write_belief(rows: Array, systems: Array, slots: Array, beliefs: Array, fil
 
 
 @stage
-def _write_top(rows: Array, systems: Array, slots: Array, values: Array, probabilities: Array) -> None:
+def _write_top(
+    rows: Ints, systems: Array[SystemState], slots: Grid[SlotState], values: Ints, probabilities: Floats
+) -> None:
     """Write the codes and probabilities of the values that the tracker keeps, best first."""
     for at in range(len(rows)):
+        row: int = rows[at]
         for slot in range(slots.shape[1]):
-            belief = slots[rows[at], slot].belief
-            for rank in range(KEPT_VALUES if has(systems[rows[at]].known, slot) else 0):
+            belief = slots[row, slot].belief
+            for rank in range(KEPT_VALUES if has(systems[row].known, slot) else 0):
                 if belief.p[rank] > 0:
                     values[at, 1 + slot, rank] = code_of(belief.value[rank])
                     probabilities[at, 1 + slot, rank] = belief.p[rank]
@@ -222,10 +237,16 @@ def _write_top(rows: Array, systems: Array, slots: Array, values: Array, probabi
 
 @stage
 def _write_matches(
-    arrays: tuple[Array, ...], rows: Array, calendars: Array, systems: Array, found: Array, matches: Array
+    arrays: tuple[Any, ...],
+    rows: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    found: Ints,
+    matches: Bools,
 ) -> None:
     """Mark every entity that has the wanted values."""
     db = Database(*arrays)
     for at in range(len(rows)):
-        for index in range(find(db, calendars[rows[at]], systems[rows[at]].wanted, 0, found)):
+        row: int = rows[at]
+        for index in range(find(db, calendars[row], systems[row].wanted, 0, found)):
             matches[at, found[index]] = True

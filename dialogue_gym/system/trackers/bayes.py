@@ -4,11 +4,23 @@ The user has stated nothing (`unstated`), wants a value that has been heard (`be
 recogniser has missed so far (`doubt`, spread over the values by their prior).
 """
 
+from typing import Annotated
+
 from dialogue_gym.acts.coded import DONTCARE, NONE
-from dialogue_gym.acts.kinds import Names
+from dialogue_gym.acts.kinds import Flag, Names
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.system.state import FAINT, KEPT_VALUES, accumulate, probability_of, scale
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Record
+from dialogue_gym.system.state import (
+    FAINT,
+    KEPT_VALUES,
+    SlotState,
+    Sparse,
+    SystemState,
+    accumulate,
+    probability_of,
+    scale,
+)
 
 # What the system's last act was to the slot
 CONTEXTS = Names()
@@ -20,24 +32,30 @@ NO_MATCH = CONTEXTS.add("no_match")
 OTHER_QUESTION = CONTEXTS.add("other_question")
 OTHER = CONTEXTS.add("other")
 
-CONTEXT = record(first="f8", change="f8", restate="f8", dontcare="f8")
-TRACKER = record(
-    bayes="u1",
-    power="f8",
-    silence_power="f8",
-    gain="f8",
-    dontcare_gain="f8",
-    yes_gain="f8",
-    denial_gain="f8",
-    miss="f8",
-    suggested="f8",
-    contexts=(CONTEXT, len(CONTEXTS)),
-    gained=("f8", KEPT_VALUES),  # scratch space
-)
+
+class Context(Record):
+    first: float
+    change: float
+    restate: float
+    dontcare: float
+
+
+class TrackerTables(Record):
+    bayes: Flag
+    power: float
+    silence_power: float
+    gain: float
+    dontcare_gain: float
+    yes_gain: float
+    denial_gain: float
+    miss: float
+    suggested: float
+    contexts: Annotated[Array[Context], len(CONTEXTS)]
+    gained: Annotated[Array[float], KEPT_VALUES]  # scratch space
 
 
 @kernel
-def context_of(system: Record, slot: int) -> int:
+def context_of(system: SystemState, slot: int) -> int:
     """What the system's last act was to the slot."""
     if has(system.said.checked, slot):
         return CHECKED
@@ -51,7 +69,7 @@ def context_of(system: Record, slot: int) -> int:
 
 
 @kernel
-def bayes(tracker: Record, context: int, values: int, assumed: bool, shown: int, state: Record) -> None:
+def bayes(tracker: TrackerTables, context: int, values: int, assumed: bool, shown: int, state: SlotState) -> None:
     """`values` counts the slot's values, and `shown` is the one that the system last said.
 
     A default that is only `assumed` is replaced as readily as an empty belief is filled.
@@ -90,7 +108,7 @@ def bayes(tracker: Record, context: int, values: int, assumed: bool, shown: int,
 
 
 @kernel
-def sum_up(state: Record, top_before: int) -> None:
+def sum_up(state: SlotState, top_before: int) -> None:
     """Set the slot's confidence, doubt and score from its new `belief` and `unstated`."""
     belief, evidence = state.belief, state.evidence
     state.confidence, rest = belief.p[0], 1 - state.unstated
@@ -102,7 +120,7 @@ def sum_up(state: Record, top_before: int) -> None:
 
 
 @kernel
-def _add_gains(tracker: Record, state: Record) -> None:
+def _add_gains(tracker: TrackerTables, state: SlotState) -> None:
     """Values that already have a place go first, so that none is pushed out before it has had its due."""
     for at in range(KEPT_VALUES):
         if tracker.gained[at] > 0 and probability_of(state.belief, state.evidence.value[at]) > 0:
@@ -115,7 +133,7 @@ def _add_gains(tracker: Record, state: Record) -> None:
 
 @kernel
 def prior_and_gain(
-    tracker: Record, context: int, values: int, lift: float, value: int, shown: bool
+    tracker: TrackerTables, context: int, values: int, lift: float, value: int, shown: bool
 ) -> tuple[float, float]:
     """A value's share of new goals, which is `lift` times an even one, and what turns its score into a likelihood.
 
@@ -137,7 +155,7 @@ def tempered(score: float, power: float) -> float:
 
 
 @kernel
-def _sort(belief: Record) -> None:
+def _sort(belief: Sparse) -> None:
     """One pass is enough, as only the denied value can have fallen."""
     for at in range(KEPT_VALUES - 1):
         if belief.p[at] < belief.p[at + 1]:

@@ -4,39 +4,58 @@ Each slot has a belief from its own evidence alone. The dependencies form trees,
 from the leaves and one from the roots give each slot's belief given all the evidence. docs/managers.md has the model.
 """
 
+from typing import Annotated, Any
+
 import numpy as np
 
-from dialogue_gym.acts.kinds import PROBABILITY, SLOT
+from dialogue_gym.acts.coded import SystemAct, UserAct
+from dialogue_gym.acts.kinds import Probability, SlotNumber
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
-from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints, Record, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import Database, Ontology
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.state import KEPT_VALUES, SPARSE, accumulate, scale
-from dialogue_gym.system.trackers.bayes import bayes, context_of
+from dialogue_gym.system.state import KEPT_VALUES, SlotState, Sparse, SystemState, accumulate, scale
+from dialogue_gym.system.trackers.bayes import TrackerTables, bayes, context_of
 from dialogue_gym.system.trackers.joint import conclude, look_up_all
 from dialogue_gym.system.trackers.listening import take_in
 
 CLASH = 0.1  # the weight of a goal that gives a value to a slot which its parent's value rules out
 
+
 # Not in the order of a slot's own fields, or numba would take that record for a subtype of this one, and warn.
-_ALONE = record(unstated=PROBABILITY, doubt=PROBABILITY, belief=SPARSE)
-_LINK = record(child=SLOT, parent=SLOT)
+class _Alone(Record):
+    unstated: Probability
+    doubt: Probability
+    belief: Sparse
+
+
+class _Link(Record):
+    child: SlotNumber
+    parent: SlotNumber
+
+
 # Scratch space for a slot: the weights of its kept values, and the message that it sent for each of its parent's.
 # Those of having stated nothing, and of a value that was missed, never change.
-_NODE = record(weight=("f8", KEPT_VALUES), sent=("f8", KEPT_VALUES), top_before="i8", score_before=PROBABILITY)
+class _Node(Record):
+    weight: Annotated[Array[float], KEPT_VALUES]
+    sent: Annotated[Array[float], KEPT_VALUES]
+    top_before: int
+    score_before: Probability
 
 
 class BudsTracker:
     """`alone[row, slot]` is the belief from the slot's own evidence."""
 
-    def __init__(self, model: Array, domain: Domain, rows: int) -> None:
-        self.alone = allocate(_ALONE, rows, len(domain.slots))
+    def __init__(self, model: Array[TrackerTables], domain: Domain, rows: int) -> None:
+        self.alone = allocate(_Alone, rows, len(domain.slots))
         self.state = (self.alone,)
         self.stage = listen
-        self.arguments = model, _links(domain), allocate(_NODE, len(domain.slots))
+        self.arguments = model, _links(domain), allocate(_Node, len(domain.slots))
 
 
-def _links(domain: Domain) -> Array:
+def _links(domain: Domain) -> Array[_Link]:
     """The dependencies of constraint slots, those furthest from a root first."""
     names = domain.slot_names
     parents = {n: names.index(slot.only_with[0]) for n, slot in enumerate(domain.slots) if slot.only_with}
@@ -45,24 +64,24 @@ def _links(domain: Domain) -> Array:
         return 1 + depth(parents[slot]) if slot in parents else 0
 
     children = sorted((slot for slot in parents if domain.slots[slot].constraint), key=depth, reverse=True)
-    links = allocate(_LINK, len(children))
-    links[:] = np.array([(child, parents[child]) for child in children], _LINK)
+    links = allocate(_Link, len(children))
+    links[:] = np.array([(child, parents[child]) for child in children], _Link)
     return links
 
 
 @stage
 def listen(
-    arrays: tuple[Array, ...],
-    model: Array,
-    links: Array,
-    nodes: Array,
-    phase: Array,
-    alone: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    acts: Array,
-    nbest: Array,
+    arrays: tuple[Any, ...],
+    model: Array[TrackerTables],
+    links: Array[_Link],
+    nodes: Array[_Node],
+    phase: Ints,
+    alone: Grid[_Alone],
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """Take in the exchange, update each slot alone and then by the others, and look up what is then wanted."""
     db = Database(*arrays)
@@ -81,12 +100,19 @@ def listen(
 
 
 @kernel
-def _copy(source: Record, target: Record) -> None:
+def _copy(source: SlotState | _Alone, target: SlotState | _Alone) -> None:
     target.belief, target.unstated, target.doubt = source.belief, source.unstated, source.doubt
 
 
 @kernel
-def _update_alone(ontology: Record, tracker: Record, system: Record, slots: Array, alone: Array, nodes: Array) -> None:
+def _update_alone(
+    ontology: Ontology,
+    tracker: TrackerTables,
+    system: SystemState,
+    slots: Array[SlotState],
+    alone: Array[_Alone],
+    nodes: Array[_Node],
+) -> None:
     rest = system.known
     while rest:
         slot = lowest(rest)
@@ -103,7 +129,7 @@ def _update_alone(ontology: Record, tracker: Record, system: Record, slots: Arra
 
 
 @kernel
-def _propagate(db: Database, links: Array, known: int, alone: Array, nodes: Array) -> None:
+def _propagate(db: Database, links: Array[_Link], known: int, alone: Array[_Alone], nodes: Array[_Node]) -> None:
     for link in links:
         if has(known, link.child) and has(known, link.parent):
             _tell_parent(db, link, alone, nodes)
@@ -113,7 +139,7 @@ def _propagate(db: Database, links: Array, known: int, alone: Array, nodes: Arra
 
 
 @kernel
-def _tell_parent(db: Database, link: Record, alone: Array, nodes: Array) -> None:
+def _tell_parent(db: Database, link: _Link, alone: Array[_Alone], nodes: Array[_Node]) -> None:
     """Weaken the parent's values that rule the child out, by the chance that the child has a value."""
     own, child = alone[link.child], nodes[link.child]
     valued, total = 0.0, own.unstated + own.doubt
@@ -126,7 +152,7 @@ def _tell_parent(db: Database, link: Record, alone: Array, nodes: Array) -> None
 
 
 @kernel
-def _tell_child(db: Database, link: Record, alone: Array, nodes: Array) -> None:
+def _tell_child(db: Database, link: _Link, alone: Array[_Alone], nodes: Array[_Node]) -> None:
     """Weaken the child's values, by the chance that the parent rules it out, as all other slots have it."""
     parent, child = alone[link.parent], nodes[link.child]
     excluding, total = 0.0, parent.unstated + parent.doubt
@@ -140,7 +166,7 @@ def _tell_child(db: Database, link: Record, alone: Array, nodes: Array) -> None:
 
 
 @kernel
-def _rules_out(db: Database, link: Record, parent: Record, at: int) -> bool:
+def _rules_out(db: Database, link: _Link, parent: _Alone, at: int) -> bool:
     value = parent.belief.value[at]
     if parent.belief.p[at] == 0 or value < 0:
         return False
@@ -148,7 +174,7 @@ def _rules_out(db: Database, link: Record, parent: Record, at: int) -> bool:
 
 
 @kernel
-def _adopt(system: Record, slots: Array, alone: Array, nodes: Array) -> None:
+def _adopt(system: SystemState, slots: Array[SlotState], alone: Array[_Alone], nodes: Array[_Node]) -> None:
     rest = system.known
     while rest:
         slot = lowest(rest)

@@ -2,8 +2,11 @@
 
 from typing import Any, Protocol
 
-from dialogue_gym.compiled.jit import Array
+import numpy as np
+
+from dialogue_gym.compiled.records import Array
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.system.trackers.bayes import TrackerTables
 from dialogue_gym.system.trackers.buds import BudsTracker
 from dialogue_gym.system.trackers.his import HisTracker
 from dialogue_gym.system.trackers.listening import listen, listen_by_bayes
@@ -24,7 +27,7 @@ class CompiledTracker(Protocol):
         """Its parameters and its scratch space, which all rows share."""
 
     @property
-    def state(self) -> tuple[Array, ...]:
+    def state(self) -> tuple[np.ndarray, ...]:
         """What it remembers, in arrays with a row for each dialogue."""
 
 
@@ -33,7 +36,7 @@ class _SlotTracker:
 
     state = ()
 
-    def __init__(self, model: Array) -> None:
+    def __init__(self, model: Array[TrackerTables]) -> None:
         self.stage = listen_by_bayes if model[0]["bayes"] else listen
         self.arguments = (model,) if model[0]["bayes"] else ()
 

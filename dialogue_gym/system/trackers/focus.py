@@ -1,11 +1,11 @@
 """The focus tracker of the second Dialog State Tracking Challenge, with a tally of denials beside it."""
 
-from dialogue_gym.compiled.jit import Record, kernel
-from dialogue_gym.system.state import KEPT_VALUES, accumulate, probability_of, scale
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.system.state import KEPT_VALUES, SlotState, accumulate, probability_of, scale
 
 
 @kernel
-def focus(state: Record) -> None:
+def focus(state: SlotState) -> None:
     """New belief = evidence + (1 - total evidence) * old belief. The rule has no place for denials: they are doubt."""
     belief, evidence = state.belief, state.evidence
     top, kept = belief.value[0], max(0.0, 1 - state.evidence_total)

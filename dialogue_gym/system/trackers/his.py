@@ -4,42 +4,52 @@ Each hypothesis of a list is weighed as a whole, against each partition. The hab
 are those of the Bayesian tracker.
 """
 
+from typing import Annotated, Any
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, NO_SLOT, NO_VALUE
-from dialogue_gym.acts.kinds import MAX_SLOTS, PROBABILITY, SLOT_SET, VALUE
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, NO_SLOT, NO_VALUE, SystemAct, UserAct
+from dialogue_gym.acts.digest import Digest
+from dialogue_gym.acts.kinds import MAX_SLOTS, Probability, SlotSet, Value
 from dialogue_gym.compiled.bits import bit, has, lowest, size
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, allocate, kernel, record, stage
-from dialogue_gym.domains.coded.database import Database
+from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Floats, Grid, Ints, Record, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import Database, Ontology
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.state import accumulate, probability_of, scale
+from dialogue_gym.system.state import SlotState, SystemState, accumulate, probability_of, scale
 from dialogue_gym.system.trackers import partitions as parts
-from dialogue_gym.system.trackers.bayes import context_of, prior_and_gain, tempered
+from dialogue_gym.system.trackers.bayes import TrackerTables, context_of, prior_and_gain, tempered
 from dialogue_gym.system.trackers.joint import conclude, look_up_all
 from dialogue_gym.system.trackers.listening import DEFAULT_BELIEF, take_in
-from dialogue_gym.system.trackers.partitions import ANOTHER, BRANCH, OPEN, PARTITION, SUCCESSOR, key_of
+from dialogue_gym.system.trackers.partitions import ANOTHER, OPEN, Branch, Partition, Successor, key_of
 from dialogue_gym.system.trackers.priors import holders_of, keep_all, keep_holders, lift_of
 
 KEPT_PARTITIONS = 32
 
+
 # What one hypothesis says of the goal, and the likelihood of its score
-_READING = record(weight=PROBABILITY, informed=SLOT_SET, denied=SLOT_SET, value=(VALUE, MAX_SLOTS))
+class _Reading(Record):
+    weight: Probability
+    informed: SlotSet
+    denied: SlotSet
+    value: Annotated[Array[Value], MAX_SLOTS]
 
 
 class HisTracker:
     """`partitions[row]` holds the likeliest partitions, best first, and `branches[row, partition]` their slots."""
 
-    def __init__(self, model: Array, domain: Domain, rows: int, kept: int = KEPT_PARTITIONS) -> None:
+    def __init__(self, model: Array[TrackerTables], domain: Domain, rows: int, kept: int = KEPT_PARTITIONS) -> None:
         self.partitions, self.branches = (
-            allocate(PARTITION, rows, kept),
-            allocate(BRANCH, rows, kept, len(domain.slots)),
+            allocate(Partition, rows, kept),
+            allocate(Branch, rows, kept, len(domain.slots)),
         )
         self.state = self.partitions, self.branches
-        holders, readings = holders_of(domain), allocate(_READING, MAX_HYPOTHESES + 1)
-        successors, parents = allocate(SUCCESSOR, kept * len(readings) + 1), allocate(BRANCH, kept, len(domain.slots))
+        holders, readings = holders_of(domain), allocate(_Reading, MAX_HYPOTHESES + 1)
+        successors, parents = allocate(Successor, kept * len(readings) + 1), allocate(Branch, kept, len(domain.slots))
         self.stage = listen
         self.arguments = model, holders, (readings, successors, parents, holders[0].copy())
 
-    def leaders(self, rows: Array) -> tuple[Array, Array, Array]:
+    def leaders(self, rows: Ints) -> tuple[Floats, Floats, Bools]:
         """The probabilities of the two likeliest partitions, and whether the first has a value yet to be grounded."""
         chances, first = self.partitions["p"][rows, :2], self.branches[rows, 0]
         ungrounded = (first["value"] >= 0) & (first["grounding"] != parts.GROUNDED)
@@ -48,18 +58,18 @@ class HisTracker:
 
 @stage
 def listen(
-    arrays: tuple[Array, ...],
-    model: Array,
-    holders: Array,
-    scratch: tuple[Array, ...],
-    phase: Array,
-    partitions: Array,
-    branches: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    acts: Array,
-    nbest: Array,
+    arrays: tuple[Any, ...],
+    model: Array[TrackerTables],
+    holders: Ints,
+    scratch: tuple[Array[_Reading], Array[Successor], Grid[Branch], Ints],
+    phase: Ints,
+    partitions: Grid[Partition],
+    branches: Array[Grid[Branch]],
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """Take in the exchange, split and prune the partitions, and look up what is wanted by their sums over each slot."""
     db, tracker = Database(*arrays), model[0]
@@ -88,7 +98,7 @@ def listen(
 
 
 @kernel
-def _ground(ontology: Record, said: Record, partitions: Array, branches: Array) -> None:
+def _ground(ontology: Ontology, said: Digest, partitions: Array[Partition], branches: Grid[Branch]) -> None:
     """A value that the system states is grounded, unless the user now objects. One that it checks awaits a yes."""
     rest = said.stated & ontology.constraints
     while rest:
@@ -101,7 +111,13 @@ def _ground(ontology: Record, said: Record, partitions: Array, branches: Array) 
 
 
 @kernel
-def _read_list(tracker: Record, system: Record, slots: Array, nbest: Array, readings: Array) -> int:
+def _read_list(
+    tracker: TrackerTables,
+    system: SystemState,
+    slots: Array[SlotState],
+    nbest: Array[UserAct],
+    readings: Array[_Reading],
+) -> int:
     """Fill `readings`, and return their number. Hypotheses that say nothing of the goal join the rest of the score."""
     count, silence = 0, 1.0
     for rank in range(len(nbest)):
@@ -120,7 +136,7 @@ def _read_list(tracker: Record, system: Record, slots: Array, nbest: Array, read
 
 
 @kernel
-def _read(system: Record, slots: Array, act: Record, reading: Record) -> None:
+def _read(system: SystemState, slots: Array[SlotState], act: UserAct, reading: _Reading) -> None:
     """Find this hypothesis's share of the evidence that has been gathered from the whole list."""
     said = system.said
     question, types = said.asked | said.checked, 0
@@ -141,7 +157,7 @@ def _read(system: Record, slots: Array, act: Record, reading: Record) -> None:
 
 
 @kernel
-def _note(system: Record, slots: Array, slot: int, value: int, denies: bool, reading: Record) -> None:
+def _note(system: SystemState, slots: Array[SlotState], slot: int, value: int, denies: bool, reading: _Reading) -> None:
     """The first value that a hypothesis gives a slot counts, and takes the place of a denial."""
     if not has(system.mentioned & ~reading.informed, slot):
         return
@@ -155,7 +171,7 @@ def _note(system: Record, slots: Array, slot: int, value: int, denies: bool, rea
 
 
 @kernel
-def _follow(ontology: Record, partition: Record, goal: Array, reading: Record, new: Record) -> None:
+def _follow(ontology: Ontology, partition: Partition, goal: Array[Branch], reading: _Reading, new: Successor) -> None:
     """Find the partition that the reading leads to, and the slots whose value it ends by a denial."""
     new.p, new.key, new.ended = partition.p * reading.weight, partition.key, 0
     rest = reading.informed | reading.denied
@@ -172,14 +188,14 @@ def _follow(ontology: Record, partition: Record, goal: Array, reading: Record, n
 
 @kernel
 def _stating(
-    ontology: Record,
-    tracker: Record,
-    calendar: Record,
-    system: Record,
-    goal: Array,
-    reading: Record,
-    holders: Array,
-    entities: Array,
+    ontology: Ontology,
+    tracker: TrackerTables,
+    calendar: CodedCalendar,
+    system: SystemState,
+    goal: Array[Branch],
+    reading: _Reading,
+    holders: Ints,
+    entities: Ints,
 ) -> float:
     """How likely a user with this goal is to state the reading's values, each given the goal and those before it."""
     if not reading.informed:
@@ -206,7 +222,7 @@ def _stating(
 
 
 @kernel
-def _withholding(tracker: Record, system: Record, goal: Array, reading: Record) -> float:
+def _withholding(tracker: TrackerTables, system: SystemState, goal: Array[Branch], reading: _Reading) -> float:
     """The same for the slots that the reading denies, and for those that only other hypotheses speak of."""
     likelihood, rest = 1.0, system.mentioned & ~reading.informed
     while rest:
@@ -222,7 +238,14 @@ def _withholding(tracker: Record, system: Record, goal: Array, reading: Record) 
 
 
 @kernel
-def _prune(successors: Array, count: int, readings: Array, parents: Array, partitions: Array, branches: Array) -> None:
+def _prune(
+    successors: Array[Successor],
+    count: int,
+    readings: Array[_Reading],
+    parents: Grid[Branch],
+    partitions: Array[Partition],
+    branches: Grid[Branch],
+) -> None:
     """Make the likeliest successors the new partitions, and share out the probability of the others among them."""
     for at in range(parts.count_of(partitions)):
         partitions[at].p = 0.0
@@ -247,7 +270,13 @@ def _prune(successors: Array, count: int, readings: Array, parents: Array, parti
 
 
 @kernel
-def _sum_by_slot(ontology: Record, system: Record, slots: Array, partitions: Array, branches: Array) -> None:
+def _sum_by_slot(
+    ontology: Ontology,
+    system: SystemState,
+    slots: Array[SlotState],
+    partitions: Array[Partition],
+    branches: Grid[Branch],
+) -> None:
     """Give each slot the belief that the partitions add up to. Where a slot is open, its default is assumed."""
     count, rest = parts.count_of(partitions), system.known
     while rest:

@@ -2,16 +2,18 @@
 
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import Array, Record, kernel
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.system.lookup import look_up
-from dialogue_gym.system.state import scale
+from dialogue_gym.system.state import SlotState, SystemState, scale
 from dialogue_gym.system.trackers.bayes import sum_up
 from dialogue_gym.system.trackers.listening import note_update
 
 
 @kernel
-def conclude(system: Record, state: Record, slot: int, top_before: int) -> None:
+def conclude(system: SystemState, state: SlotState, slot: int, top_before: int) -> None:
     """Draw what follows from the slot's new `belief` and `unstated`, whether this turn mentioned it or not."""
     if not has(system.mentioned, slot):  # its evidence is that of an earlier turn
         scale(state.evidence, 0.0)
@@ -21,7 +23,9 @@ def conclude(system: Record, state: Record, slot: int, top_before: int) -> None:
 
 
 @kernel
-def look_up_all(db: Database, calendar: Record, system: Record, slots: Array, updated: int, starting: bool) -> None:
+def look_up_all(
+    db: Database, calendar: CodedCalendar, system: SystemState, slots: Array[SlotState], updated: int, starting: bool
+) -> None:
     """`look_up`, which by itself reconsiders only the slots that this turn mentioned, and not all those `updated`."""
     mentioned = system.mentioned
     system.mentioned |= updated

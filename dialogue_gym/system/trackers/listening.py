@@ -1,16 +1,21 @@
 """Taking in one exchange: the system's own act, the n-best list, and what the database then holds."""
 
+from typing import Any
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NAME, NO_VALUE, NONE
+from dialogue_gym.acts.coded import NAME, NO_VALUE, NONE, SystemAct, UserAct
 from dialogue_gym.acts.digest import digest
+from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
-from dialogue_gym.compiled.jit import SKIP, START, Array, Record, kernel, stage
+from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
 from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
-from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database
+from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, Ontology
 from dialogue_gym.system.evidence import gather
 from dialogue_gym.system.lookup import look_up
-from dialogue_gym.system.state import FAINT, scale
-from dialogue_gym.system.trackers.bayes import bayes, context_of
+from dialogue_gym.system.state import FAINT, SlotState, SystemState, scale
+from dialogue_gym.system.trackers.bayes import TrackerTables, bayes, context_of
 from dialogue_gym.system.trackers.focus import focus
 
 DEFAULT_BELIEF = 0.6
@@ -18,7 +23,13 @@ DEFAULT_BELIEF = 0.6
 
 @stage
 def listen(
-    arrays: tuple[Array, ...], phase: Array, calendars: Array, systems: Array, slots: Array, acts: Array, nbest: Array
+    arrays: tuple[Any, ...],
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """Note the system's own act, update the beliefs from the n-best list, and look up what is then wanted."""
     _listen(arrays, None, phase, calendars, systems, slots, acts, nbest)
@@ -26,14 +37,14 @@ def listen(
 
 @stage
 def listen_by_bayes(
-    arrays: tuple[Array, ...],
-    tracker: Array,
-    phase: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    acts: Array,
-    nbest: Array,
+    arrays: tuple[Any, ...],
+    tracker: Array[TrackerTables],
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
 ) -> None:
     """The same with Bayes' rule in place of focus. It is a stage of its own, so that only its users compile it."""
     _listen(arrays, tracker[0], phase, calendars, systems, slots, acts, nbest)
@@ -41,14 +52,14 @@ def listen_by_bayes(
 
 @kernel
 def _listen(
-    arrays: tuple[Array, ...],
-    tracker: Record | None,
-    phase: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    acts: Array,
-    nbest: Array,
+    arrays: tuple[Any, ...],
+    tracker: TrackerTables | None,
+    phase: Ints,
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
 ) -> None:
     db = Database(*arrays)
     for row in range(len(phase)):
@@ -62,7 +73,14 @@ def _listen(
 
 
 @kernel
-def take_in(ontology: Record, system: Record, slots: Array, act: Record, nbest: Array, starting: bool) -> None:
+def take_in(
+    ontology: Ontology,
+    system: SystemState,
+    slots: Array[SlotState],
+    act: SystemAct,
+    nbest: Array[UserAct],
+    starting: bool,
+) -> None:
     """All that comes before any tracker: note the system's own act, and gather the list's evidence by slot."""
     if starting:
         _forget(ontology, system, slots)
@@ -71,7 +89,7 @@ def take_in(ontology: Record, system: Record, slots: Array, act: Record, nbest: 
 
 
 @kernel
-def note_update(system: Record, state: Record, slot: int, top_before: int) -> None:
+def note_update(system: SystemState, state: SlotState, slot: int, top_before: int) -> None:
     """What follows from a slot's new belief, whichever tracker made it."""
     if state.evidence_total > FAINT:
         system.assumed &= ~bit(slot)
@@ -80,8 +98,8 @@ def note_update(system: Record, state: Record, slot: int, top_before: int) -> No
 
 
 @kernel
-def _forget(ontology: Record, system: Record, slots: Array) -> None:
-    system.turn, system.offered, system.signature = -1, NO_ENTITY, 0
+def _forget(ontology: Ontology, system: SystemState, slots: Array[SlotState]) -> None:
+    system.turn, system.offered, system.signature = -1, NO_ENTITY, Hash(0)
     system.known = system.assumed = ontology.defaulted
     system.grounded = system.given = system.requested = system.informed = 0
     system.settled = system.valued = system.questioned = system.wanted.slots = 0
@@ -99,7 +117,7 @@ def _forget(ontology: Record, system: Record, slots: Array) -> None:
 
 
 @kernel
-def _track(ontology: Record, tracker: Record | None, system: Record, slots: Array) -> None:
+def _track(ontology: Ontology, tracker: TrackerTables | None, system: SystemState, slots: Array[SlotState]) -> None:
     rest = system.mentioned
     while rest:
         slot = lowest(rest)
@@ -115,7 +133,7 @@ def _track(ontology: Record, tracker: Record | None, system: Record, slots: Arra
 
 
 @kernel
-def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -> None:
+def _note_own_act(ontology: Ontology, system: SystemState, slots: Array[SlotState], act: SystemAct) -> None:
     said, signature = system.said, coded.signature(act)
     system.turn += 1
     system.repeats += signature == system.signature
@@ -139,7 +157,7 @@ def _note_own_act(ontology: Record, system: Record, slots: Array, act: Record) -
 
 
 @kernel
-def _note_offer(ontology: Record, system: Record, slots: Array) -> None:
+def _note_offer(ontology: Ontology, system: SystemState, slots: Array[SlotState]) -> None:
     said = system.said
     entity = said.value[NAME]
     system.looked_up = system.looked_up or not system.wanted.slots & ~said.shown

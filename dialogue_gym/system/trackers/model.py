@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.compiled.records import Array, allocate
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Fitted, Strict, load_fitted
 from dialogue_gym.system.trackers import TRACKERS
-from dialogue_gym.system.trackers.bayes import CONTEXTS, TRACKER
+from dialogue_gym.system.trackers.bayes import CONTEXTS, TrackerTables
 
 SHIPPED = Path(__file__).with_name("dstc2.json")
 
@@ -49,9 +49,9 @@ class BayesModel(Strict):
         return contexts
 
 
-def encode_model(model: BayesModel) -> Array:
+def encode_model(model: BayesModel) -> Array[TrackerTables]:
     """An array of one record, which is quicker to pass to a stage than the record."""
-    tracker, fields = allocate(TRACKER, 1), model.model_dump()
+    tracker, fields = allocate(TrackerTables, 1), model.model_dump()
     tracker["bayes"] = True
     for name, habits in fields.pop("contexts").items():
         for habit, chance in habits.items():
@@ -67,10 +67,10 @@ def shipped_model() -> BayesModel:
     return load_fitted(SHIPPED, "tracker", BayesModel).parameters
 
 
-def load_tracker(name: str | Fitted[BayesModel]) -> Array:
+def load_tracker(name: str | Fitted[BayesModel]) -> Array[TrackerTables]:
     """The parameters of a built-in tracker, or of a fitted Bayesian one. `his` and `buds` have those of `bayes`."""
     if isinstance(name, Fitted):
         return encode_model(name.parameters)
     if name not in TRACKERS:
         raise unknown("tracker", name, TRACKERS)
-    return encode_model(shipped_model()) if name != "focus" else allocate(TRACKER, 1)
+    return encode_model(shipped_model()) if name != "focus" else allocate(TrackerTables, 1)

@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import DONTCARE, NO_VALUE
+from dialogue_gym.acts.coded import DONTCARE, NO_VALUE, SystemAct, UserAct
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, members_of
-from dialogue_gym.compiled.jit import START, Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.jit import START, kernel, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.coded.plain import DONTCARE_CODE, FIRST_VALUE_CODE, Codes, code_of, value_of
 from dialogue_gym.own_code import OwnCode
 from dialogue_gym.system.evidence import mention
 from dialogue_gym.system.lookup import look_up
-from dialogue_gym.system.state import KEPT_VALUES, SPARSE, accumulate, probability_of, scale
+from dialogue_gym.system.state import KEPT_VALUES, SlotState, Sparse, SystemState, accumulate, probability_of, scale
 from dialogue_gym.system.trackers.listening import note_update, take_in
 from dialogue_gym.system.turn import SystemArrays, SystemTurn
 
@@ -27,7 +29,7 @@ _SLACK = 1 + 1e-5  # float32 probabilities can add up to a little over one
 class TrackerTurn(SystemTurn):
     """What an own tracker is given. The arrays made here have one row for each entry, and a column for each value."""
 
-    def __init__(self, side: SystemArrays, codes: Codes, rows: Array, entries: Array, beliefs: Array) -> None:
+    def __init__(self, side: SystemArrays, codes: Codes, rows: Ints, entries: Ints, beliefs: Floats) -> None:
         super().__init__(side, codes, rows)
         count, width = len(entries), beliefs.shape[2]
         self.dialogue, self.slot = entries[:, 0].copy(), entries[:, 1] + 1
@@ -48,7 +50,7 @@ class OwnTracker:
         # By row, slot and value code. A slot's part is filled in when a dialogue first comes to it.
         self.beliefs = np.zeros((side.size, len(side.domain.slots), belief_width(self._codes)))
         self.filled = np.zeros(side.size, np.int64)
-        self._ranking = allocate(SPARSE, 1)
+        self._ranking = allocate(Sparse, 1)
         self.state = (self.beliefs, self.filled, self._own.interrupted, self._own)
 
     def listen(self) -> None:
@@ -74,7 +76,7 @@ class OwnTracker:
             found[slot] = {DONTCARE if c == DONTCARE_CODE else c - FIRST_VALUE_CODE: float(by_code[c]) for c in codes}
         return found
 
-    def _checked(self, returned: Any, entries: Array) -> tuple[Array, Array]:
+    def _checked(self, returned: Any, entries: Ints) -> tuple[Floats, Floats]:
         own, count = self._own, len(entries)
         belief, doubt = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, np.zeros(count))
         belief = own.numbers("the belief", belief, (count, self.beliefs.shape[2]))
@@ -97,7 +99,7 @@ def belief_width(codes: Codes) -> int:
 
 
 @kernel
-def spread(sparse: Record, by_code: Array) -> None:
+def spread(sparse: Sparse, by_code: Floats) -> None:
     """Write the kept values' probabilities into an array of zeros."""
     for at in range(KEPT_VALUES):
         if sparse.p[at] > 0:
@@ -106,22 +108,22 @@ def spread(sparse: Record, by_code: Array) -> None:
 
 @stage
 def _open(
-    arrays: tuple[Array, ...],
+    arrays: tuple[Any, ...],
     every_slot: bool,
-    phase: Array,
-    rows: Array,
-    acts: Array,
-    nbest: Array,
-    systems: Array,
-    slots: Array,
-    beliefs: Array,
-    filled: Array,
-    entries: Array,
+    phase: Ints,
+    rows: Ints,
+    acts: Array[SystemAct],
+    nbest: Grid[UserAct],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    beliefs: Floats,
+    filled: Ints,
+    entries: Ints,
 ) -> int:
     """Take in the exchange, list the entries as (index into `rows`, slot), and return their number."""
     ontology, count = Database(*arrays).ontology, 0
     for at in range(len(rows)):
-        row = rows[at]
+        row: int = rows[at]
         system, starting = systems[row], phase[row] == START
         take_in(ontology, system, slots[row], acts[row], nbest[row], starting)
         filled[row] = 0 if starting else filled[row]
@@ -142,20 +144,21 @@ def _open(
 
 @stage
 def _describe(
-    rows: Array,
-    entries: Array,
-    slots: Array,
-    beliefs: Array,
-    belief: Array,
-    evidence: Array,
-    denied: Array,
-    evidence_total: Array,
-    denial: Array,
-    doubt: Array,
+    rows: Ints,
+    entries: Ints,
+    slots: Grid[SlotState],
+    beliefs: Floats,
+    belief: Floats,
+    evidence: Floats,
+    denied: Ints,
+    evidence_total: Floats,
+    denial: Floats,
+    doubt: Floats,
 ) -> None:
     """Write each entry's old belief and this turn's evidence into the arrays that the caller's code reads."""
     for entry in range(len(entries)):
-        row, slot = rows[entries[entry, 0]], entries[entry, 1]
+        row: int = rows[entries[entry, 0]]
+        slot: int = entries[entry, 1]
         state = slots[row, slot]
         for code in range(beliefs.shape[2]):
             belief[entry, code] = beliefs[row, slot, code]
@@ -165,7 +168,7 @@ def _describe(
 
 
 @stage
-def _first_improper(belief: Array, doubt: Array, entries: Array, limits: Array) -> int:
+def _first_improper(belief: Floats, doubt: Floats, entries: Ints, limits: Ints) -> int:
     """The first entry that is no distribution over its slot's codes, or -1."""
     for entry in range(len(entries)):
         limit, total, proper = limits[entries[entry, 1]], 0.0, 0 <= doubt[entry] <= 1
@@ -180,22 +183,23 @@ def _first_improper(belief: Array, doubt: Array, entries: Array, limits: Array) 
 
 @stage
 def _adopt(
-    arrays: tuple[Array, ...],
-    phase: Array,
-    rows: Array,
-    entries: Array,
-    belief: Array,
-    doubt: Array,
-    ranking: Array,
-    calendars: Array,
-    systems: Array,
-    slots: Array,
-    beliefs: Array,
+    arrays: tuple[Any, ...],
+    phase: Ints,
+    rows: Ints,
+    entries: Ints,
+    belief: Floats,
+    doubt: Floats,
+    ranking: Array[Sparse],
+    calendars: Array[CodedCalendar],
+    systems: Array[SystemState],
+    slots: Grid[SlotState],
+    beliefs: Floats,
 ) -> None:
     """Take up the new beliefs, and look up what is then wanted."""
     db = Database(*arrays)
     for entry in range(len(entries)):
-        row, slot = rows[entries[entry, 0]], entries[entry, 1]
+        row: int = rows[entries[entry, 0]]
+        slot: int = entries[entry, 1]
         system, state = systems[row], slots[row, slot]
         top, kept = state.belief.value[0], ranking[0]
         for code in range(belief.shape[1]):
@@ -210,7 +214,7 @@ def _adopt(
 
 
 @kernel
-def _rank(state: Record, by_code: Array, kept: Record) -> float:
+def _rank(state: SlotState, by_code: Floats, kept: Sparse) -> float:
     """Keep the likeliest values, and return the sum of all. Of equally likely ones, that heard first leads."""
     scale(kept, 0.0)
     kept.value[0], total = NO_VALUE, 0.0
@@ -226,6 +230,6 @@ def _rank(state: Record, by_code: Array, kept: Record) -> float:
 
 
 @kernel
-def _consider(kept: Record, value: int, p: float) -> None:
+def _consider(kept: Sparse, value: int, p: float) -> None:
     if p > 0 and probability_of(kept, value) == 0:
         accumulate(kept, value, min(1.0, p))

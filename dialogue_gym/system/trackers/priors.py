@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from dialogue_gym.compiled.bits import bit_if, size
-from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.domains.coded.calendar import HALF_DAYS
-from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Ints
+from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
+from dialogue_gym.domains.coded.database import Ontology, encode_domain
 from dialogue_gym.domains.domain import Domain
 
 COUNTED_ENTITIES = 4096  # of a larger table, an even sample of this size is counted
@@ -15,7 +16,7 @@ UNINFORMED = 0.5  # the share of a prior that is even over the values, as users 
 
 
 @lru_cache(maxsize=8)
-def holders_of(domain: Domain) -> Array:
+def holders_of(domain: Domain) -> Ints:
     """A set of entities as words of bits, for each row of `Database.rows`: all of them, then each value's."""
     db = encode_domain(domain)
     entities = int(db.ontology["entity_count"])
@@ -29,7 +30,7 @@ def holders_of(domain: Domain) -> Array:
 
 
 @kernel
-def keep_all(holders: Array, entities: Array) -> int:
+def keep_all(holders: Ints, entities: Ints) -> int:
     """Make `entities` the set of all, and return their number."""
     count = 0
     for word in range(len(entities)):
@@ -39,7 +40,9 @@ def keep_all(holders: Array, entities: Array) -> int:
 
 
 @kernel
-def keep_holders(ontology: Record, calendar: Record, holders: Array, slot: int, value: int, entities: Array) -> int:
+def keep_holders(
+    ontology: Ontology, calendar: CodedCalendar, holders: Ints, slot: int, value: int, entities: Ints
+) -> int:
     """Keep those of `entities` that have the value, and return their number."""
     if ontology.traits.has_calendar:
         for half_day in range(HALF_DAYS):

@@ -1,17 +1,19 @@
 """The one place where a task's traits choose among the task modules."""
 
 from dialogue_gym.compiled.bits import lowest
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.rng import uniform
+from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.tasks.goals.drawing import draw_entity, note_slot, spoil, wantable
 from dialogue_gym.tasks.goals.query import draw_query
 from dialogue_gym.tasks.goals.schedule import draw_calendars
 from dialogue_gym.tasks.goals.search import draw_search
+from dialogue_gym.tasks.state import Mind, Rules
 
 
 @kernel
-def draw_goal(db: Database, rules: Record, calendar: Record, mind: Record) -> None:
+def draw_goal(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind) -> None:
     """Give a cleared mind its goal, and in a task with a calendar give the system its own."""
     ontology, goal = db.ontology, mind.goal
     if ontology.traits.has_calendar:

@@ -2,16 +2,18 @@
 
 from dialogue_gym.acts.coded import DONTCARE
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel
-from dialogue_gym.compiled.rng import any_member, below, uniform, weighted_member
-from dialogue_gym.domains.coded.database import Database, find, ruled_out
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.rng import Rng, any_member, below, uniform, weighted_member
+from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.database import Database, Ontology, Wanted, find, ruled_out
+from dialogue_gym.tasks.state import CodedGoal, Mind, Rules
 
 _ENTITY_TRIES = 128
 _NO_MATCH_TRIES = 8
 
 
 @kernel
-def note_slot(goal: Record, slot: int) -> int:
+def note_slot(goal: CodedGoal, slot: int) -> int:
     """Put the slot next in the goal's order, and return it as a set."""
     goal.order[goal.length] = slot
     goal.length += 1
@@ -19,7 +21,7 @@ def note_slot(goal: Record, slot: int) -> int:
 
 
 @kernel
-def copy_goal(db: Database, mind: Record) -> None:
+def copy_goal(db: Database, mind: Mind) -> None:
     """Make `mind.probe` the goal's constraints."""
     mind.probe.slots = mind.goal.wanted.slots
     for slot in range(db.ontology.slot_count):
@@ -27,7 +29,7 @@ def copy_goal(db: Database, mind: Record) -> None:
 
 
 @kernel
-def new_value(db: Database, rules: Record, calendar: Record, mind: Record, slot: int) -> int:
+def new_value(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, slot: int) -> int:
     """Give the slot another value in `mind.probe`, which then matches an entity or has one constraint fewer."""
     rng, probe = mind.goal.rng, mind.probe
     old, required = probe.value[slot], has(db.ontology.required, slot)
@@ -48,7 +50,7 @@ def new_value(db: Database, rules: Record, calendar: Record, mind: Record, slot:
 
 
 @kernel
-def draw_entity(db: Database, rules: Record, rng: Record) -> int:
+def draw_entity(db: Database, rules: Rules, rng: Rng) -> int:
     """Any entity that can make a goal. In each slot with a default, it has that as often as the rules say."""
     ontology = db.ontology
     holding, rest = 0, ontology.defaulted
@@ -65,7 +67,7 @@ def draw_entity(db: Database, rules: Record, rng: Record) -> int:
 
 
 @kernel
-def wantable(db: Database, probe: Record, entity: int) -> int:
+def wantable(db: Database, probe: Wanted, entity: int) -> int:
     """The entity's filled slots, less those that apply only through a second value of their parent's cell."""
     probe.slots = 0
     for slot in range(1, db.ontology.slot_count):
@@ -75,13 +77,13 @@ def wantable(db: Database, probe: Record, entity: int) -> int:
 
 
 @kernel
-def between(rng: Record, fewest: int, most: int) -> int:
+def between(rng: Rng, fewest: int, most: int) -> int:
     """A uniform draw, both ends included."""
     return fewest + below(rng, most - fewest + 1)
 
 
 @kernel
-def draw_slots(ontology: Record, goal: Record, among: int, count: int) -> int:
+def draw_slots(ontology: Ontology, goal: CodedGoal, among: int, count: int) -> int:
     """Draw up to `count` slots by their weights, and put them next in the goal's order."""
     drawn = 0
     for _ in range(min(count, size(among))):
@@ -90,7 +92,7 @@ def draw_slots(ontology: Record, goal: Record, among: int, count: int) -> int:
 
 
 @kernel
-def draw_constraints(db: Database, goal: Record, entity: int, among: int, optional: int) -> None:
+def draw_constraints(db: Database, goal: CodedGoal, entity: int, among: int, optional: int) -> None:
     """Want the entity's values in the required slots, and in `optional` others that the user will not ask about."""
     ontology = db.ontology
     required = among & ontology.required
@@ -104,7 +106,7 @@ def draw_constraints(db: Database, goal: Record, entity: int, among: int, option
 
 
 @kernel
-def spoil(db: Database, calendar: Record, mind: Record) -> None:
+def spoil(db: Database, calendar: CodedCalendar, mind: Mind) -> None:
     """Change one constraint so that nothing matches, if a few tries find a way."""
     goal = mind.goal
     loose = goal.constraints & ~db.ontology.required & ~db.ontology.parents

@@ -1,18 +1,21 @@
 """Goals that are given and not drawn: by the caller for a new dialogue, or by a corpus that is replayed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
+
+import numpy as np
 
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, UNKNOWN
-from dialogue_gym.acts.kinds import COUNT, FLAG, HALF_DAY_SET, MAX_SLOTS, SLOT_SET, VALUE
+from dialogue_gym.acts.kinds import MAX_SLOTS, Count, Flag, HalfDaySet, SlotSet, Value
 from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.compiled.bits import bit, bit_if, lowest, mask_of
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Int8, Record, allocate
 from dialogue_gym.compiled.rng import any_member
 from dialogue_gym.domains.coded.calendar import (
-    CALENDAR,
     HALF_DAYS,
     TIME,
+    CodedCalendar,
     encode_calendar,
     fill_dates,
     half_day_name,
@@ -23,21 +26,22 @@ from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.tasks.goals.drawing import note_slot
 from dialogue_gym.tasks.goals.schedule import BY_DATE, BY_WEEKDAY, aim_at
+from dialogue_gym.tasks.state import CodedGoal
 
-GIVEN_GOAL = record(
-    given=FLAG,  # where it is off, the goal is drawn
-    requests=SLOT_SET,
-    length=COUNT,
-    order=("i1", MAX_SLOTS),  # of constraints and requests
-    value=(VALUE, MAX_SLOTS),  # DONTCARE in every other slot
+
+class GivenGoal(Record):
+    given: Flag  # where it is off, the goal is drawn
+    requests: SlotSet
+    length: Count
+    order: Annotated[Array[Int8], MAX_SLOTS]  # of constraints and requests
+    value: Annotated[Array[Value], MAX_SLOTS]  # DONTCARE in every other slot
     # The user's calendar, in a task that has one
-    start=COUNT,
-    free=HALF_DAY_SET,
-    meant=HALF_DAY_SET,  # those that the constraints describe; none where there are no constraints
-)
+    start: Count
+    free: HalfDaySet
+    meant: HalfDaySet  # those that the constraints describe; none where there are no constraints
 
 
-def encode_goal(codec: Codec, goal: Goal, given: Record) -> None:
+def encode_goal(codec: Codec, goal: Goal, given: GivenGoal) -> None:
     """As a corpus gives it: a required slot that the goal leaves out is wanted all the same, with an unknown value."""
     domain = codec.domain
     values = {number: UNKNOWN for number, slot in enumerate(domain.slots) if slot.required}
@@ -62,9 +66,9 @@ def listed_goals(goals: Iterable[Goal | Transcript]) -> list[Goal]:
     return listed
 
 
-def playable_goals(codec: Codec, goals: Sequence[Goal | None]) -> Array:
+def playable_goals(codec: Codec, goals: Sequence[Goal | None]) -> Array[GivenGoal]:
     """Goals that a simulated user can pursue, or an error. None stands for a goal that is to be drawn."""
-    encoded = allocate(GIVEN_GOAL, len(goals))
+    encoded = allocate(GivenGoal, len(goals))
     for number, (goal, given) in enumerate(zip(goals, encoded, strict=True)):
         try:
             if goal is not None:
@@ -75,7 +79,7 @@ def playable_goals(codec: Codec, goals: Sequence[Goal | None]) -> Array:
 
 
 @kernel
-def adopt_goal(given: Record, goal: Record) -> None:
+def adopt_goal(given: GivenGoal, goal: CodedGoal) -> None:
     """Make the given constraints and requests the goal's, in place of any that it has."""
     goal.wanted.slots = goal.constraints = goal.length = 0
     for slot in range(MAX_SLOTS):
@@ -88,7 +92,7 @@ def adopt_goal(given: Record, goal: Record) -> None:
 
 
 @kernel
-def give_goal(db: Database, calendar: Record, goal: Record, given: Record) -> None:
+def give_goal(db: Database, calendar: CodedCalendar, goal: CodedGoal, given: GivenGoal) -> None:
     """Replace a goal that has just been drawn. The system keeps its free half days, and gains one if it needs to."""
     given.given = False
     if not db.ontology.traits.has_calendar:
@@ -118,7 +122,7 @@ def _goal_of(given: Any) -> Any:
     return goal
 
 
-def _encode_playable(codec: Codec, goal: Any, given: Record) -> None:
+def _encode_playable(codec: Codec, goal: Any, given: GivenGoal) -> None:
     domain = codec.domain
     if not isinstance(goal, Goal) or not isinstance(goal.constraints, Mapping) or isinstance(goal.requests, str):
         raise InputError(f'a goal is written as Goal({{"slot": "value"}}, ("slot",)), not {goal!r}')
@@ -151,13 +155,13 @@ def _encode_playable(codec: Codec, goal: Any, given: Record) -> None:
                 raise InputError(f"{slot.name} applies only where {where}, and the goal wants {wanted}")
 
 
-def _encode_calendar(goal: Goal, given: Record) -> None:
+def _encode_calendar(goal: Goal, given: GivenGoal) -> None:
     if goal.calendar is None or not goal.calendar.free:
         raise InputError("in this domain it needs the user's calendar, with a free half day: Goal(calendar=Calendar())")
     start, free = given["start"], given["free"] = encode_calendar(goal.calendar)
     if (given["value"] == DONTCARE).all():
         return
-    given["meant"] = meant = _half_days_meant(given["value"].copy(), start, allocate(CALENDAR, 1))
+    given["meant"] = meant = _half_days_meant(given["value"].copy(), start, allocate(CodedCalendar, 1))
     if not meant:
         raise InputError("its constraints describe no half day of its calendar")
     if busy := meant & ~free:
@@ -165,7 +169,7 @@ def _encode_calendar(goal: Goal, given: Record) -> None:
 
 
 @stage
-def _half_days_meant(values: Array, start: int, calendars: Array) -> int:
+def _half_days_meant(values: np.ndarray, start: int, calendars: Array[CodedCalendar]) -> int:
     """The bit set of the half days that have all these values, in a calendar that begins on `start`."""
     calendar, found = calendars[0], bit(HALF_DAYS) - 1
     calendar.start = start

@@ -4,7 +4,7 @@ from datetime import date
 
 from dialogue_gym.acts.coded import DONTCARE
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.rng import any_member, below, uniform
 from dialogue_gym.domains.coded.calendar import (
     DAY_OF_MONTH,
@@ -13,10 +13,12 @@ from dialogue_gym.domains.coded.calendar import (
     MONTH,
     TIME,
     WEEK,
+    CodedCalendar,
     fill_dates,
     half_days_with,
 )
 from dialogue_gym.tasks.goals.drawing import note_slot
+from dialogue_gym.tasks.state import CodedGoal, Mind, Rules
 
 # 28 years hold every pairing of weekday and date.
 _FIRST_START = date(2010, 1, 1).toordinal()
@@ -31,7 +33,7 @@ _INTERVALS = (_HALF_DAY & ~mask_of([TIME]), mask_of([DAY_OF_WEEK, TIME]), mask_o
 
 
 @kernel
-def draw_calendars(rules: Record, calendar: Record, mind: Record) -> None:
+def draw_calendars(rules: Rules, calendar: CodedCalendar, mind: Mind) -> None:
     """Draw the system's calendar, the user's and the first goal. One half day is free in both for certain."""
     goal = mind.goal
     calendar.start = _FIRST_START + below(goal.rng, _STARTS)
@@ -47,7 +49,7 @@ def draw_calendars(rules: Record, calendar: Record, mind: Record) -> None:
 
 
 @kernel
-def move_on(calendar: Record, mind: Record, refused: int) -> None:
+def move_on(calendar: CodedCalendar, mind: Mind, refused: int) -> None:
     """Reject the half days that agree with the goal in the slots `refused`, and aim at the next free one."""
     goal = mind.goal
     goal.unavailable |= _like(calendar, goal.half_day, refused)
@@ -64,7 +66,7 @@ def move_on(calendar: Record, mind: Record, refused: int) -> None:
 
 
 @kernel
-def settle_for(calendar: Record, mind: Record) -> None:
+def settle_for(calendar: CodedCalendar, mind: Mind) -> None:
     """Make the half day on offer the goal. The user had asked for another, but is free then too."""
     goal = mind.goal
     goal.half_day, goal.wanted.slots = mind.entity, _HALF_DAY
@@ -75,7 +77,7 @@ def settle_for(calendar: Record, mind: Record) -> None:
 
 
 @kernel
-def aim_at(calendar: Record, goal: Record, half_day: int) -> int:
+def aim_at(calendar: CodedCalendar, goal: CodedGoal, half_day: int) -> int:
     """Make the half day the goal, or a free interval around it, and return the slots whose value changed."""
     fixed = _INTERVALS[below(goal.rng, len(_INTERVALS))]
     if _like(calendar, half_day, fixed) & ~(goal.free & ~goal.unavailable):
@@ -92,7 +94,7 @@ def aim_at(calendar: Record, goal: Record, half_day: int) -> int:
 
 
 @kernel
-def _like(calendar: Record, half_day: int, slots: int) -> int:
+def _like(calendar: CodedCalendar, half_day: int, slots: int) -> int:
     """The half days that agree with this one in `slots`."""
     alike = bit(HALF_DAYS) - 1
     while slots:

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Probability, Strict
 from dialogue_gym.tasks.state import DURATIONS, FLAWS, NO_FLAW, STANDINGS, STAYING
@@ -36,7 +35,7 @@ class Attention(Strict):
         return self
 
     @classmethod
-    def of(cls, tables: Iterable[Array], callers: Callers) -> Self:
+    def of(cls, tables: Iterable[np.ndarray], callers: Callers) -> Self:
         """From the two tables, to four digits."""
         pairs = zip((NOTICE, LEAVE), tables, strict=True)
         points = {name: float(f"{table[cell]:.4g}") for cells, table in pairs for name, cell in cells.items()}

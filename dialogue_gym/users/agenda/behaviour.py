@@ -1,23 +1,36 @@
 """The agenda user: a stack of planned items, and a reply built by named random decisions."""
 
+from typing import Annotated
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.digest import refusing
+from dialogue_gym.acts.kinds import Flag, Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel, record
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int8, Record
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.attention import has_noticed
-from dialogue_gym.tasks.state import REPEATING
+from dialogue_gym.tasks.state import REPEATING, CodedGoal, Mind
 from dialogue_gym.users.agenda import points
-from dialogue_gym.users.agenda.chooser import choose, go_on
+from dialogue_gym.users.agenda.chooser import Chooser, choose, go_on
 
 _MAX_SLOTS_SAID = 10
-_ENTRY = record(is_request="u1", slot="i1")
+
+
+class _Entry(Record):
+    is_request: Flag
+    slot: Int8
+
+
 # The top is the last entry. The goodbye under them all is implicit.
-AGENDA = record(persona="u8", count="i8", entries=(_ENTRY, 2 * MAX_SLOTS))
+class Agenda(Record):
+    persona: Hash
+    count: int
+    entries: Annotated[Array[_Entry], 2 * MAX_SLOTS]
 
 
 @kernel
-def plan(agenda: Record, mind: Record) -> None:
+def plan(agenda: Agenda, mind: Mind) -> None:
     """Drop what is done, and push what has come up: requests, then constraints, then this turn's corrections."""
     if mind.turn == 0:
         agenda.count, agenda.persona = 0, mind.rng.state
@@ -37,7 +50,7 @@ def plan(agenda: Record, mind: Record) -> None:
 
 
 @kernel
-def decide(chooser: Record, agenda: Record, mind: Record) -> None:
+def decide(chooser: Chooser, agenda: Agenda, mind: Mind) -> None:
     """Build `chooser.reply`. Moves come in a fixed order, so that few paths lead to one reply."""
     reply, last = chooser.reply, mind.last
     reply.types = reply.inform = reply.change = reply.deny = reply.request = reply.confirm = chooser.steps = 0
@@ -72,7 +85,7 @@ def decide(chooser: Record, agenda: Record, mind: Record) -> None:
 
 
 @kernel
-def _push(agenda: Record, goal: Record, is_request: bool, slots: int) -> None:
+def _push(agenda: Agenda, goal: CodedGoal, is_request: bool, slots: int) -> None:
     """Push the slots so that the first in the goal's order ends on top."""
     index = goal.length
     while slots:
@@ -86,7 +99,7 @@ def _push(agenda: Record, goal: Record, is_request: bool, slots: int) -> None:
 
 
 @kernel
-def _candidates(mind: Record, move: int) -> int:
+def _candidates(mind: Mind, move: int) -> int:
     may, goal = mind.may, mind.goal
     open_requests = goal.requests & ~mind.answered
     if move == points.ANSWER:
@@ -109,7 +122,7 @@ def _candidates(mind: Record, move: int) -> int:
 
 
 @kernel
-def _take_slots(chooser: Record, agenda: Record, mind: Record, move: int, leading: bool) -> None:
+def _take_slots(chooser: Chooser, agenda: Agenda, mind: Mind, move: int, leading: bool) -> None:
     reply, here = chooser.reply, mind.situation * points.PER_SITUATION
     asking = has(points.REQUESTING, move)
     left = _candidates(mind, move) & ~(0 if asking else reply.inform)

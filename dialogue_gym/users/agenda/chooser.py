@@ -1,35 +1,46 @@
 """Making the choice at a decision point, and recording it."""
 
+from typing import Annotated
+
+from dialogue_gym.acts.kinds import Flag, Hash
 from dialogue_gym.compiled.bits import bit, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.compiled.rng import RNG, fraction, uniform, weighted_member
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Grid, Int32, Record
+from dialogue_gym.compiled.rng import Rng, fraction, uniform, weighted_member
 from dialogue_gym.domains.domain import MAX_SLOTS
-from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.tasks.state import CodedReply
 from dialogue_gym.users.agenda.points import POINTS
 
 _MAX_STEPS = 8 * MAX_SLOTS
-# `inform` and `request` are the reply as it stood when the choice was made.
-STEP = record(point="i4", option="i4", allowed="i8", inform="i8", request="i8")
 
-CHOOSER = record(
-    weight=("f8", (len(POINTS), MAX_SLOTS)),
-    spread=("f8", (len(POINTS), MAX_SLOTS)),  # a dialogue's own weight is up to this much higher
-    varied="u1",
-    drawn=("f8", MAX_SLOTS),
-    rng=RNG,
-    persona="u8",
+
+# `inform` and `request` are the reply as it stood when the choice was made.
+class PathStep(Record):
+    point: Int32
+    option: Int32
+    allowed: int
+    inform: int
+    request: int
+
+
+class Chooser(Record):
+    weight: Annotated[Grid[float], len(POINTS), MAX_SLOTS]
+    spread: Annotated[Grid[float], len(POINTS), MAX_SLOTS]  # a dialogue's own weight is up to this much higher
+    varied: Flag
+    drawn: Annotated[Array[float], MAX_SLOTS]
+    rng: Rng
+    persona: Hash
     # When `exploring`, the first `forced` choices follow `path` and the others take their first option.
-    exploring="u1",
-    forced="i8",
-    steps="i8",
-    marked="u1",  # the last step chose the marker
-    path=(STEP, _MAX_STEPS),
-    reply=REPLY,
-)
+    exploring: Flag
+    forced: int
+    steps: int
+    marked: Flag  # the last step chose the marker
+    path: Annotated[Array[PathStep], _MAX_STEPS]
+    reply: CodedReply
 
 
 @kernel
-def choose(chooser: Record, point: int, allowed: int) -> int:
+def choose(chooser: Chooser, point: int, allowed: int) -> int:
     """One of the allowed options of a multinomial point."""
     if size(allowed) == 1:
         return lowest(allowed)
@@ -49,7 +60,7 @@ def choose(chooser: Record, point: int, allowed: int) -> int:
 
 
 @kernel
-def go_on(chooser: Record, point: int) -> int:
+def go_on(chooser: Chooser, point: int) -> int:
     """One trial of a geometric point: 1 to go on, 0 to stop."""
     if chooser.exploring:
         option = chooser.path[chooser.steps].option if chooser.steps < chooser.forced else 0
@@ -62,7 +73,7 @@ def go_on(chooser: Record, point: int) -> int:
 
 
 @kernel
-def _note(chooser: Record, point: int, option: int, allowed: int) -> int:
+def _note(chooser: Chooser, point: int, option: int, allowed: int) -> int:
     step = chooser.path[chooser.steps]
     step.point, step.option, step.allowed = point, option, allowed
     step.inform, step.request = chooser.reply.inform, chooser.reply.request

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Array, Floats
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import CorpusNote, Fitted
+from dialogue_gym.tasks.state import Mind
 from dialogue_gym.users.agenda.attention import SHAPES, Attention
 from dialogue_gym.users.agenda.paths import Paths, find_paths
 from dialogue_gym.users.agenda.points import GEOMETRIC, POINTS
@@ -74,7 +75,7 @@ def fit_agenda(
 def add_attention(profile: Profile, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any] | str:
     """Fit the profile's points for noticing and leaving, if the corpus can show them. Return that fit's figures."""
 
-    def describe(minds: Array, views: Views) -> tuple[Array, Array]:
+    def describe(minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         cells = np.ravel_multi_index((views.plights["standing"], views.plights["duration"]), SHAPES[1])
         return np.eye(*SHAPES[0])[:, minds["flaw"]], cells
 
@@ -96,7 +97,7 @@ def _all_paths(
     return parts, dialogues
 
 
-def _expect(parts: list[Paths], weights: Array) -> tuple[Array, Array, dict[str, Any]]:
+def _expect(parts: list[Paths], weights: Floats) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
     """How often each option was taken, and was on offer, with each turn's matching runs weighted to sum to one."""
     taken, exposure, by_turn = np.zeros_like(weights), np.zeros_like(weights), []
     for part in parts:
@@ -109,7 +110,7 @@ def _expect(parts: list[Paths], weights: Array) -> tuple[Array, Array, dict[str,
     return taken, exposure, likelihood_figures(by_turn)
 
 
-def _uniform(domain: Domain) -> Array:
+def _uniform(domain: Domain) -> np.ndarray:
     """The same weight for every option that a point has in this domain."""
     exists = np.zeros((len(POINTS), MAX_SLOTS), bool)
     for number, point in enumerate(POINTS):
@@ -118,11 +119,11 @@ def _uniform(domain: Domain) -> Array:
     return _normalised(exists)
 
 
-def _normalised(weights: Array) -> Array:
+def _normalised(weights: Floats) -> Floats:
     return weights / np.maximum(weights.sum(1, keepdims=True), 1e-300)
 
 
-def _named(weights: Array, offered: Array, domain: Domain) -> dict[str, Any]:
+def _named(weights: Floats, offered: np.ndarray, domain: Domain) -> dict[str, Any]:
     """Slot weights are scaled to a mean of 1, which is what a slot that the corpus never offered gets."""
     points: dict[str, Any] = {}
     for point, row, seen in zip(POINTS, weights, offered, strict=True):

@@ -11,13 +11,26 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.compiled.bits import bit, lowest
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Floats, Int16, Int32, Ints, Record, allocate
 from dialogue_gym.domains.domain import MAX_SLOTS
-from dialogue_gym.users.agenda.behaviour import AGENDA, decide, plan
+from dialogue_gym.tasks.state import CodedReply, Mind
+from dialogue_gym.users.agenda.behaviour import Agenda, decide, plan
+from dialogue_gym.users.agenda.chooser import Chooser
 
 _MAX_RUNS = 20_000  # per turn; only a reply with very many slots reaches it
-_CHOICE = record(path="i4", point="i2", option="i2", allowed="i8")
-_PROGRESS = record(paths="i8", choices="i8")
+
+
+class PathChoice(Record):
+    path: Int32
+    point: Int16
+    option: Int16
+    allowed: int
+
+
+class _Progress(Record):
+    paths: int
+    choices: int
 
 
 @dataclass(frozen=True)
@@ -28,17 +41,17 @@ class Paths:
     """
 
     turns: int
-    turn: Array
+    turn: Ints
     uses: Any  # a sparse matrix
-    point: Array
-    option: Array
-    allowed: Array  # (kinds, MAX_SLOTS) of bool
+    point: Ints
+    option: Ints
+    allowed: Bools  # (kinds, MAX_SLOTS) of bool
 
-    def totals(self, weights: Array) -> Array:
+    def totals(self, weights: Floats) -> Floats:
         """For each kind of choice, the weight of all the options that were allowed."""
         return (weights[self.point] * self.allowed).sum(1)
 
-    def probabilities(self, weights: Array) -> Array:
+    def probabilities(self, weights: Floats) -> Floats:
         """The chance of each path under these weights of the decision points."""
         totals = self.totals(weights)
         forced = self.allowed.argmax(1) == self.option  # as in `weighted_member`, where all weights are zero
@@ -46,19 +59,19 @@ class Paths:
         logs = self.uses @ np.log(np.maximum(chances, 1e-300))
         return np.where(logs > -600, np.exp(logs), 0)
 
-    def by_turn(self, values: Array) -> Array:
+    def by_turn(self, values: np.ndarray) -> np.ndarray:
         """Add up a number for each path into one for each turn."""
         return np.bincount(self.turn, values, self.turns)
 
 
-def find_paths(chooser: Record, minds: Array, replies: Array, match_changes: bool) -> Paths:
+def find_paths(chooser: Chooser, minds: Array[Mind], replies: Array[CodedReply], match_changes: bool) -> Paths:
     """List the ways to each turn's reply. With `match_changes`, they must also change the same slots."""
     from scipy import sparse  # slow to import, and stepping does not need it
 
     capacity = 32 * len(minds) + 1
     while True:
-        turn, choices, progress = np.empty(capacity, np.int64), allocate(_CHOICE, capacity), allocate(_PROGRESS, 1)
-        _explore(chooser, allocate(AGENDA, 1), minds, replies, match_changes, turn, choices, progress)
+        turn, choices, progress = np.empty(capacity, np.int64), allocate(PathChoice, capacity), allocate(_Progress, 1)
+        _explore(chooser, allocate(Agenda, 1), minds, replies, match_changes, turn, choices, progress)
         if (needed := max(progress.item())) <= capacity:
             break
         capacity = needed
@@ -76,14 +89,14 @@ def find_paths(chooser: Record, minds: Array, replies: Array, match_changes: boo
 
 @stage
 def _explore(
-    chooser: Record,
-    agendas: Array,
-    minds: Array,
-    replies: Array,
+    chooser: Chooser,
+    agendas: Array[Agenda],
+    minds: Array[Mind],
+    replies: Array[CodedReply],
     match_changes: bool,
-    turns: Array,
-    choices: Array,
-    progress: Array,
+    turns: Ints,
+    choices: Array[PathChoice],
+    progress: Array[_Progress],
 ) -> None:
     """Count everything, but write only what there is room for."""
     agenda, found, reply = agendas[0], progress[0], chooser.reply
@@ -106,7 +119,7 @@ def _explore(
 
 
 @kernel
-def _keep(chooser: Record, turn: int, found: Record, turns: Array, choices: Array) -> None:
+def _keep(chooser: Chooser, turn: int, found: _Progress, turns: Ints, choices: Array[PathChoice]) -> None:
     if found.paths < len(turns):
         turns[found.paths] = turn
     for index in range(chooser.steps):
@@ -123,7 +136,7 @@ def _keep(chooser: Record, turn: int, found: Record, turns: Array, choices: Arra
 
 
 @kernel
-def _steer(chooser: Record, target: Record, slots_match: bool) -> bool:
+def _steer(chooser: Chooser, target: CodedReply, slots_match: bool) -> bool:
     """Set up the next run: the deepest choice that can still lead to the target takes its next option."""
     # A marker cannot mend the slots.
     for index in range(chooser.steps - 1 - int(not slots_match and chooser.marked), -1, -1):

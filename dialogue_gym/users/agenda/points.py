@@ -8,7 +8,7 @@ import numpy as np
 from dialogue_gym.acts.coded import MARKER_NAMES
 from dialogue_gym.acts.kinds import Names
 from dialogue_gym.compiled.bits import has, mask_of
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.tasks.state import SITUATIONS
 
 # What a reply leads with
@@ -47,7 +47,7 @@ def _point(points: list[Decision], name: str, options: Sequence[str] | None) -> 
     return len(points) - 1
 
 
-def _by_move(points: list[Decision], decision: Callable[[int], tuple[str, Sequence[str] | None]]) -> Array:
+def _by_move(points: list[Decision], decision: Callable[[int], tuple[str, Sequence[str] | None]]) -> Ints:
     numbers = np.zeros(len(MOVES), np.int64)
     numbers[list(SLOT_MOVES)] = [_point(points, *decision(move)) for move in SLOT_MOVES]
     return numbers

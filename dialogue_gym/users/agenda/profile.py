@@ -7,12 +7,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from dialogue_gym.compiled.jit import Record, allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Strict, load_fitted
 from dialogue_gym.tasks.state import SITUATIONS
 from dialogue_gym.users.agenda.attention import Attention
-from dialogue_gym.users.agenda.chooser import CHOOSER
+from dialogue_gym.users.agenda.chooser import Chooser
 from dialogue_gym.users.agenda.points import GEOMETRIC, POINTS, SITUATED
 
 PROFILES = Path(__file__).parent / "profiles"
@@ -74,9 +74,9 @@ def shipped_attention() -> Attention:
     return _shipped(PROFILES / "dstc2.json").attention
 
 
-def build_chooser(profile: Profile, slot_names: list[str]) -> Record:
+def build_chooser(profile: Profile, slot_names: list[str]) -> Chooser:
     """An option that the profile leaves out has weight 0; a slot that it leaves out has weight 1."""
-    chooser = allocate(CHOOSER)
+    chooser = allocate(Chooser)
     chooser["varied"] = profile.varied
     weights, spreads = chooser["weight"], chooser["spread"]
     for number, point in enumerate(POINTS):

@@ -4,16 +4,18 @@ import numpy as np
 
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, Array, Record, allocate, boxed, stage
+from dialogue_gym.compiled.jit import SKIP, stage
 from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate, boxed
 from dialogue_gym.compiled.rng import scramble
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import duration, standing
-from dialogue_gym.tasks.state import NO_FLAW, REPLY, STAYING
-from dialogue_gym.users.agenda.behaviour import AGENDA, decide, plan
+from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
+from dialogue_gym.users.agenda.behaviour import Agenda, decide, plan
+from dialogue_gym.users.agenda.chooser import Chooser
 from dialogue_gym.users.agenda.paths import find_paths
 from dialogue_gym.users.agenda.profile import Profile, build_chooser, shipped_attention
-from dialogue_gym.users.attention.callers import Callers, attend, leaves
+from dialogue_gym.users.attention.callers import Callers, CallerTypes, attend, leaves
 from dialogue_gym.users.attention.fallible import FallibleSimulator
 from dialogue_gym.users.attention.views import Views
 
@@ -23,32 +25,32 @@ class AgendaUser(FallibleSimulator):
 
     def __init__(self, profile: Profile, domain: Domain, size: int) -> None:
         self._box = boxed(build_chooser(profile, domain.slot_names))
-        self.agendas = allocate(AGENDA, size)
+        self.agendas = allocate(Agenda, size)
         self.state = (self.agendas,)
         self.callers = profile.attention.callers or shipped_attention().callers or Callers()
         self._noticing, self._leaving = profile.attention.tables(shipped_attention())
         self._parameters = self._box, self.callers.coded(), self._noticing, self._leaving
 
     @property
-    def chooser(self) -> Record:
+    def chooser(self) -> Chooser:
         """The weights of the decision points, as the kernels read them."""
         return self._box[0]
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
+    def responder(self, phase: Ints, minds: Array[Mind], replies: Array[CodedReply]) -> Step:
         """Pass the points for noticing and leaving, and then those that build a reply."""
         return bind(_respond, *self._parameters, phase, self.agendas, minds, replies)
 
-    def stance(self, minds: Array, views: Views) -> tuple[Array, Array]:
+    def stance(self, minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         """Straight from the decision points."""
         return self._noticing[minds["flaw"]], self._leaving[views.plights["standing"], views.plights["duration"]]
 
-    def sample_replies(self, minds: Array, count: int, seed: int) -> Array:
+    def sample_replies(self, minds: Array[Mind], count: int, seed: int) -> Grid[CodedReply]:
         """The agenda is rebuilt from the real past."""
-        replies = allocate(REPLY, len(minds), count)
-        _sample(self.chooser, allocate(AGENDA, 1), minds, np.array([seed % 2**64], np.uint64), replies)
+        replies = allocate(CodedReply, len(minds), count)
+        _sample(self.chooser, allocate(Agenda, 1), minds, np.array([seed % 2**64], np.uint64), replies)
         return replies
 
-    def reply_chances(self, minds: Array, replies: Array, with_changes: bool = False) -> Array:
+    def reply_chances(self, minds: Array[Mind], replies: Array[CodedReply], with_changes: bool = False) -> Floats:
         """Exact. A profile with ranges is taken at their middle."""
         paths = find_paths(self.chooser, minds, replies, with_changes)
         return paths.by_turn(paths.probabilities(self.chooser["weight"] + self.chooser["spread"] / 2))
@@ -56,14 +58,14 @@ class AgendaUser(FallibleSimulator):
 
 @stage
 def _respond(
-    box: Array,
-    callers: Array,
-    noticing: Array,
-    leaving: Array,
-    phase: Array,
-    agendas: Array,
-    minds: Array,
-    replies: Array,
+    box: Array[Chooser],
+    callers: Array[CallerTypes],
+    noticing: Floats,
+    leaving: Floats,
+    phase: Ints,
+    agendas: Array[Agenda],
+    minds: Array[Mind],
+    replies: Array[CodedReply],
 ) -> None:
     """Notice or overlook, leave or stay, and reply."""
     chooser = box[0]
@@ -84,7 +86,9 @@ def _respond(
 
 
 @stage
-def _sample(chooser: Record, agendas: Array, minds: Array, seed: Array, replies: Array) -> None:
+def _sample(
+    chooser: Chooser, agendas: Array[Agenda], minds: Array[Mind], seed: Ints, replies: Grid[CodedReply]
+) -> None:
     """Draw many replies to each replayed turn."""
     for turn in range(len(minds)):
         plan(agendas[0], minds[turn])

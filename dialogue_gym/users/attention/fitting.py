@@ -5,15 +5,15 @@ from a user who has noticed than from one who has not.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Array, Floats
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.tasks.state import NO_FLAW, STAYING
+from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
 from dialogue_gym.users.attention.callers import Callers, CallerType, tilted
 from dialogue_gym.users.attention.fallible import FallibleSimulator
 from dialogue_gym.users.attention.views import (
@@ -37,13 +37,13 @@ _LEAST_GAIN = 2.0  # nats over all held-out speakers, for each further type of c
 class Trials:
     """The turns in which a caller could overlook something or leave. The last axis of each array is the turn."""
 
-    flawed: Array
-    may_leave: Array  # by view, like `replying`
-    replying: Array  # the chance of the reply from a user who stays
-    replies: Array
-    speaker: Array
-    noticing_context: Array  # the simulator's own description of the turn, like `leaving_context`
-    leaving_context: Array
+    flawed: np.ndarray
+    may_leave: np.ndarray  # by view, like `replying`
+    replying: np.ndarray  # the chance of the reply from a user who stays
+    replies: Array[CodedReply]
+    speaker: np.ndarray
+    noticing_context: np.ndarray  # the simulator's own description of the turn, like `leaving_context`
+    leaving_context: np.ndarray
 
     @property
     def thanks(self) -> float:
@@ -52,7 +52,7 @@ class Trials:
         return float(((early == THANKFUL_GOODBYE).sum() + 1) / (np.isin(early, [GOODBYE, THANKFUL_GOODBYE]).sum() + 2))
 
     @property
-    def goodbyes(self) -> Array:
+    def goodbyes(self) -> np.ndarray:
         """The chance of each reply from a user who leaves."""
         return goodbye_chances(self.replies, self.thanks)
 
@@ -61,7 +61,7 @@ def gather_trials(
     user: FallibleSimulator,
     domain: Domain,
     transcripts: Iterable[Transcript],
-    describe: Callable[[Array, Views], tuple[Array, Array]],
+    describe: Callable[[Array[Mind], Views], tuple[np.ndarray, np.ndarray]],
 ) -> Trials | None:
     """None if too few dialogues record their goal, as what a caller forgot or never told shows only against that."""
     speakers: dict[Any, int] = {}
@@ -82,10 +82,13 @@ def gather_trials(
         dialogues += len(part.transcripts)
     if min(dialogues, shown) < FEWEST_DIALOGUES:
         return None
-    return Trials(*(np.concatenate([part[at] for part in parts], -1) for at in range(len(fields(Trials)))))
+    joined: list[Any] = [np.concatenate(column, -1) for column in zip(*parts, strict=True)]
+    return Trials(*joined)
 
 
-def fit_tables(trials: Trials, noticing_shape: tuple[int, ...], leaving_shape: tuple[int, ...]) -> tuple[Array, Array]:
+def fit_tables(
+    trials: Trials, noticing_shape: tuple[int, ...], leaving_shape: tuple[int, ...]
+) -> tuple[np.ndarray, np.ndarray]:
     """A table for each of the two chances, by EM.
 
     `noticing_context` gives each turn's weights over the first table, and `leaving_context` its cell in the second.
@@ -106,19 +109,19 @@ def fit_tables(trials: Trials, noticing_shape: tuple[int, ...], leaving_shape: t
     return noticing.reshape(noticing_shape), leaving.reshape(leaving_shape)
 
 
-def table_stance(trials: Trials, noticing: Array, leaving: Array) -> tuple[Array, Array]:
+def table_stance(trials: Trials, noticing: Floats, leaving: Floats) -> tuple[np.ndarray, np.ndarray]:
     """The chances that the tables give in each trial."""
     return noticing.ravel() @ trials.noticing_context, leaving.ravel()[trials.leaving_context]
 
 
-def fit_callers(trials: Trials, notices: Array, leaving: Array) -> tuple[Callers, dict[str, Any]]:
+def fit_callers(trials: Trials, notices: np.ndarray, leaving: Floats) -> tuple[Callers, dict[str, Any]]:
     """The population, with as many types as raise the likelihood of held-out speakers; and the figures behind it."""
     from scipy.optimize import minimize  # slow to import
     from scipy.special import log_softmax, logsumexp
 
     goodbyes, leaving, speakers = trials.goodbyes, leaving * trials.may_leave, trials.speaker.max() + 1
 
-    def by_speaker(logs: Array) -> Array:
+    def by_speaker(logs: np.ndarray) -> np.ndarray:
         shares, *factors = logs.reshape(3, -1)
         chances = (
             sum(chances_by_view(tilted(notices, noticing), tilted(leaving, leaves), goodbyes, trials.replying))
@@ -127,7 +130,7 @@ def fit_callers(trials: Trials, notices: Array, leaving: Array) -> tuple[Callers
         totals = [np.bincount(trials.speaker, np.log(each), speakers) for each in chances]
         return logsumexp(log_softmax(shares)[:, None] + totals, 0)
 
-    def fitted(types: int, seen: Array) -> Array:
+    def fitted(types: int, seen: np.ndarray) -> np.ndarray:
         spread = np.linspace(-0.7, 0.7, types)
         start = np.concatenate([np.zeros(types), spread, -spread]) * (types > 1)
         loss = lambda logs: logs @ logs / 8 - by_speaker(logs)[seen].sum()  # noqa: E731
@@ -153,7 +156,7 @@ def _records_goal(transcript: Transcript) -> bool:
     return bool(goal and goal.constraints)
 
 
-def _smoothed(events: Array, turns: Array, shape: tuple[int, ...], strength: float) -> Array:
+def _smoothed(events: np.ndarray, turns: np.ndarray, shape: tuple[int, ...], strength: float) -> np.ndarray:
     """Each cell's rate, drawn toward what it would be if each axis of the table multiplied the overall odds."""
     events, turns = events.reshape(shape), turns.reshape(shape)
     prior = np.full(shape, (events.sum() + 0.5) / (turns.sum() + 1))

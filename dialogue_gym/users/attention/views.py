@@ -5,31 +5,37 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.kinds import CODE
+from dialogue_gym.acts.kinds import Code
 from dialogue_gym.compiled.bits import mask_of
-from dialogue_gym.compiled.jit import Array, allocate, record, stage
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Record, allocate, as_records
 from dialogue_gym.tasks.attention import duration, partly_served, standing, take_view
-from dialogue_gym.tasks.state import NO_FLAW
+from dialogue_gym.tasks.state import NO_FLAW, CodedReply, Mind
 
 GOODBYE, THANKFUL_GOODBYE = mask_of([coded.BYE]), mask_of([coded.BYE, coded.THANKYOU])
-_PLIGHT = record(standing=CODE, duration=CODE, served=CODE)
+
+
+class Plight(Record):
+    standing: Code
+    duration: Code
+    served: Code
 
 
 class Views(NamedTuple):
     """Both arrays are indexed by whether the user notices, and then by turn. A turn with no flaw is alike in both."""
 
-    minds: Array
-    plights: Array  # what bears on leaving
+    minds: Grid[Mind]
+    plights: Grid[Plight]  # what bears on leaving
 
 
-def both_views(minds: Array) -> Views:
+def both_views(minds: Array[Mind]) -> Views:
     """The minds themselves are left as they are."""
-    views = Views(allocate(minds.dtype, 2, len(minds)), allocate(_PLIGHT, 2, len(minds)))
-    _take_views(np.ascontiguousarray(minds), *views)
+    views = Views(allocate(Mind, 2, len(minds)), allocate(Plight, 2, len(minds)))
+    _take_views(as_records(np.ascontiguousarray(minds), Mind), *views)
     return views
 
 
-def goodbye_chances(replies: Array, thanks: float) -> Array:
+def goodbye_chances(replies: Array[CodedReply], thanks: float) -> Floats:
     """The chance of each reply from a user who is leaving early."""
     wordless = (replies["inform"] | replies["deny"] | replies["request"] | replies["confirm"]) == 0
     return wordless * ((replies["types"] == GOODBYE) * (1 - thanks) + (replies["types"] == THANKFUL_GOODBYE) * thanks)
@@ -45,7 +51,7 @@ def chances_by_view(notices: Any, leaving: Any, goodbyes: Any, replying: Any) ->
 
 
 @stage
-def _take_views(minds: Array, views: Array, plights: Array) -> None:
+def _take_views(minds: Array[Mind], views: Grid[Mind], plights: Grid[Plight]) -> None:
     """Copy each mind into both views, and describe its plight in each."""
     for notices in range(2):
         for turn in range(len(minds)):

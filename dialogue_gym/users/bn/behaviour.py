@@ -1,40 +1,57 @@
 """One time slice of the network. The same walk draws a reply, or lists the factors of a given one."""
 
+from typing import Annotated
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.digest import refusing
+from dialogue_gym.acts.kinds import Flag
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.compiled.rng import RNG, uniform, weighted_member
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Int16, Int32, Record, UInt8
+from dialogue_gym.compiled.rng import Rng, uniform, weighted_member
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.attention import duration, partly_served
-from dialogue_gym.tasks.state import REPLY
+from dialogue_gym.tasks.state import CodedReply, Mind
 from dialogue_gym.users.bn import nodes
 from dialogue_gym.users.bn.nodes import LEVEL_COUNT, SITUATION_COUNT
 
 # Knowledge has a chain for each slot's value, and then one for each slot's request.
 CHAINS, NO_CHAIN = 2 * MAX_SLOTS, -1
-KNOWLEDGE = record(level=("u1", CHAINS))
+
+
+class Knowledge(Record):
+    level: Annotated[Array[UInt8], CHAINS]
+
 
 # One use of a table. `cell` starts its row; where knowledge is a parent, the row for "low".
-FACTOR = record(allowed="i8", cell="i4", turn="i4", chain="i2", state="i2")
+class Factor(Record):
+    allowed: int
+    cell: Int32
+    turn: Int32
+    chain: Int16
+    state: Int16
+
+
 MAX_FACTORS = 10 * MAX_SLOTS
-WALKER = record(
-    table=("f8", nodes.CELLS),
-    rng=RNG,
-    reply=REPLY,
+
+
+class Walker(Record):
+    table: Annotated[Array[float], nodes.CELLS]
+    rng: Rng
+    reply: CodedReply
     # When `tracing`, every node takes the state that it has in `given`, and is listed.
-    tracing="u1",
-    given=REPLY,
-    count="i8",
-    factors=(FACTOR, MAX_FACTORS),
-)
+    tracing: Flag
+    given: CodedReply
+    count: int
+    factors: Annotated[Array[Factor], MAX_FACTORS]
+
 
 _MOST_SLOTS_SAID = 7  # so that an act has room for them, and for a denial of each
 _BYE, _AFFIRM = 1 << coded.BYE, 1 << coded.AFFIRM
 
 
 @kernel
-def update_knowledge(walker: Record, knowledge: Record, mind: Record) -> None:
+def update_knowledge(walker: Walker, knowledge: Knowledge, mind: Mind) -> None:
     """Move on the knowledge of each slot that has come up, given the last exchange. The others stay low."""
     if mind.turn == 0:
         for chain in range(CHAINS):
@@ -63,21 +80,21 @@ def update_knowledge(walker: Record, knowledge: Record, mind: Record) -> None:
 
 
 @kernel
-def grounding_chance(walker: Record, knowledge: Record, mind: Record) -> float:
+def grounding_chance(walker: Walker, knowledge: Knowledge, mind: Mind) -> float:
     """That the user notices the turn's flaw, given how settled the slot was for it before this turn."""
     row = mind.flaw * LEVEL_COUNT + int(knowledge.level[lowest(mind.flawed)])
     return float(walker.table[nodes.GROUNDING + 2 * row + 1])
 
 
 @kernel
-def give_up_chance(walker: Record, mind: Record, lacking: int) -> float:
+def give_up_chance(walker: Walker, mind: Mind, lacking: int) -> float:
     """That the user leaves early, in the standing `lacking`."""
     row = (lacking * nodes.DURATION_COUNT + duration(mind)) * 2 + partly_served(mind)
     return float(walker.table[nodes.GIVE_UP + 2 * row + 1])
 
 
 @kernel
-def walk(walker: Record, knowledge: Record, mind: Record) -> None:
+def walk(walker: Walker, knowledge: Knowledge, mind: Mind) -> None:
     """Build `walker.reply`, which the task voices as it is. Each reply has one path."""
     reply, given, may, heard = walker.reply, walker.given, mind.may, mind.heard
     reply.types = reply.inform = reply.change = reply.deny = reply.request = reply.confirm = 0
@@ -105,7 +122,7 @@ def walk(walker: Record, knowledge: Record, mind: Record) -> None:
 
 
 @kernel
-def _mention_slots(walker: Record, knowledge: Record, mind: Record) -> None:
+def _mention_slots(walker: Walker, knowledge: Knowledge, mind: Mind) -> None:
     """Slots come up by kind, the most pressing first, and within a kind in the goal's order."""
     reply, goal, last = walker.reply, mind.goal, mind.last
     groups = (
@@ -144,7 +161,7 @@ def _mention_slots(walker: Record, knowledge: Record, mind: Record) -> None:
 
 
 @kernel
-def _add_asides(walker: Record, mind: Record) -> None:
+def _add_asides(walker: Walker, mind: Mind) -> None:
     """Slots outside the goal share one node, so asides are as frequent in a large domain as in a small one."""
     reply, given, may, goal = walker.reply, walker.given, mind.may, mind.goal
     offered = int(mind.entity >= 0)
@@ -169,7 +186,7 @@ def _add_asides(walker: Record, mind: Record) -> None:
 
 
 @kernel
-def _change_values(walker: Record, mind: Record) -> None:
+def _change_values(walker: Walker, mind: Mind) -> None:
     """These nodes have no children but each other, so leaving their factors out sums them out."""
     reply = walker.reply
     rest = reply.inform & mind.may.change & ~reply.deny & ~reply.confirm
@@ -183,7 +200,7 @@ def _change_values(walker: Record, mind: Record) -> None:
 
 
 @kernel
-def _role(mind: Record, slot: int) -> int:
+def _role(mind: Mind, slot: int) -> int:
     """The slot's state of the parent `informed`, whose first states are those of `role`."""
     if has(mind.focus, slot):
         if not has(mind.wrong, slot):
@@ -197,24 +214,24 @@ def _role(mind: Record, slot: int) -> int:
 
 
 @kernel
-def _slots_said(reply: Record) -> int:
+def _slots_said(reply: CodedReply) -> int:
     return size(reply.inform) + size(reply.request) + size(reply.confirm)
 
 
 @kernel
-def _said(reply: Record, taken: int) -> int:
+def _said(reply: CodedReply, taken: int) -> int:
     return min(taken, 2) + int((reply.inform | reply.request | reply.confirm) != 0)
 
 
 @kernel
-def _flip(walker: Record, cell: int, seen: bool) -> int:
+def _flip(walker: Walker, cell: int, seen: bool) -> int:
     if walker.tracing:
         return _note(walker, cell, NO_CHAIN, 0b11, int(seen))
     return int(uniform(walker.rng) < walker.table[cell + 1])
 
 
 @kernel
-def _pick(walker: Record, cell: int, allowed: int, seen: int) -> int:
+def _pick(walker: Walker, cell: int, allowed: int, seen: int) -> int:
     """One of the allowed states, in proportion to the row. A trace takes the first of them that was `seen`."""
     if walker.tracing:
         return _note(walker, cell, NO_CHAIN, allowed, lowest(seen & allowed if seen & allowed else allowed))
@@ -222,7 +239,7 @@ def _pick(walker: Record, cell: int, allowed: int, seen: int) -> int:
 
 
 @kernel
-def _note(walker: Record, cell: int, chain: int, allowed: int, state: int) -> int:
+def _note(walker: Walker, cell: int, chain: int, allowed: int, state: int) -> int:
     factor = walker.factors[walker.count]
     factor.cell, factor.chain, factor.allowed, factor.state = cell, chain, allowed, state
     walker.count += 1

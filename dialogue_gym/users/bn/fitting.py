@@ -7,7 +7,7 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
@@ -83,12 +83,12 @@ def gather_corpus(domain: Domain, transcripts: Iterable[Transcript], attention: 
 
 def estimate(
     parts: list[Evidence],
-    prior: Array,
+    prior: Floats,
     method: str,
     strength: float,
     iterations: int,
     progress: Callable[[int, float], None] | None = None,
-) -> tuple[Array, Array, list[float]]:
+) -> tuple[Floats, Floats, list[float]]:
     """Return the table, each cell's visits, and the objective per turn before each iteration.
 
     With knowledge by rule, only the rows in which the task rules states out need more than one iteration.
@@ -122,7 +122,7 @@ def _checked_strength(method: str, strength: float | None, iterations: int) -> f
     return PRIOR_STRENGTH if strength is None else strength
 
 
-def _normalised(counts: Array, prior: Array) -> Array:
+def _normalised(counts: Floats, prior: Floats) -> Floats:
     """A row with no counts has no estimate, and keeps the prior's."""
     table = prior.copy()
     for node in NODES.values():
@@ -131,7 +131,7 @@ def _normalised(counts: Array, prior: Array) -> Array:
     return table
 
 
-def _slots_on_offer(parts: list[Evidence]) -> Array:
+def _slots_on_offer(parts: list[Evidence]) -> Floats:
     """1 in the cell of each slot that an aside could have been about. The corpus says nothing of the others."""
     cells, node = np.zeros(CELLS), NODES["slot"]
     for part in parts:
@@ -141,7 +141,7 @@ def _slots_on_offer(parts: list[Evidence]) -> Array:
     return cells
 
 
-def _log(chances: Array) -> Array:
+def _log(chances: Floats) -> Floats:
     """Zeros are left out."""
     return np.log(chances, out=np.zeros_like(chances), where=chances > 0)
 

@@ -6,16 +6,18 @@ import numpy as np
 
 from dialogue_gym.acts.coded import TYPE_COUNT
 from dialogue_gym.compiled.bits import bit, has, lowest
-from dialogue_gym.compiled.jit import Array, Record, allocate, kernel, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Floats, Ints, allocate, as_records
 from dialogue_gym.domains.domain import MAX_SLOTS
+from dialogue_gym.tasks.state import CodedReply, Mind
 from dialogue_gym.users.bn import nodes
 from dialogue_gym.users.bn.behaviour import (
     CHAINS,
-    FACTOR,
-    KNOWLEDGE,
     MAX_FACTORS,
     NO_CHAIN,
-    WALKER,
+    Factor,
+    Knowledge,
+    Walker,
     update_knowledge,
     walk,
 )
@@ -28,23 +30,23 @@ _FACTORS_AT_ONCE = 100_000
 class Evidence:
     """The factors of some whole dialogues, in order. A reply that the network cannot give has none."""
 
-    factors: Array
-    opens: Array  # per turn: it begins a dialogue
-    possible: Array  # per turn
+    factors: Array[Factor]
+    opens: Bools  # per turn: it begins a dialogue
+    possible: Bools  # per turn
 
-    def filter(self, table: Array) -> tuple[Array, Array]:
+    def filter(self, table: Floats) -> tuple[Floats, Floats]:
         """Per factor: the belief in its chain just before it, and its chance given all that came before."""
         beliefs, chances = np.zeros((len(self.factors), LEVEL_COUNT)), np.ones(len(self.factors))
         _forward(table, self.factors, np.cumsum(self.opens), np.zeros((CHAINS, LEVEL_COUNT)), beliefs, chances)
         return beliefs, chances
 
-    def by_turn(self, chances: Array, with_changes: bool = False) -> Array:
+    def by_turn(self, chances: Floats, with_changes: bool = False) -> Floats:
         """The chance of each reply. Unless `with_changes`, it is the same whether or not its values are new."""
         turns, kept = self.possible.astype(float), with_changes | (self.factors["cell"] < nodes.CHANGE)
         np.multiply.at(turns, self.factors["turn"][kept], chances[kept])
         return turns
 
-    def expect(self, table: Array, counts: Array, visits: Array) -> Array:
+    def expect(self, table: Floats, counts: Floats, visits: Floats) -> Floats:
         """Add each cell's expected count to `visits` and `counts`, and return the factors' chances.
 
         A draw among the allowed states is a draw among all, repeated until one is allowed. `counts` also gets the
@@ -56,21 +58,27 @@ class Evidence:
         return chances
 
 
-def gather(minds: Array, replies: Array) -> Evidence:
+def gather(minds: Array[Mind], replies: Array[CodedReply]) -> Evidence:
     """List the factors of these replies."""
-    walker, knowledge = allocate(WALKER), allocate(KNOWLEDGE)
+    walker, knowledge = allocate(Walker), allocate(Knowledge)
     walker["tracing"] = True
-    room, possible = allocate(FACTOR, _FACTORS_AT_ONCE), np.zeros(len(minds), bool)
+    room, possible = allocate(Factor, _FACTORS_AT_ONCE), np.zeros(len(minds), bool)
     parts, turn = [room[:0].copy()], 0
     while turn < len(minds):
         turn, used = _trace(walker, knowledge, minds, replies, turn, room, possible)
         parts.append(room[:used].copy())
-    return Evidence(np.concatenate(parts).view(room.dtype), minds["turn"] == 0, possible)
+    return Evidence(as_records(np.concatenate(parts), Factor), minds["turn"] == 0, possible)
 
 
 @stage
 def _trace(
-    walker: Record, knowledge: Record, minds: Array, replies: Array, turn: int, factors: Array, possible: Array
+    walker: Walker,
+    knowledge: Knowledge,
+    minds: Array[Mind],
+    replies: Array[CodedReply],
+    turn: int,
+    factors: Array[Factor],
+    possible: Bools,
 ) -> tuple[int, int]:
     """List factors from this turn on while there is room, and return the next turn and their number."""
     used, reply, given = 0, walker.reply, walker.given
@@ -90,14 +98,14 @@ def _trace(
 
 
 @kernel
-def forget(now: Array) -> None:
+def forget(now: Floats) -> None:
     """Begin a dialogue, with all knowledge low."""
     for chain in range(CHAINS):
         now[chain, 0], now[chain, 1], now[chain, 2] = 1.0, 0.0, 0.0
 
 
 @kernel
-def absorb(table: Array, factor: Record, now: Array) -> float:
+def absorb(table: Floats, factor: Factor, now: Floats) -> float:
     """Update `now`, the belief in each chain's level, and return the factor's chance given all that came before."""
     if factor.chain == NO_CHAIN:
         total = _allowed_total(table, factor)
@@ -117,7 +125,9 @@ def absorb(table: Array, factor: Record, now: Array) -> float:
 
 
 @stage
-def _forward(table: Array, factors: Array, dialogue_of: Array, now: Array, beliefs: Array, chances: Array) -> None:
+def _forward(
+    table: Floats, factors: Array[Factor], dialogue_of: Ints, now: Floats, beliefs: Floats, chances: Floats
+) -> None:
     """The forward pass: absorb the factors in order."""
     dialogue = -1
     for index in range(len(factors)):
@@ -132,14 +142,14 @@ def _forward(table: Array, factors: Array, dialogue_of: Array, now: Array, belie
 
 @stage
 def _backward(
-    table: Array,
-    factors: Array,
-    dialogue_of: Array,
-    later: Array,
-    beliefs: Array,
-    chances: Array,
-    counts: Array,
-    visits: Array,
+    table: Floats,
+    factors: Array[Factor],
+    dialogue_of: Ints,
+    later: Floats,
+    beliefs: Floats,
+    chances: Floats,
+    counts: Floats,
+    visits: Floats,
 ) -> None:
     """`later[chain]` is the scaled chance of the chain's later evidence, by level. Its last row is scratch space."""
     dialogue, earlier = -1, later[CHAINS]
@@ -176,7 +186,7 @@ def _backward(
 
 
 @kernel
-def _allowed_total(table: Array, factor: Record) -> float:
+def _allowed_total(table: Floats, factor: Factor) -> float:
     total, rest = 0.0, factor.allowed
     while rest:
         total += table[factor.cell + lowest(rest)]
@@ -185,7 +195,7 @@ def _allowed_total(table: Array, factor: Record) -> float:
 
 
 @kernel
-def _count_rejections(table: Array, factor: Record, counts: Array) -> None:
+def _count_rejections(table: Floats, factor: Factor, counts: Floats) -> None:
     total = _allowed_total(table, factor)
     for state in range((MAX_SLOTS if factor.cell < nodes.DENY else TYPE_COUNT) if total else 0):
         if not has(factor.allowed, state):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.errors import unknown
 from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Probability, Strict, load_fitted
@@ -51,7 +51,7 @@ class Network(Strict):
         return self
 
     @classmethod
-    def of(cls, table: Array, visits: Array, slot_names: list[str]) -> Self:
+    def of(cls, table: Floats, visits: Floats, slot_names: list[str]) -> Self:
         """The visited rows of a flat table, to six digits. Of the slots, a row keeps those with visits."""
         tables: dict[str, Any] = {name: {} for name in NODES}
         for name, node in NODES.items():
@@ -67,7 +67,7 @@ class Network(Strict):
                     tables[name][context] = weights["yes"] if node.states == NO_YES else weights
         return cls(tables=tables)
 
-    def flat(self, slot_names: list[str]) -> Array:
+    def flat(self, slot_names: list[str]) -> Floats:
         """All tables in one array, for a domain with these slots."""
         table = handcrafted_table().copy()
         for name in NODES:

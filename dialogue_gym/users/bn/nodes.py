@@ -7,7 +7,7 @@ from math import prod
 
 from dialogue_gym.acts.coded import MARKER_NAMES
 from dialogue_gym.acts.kinds import Names
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.state import DURATIONS, FLAWS, SITUATIONS, STANDINGS
 
@@ -101,7 +101,7 @@ class Node:
         """One past its last cell."""
         return self.start + prod(self.shape)
 
-    def rows(self, cells: Array) -> Array:
+    def rows(self, cells: Floats) -> Floats:
         """This node's part of a flat array, as a view with a row for each of `contexts`."""
         return cells[self.start : self.end].reshape(-1, self.shape[-1])
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from dialogue_gym.acts.coded import MARKER_NAMES
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.users.bn.nodes import CELLS, LEVELS, NODES
 
 _CHECKED = ("checked_right", "checked_unsure")
@@ -26,7 +26,7 @@ def by_rule(about: str, user: str, system: str, knowledge: str) -> str:
 
 
 @cache
-def handcrafted_table() -> Array:
+def handcrafted_table() -> Floats:
     """Read-only, with every slot weighted 1."""
     table = np.ones(CELLS)
     chances: dict[str, Callable[..., float]] = {
@@ -48,7 +48,7 @@ def handcrafted_table() -> Array:
     return table
 
 
-def confidence() -> Array:
+def confidence() -> Floats:
     """Per cell, the multiple of the prior strength that it gets.
 
     Repairs get more. Where a corpus lacks goals, many values look wrong that the caller had no reason to repair.
@@ -58,7 +58,7 @@ def confidence() -> Array:
     return weights
 
 
-def rule_rows() -> Array:
+def rule_rows() -> Floats:
     """The table of the node `knowledge` that follows the rule without fail."""
     return np.eye(len(LEVELS))[[LEVELS.index(by_rule(*context)) for context in NODES["knowledge"].contexts()]]
 

@@ -5,20 +5,22 @@ import numpy as np
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import lowest
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, Array, allocate, stage
+from dialogue_gym.compiled.jit import SKIP, stage
 from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import scramble, weighted_member
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import standing
-from dialogue_gym.tasks.state import NO_FLAW, REPLY, STAYING
-from dialogue_gym.users.attention.callers import attend, leaves
+from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
+from dialogue_gym.users.attention.callers import CallerTypes, attend, leaves
 from dialogue_gym.users.attention.fallible import FallibleSimulator
 from dialogue_gym.users.attention.views import Views
 from dialogue_gym.users.bn import nodes
 from dialogue_gym.users.bn.behaviour import (
     CHAINS,
-    KNOWLEDGE,
-    WALKER,
+    Factor,
+    Knowledge,
+    Walker,
     give_up_chance,
     grounding_chance,
     update_knowledge,
@@ -33,18 +35,18 @@ class BayesianUser(FallibleSimulator):
     """The user as a dynamic Bayesian network, for `size` dialogues."""
 
     def __init__(self, network: Network, domain: Domain, size: int) -> None:
-        self.walker = allocate(WALKER, 1)
+        self.walker = allocate(Walker, 1)
         self.walker["table"] = network.flat(domain.slot_names)
-        self.knowledge = allocate(KNOWLEDGE, size)
+        self.knowledge = allocate(Knowledge, size)
         self.state = (self.knowledge,)
         self.callers = network.population()
         self._callers = self.callers.coded()
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
+    def responder(self, phase: Ints, minds: Array[Mind], replies: Array[CodedReply]) -> Step:
         """Sample one time slice of the network."""
         return bind(_respond, self.walker, self._callers, phase, self.knowledge, minds, replies)
 
-    def attention_rows(self, minds: Array, views: Views) -> tuple[Array, Array]:
+    def attention_rows(self, minds: Array[Mind], views: Views) -> tuple[Floats, Ints]:
         """Each turn's weights over the rows of `grounding`, as knowledge is hidden; and its rows of `give_up`."""
         factors, levels = gather(minds, replies_said(minds)).factors, np.zeros((len(minds), nodes.LEVEL_COUNT))
         _filter_flawed(self.walker["table"][0], minds, factors, np.zeros((CHAINS, nodes.LEVEL_COUNT)), levels)
@@ -54,28 +56,35 @@ class BayesianUser(FallibleSimulator):
         rows = np.ravel_multi_index([views.plights[parent] for parent in give_up.parents], give_up.shape[:-1])
         return weights.reshape(-1, len(minds)), rows
 
-    def stance(self, minds: Array, views: Views) -> tuple[Array, Array]:
+    def stance(self, minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         """From the nodes `grounding` and `give_up`."""
         weights, rows = self.attention_rows(minds, views)
         grounding, give_up = (nodes.NODES[name].rows(self.walker["table"][0])[:, 1] for name in nodes.ATTENTION_NODES)
         return grounding @ weights, give_up[rows]
 
-    def sample_replies(self, minds: Array, count: int, seed: int) -> Array:
+    def sample_replies(self, minds: Array[Mind], count: int, seed: int) -> Grid[CodedReply]:
         """Knowledge is drawn from its posterior given the real past. Each mind holds the real reply before it."""
         factors = gather(minds, replies_said(minds)).factors
-        replies, beliefs = allocate(REPLY, len(minds), count), np.zeros((CHAINS, nodes.LEVEL_COUNT))
+        replies, beliefs = allocate(CodedReply, len(minds), count), np.zeros((CHAINS, nodes.LEVEL_COUNT))
         key = np.array([seed % 2**64], np.uint64)
-        _sample(self.walker, allocate(KNOWLEDGE, 1), minds, factors, beliefs, key, replies)
+        _sample(self.walker, allocate(Knowledge, 1), minds, factors, beliefs, key, replies)
         return replies
 
-    def reply_chances(self, minds: Array, replies: Array, with_changes: bool = False) -> Array:
+    def reply_chances(self, minds: Array[Mind], replies: Array[CodedReply], with_changes: bool = False) -> Floats:
         """Exact, with knowledge summed out."""
         evidence = gather(minds, replies)
         return evidence.by_turn(evidence.filter(self.walker["table"][0])[1], with_changes)
 
 
 @stage
-def _respond(boxed_walker: Array, callers: Array, phase: Array, knowledge: Array, minds: Array, replies: Array) -> None:
+def _respond(
+    boxed_walker: Array[Walker],
+    callers: Array[CallerTypes],
+    phase: Ints,
+    knowledge: Array[Knowledge],
+    minds: Array[Mind],
+    replies: Array[CodedReply],
+) -> None:
     """Notice or overlook, leave or stay, and reply."""
     walker = boxed_walker[0]
     for row in range(len(phase)):
@@ -95,7 +104,7 @@ def _respond(boxed_walker: Array, callers: Array, phase: Array, knowledge: Array
 
 
 @stage
-def _filter_flawed(table: Array, minds: Array, factors: Array, beliefs: Array, levels: Array) -> None:
+def _filter_flawed(table: Floats, minds: Array[Mind], factors: Array[Factor], beliefs: Floats, levels: Floats) -> None:
     """For each turn with a flaw, the belief in the knowledge of its slot, given the turns before."""
     index = 0
     for turn in range(len(minds)):
@@ -110,7 +119,13 @@ def _filter_flawed(table: Array, minds: Array, factors: Array, beliefs: Array, l
 
 @stage
 def _sample(
-    boxed_walker: Array, knowledge: Array, minds: Array, factors: Array, beliefs: Array, seed: Array, replies: Array
+    boxed_walker: Array[Walker],
+    knowledge: Array[Knowledge],
+    minds: Array[Mind],
+    factors: Array[Factor],
+    beliefs: Floats,
+    seed: Ints,
+    replies: Grid[CodedReply],
 ) -> None:
     """Draw many replies to each replayed turn."""
     walker, index = boxed_walker[0], 0

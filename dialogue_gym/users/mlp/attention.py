@@ -1,18 +1,19 @@
 """The MLP user's second network, whose two outputs are the chances to notice a flaw and to leave early."""
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from dialogue_gym.acts.kinds import INDEX, Names
+from dialogue_gym.acts.kinds import Index, Names
 from dialogue_gym.compiled.bits import size
-from dialogue_gym.compiled.jit import Array, Record, aligned_zeros, allocate, kernel, record, stage
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, aligned_zeros, allocate
 from dialogue_gym.compiled.rows import NARROW, add_narrow_rows, rectified_dot
 from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Float32Array, Strict
 from dialogue_gym.tasks.attention import duration, partly_served, standing
-from dialogue_gym.tasks.state import DURATIONS, FLAWS, SITUATIONS, STANDINGS
+from dialogue_gym.tasks.state import DURATIONS, FLAWS, SITUATIONS, STANDINGS, Mind
 from dialogue_gym.users.attention.callers import Callers
 from dialogue_gym.users.mlp.network import check_matrix, odds_of
 
@@ -36,12 +37,12 @@ _REPEATED, _SETBACKS = _cue("repeated_itself", _NO_YES), _cue("setbacks", _UP_TO
 _CHANGES, _SAME_ACT = _cue("changes", _UP_TO_TWO), _cue("same_act", _NO_YES)
 ACTIVE_CUES = len({name.partition(".")[0] for name in CUES})
 
-JUDGEMENT = record(
-    hidden=("f4", NARROW),  # scratch space, like `active`
-    active=(INDEX, ACTIVE_CUES),
-    zeros=("f4", NARROW),
-    to_output=("f4", (len(OUTPUTS), NARROW + 1)),
-)
+
+class Judgement(Record):
+    hidden: Annotated[Array[Float32], NARROW]  # scratch space, like `active`
+    active: Annotated[Array[Index], ACTIVE_CUES]
+    zeros: Annotated[Array[Float32], NARROW]
+    to_output: Annotated[Grid[Float32], len(OUTPUTS), NARROW + 1]
 
 
 class AttentionWeights(Strict):
@@ -60,16 +61,16 @@ class AttentionWeights(Strict):
         check_matrix("to_output", self.to_output, len(OUTPUTS), NARROW + 1)
         return self
 
-    def coded(self) -> tuple[Array, Array]:
-        """An array of one JUDGEMENT, and the first layer's rows."""
-        box, rows = allocate(JUDGEMENT, 1), aligned_zeros((len(CUES), NARROW), np.float32)
+    def coded(self) -> tuple[Array[Judgement], Floats]:
+        """An array of one `Judgement`, and the first layer's rows."""
+        box, rows = allocate(Judgement, 1), aligned_zeros((len(CUES), NARROW), np.float32)
         box["to_output"] = self.to_output
         rows[[CUES.index(name) for name in self.inputs]] = self.to_hidden
         return box, rows
 
 
 @kernel
-def judge(net: Record, rows: Array, mind: Record, output: int) -> float:
+def judge(net: Judgement, rows: Floats, mind: Mind, output: int) -> float:
     """The chance that one of the OUTPUTS gives."""
     _note_cues(mind, net.active)
     add_narrow_rows(net.hidden, net.zeros, rows, net.active, ACTIVE_CUES)
@@ -78,7 +79,9 @@ def judge(net: Record, rows: Array, mind: Record, output: int) -> float:
 
 
 @stage
-def judge_all(box: Array, rows: Array, minds: Array, output: int, chances: Array, cues: Array) -> None:
+def judge_all(
+    box: Array[Judgement], rows: Floats, minds: Array[Mind], output: int, chances: Floats, cues: np.ndarray
+) -> None:
     """For each mind, the chance and the inputs that were on."""
     for turn in range(len(minds)):
         chances[turn] = judge(box[0], rows, minds[turn], output)
@@ -87,7 +90,7 @@ def judge_all(box: Array, rows: Array, minds: Array, output: int, chances: Array
 
 
 @kernel
-def _note_cues(mind: Record, active: Array) -> None:
+def _note_cues(mind: Mind, active: Ints) -> None:
     cues = (
         _FLAW + mind.flaw,
         _STANDING + standing(mind),

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.compiled.rows import NARROW
 from dialogue_gym.descent import descend, seeded_torch
 from dialogue_gym.users.attention.fitting import Trials, fit_callers
@@ -25,7 +25,7 @@ class _Network(nn.Module):
         self.dropout, self.to_output = nn.Dropout(_DROPOUT), nn.Linear(NARROW, len(OUTPUTS))
         self.to_output.bias.data[LEAVE] = -3.5  # leaving is rare
 
-    def forward(self, cues: Array, output: int) -> Tensor:
+    def forward(self, cues: np.ndarray, output: int) -> Tensor:
         hidden = nn.functional.embedding(torch.from_numpy(cues), self.to_hidden).sum(0).relu()
         return self.to_output(self.dropout(hidden))[..., output].double().sigmoid()
 
@@ -40,7 +40,7 @@ def train_attention(trials: Trials, seed: int) -> tuple[AttentionWeights, dict[s
         leaving = network(trials.leaving_context[..., rows], LEAVE) * may_leave[:, rows]
         return network(trials.noticing_context[:, rows], NOTICE), leaving
 
-    def loss(network: _Network, rows: Array) -> Tensor:
+    def loss(network: _Network, rows: Ints) -> Tensor:
         return -torch.add(*chances_by_view(*stance(network, rows), goodbyes[rows], replying[:, rows])).log().mean()
 
     with seeded_torch(seed):

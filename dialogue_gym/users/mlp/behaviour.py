@@ -1,8 +1,10 @@
 """Drawing a reply from the network, and finding the chance of a given one. Both take the same steps."""
 
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.compiled.rng import uniform
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Floats
+from dialogue_gym.compiled.rng import Rng, uniform
+from dialogue_gym.tasks.state import Mind
 from dialogue_gym.users.mlp.choices import (
     CHANGE,
     DECISION_COUNT,
@@ -11,11 +13,11 @@ from dialogue_gym.users.mlp.choices import (
     feasible_options,
     slot_count,
 )
-from dialogue_gym.users.mlp.network import note_option, odds_of, slot_odds, start_reply
+from dialogue_gym.users.mlp.network import CodedNetwork, note_option, odds_of, slot_odds, start_reply
 
 
 @kernel
-def decide(net: Record, outputs: Array, narrow: Array, mind: Record, rng: Record, drawing: bool) -> float:
+def decide(net: CodedNetwork, outputs: Floats, narrow: Floats, mind: Mind, rng: Rng, drawing: bool) -> float:
     """After the trunk has run: fill the open draft, or else follow the full one and return its chance."""
     draft, chance = net.draft, 1.0
     start_reply(net, outputs)
@@ -47,7 +49,7 @@ def decide(net: Record, outputs: Array, narrow: Array, mind: Record, rng: Record
 
 
 @kernel
-def _choose_option(net: Record, options: int, rng: Record, drawing: bool) -> float:
+def _choose_option(net: CodedNetwork, options: int, rng: Rng, drawing: bool) -> float:
     """A softmax over the feasible options."""
     total, rest = 0.0, options
     while rest:
@@ -64,7 +66,7 @@ def _choose_option(net: Record, options: int, rng: Record, drawing: bool) -> flo
 
 
 @kernel
-def _choose_slots(net: Record, narrow: Array, kind: int, count: int, rng: Record, drawing: bool) -> float:
+def _choose_slots(net: CodedNetwork, narrow: Floats, kind: int, count: int, rng: Rng, drawing: bool) -> float:
     """A set of `count` candidates, in proportion to the product of their odds. The order of the slots has no effect."""
     draft, subsets = net.draft, net.subsets
     rest, idle = draft.candidates[kind], draft.idle[kind]

@@ -4,14 +4,17 @@ First comes its shape: goodbye or not, a marker, and how many slots it informs, 
 come the slots of each kind, and last of all which informed slots get a new value.
 """
 
+from typing import Annotated
+
 import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.digest import accepting, refusing
-from dialogue_gym.acts.kinds import SLOT_SET, Names
+from dialogue_gym.acts.kinds import Names, SlotSet
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, members_of, size
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.tasks.state import NO_MATCH
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Record
+from dialogue_gym.tasks.state import NO_MATCH, CodedReply, Mind
 
 KINDS = Names()
 INFORM = KINDS.add("inform")
@@ -40,20 +43,19 @@ _DECISION = np.array([mask_of(map(OPTIONS.index, options)) for options in DECISI
 _NOTHING = mask_of(FIRST_OPTION[:-1])
 _NOT_WHEN_LEAVING = (mask_of([_REQALTS]) | int(_DECISION[COUNTING + REQUEST])) & ~_NOTHING
 
-_OPTION_SET = "i8"
-DRAFT = record(
-    feasible=_OPTION_SET,
-    not_when_leaving=_OPTION_SET,
-    taken=_OPTION_SET,
+
+class Draft(Record):
+    feasible: int
+    not_when_leaving: int
+    taken: int
     # By kind. `idle` candidates have no part in the goal or the dialogue, and share the odds of one slot.
-    candidates=(SLOT_SET, len(KINDS)),
-    idle=(SLOT_SET, len(KINDS)),
-    slots=(SLOT_SET, len(KINDS)),
-)
+    candidates: Annotated[Array[SlotSet], len(KINDS)]
+    idle: Annotated[Array[SlotSet], len(KINDS)]
+    slots: Annotated[Array[SlotSet], len(KINDS)]
 
 
 @kernel
-def open_draft(mind: Record, draft: Record) -> None:
+def open_draft(mind: Mind, draft: Draft) -> None:
     """Begin a reply: find the options and slots that the task allows."""
     may, goal, types = mind.may, mind.goal, mind.may.types
     involved = mind.focus | mind.pending | mind.told | goal.constraints | goal.wanted.slots
@@ -76,34 +78,34 @@ def open_draft(mind: Record, draft: Record) -> None:
 
 
 @kernel
-def feasible_options(draft: Record, decision: int) -> int:
+def feasible_options(draft: Draft, decision: int) -> int:
     """Given the decisions before this one."""
     return draft.feasible & _DECISION[decision] & ~(draft.not_when_leaving if has(draft.taken, _BYE) else 0)
 
 
 @kernel
-def slot_count(draft: Record, kind: int) -> int:
+def slot_count(draft: Draft, kind: int) -> int:
     """How many slots of this kind the reply has."""
     return lowest(draft.taken >> FIRST_OPTION[COUNTING + kind])
 
 
 @kernel
-def changeable(mind: Record, draft: Record) -> int:
+def changeable(mind: Mind, draft: Draft) -> int:
     """The informed slots whose change would leave the rest of the reply true."""
     barred = draft.slots[CONFIRM] | draft.slots[DENY] | (mind.heard.checked if has(draft.taken, _AFFIRM) else 0)
     return 0 if has(draft.taken, _BYE) else draft.slots[INFORM] & mind.may.change & ~barred
 
 
 @kernel
-def write_reply(draft: Record, reply: Record) -> None:
-    """Copy a full draft into a REPLY."""
+def write_reply(draft: Draft, reply: CodedReply) -> None:
+    """Copy a full draft into a reply."""
     reply.types = _TYPE[lowest(draft.taken)] | _TYPE[lowest(draft.taken & _DECISION[MARKING])]
     reply.inform, reply.request, reply.confirm = draft.slots[INFORM], draft.slots[REQUEST], draft.slots[CONFIRM]
     reply.deny, reply.change = draft.slots[DENY], draft.slots[CHANGE]
 
 
 @kernel
-def read_reply(mind: Record, reply: Record, draft: Record) -> bool:
+def read_reply(mind: Mind, reply: CodedReply, draft: Draft) -> bool:
     """Put the reply into an open draft, and return whether it is feasible, changes of value aside."""
     slots, unspoken = (reply.inform, reply.request, reply.confirm, reply.deny), reply.types
     for decision in range(DECISION_COUNT):

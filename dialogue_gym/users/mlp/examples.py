@@ -8,11 +8,12 @@ import numpy as np
 from dialogue_gym.acts.coded import REQALTS
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import bit
-from dialogue_gym.compiled.jit import Array, allocate, stage
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.records import Array, Bools, Ints, allocate
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.tasks.state import WRONG_OFFER
-from dialogue_gym.users.mlp.choices import DECISION_COUNT, DRAFT, OPTIONS, feasible_options, open_draft, read_reply
-from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS, VIEW, look
+from dialogue_gym.tasks.state import WRONG_OFFER, CodedReply, Mind
+from dialogue_gym.users.mlp.choices import DECISION_COUNT, OPTIONS, Draft, feasible_options, open_draft, read_reply
+from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS, InputView, look
 from dialogue_gym.users.mlp.prior import invent_turns, with_hindsight
 from dialogue_gym.users.replay import replay
 
@@ -22,15 +23,15 @@ _EVERY_SLOT = -1
 class TurnExamples(NamedTuple):
     """Arrays of bool, with a row for each user turn that was feasible."""
 
-    inputs: Array
-    flags: Array  # by slot and flag
-    feasible: Array  # by option, like `taken`
-    taken: Array
-    candidates: Array  # by kind and slot, like `idle` and `slots`
-    idle: Array
-    slots: Array
+    inputs: Bools
+    flags: Bools  # by slot and flag
+    feasible: Bools  # by option, like `taken`
+    taken: Bools
+    candidates: Bools  # by kind and slot, like `idle` and `slots`
+    idle: Bools
+    slots: Bools
 
-    def take(self, rows: Array) -> "TurnExamples":
+    def take(self, rows: np.ndarray | slice) -> "TurnExamples":
         """These rows alone."""
         return TurnExamples(*(column[rows] for column in self))
 
@@ -39,9 +40,9 @@ class Gathered(NamedTuple):
     """A corpus's examples, with where each comes from."""
 
     examples: TurnExamples
-    dialogue: Array  # the number of each example's dialogue
-    real: Array  # false for a turn that is invented, or seen again in hindsight
-    credible: Array  # false where the reply belies the goal that the turn was replayed with
+    dialogue: np.ndarray  # the number of each example's dialogue
+    real: np.ndarray  # false for a turn that is invented, or seen again in hindsight
+    credible: np.ndarray  # false where the reply belies the goal that the turn was replayed with
     dialogues: int
     user_turns: int
 
@@ -69,8 +70,8 @@ def gather(
         rows, credible = rows[covered], (again.minds["wrong"] == 0) | _objects(again.minds, again.replies)
         parts.append((*examples, dialogue[rows], np.zeros(len(rows), bool), credible[rows]))
         if dialogues == 0:  # the prior does not grow with the corpus
-            *invented, source = invent_turns(domain, part.transcripts, prior_turns, seed)
-            examples, covered = describe(domain, *invented)
+            invented, replies, source = invent_turns(domain, part.transcripts, prior_turns, seed)
+            examples, covered = describe(domain, invented, replies)
             parts.append((*examples, source[covered], np.zeros(covered.sum(), bool), np.ones(covered.sum(), bool)))
         dialogues, user_turns = dialogues + len(part.transcripts), user_turns + len(minds)
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
@@ -78,18 +79,18 @@ def gather(
     return Gathered(TurnExamples(*fields), dialogue, real, credible, dialogues, user_turns)
 
 
-def _objects(minds: Array, replies: Array) -> Array:
+def _objects(minds: Array[Mind], replies: Array[CodedReply]) -> np.ndarray:
     """A caller who goes along with a wrong value most likely saw none: it was near enough, or not yet wanted."""
     corrects = minds["wrong"] & (replies["inform"] | replies["deny"]) != 0
     return corrects | (replies["types"] & bit(REQALTS) != 0)
 
 
-def describe(domain: Domain, minds: Array, replies: Array) -> tuple[TurnExamples, Array]:
+def describe(domain: Domain, minds: Array[Mind], replies: Array[CodedReply]) -> tuple[TurnExamples, np.ndarray]:
     """The examples among some replayed turns, and which turns those are."""
     turns, slots = len(minds), len(domain.slots)
     inputs = np.zeros((turns, len(INPUTS) + slots * len(NAMED_FLAGS)), bool)
-    flagged, drafts, covered = np.zeros((turns, len(FLAGS)), np.int64), allocate(DRAFT, turns), np.zeros(turns, bool)
-    _describe(minds, replies, allocate(VIEW, 1), inputs, flagged, drafts, covered)
+    flagged, drafts, covered = np.zeros((turns, len(FLAGS)), np.int64), allocate(Draft, turns), np.zeros(turns, bool)
+    _describe(minds, replies, allocate(InputView, 1), inputs, flagged, drafts, covered)
     examples = TurnExamples(
         inputs,
         _members(flagged, slots).transpose(0, 2, 1),
@@ -99,19 +100,19 @@ def describe(domain: Domain, minds: Array, replies: Array) -> tuple[TurnExamples
     return examples.take(covered), covered
 
 
-def _members(sets: Array, limit: int) -> Array:
+def _members(sets: np.ndarray, limit: int) -> np.ndarray:
     return sets[..., None] >> np.arange(limit) & 1 == 1
 
 
 @stage
 def _describe(
-    minds: Array,
-    replies: Array,
-    views: Array,
-    inputs: Array,
-    flagged: Array,
-    drafts: Array,
-    covered: Array,
+    minds: Array[Mind],
+    replies: Array[CodedReply],
+    views: Array[InputView],
+    inputs: Bools,
+    flagged: Ints,
+    drafts: Array[Draft],
+    covered: Bools,
 ) -> None:
     """Write each turn's inputs, and the choices that its reply made."""
     view = views[0]

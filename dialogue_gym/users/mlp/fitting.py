@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, needs_extra, whole_number
@@ -100,7 +99,7 @@ def add_attention(
     return figures
 
 
-def _validation_dialogues(usable: Array, share: float, seed: int, name: str) -> Array:
+def _validation_dialogues(usable: np.ndarray, share: float, seed: int, name: str) -> np.ndarray:
     if len(usable) < 2:
         raise InputError(
             f"{name} has {len(usable)} dialogues with a user turn that the MLP user could produce; "

@@ -1,18 +1,19 @@
 """What the network sees: the user register, the last system act and the objective, as inputs that are 0 or 1."""
 
+from typing import Annotated
+
 from dialogue_gym.acts.coded import NONE, TYPE_NAMES
-from dialogue_gym.acts.kinds import COUNT, INDEX, SLOT_SET, Names, SlotSet
-from dialogue_gym.compiled import records
+from dialogue_gym.acts.kinds import Count, Index, Names, SlotSet
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import Record, kernel, record
-from dialogue_gym.compiled.records import overlay
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array, Record, overlay
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.outlook import satisfied
-from dialogue_gym.tasks.state import SITUATIONS
+from dialogue_gym.tasks.state import SITUATIONS, Mind
 
 
 # The register: what can be true of a slot. The trunk sees how many slots have each flag, and the head sees one slot's.
-class _Flagged(records.Record):
+class _Flagged(Record):
     pending: SlotSet
     told: SlotSet
     focus: SlotSet
@@ -63,13 +64,19 @@ _SITUATION, _SYSTEM, _LAST, _FACT, _TURN, _COUNT = (INPUTS.index(group[0]) for g
 _FIRST_NAMED, _NAMED, _COUNTED, _FLAG_COUNT = len(INPUTS), len(NAMED_FLAGS), len(FLAGS) - 2, len(FLAGS)
 MAX_INPUTS = len(INPUTS) + MAX_SLOTS * len(NAMED_FLAGS)
 
+
 # `flagged` holds a set of slots for each flag, and `active` the numbers of the inputs that are 1.
-VIEW = record(flagged=(SLOT_SET, len(FLAGS)), count=COUNT, active=(INDEX, MAX_INPUTS))
+class InputView(Record):
+    flagged: Annotated[Array[SlotSet], len(FLAGS)]
+    count: Count
+    active: Annotated[Array[Index], MAX_INPUTS]
+
+
 _by_name = overlay(_Flagged)
 
 
 @kernel
-def look(mind: Record, named: int, view: Record) -> None:
+def look(mind: Mind, named: int, view: InputView) -> None:
     """Fill in the view. `named` is the set of slots that have terms of their own."""
     _flag_slots(mind, view)
     facts = (
@@ -106,7 +113,7 @@ def look(mind: Record, named: int, view: Record) -> None:
 
 
 @kernel
-def flags_of(view: Record, slot: int) -> int:
+def flags_of(view: InputView, slot: int) -> int:
     """The set of FLAGS that the slot has."""
     flags = 0
     for flag in range(_FLAG_COUNT):
@@ -115,7 +122,7 @@ def flags_of(view: Record, slot: int) -> int:
 
 
 @kernel
-def _flag_slots(mind: Record, view: Record) -> None:
+def _flag_slots(mind: Mind, view: InputView) -> None:
     heard, goal, last = mind.heard, mind.goal, mind.last
     checked, unanswered = heard.checked | heard.checked_requests, goal.requests & ~mind.answered
     next_pending = next_open = 0

@@ -12,9 +12,10 @@ import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.transcript import Goal, Transcript, Turn
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.compiled.records import Array, Ints, allocate
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.tasks import state
+from dialogue_gym.tasks.state import CodedReply, Mind
 from dialogue_gym.users.replay import replay
 
 Exchange = tuple[list[Item], list[Item]]  # the system's items and the user's
@@ -29,7 +30,9 @@ def with_hindsight(domain: Domain, transcript: Transcript) -> Transcript:
     return replace(transcript, first_goal=replace(goal, constraints=goal.constraints | later))
 
 
-def invent_turns(domain: Domain, transcripts: list[Transcript], each: int, seed: int) -> tuple[Array, Array, Array]:
+def invent_turns(
+    domain: Domain, transcripts: list[Transcript], each: int, seed: int
+) -> tuple[Array[Mind], Array[CodedReply], Ints]:
     """Up to `each` turns of every kind: their minds, their replies, and the index of the dialogue that each follows."""
     rng, invented, sources, aims = Random(seed), [], [], []
     for exchange, situations in _KINDS:
@@ -43,7 +46,7 @@ def invent_turns(domain: Domain, transcripts: list[Transcript], each: int, seed:
                 invented.append(replace(start, turns=[*start.turns, Turn(Act(system), Act(user))]))
                 sources.append(source)
                 aims.append(situations)
-    minds, replies, done = allocate(state.MIND, len(invented)), allocate(state.REPLY, len(invented)), 0
+    minds, replies, done = allocate(state.Mind, len(invented)), allocate(state.CodedReply, len(invented)), 0
     for part in replay(domain, invented):
         ends = np.cumsum([len(transcript.turns) for transcript in part.transcripts]) - 1
         minds[done : done + len(ends)], replies[done : done + len(ends)] = part.minds[ends], part.replies[ends]

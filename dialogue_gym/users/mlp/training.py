@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.descent import Descent, descend, seeded_torch
 from dialogue_gym.users.mlp.choices import CHANGE, DECISIONS, FIRST_OPTION, KINDS, MOST_OF_A_KIND, OPTIONS
 from dialogue_gym.users.mlp.examples import TurnExamples
@@ -33,7 +33,7 @@ _PRECEDES = (_DECISION[:, None] < _DECISION) & _ADDS
 class Model(nn.Module):
     """The same network as the kernels run, for training."""
 
-    def __init__(self, named: Array, units: int, layers: int) -> None:
+    def __init__(self, named: np.ndarray, units: int, layers: int) -> None:
         """`named` says of each slot whether it gets terms of its own."""
         super().__init__()
         self.named, slots = torch.from_numpy(named).float(), len(named)
@@ -71,7 +71,7 @@ class Model(nn.Module):
 
     def weights(self, slot_names: list[str], examples: TurnExamples) -> Weights:
         """Inputs and flags that no example has are left without effect."""
-        first, seen = _array(self.first), examples.inputs.any(0)
+        first, seen = _array(self.first), np.any(examples.inputs, 0)
         by_slot = first[len(INPUTS) :].reshape(len(slot_names), len(NAMED_FLAGS), -1)
         return Weights(
             inputs=[name for name, occurs in zip(INPUTS, seen, strict=False) if occurs],
@@ -80,7 +80,7 @@ class Model(nn.Module):
             to_context=_with_bias(self.to_context),
             option_to_logits=_array(self.option_to_logits * _PRECEDES),
             option_to_context=_array(self.option_to_context * _ADDS),
-            flag_to_head=_array(self.flag_to_head) * examples.flags.any((0, 1))[:, None],
+            flag_to_head=_array(self.flag_to_head) * np.any(examples.flags, (0, 1))[:, None],
             readout=_array(self.readout),
             slots={
                 name: SlotTerms(to_hidden=to_hidden, to_head=to_head)
@@ -105,7 +105,7 @@ def train(
     """Adam on the log-likelihood, changes of value included, until the validation turns stop gaining."""
     turns = len(training.inputs)
 
-    def batches() -> list[Array]:
+    def batches() -> list[np.ndarray]:
         order = torch.randperm(max(turns, _FEWEST_STEPS * _BATCH)).numpy() % turns
         return np.array_split(order, len(order) // _BATCH)
 
@@ -164,9 +164,9 @@ def _parameter(rows: int, columns: int, spread: float) -> nn.Parameter:
     return nn.Parameter(spread * torch.randn(rows, columns))
 
 
-def _array(tensor: Tensor) -> Array:
+def _array(tensor: Tensor) -> np.ndarray:
     return tensor.detach().numpy()
 
 
-def _with_bias(layer: nn.Module) -> Array:
+def _with_bias(layer: nn.Module) -> Floats:
     return np.vstack([_array(layer.get_parameter("weight")).T, _array(layer.get_parameter("bias"))])

@@ -4,18 +4,19 @@ import numpy as np
 
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, Array, allocate, boxed, stage
-from dialogue_gym.compiled.rng import RNG, scramble
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate, boxed
+from dialogue_gym.compiled.rng import Rng, scramble
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import standing
-from dialogue_gym.tasks.state import NO_FLAW, REPLY, STAYING
-from dialogue_gym.users.attention.callers import attend, leaves
+from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
+from dialogue_gym.users.attention.callers import CallerTypes, attend, leaves
 from dialogue_gym.users.attention.fallible import FallibleSimulator
 from dialogue_gym.users.attention.views import Views
-from dialogue_gym.users.mlp.attention import ACTIVE_CUES, LEAVE, NOTICE, judge, judge_all
+from dialogue_gym.users.mlp.attention import ACTIVE_CUES, LEAVE, NOTICE, Judgement, judge, judge_all
 from dialogue_gym.users.mlp.behaviour import decide
 from dialogue_gym.users.mlp.choices import open_draft, read_reply, write_reply
-from dialogue_gym.users.mlp.network import run_trunk
+from dialogue_gym.users.mlp.network import CodedNetwork, run_trunk
 from dialogue_gym.users.mlp.weights import MLP_FITS, Weights, build_network, load_weights
 
 
@@ -30,31 +31,31 @@ class MLPUser(FallibleSimulator):
         self.callers, self._judgement = attention.callers, attention.coded()
         self._parameters = *self._network, *self._judgement, self.callers.coded()
 
-    def responder(self, phase: Array, minds: Array, replies: Array) -> Step:
+    def responder(self, phase: Ints, minds: Array[Mind], replies: Array[CodedReply]) -> Step:
         """Run the network for noticing and leaving, and then the one for the reply."""
         return bind(_respond, *self._parameters, phase, minds, replies)
 
-    def cues(self, minds: Array, views: Views) -> tuple[Array, Array]:
+    def cues(self, minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         """The inputs that are on for noticing, by cue and turn; and for leaving, by cue, view and turn."""
         return self._judged(minds, NOTICE)[1], np.stack([self._judged(seen, LEAVE)[1] for seen in views.minds], 1)
 
-    def stance(self, minds: Array, views: Views) -> tuple[Array, Array]:
+    def stance(self, minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         """The second network's two outputs."""
         return self._judged(minds, NOTICE)[0], np.stack([self._judged(seen, LEAVE)[0] for seen in views.minds])
 
-    def sample_replies(self, minds: Array, count: int, seed: int) -> Array:
+    def sample_replies(self, minds: Array[Mind], count: int, seed: int) -> Grid[CodedReply]:
         """The trunk runs once a turn."""
-        replies = allocate(REPLY, len(minds), count)
-        _sample(*self._network, minds, np.array([seed % 2**64], np.uint64), allocate(RNG, 1), replies)
+        replies = allocate(CodedReply, len(minds), count)
+        _sample(*self._network, minds, np.array([seed % 2**64], np.uint64), allocate(Rng, 1), replies)
         return replies
 
-    def reply_chances(self, minds: Array, replies: Array, with_changes: bool = False) -> Array:
+    def reply_chances(self, minds: Array[Mind], replies: Array[CodedReply], with_changes: bool = False) -> Floats:
         """Exact."""
         chances = np.zeros(len(minds))
         _probability(*self._network, minds, replies, with_changes, chances)
         return chances
 
-    def _judged(self, minds: Array, output: int) -> tuple[Array, Array]:
+    def _judged(self, minds: Array[Mind], output: int) -> tuple[np.ndarray, np.ndarray]:
         chances, cues = np.zeros(len(minds)), np.zeros((ACTIVE_CUES, len(minds)), np.int64)
         judge_all(*self._judgement, minds, output, chances, cues)
         return chances, cues
@@ -62,16 +63,16 @@ class MLPUser(FallibleSimulator):
 
 @stage
 def _respond(
-    box: Array,
-    wide: Array,
-    outputs: Array,
-    narrow: Array,
-    judgement: Array,
-    cue_rows: Array,
-    callers: Array,
-    phase: Array,
-    minds: Array,
-    replies: Array,
+    box: Array[CodedNetwork],
+    wide: Floats,
+    outputs: Floats,
+    narrow: Floats,
+    judgement: Array[Judgement],
+    cue_rows: Floats,
+    callers: Array[CallerTypes],
+    phase: Ints,
+    minds: Array[Mind],
+    replies: Array[CodedReply],
 ) -> None:
     """Notice or overlook, leave or stay, and reply."""
     net = box[0]
@@ -91,7 +92,14 @@ def _respond(
 
 @stage
 def _sample(
-    box: Array, wide: Array, outputs: Array, narrow: Array, minds: Array, seed: Array, rngs: Array, replies: Array
+    box: Array[CodedNetwork],
+    wide: Floats,
+    outputs: Floats,
+    narrow: Floats,
+    minds: Array[Mind],
+    seed: Ints,
+    rngs: Array[Rng],
+    replies: Grid[CodedReply],
 ) -> None:
     """Draw many replies to each replayed turn."""
     net = box[0]
@@ -107,14 +115,14 @@ def _sample(
 
 @stage
 def _probability(
-    box: Array,
-    wide: Array,
-    outputs: Array,
-    narrow: Array,
-    minds: Array,
-    replies: Array,
+    box: Array[CodedNetwork],
+    wide: Floats,
+    outputs: Floats,
+    narrow: Floats,
+    minds: Array[Mind],
+    replies: Array[CodedReply],
     with_changes: bool,
-    chances: Array,
+    chances: Floats,
 ) -> None:
     """Follow each reply through the network."""
     net = box[0]

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from dialogue_gym.compiled.bits import mask_of
-from dialogue_gym.compiled.jit import Array, Record, aligned_zeros, allocate
+from dialogue_gym.compiled.records import Floats, Ints, aligned_zeros, allocate
 from dialogue_gym.compiled.rows import NARROW, WIDE
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import unknown
@@ -17,7 +17,7 @@ from dialogue_gym.fitted import Float32Array, Strict, load_fitted
 from dialogue_gym.users.mlp.attention import AttentionWeights
 from dialogue_gym.users.mlp.choices import KINDS, OPTIONS
 from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS
-from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LAYERS, MAX_UNITS, NETWORK, OUTPUTS, check_matrix
+from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LAYERS, MAX_UNITS, OUTPUTS, CodedNetwork, check_matrix
 
 MLP_FITS = Path(__file__).parent / "fits"
 
@@ -72,9 +72,9 @@ def load_weights(path: str | os.PathLike[str]) -> Weights:
     return _shipped(Path(path)) if Path(path).parent == MLP_FITS else load_fitted(path, "mlp", Weights).parameters
 
 
-def build_network(weights: Weights, domain: Domain) -> tuple[Record, Array, Array, Array]:
-    """The NETWORK record and its three tables. A slot that the weights do not name gets no terms of its own."""
-    net, units = allocate(NETWORK), weights.to_hidden[0].shape[1]
+def build_network(weights: Weights, domain: Domain) -> tuple[CodedNetwork, Floats, Floats, Floats]:
+    """The network's record and its three tables. A slot that the weights do not name gets no terms of its own."""
+    net, units = allocate(CodedNetwork), weights.to_hidden[0].shape[1]
     first = np.zeros((len(INPUTS) + len(domain.slots) * len(NAMED_FLAGS), units), np.float32)
     first[[INPUTS.index(name) for name in weights.inputs]] = weights.to_hidden[0]
     by_slot = first[len(INPUTS) :].reshape(len(domain.slots), len(NAMED_FLAGS), units)
@@ -93,12 +93,12 @@ def build_network(weights: Weights, domain: Domain) -> tuple[Record, Array, Arra
     return net, wide, outputs, narrow
 
 
-def _padded(matrix: Array) -> Array:
+def _padded(matrix: Floats) -> Floats:
     """With its bias in row WIDE."""
     return np.insert(matrix, [-1] * (WIDE + 1 - len(matrix)), 0, axis=0)
 
 
-def _stacked(blocks: list[Array], width: int) -> tuple[Array, Array]:
+def _stacked(blocks: list[Floats], width: int) -> tuple[Floats, Ints]:
     starts = np.cumsum([0, *map(len, blocks)])
     table = aligned_zeros((starts[-1], width), np.float32)
     for block, start in zip(blocks, starts, strict=False):

@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dialogue_gym.acts.transcript import Transcript, Turn
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Array, Grid
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.words.coded import HEARD_HYPOTHESES, words_of
+from dialogue_gym.words.coded import HEARD_HYPOTHESES, CodedUtterance, words_of
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.measures import transcribed_words, word_errors
 from dialogue_gym.words.mishearing.mishearer import Mishearer
@@ -78,7 +78,7 @@ def calibrate(domain: Domain, model: WordsModel, transcripts: list[Transcript], 
         confusions.scale, confusions.mend = round(float(np.clip(scale, 0.5, 2)), 3), round(min(mend, 1.0), 3)
 
 
-def _recovered(said: Array, word_lists: Array) -> float:
+def _recovered(said: Array[CodedUtterance], word_lists: Grid[CodedUtterance]) -> float:
     """Of the words that the top hypothesis lacks, the share that a lower one has."""
     lost = found = 0
     for truth, hypotheses in zip(words_of(said), word_lists, strict=True):

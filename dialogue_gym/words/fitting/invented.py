@@ -6,16 +6,16 @@ from itertools import chain
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, SYSTEM_ACT, USER_ACT
-from dialogue_gym.compiled.jit import Array, allocate
+from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, SystemAct, UserAct
+from dialogue_gym.compiled.records import Array, allocate
 from dialogue_gym.corpus.ontology import no_rows
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
-from dialogue_gym.words.coded import UNKNOWN_WORD, store_words
+from dialogue_gym.words.coded import UNKNOWN_WORD, CodedUtterance, store_words
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
-from dialogue_gym.words.prompts import PROMPT, note_prompts
+from dialogue_gym.words.prompts import Prompt, note_prompts
 from dialogue_gym.words.samples import Samples, generators
 from dialogue_gym.words.speaking.speaker import Speaker
 from dialogue_gym.words.text import SLOT, Phrase, is_placeholder
@@ -52,7 +52,7 @@ def teaching_domains() -> list[Domain]:
 def invent(lexicon: Lexicon, count: int, rng: np.random.Generator) -> Samples:
     """Random exchanges in the lexicon's domain, with the replies put into words."""
     inventor = _Inventor(lexicon, rng)
-    system, acts, prompts = allocate(SYSTEM_ACT, count), allocate(USER_ACT, count), allocate(PROMPT, count)
+    system, acts, prompts = allocate(SystemAct, count), allocate(UserAct, count), allocate(Prompt, count)
     for row in range(count):
         prompt = inventor.system_act()
         store(tuple(prompt), system[row])
@@ -64,7 +64,7 @@ def invent(lexicon: Lexicon, count: int, rng: np.random.Generator) -> Samples:
     return Samples(prompts, said.reshape(count, 1), acts)
 
 
-def _add_stray_words(lexicon: Lexicon, said: Array, rng: np.random.Generator) -> None:
+def _add_stray_words(lexicon: Lexicon, said: Array[CodedUtterance], rng: np.random.Generator) -> None:
     """At either end, or before a word that begins no term's tail, so that no term is broken up."""
     inner = {word for phrase in lexicon.terms.senses for word in phrase[1:]}
     wordings = chain(*english().wordings.values(), *english().choices.values())
@@ -80,7 +80,9 @@ def _add_stray_words(lexicon: Lexicon, said: Array, rng: np.random.Generator) ->
         store_words(words, said[row])
 
 
-def _add_afterthoughts(lexicon: Lexicon, said: Array, acts: Array, rng: np.random.Generator) -> None:
+def _add_afterthoughts(
+    lexicon: Lexicon, said: Array[CodedUtterance], acts: Array[UserAct], rng: np.random.Generator
+) -> None:
     """A closing word of thanks, or an aside that names a slot of which the act says nothing."""
     named = [slot for slot, values in enumerate(lexicon.terms.value_words) if values]
     for row in np.flatnonzero(rng.random(len(said)) < _AFTERTHOUGHTS):

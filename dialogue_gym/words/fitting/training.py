@@ -1,18 +1,21 @@
 """Training the decoder's weights with AdaGrad, through the kernels that decode."""
 
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array, Record, kernel, stage
-from dialogue_gym.words.coded import AN_ITEM, FEATURE_BITS, MAX_FEATURES, NO_TYPE, OUTPUTS
+from dialogue_gym.acts.coded import UserAct
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints
+from dialogue_gym.words.coded import AN_ITEM, FEATURE_BITS, MAX_FEATURES, NO_TYPE, OUTPUTS, CodedUtterance
 from dialogue_gym.words.model import Output
+from dialogue_gym.words.prompts import Prompt
 from dialogue_gym.words.samples import Samples
 from dialogue_gym.words.understanding.decoder import Decoder
 from dialogue_gym.words.understanding.features import extract
 from dialogue_gym.words.understanding.scoring import chance, item_of, output_count, weigh
-from dialogue_gym.words.understanding.tables import Tables
+from dialogue_gym.words.understanding.tables import Tables, Topic, Work
 
 _EPOCHS, _EPOCHS_AFTER_PRUNING = 5, 3
 _STEP = 0.3
@@ -61,7 +64,9 @@ def train(lessons: list[Lesson], rng: np.random.Generator) -> list[Output]:
     ]
 
 
-def _pass_through(lessons: list[Lesson], rows: Array, weights: Array, squares: Array, rng: np.random.Generator) -> None:
+def _pass_through(
+    lessons: list[Lesson], rows: Ints, weights: Floats, squares: np.ndarray, rng: np.random.Generator
+) -> None:
     orders = [np.array_split(rng.permutation(len(lesson.samples.acts)), _ROUNDS) for lesson in lessons]
     for turns in zip(*orders, strict=True):
         for (decoder, samples, importance), order in zip(lessons, turns, strict=True):
@@ -71,7 +76,11 @@ def _pass_through(lessons: list[Lesson], rows: Array, weights: Array, squares: A
 
 @stage
 def _count_features(
-    arrays: tuple[Array, ...], scratch: Array, prompts: Array, word_lists: Array, counts: Array
+    arrays: tuple[Any, ...],
+    scratch: Array[Work],
+    prompts: Array[Prompt],
+    word_lists: Grid[CodedUtterance],
+    counts: Floats,
 ) -> None:
     """Add up the weight of each hashed feature over all the turns."""
     tables, work = Tables(*arrays), scratch[0]
@@ -83,14 +92,14 @@ def _count_features(
 
 @stage
 def _learn(
-    arrays: tuple[Array, ...],
-    scratch: Array,
-    prompts: Array,
-    word_lists: Array,
-    acts: Array,
-    order: Array,
+    arrays: tuple[Any, ...],
+    scratch: Array[Work],
+    prompts: Array[Prompt],
+    word_lists: Grid[CodedUtterance],
+    acts: Array[UserAct],
+    order: np.ndarray,
     importance: float,
-    squares: Array,
+    squares: np.ndarray,
 ) -> None:
     """One pass of AdaGrad over the turns in `order`. `squares` keeps the sums of squared gradients."""
     tables, work = Tables(*arrays), scratch[0]
@@ -110,7 +119,7 @@ def _learn(
 
 
 @kernel
-def _logits_to_errors(tables: Tables, prompt: Record, topic: Record, truth: Record, logits: Array) -> None:
+def _logits_to_errors(tables: Tables, prompt: Prompt, topic: Topic, truth: UserAct, logits: np.ndarray) -> None:
     """Replace each logit by how much too likely its item is."""
     for output in range(output_count(topic)):
         kind, slot, value = item_of(tables, prompt, topic, output)

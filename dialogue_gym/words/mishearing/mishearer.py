@@ -3,12 +3,22 @@
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from dialogue_gym.compiled.jit import TALK, Array, allocate
+from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
+from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.domains.language.likeness import nearest
 from dialogue_gym.words.choices import Choices
-from dialogue_gym.words.coded import HEARD_HYPOTHESES, UTTERANCE, build_trie
+from dialogue_gym.words.coded import HEARD_HYPOTHESES, CodedUtterance, build_trie
 from dialogue_gym.words.lexicon import Lexicon
-from dialogue_gym.words.mishearing.stage import AS_A_RARE_WORD, ITSELF, OWN_RATE, PIECE, SETTINGS, Confusables, mishear
+from dialogue_gym.words.mishearing.stage import (
+    AS_A_RARE_WORD,
+    ITSELF,
+    OWN_RATE,
+    Confusables,
+    MishearingSettings,
+    Piece,
+    mishear,
+)
 from dialogue_gym.words.model import THE_WORD
 
 _PRIOR_COUNT = 4.0  # what is known of rare words counts for as many hearings of each word
@@ -23,13 +33,20 @@ class Mishearer:
     def __init__(self, lexicon: Lexicon) -> None:
         self._arrays = tuple(_confusables(lexicon))
 
-    def run(self, rngs: Array, phase: Array, rates: Array, said: Array, word_lists: Array) -> None:
+    def run(
+        self,
+        rngs: Array[Rng],
+        phase: Ints,
+        rates: Floats,
+        said: Array[CodedUtterance],
+        word_lists: Grid[CodedUtterance],
+    ) -> None:
         """Fill `word_lists` in each row that is not skipped. `rates` has a word error rate, or OWN_RATE, for each."""
         mishear(self._arrays, rngs, phase, rates, said, word_lists)
 
-    def hear(self, rngs: Array, said: Array, rate: float = OWN_RATE) -> Array:
+    def hear(self, rngs: Array[Rng], said: Array[CodedUtterance], rate: float = OWN_RATE) -> Grid[CodedUtterance]:
         """New lists of words, for all rows."""
-        word_lists = allocate(UTTERANCE, len(said), HEARD_HYPOTHESES)
+        word_lists = allocate(CodedUtterance, len(said), HEARD_HYPOTHESES)
         self.run(rngs, np.full(len(said), TALK, np.int8), np.full(len(said), rate), said, word_lists)
         return word_lists
 
@@ -46,7 +63,7 @@ def _confusables(lexicon: Lexicon) -> Confusables:
     # Each word is the piece of its own number. The unknown word's place is taken by silence.
     sources = ["", *lexicon.words[1:], *(source for source in model.fragments if " " in source)]
     neighbours, likenesses = (found.tolist() for found in nearest(lexicon.words[1:], _NEIGHBOURS))
-    pieces, rows = allocate(PIECE, len(sources)), []
+    pieces, rows = allocate(Piece, len(sources)), []
     for number, source in enumerate(sources):
         counts = model.fragments.get(source, {})
         errors = {fragment: count for fragment, count in counts.items() if fragment != source}
@@ -64,7 +81,7 @@ def _confusables(lexicon: Lexicon) -> Confusables:
     pieces[:] = rows
     entries: dict[tuple[int, ...], int] = {(number,): number for number in range(len(lexicon.words))}
     entries |= {lexicon.numbers(sources[n].split()): n for n in range(len(lexicon.words), len(sources))}
-    settings = allocate(SETTINGS, 1)
+    settings = allocate(MishearingSettings, 1)
     settings["clean"], settings["mend"], settings["rare"] = model.clean, model.mend, rare
     settings["scale"] = model.scale
     scores = _score_table(model.right_scores), _score_table(model.wrong_scores)
@@ -75,7 +92,7 @@ def _edits(source: str, fragments: dict[str, float]) -> float:
     return sum(count * Levenshtein.distance(source.split(), heard.split()) for heard, count in fragments.items())
 
 
-def _score_table(profiles: list[list[float]]) -> Array:
+def _score_table(profiles: list[list[float]]) -> Floats:
     """In falling order, and with a sum below one, which marks a list as heard and not as written."""
     table = np.zeros((len(profiles), HEARD_HYPOTHESES))
     for row, scores in zip(table, profiles, strict=True):

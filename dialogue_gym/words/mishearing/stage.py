@@ -4,47 +4,76 @@ An utterance is cut into pieces of one or two words. Each piece is heard right, 
 confusions. That gives the top hypothesis, and each lower one differs from it in one piece.
 """
 
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
-from dialogue_gym.compiled.rng import below, uniform
-from dialogue_gym.words.choices import draw_option
-from dialogue_gym.words.coded import HEARD_HYPOTHESES, MAX_WORDS, UNKNOWN_WORD, append_word, longest_phrase
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Floats, Grid, Int32, Ints, Record
+from dialogue_gym.compiled.rng import Rng, below, uniform
+from dialogue_gym.words.choices import Choice, Option, draw_option
+from dialogue_gym.words.coded import (
+    HEARD_HYPOTHESES,
+    MAX_WORDS,
+    UNKNOWN_WORD,
+    CodedUtterance,
+    TrieNode,
+    append_word,
+    longest_phrase,
+)
 
 OWN_RATE = -1.0  # in place of a word error rate: as often as the corpus's recogniser misheard these words
 # In a fragment, a number from 0 up is a word.
 ITSELF, AS_A_RARE_WORD = -1, -2
 SILENCE = UNKNOWN_WORD  # the piece that an empty utterance has
 
-PIECE = record(error="f8", edits="f8", choice="i4")  # its chance of being misheard, and the edits to expect from that
-_HEARD = record(piece="i4", start="i4", end="i4", fragment_start="i4", fragment_end="i4", wrong="?")
-SETTINGS = record(
-    scale="f8",
-    clean="f8",
-    mend="f8",
-    rare="i4",  # the choice of fragments for a rare word
+
+class Piece(Record):  # its chance of being misheard, and the edits to expect from that
+    error: float
+    edits: float
+    choice: Int32
+
+
+class _Heard(Record):
+    piece: Int32
+    start: Int32
+    end: Int32
+    fragment_start: Int32
+    fragment_end: Int32
+    wrong: bool
+
+
+class MishearingSettings(Record):
+    scale: float
+    clean: float
+    mend: float
+    rare: Int32  # the choice of fragments for a rare word
     # Scratch space: the pieces of the top hypothesis, and one as a lower hypothesis has it
-    count="i8",
-    heard=(_HEARD, MAX_WORDS),
-    changed=(_HEARD, 1),
-)
+    count: int
+    heard: Annotated[Array[_Heard], MAX_WORDS]
+    changed: Annotated[Array[_Heard], 1]
 
 
 class Confusables(NamedTuple):
     """The confusions of one lexicon. The stage takes it as a plain tuple."""
 
-    choices: Array
-    options: Array
-    pool: Array
-    trie: Array  # from words to pieces
-    pieces: Array
-    right_scores: Array
-    wrong_scores: Array
-    settings: Array  # one record
+    choices: Array[Choice]
+    options: Array[Option]
+    pool: Ints
+    trie: Array[TrieNode]  # from words to pieces
+    pieces: Array[Piece]
+    right_scores: Floats
+    wrong_scores: Floats
+    settings: Array[MishearingSettings]  # one record
 
 
 @stage
-def mishear(arrays: tuple[Array, ...], rngs: Array, phase: Array, rates: Array, said: Array, word_lists: Array) -> None:
+def mishear(
+    arrays: tuple[Any, ...],
+    rngs: Array[Rng],
+    phase: Ints,
+    rates: Floats,
+    said: Array[CodedUtterance],
+    word_lists: Grid[CodedUtterance],
+) -> None:
     """Fill each row's list of words, at that row's word error rate, except in the rows that are skipped."""
     tables = Confusables(*arrays)
     work = tables.settings[0]
@@ -63,7 +92,7 @@ def mishear(arrays: tuple[Array, ...], rngs: Array, phase: Array, rates: Array, 
 
 
 @kernel
-def _cut(tables: Confusables, said: Record, work: Record) -> None:
+def _cut(tables: Confusables, said: CodedUtterance, work: MishearingSettings) -> None:
     at = work.count = 0
     while at < said.length or not work.count:
         piece, end = longest_phrase(tables.trie, said.words, at, said.length) if said.length else (SILENCE, 0)
@@ -73,7 +102,7 @@ def _cut(tables: Confusables, said: Record, work: Record) -> None:
 
 
 @kernel
-def _draw_top(tables: Confusables, rng: Record, rate: float, length: int, work: Record) -> int:
+def _draw_top(tables: Confusables, rng: Rng, rate: float, length: int, work: MishearingSettings) -> int:
     """Decide which pieces are misheard, and as what. Return how many are."""
     scale, expected = work.scale, 1e-9
     if rate != OWN_RATE:
@@ -94,7 +123,14 @@ def _draw_top(tables: Confusables, rng: Record, rate: float, length: int, work: 
 
 
 @kernel
-def _draw_lower(tables: Confusables, rng: Record, said: Record, work: Record, wrong: int, hypotheses: Array) -> int:
+def _draw_lower(
+    tables: Confusables,
+    rng: Rng,
+    said: CodedUtterance,
+    work: MishearingSettings,
+    wrong: int,
+    hypotheses: Array[CodedUtterance],
+) -> int:
     """Add the lower hypotheses and score them all. Return how many there are, as equal ones are joined."""
     profiles = tables.wrong_scores if wrong else tables.right_scores
     scores, changed, count = profiles[below(rng, len(profiles))], work.changed[0], 1
@@ -122,7 +158,7 @@ def _draw_lower(tables: Confusables, rng: Record, said: Record, work: Record, wr
 
 
 @kernel
-def _wrong_piece(work: Record, skipped: int) -> int:
+def _wrong_piece(work: MishearingSettings, skipped: int) -> int:
     number = 0
     while skipped or not work.heard[number].wrong:
         skipped -= work.heard[number].wrong
@@ -131,7 +167,7 @@ def _wrong_piece(work: Record, skipped: int) -> int:
 
 
 @kernel
-def _confuse(tables: Confusables, rng: Record, work: Record, heard: Record) -> None:
+def _confuse(tables: Confusables, rng: Rng, work: MishearingSettings, heard: _Heard) -> None:
     option = draw_option(tables.choices[tables.pieces[heard.piece].choice], tables.options, rng)
     if option.end > option.start and tables.pool[option.start] == AS_A_RARE_WORD:
         option = draw_option(tables.choices[work.rare], tables.options, rng)
@@ -139,7 +175,9 @@ def _confuse(tables: Confusables, rng: Record, work: Record, heard: Record) -> N
 
 
 @kernel
-def _write(tables: Confusables, said: Record, work: Record, changed: int, hypothesis: Record) -> None:
+def _write(
+    tables: Confusables, said: CodedUtterance, work: MishearingSettings, changed: int, hypothesis: CodedUtterance
+) -> None:
     """The top hypothesis, with `work.changed` in place of the piece of that number."""
     hypothesis.length = 0
     for number in range(work.count):
@@ -155,7 +193,7 @@ def _write(tables: Confusables, said: Record, work: Record, changed: int, hypoth
 
 
 @kernel
-def _append_piece(said: Record, heard: Record, hypothesis: Record) -> None:
+def _append_piece(said: CodedUtterance, heard: _Heard, hypothesis: CodedUtterance) -> None:
     if heard.end > heard.start:  # a piece has at most two words
         append_word(hypothesis, said.words[heard.start])
     if heard.end > heard.start + 1:
@@ -163,7 +201,7 @@ def _append_piece(said: Record, heard: Record, hypothesis: Record) -> None:
 
 
 @kernel
-def _same_words(first: Record, second: Record) -> bool:
+def _same_words(first: CodedUtterance, second: CodedUtterance) -> bool:
     if first.length != second.length:
         return False
     at = 0

@@ -1,32 +1,55 @@
 """The stage that puts users' acts into words."""
 
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, TYPE_COUNT
+from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, TYPE_COUNT, CodedItem, UserAct
 from dialogue_gym.compiled.bits import bit, has
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, record, stage
-from dialogue_gym.compiled.rng import uniform
-from dialogue_gym.words.choices import NO_CHOICE, draw_option
-from dialogue_gym.words.coded import append_word
-from dialogue_gym.words.prompts import sole_question
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Int32, Ints, Record
+from dialogue_gym.compiled.rng import Rng, uniform
+from dialogue_gym.words.choices import NO_CHOICE, Choice, Option, draw_option
+from dialogue_gym.words.coded import CodedUtterance, append_word
+from dialogue_gym.words.prompts import Prompt, sole_question
 
 # In a wording, a number from 0 up is a word. These stand for parts of the item, and all below them for a choice.
 THE_VALUE, THE_SLOT, THE_PHRASE = -1, -2, -3
 FIRST_CHOICE = -4
 
+
 # Each field is the number of a choice between wordings.
-SLOT_WORDINGS = record(
-    **dict.fromkeys(("name", "phrase", "inform", "inform_again", "instead", "correction", "deny", "confirm"), "i4"),
-    **dict.fromkeys(("request", "request_again", "dontcare", "has", "lacks"), "i4"),
-    first_value="i4",  # in `Grammar.values`, or -1 where the slot's values cannot be said
-    yes="i4",  # the value that says yes, in a slot that only says yes or no
-    is_flag="?",
-)
-VALUE_WORDINGS = record(choice="i4", clear="?")  # a clear value shows its slot by itself
-GENERAL = record(markers=("i4", TYPE_COUNT), dontcare_asked="i4", null="i4", stack=("i4", 256))
+class SlotWordings(Record):
+    name: Int32
+    phrase: Int32
+    inform: Int32
+    inform_again: Int32
+    instead: Int32
+    correction: Int32
+    deny: Int32
+    confirm: Int32
+    request: Int32
+    request_again: Int32
+    dontcare: Int32
+    has: Int32
+    lacks: Int32
+    first_value: Int32  # in `Grammar.values`, or -1 where the slot's values cannot be said
+    yes: Int32  # the value that says yes, in a slot that only says yes or no
+    is_flag: bool
+
+
+class ValueWordings(Record):  # a clear value shows its slot by itself
+    choice: Int32
+    clear: bool
+
+
+class GeneralWordings(Record):
+    markers: Annotated[Array[Int32], TYPE_COUNT]
+    dontcare_asked: Int32
+    null: Int32
+    stack: Annotated[Array[Int32], 256]
+
 
 _BARE_IF_CLEAR, _BARE_IF_ASKED = 0.4, 0.7  # the chance of leaving out the words that show the slot
 _SPOKEN_ORDER = np.array(
@@ -40,16 +63,23 @@ _SPOKEN_ORDER = np.array(
 class Grammar(NamedTuple):
     """The wordings of one domain. The stage takes it as a plain tuple."""
 
-    choices: Array
-    options: Array
-    pool: Array
-    slots: Array
-    values: Array
-    general: Array  # one record
+    choices: Array[Choice]
+    options: Array[Option]
+    pool: Ints
+    slots: Array[SlotWordings]
+    values: Array[ValueWordings]
+    general: Array[GeneralWordings]  # one record
 
 
 @stage
-def say(arrays: tuple[Array, ...], rngs: Array, phase: Array, prompts: Array, acts: Array, said: Array) -> None:
+def say(
+    arrays: tuple[Any, ...],
+    rngs: Array[Rng],
+    phase: Ints,
+    prompts: Array[Prompt],
+    acts: Array[UserAct],
+    said: Array[CodedUtterance],
+) -> None:
     """Word each row's act, except in the rows that are skipped."""
     grammar = Grammar(*arrays)
     for row in range(len(phase)):
@@ -58,7 +88,7 @@ def say(arrays: tuple[Array, ...], rngs: Array, phase: Array, prompts: Array, ac
 
 
 @kernel
-def _say_act(grammar: Grammar, rng: Record, prompt: Record, act: Record, said: Record) -> None:
+def _say_act(grammar: Grammar, rng: Rng, prompt: Prompt, act: UserAct, said: CodedUtterance) -> None:
     said.length, said.score = 0, 1.0
     types, gives_value = 0, False
     for index in range(act.count):
@@ -89,7 +119,7 @@ def _say_act(grammar: Grammar, rng: Record, prompt: Record, act: Record, said: R
 
 
 @kernel
-def _wordings_for(grammar: Grammar, item: Record, types: int, follows: bool, instead: bool, in_short: bool) -> int:
+def _wordings_for(grammar: Grammar, item: CodedItem, types: int, follows: bool, instead: bool, in_short: bool) -> int:
     """The choice of wordings for an item. It `follows` another of its type, or can be said `in_short`, as an answer."""
     general = grammar.general[0]
     if item.value == DONTCARE and item.type == coded.INFORM and (in_short or item.slot == NO_SLOT):
@@ -113,7 +143,7 @@ def _wordings_for(grammar: Grammar, item: Record, types: int, follows: bool, ins
 
 
 @kernel
-def _expand(grammar: Grammar, rng: Record, choice: int, slot: int, value: int, bare: bool, said: Record) -> None:
+def _expand(grammar: Grammar, rng: Rng, choice: int, slot: int, value: int, bare: bool, said: CodedUtterance) -> None:
     """Draw one of the choice's wordings, and so on for each choice within it."""
     stack, depth = grammar.general[0].stack, 1
     stack[0] = FIRST_CHOICE - choice

@@ -5,22 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import TYPE_NAMES
-from dialogue_gym.compiled.jit import TALK, Array, allocate
+from dialogue_gym.acts.coded import TYPE_NAMES, UserAct
+from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.compiled.records import Array, Ints, allocate
+from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.domains.language.wordings import split_key
 from dialogue_gym.words.choices import NO_CHOICE, Choices
-from dialogue_gym.words.coded import UTTERANCE
+from dialogue_gym.words.coded import CodedUtterance
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
+from dialogue_gym.words.prompts import Prompt
 from dialogue_gym.words.speaking.saying import (
     FIRST_CHOICE,
-    GENERAL,
-    SLOT_WORDINGS,
     THE_PHRASE,
     THE_SLOT,
     THE_VALUE,
-    VALUE_WORDINGS,
+    GeneralWordings,
     Grammar,
+    SlotWordings,
+    ValueWordings,
     say,
 )
 from dialogue_gym.words.text import PHRASE, SLOT, VALUE, Phrase, split_wording
@@ -36,13 +39,15 @@ class Speaker:
     def __init__(self, lexicon: Lexicon, teaching: bool = False) -> None:
         self._arrays = tuple(_Builder(lexicon, english().wordings if teaching else english().said).grammar())
 
-    def run(self, rngs: Array, phase: Array, prompts: Array, acts: Array, said: Array) -> None:
+    def run(
+        self, rngs: Array[Rng], phase: Ints, prompts: Array[Prompt], acts: Array[UserAct], said: Array[CodedUtterance]
+    ) -> None:
         """Fill `said` from `acts`, in each row that is not skipped."""
         say(self._arrays, rngs, phase, prompts, acts, said)
 
-    def word(self, rngs: Array, prompts: Array, acts: Array) -> Array:
+    def word(self, rngs: Array[Rng], prompts: Array[Prompt], acts: Array[UserAct]) -> Array[CodedUtterance]:
         """New utterances, for all rows."""
-        said = allocate(UTTERANCE, len(acts))
+        said = allocate(CodedUtterance, len(acts))
         self.run(rngs, np.full(len(acts), TALK, np.int8), prompts, acts, said)
         return said
 
@@ -61,14 +66,14 @@ class _Builder:
 
     def grammar(self) -> Grammar:
         terms = self._terms
-        slots, values = allocate(SLOT_WORDINGS, len(terms.slot_words)), [(NO_CHOICE, False)]
+        slots, values = allocate(SlotWordings, len(terms.slot_words)), [(NO_CHOICE, False)]
         for number, said_values in enumerate(terms.value_words):
             for field, entry in self._slot_fields(number).items():
                 slots[field][number] = entry
             slots["first_value"][number] = len(values) if said_values else -1
             for forms in said_values:
                 values.append((self._choice(_evenly(forms)), all(map(terms.is_clear, forms))))
-        value_table, general = allocate(VALUE_WORDINGS, len(values)), allocate(GENERAL, 1)
+        value_table, general = allocate(ValueWordings, len(values)), allocate(GeneralWordings, 1)
         value_table[:] = values
         general["markers"] = [self._mixed(kind) if kind in self._shipped else NO_CHOICE for kind in TYPE_NAMES]
         for kind in ("inform", "request", "confirm", "deny"):  # without a slot these say nothing

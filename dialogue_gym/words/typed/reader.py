@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from dialogue_gym.acts.act import Act, Item
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, SYSTEM_ACT
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, SystemAct
 from dialogue_gym.acts.scores import checked_total
 from dialogue_gym.acts.transcript import NBest, WordNBest
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.jit import allocate
+from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.codec import Codec, store
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.errors import InputError
-from dialogue_gym.words.coded import A_VALUE, MAX_WORDS, UTTERANCE, store_words
+from dialogue_gym.words.coded import A_VALUE, MAX_WORDS, CodedUtterance, store_words
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import WordsSource, load_words_model
-from dialogue_gym.words.prompts import ASKING, PROMPT, note_prompts
+from dialogue_gym.words.prompts import ASKING, Prompt, note_prompts
 from dialogue_gym.words.text import Phrase
 from dialogue_gym.words.typed.idioms import Idioms
 from dialogue_gym.words.typed.unknown_values import Mention, StrangerFinder
@@ -37,8 +37,8 @@ class TextReader:
         self._lexicon = Lexicon(domain, load_words_model(model), with_names=True)
         self._decoder, self._strangers = Decoder(self._lexicon), StrangerFinder(self._lexicon)
         self._codec = Codec(domain, strict=False)
-        self._system_acts, self._prompts = allocate(SYSTEM_ACT, 1), allocate(PROMPT, 1)
-        self._word_lists = allocate(UTTERANCE, 1, MAX_HYPOTHESES)
+        self._system_acts, self._prompts = allocate(SystemAct, 1), allocate(Prompt, 1)
+        self._word_lists = allocate(CodedUtterance, 1, MAX_HYPOTHESES)
         self._idioms, self._asks_openly = Idioms(domain), False
 
     def note(self, system_act: Act | str, first_day: int = 0, offers: Sequence[str] = ()) -> None:
@@ -76,7 +76,7 @@ class TextReader:
         words = lexicon.split(text)
         if len(words) > MAX_WORDS:
             raise InputError(f"a text may have at most {MAX_WORDS} words, and this one has {len(words)}")
-        numbers, utterances = list(map(lexicon.number, words)), allocate(UTTERANCE, 1)
+        numbers, utterances = list(map(lexicon.number, words)), allocate(CodedUtterance, 1)
         store_words(numbers, utterances[0])
         mentions = self._decoder.mentions(self._prompts, utterances)
         mentioned = {(sense["slot"], sense["value"]) for _, _, sense in mentions if sense["kind"] == A_VALUE}

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dialogue_gym.acts.coded import NAME, NO_SLOT
-from dialogue_gym.compiled.jit import Record
 from dialogue_gym.words.coded import A_SLOT, A_VALUE, UNKNOWN_WORD
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.text import VALUE, Phrase, split_words
+from dialogue_gym.words.understanding.tables import CodedSense
 
 _LONGEST = 4  # words
 _LEAST_OF_A_FAMILY = 2
 _ARTICLES = frozenset(("a", "an", "the"))
 _BEFORE_A_NAME = frozenset(("of", "for", "about", "called", "named", "wheres"))
 _BEFORE_AN_INFINITIVE = frozenset(("want", "like", "need", "have", "wish", "love", "hoping", "trying", "able", "how"))
-Mention = tuple[int, int, Record]
+Mention = tuple[int, int, CodedSense]
 
 
 class Stranger(NamedTuple):

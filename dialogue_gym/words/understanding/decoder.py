@@ -5,21 +5,42 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import NAME, USER_ACT
+from dialogue_gym.acts.coded import NAME, UserAct
 from dialogue_gym.compiled.bits import bit
-from dialogue_gym.compiled.jit import TALK, Array, Record, allocate
+from dialogue_gym.compiled.jit import TALK
+from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
 from dialogue_gym.compiled.vectors import aligned
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH, MONTH
-from dialogue_gym.words.coded import A_SLOT, A_VALUE, AN_ITEM, FEATURE_BITS, NO_TYPE, OUTPUTS, build_trie
+from dialogue_gym.words.coded import (
+    A_SLOT,
+    A_VALUE,
+    AN_ITEM,
+    FEATURE_BITS,
+    NO_TYPE,
+    OUTPUTS,
+    CodedUtterance,
+    TrieNode,
+    build_trie,
+)
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import DecoderModel
 from dialogue_gym.words.numbers import ordinal
+from dialogue_gym.words.prompts import Prompt
 from dialogue_gym.words.terms import Sense, Terms, item_of_wording
 from dialogue_gym.words.text import SLOT, VALUE, Phrase, is_placeholder
 from dialogue_gym.words.understanding.listing import understand
 from dialogue_gym.words.understanding.spotting import find_terms
-from dialogue_gym.words.understanding.tables import NO_SENSE, PATTERN, SENSE, SLOT_FACTS, WORD, WORK, Tables, key_of
+from dialogue_gym.words.understanding.tables import (
+    NO_SENSE,
+    CodedSense,
+    Pattern,
+    SlotFacts,
+    Tables,
+    WordFacts,
+    Work,
+    key_of,
+)
 
 _NAME_PRIOR, _NEEDED_PRIOR, _WEIGHT_PRIOR = -0.1, 0.04, 0.02
 
@@ -28,23 +49,23 @@ class Decoder:
     """Turns lists of words into lists of acts, a batch at a time."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon, self.work = lexicon, aligned(allocate(WORK, 1))
+        self.lexicon, self.work = lexicon, aligned(allocate(Work, 1))
         slots, patterns, pattern_words = _slot_tables(lexicon)
         terms, senses = _term_tables(lexicon)
         rows, weights = weight_tables(lexicon.model.decoder)
         self.tables = Tables(_word_table(lexicon), terms, senses, slots, patterns, pattern_words, rows, weights)
 
-    def run(self, phase: Array, prompts: Array, word_lists: Array, nbest: Array) -> None:
+    def run(self, phase: Ints, prompts: Array[Prompt], word_lists: Grid[CodedUtterance], nbest: Grid[UserAct]) -> None:
         """Fill `nbest` from `word_lists`, in each row that is not skipped."""
         understand(tuple(self.tables), self.work, phase, prompts, word_lists, nbest)
 
-    def decode(self, prompts: Array, word_lists: Array, n_best: int) -> Array:
+    def decode(self, prompts: Array[Prompt], word_lists: Grid[CodedUtterance], n_best: int) -> Grid[UserAct]:
         """New lists of acts, for all rows."""
-        nbest = allocate(USER_ACT, len(prompts), n_best)
+        nbest = allocate(UserAct, len(prompts), n_best)
         self.run(np.full(len(prompts), TALK, np.int8), prompts, word_lists, nbest)
         return nbest
 
-    def mentions(self, prompts: Array, utterances: Array) -> list[tuple[int, int, Record]]:
+    def mentions(self, prompts: Array[Prompt], utterances: Array[CodedUtterance]) -> list[tuple[int, int, CodedSense]]:
         """The terms in the first utterance, in reply to the first prompt: the start, end and sense of each."""
         find_terms(tuple(self.tables), self.work, prompts, utterances)
         found = self.work["mentions"][0, : self.work["mention_count"][0]]
@@ -52,7 +73,7 @@ class Decoder:
         return [(start, end, self.tables.senses[sense]) for start, end, sense in places if sense != NO_SENSE]
 
 
-def weight_tables(model: DecoderModel) -> tuple[Array, Array]:
+def weight_tables(model: DecoderModel) -> tuple[Ints, Floats]:
     """Each hashed feature's row, and the rows of weights."""
     features = [np.array(output.features, np.int64) for output in model.outputs]
     used = np.unique(np.concatenate([np.empty(0, np.int64), *features]))
@@ -63,8 +84,8 @@ def weight_tables(model: DecoderModel) -> tuple[Array, Array]:
     return rows, aligned(weights)
 
 
-def _word_table(lexicon: Lexicon) -> Array:
-    table, known = allocate(WORD, len(lexicon.words)), {*lexicon.model.decoder.known_words, *english().familiar}
+def _word_table(lexicon: Lexicon) -> Array[WordFacts]:
+    table, known = allocate(WordFacts, len(lexicon.words)), {*lexicon.model.decoder.known_words, *english().familiar}
     table["key"] = key_of("")  # the words that the decoder has never seen are all alike to it
     table["key"][list(lexicon.numbers(known))] = list(map(key_of, known))
     table["reading"] = lexicon.numbers(map(lexicon.reading, lexicon.words))
@@ -102,7 +123,7 @@ def _sides(wording: Phrase, anchor: str) -> tuple[Phrase, Phrase]:
     return wording[:at], tuple(word for word in wording[at + 1 :] if not is_placeholder(word))
 
 
-def _term_tables(lexicon: Lexicon) -> tuple[Array, Array]:
+def _term_tables(lexicon: Lexicon) -> tuple[Array[TrieNode], Array[CodedSense]]:
     slots, named = lexicon.domain.slots, lexicon.model.decoder.names_terms
     entries: dict[tuple[int, ...], int] = {}
     rows: list[tuple[Any, ...]] = []
@@ -116,14 +137,14 @@ def _term_tables(lexicon: Lexicon) -> tuple[Array, Array]:
             name = name_of(sense).casefold() if named and sense.kind != AN_ITEM else None
             keys = (key_of(name), key_of(f"{name} {' '.join(phrase)}")) if name else (0, 0)
             rows.append((sense.kind, sense.type, sense.slot, weak, place == len(senses), sense.value, *keys))
-    table = allocate(SENSE, len(rows))
+    table = allocate(CodedSense, len(rows))
     table[:] = rows
     return build_trie(entries, len(lexicon.words)), table
 
 
-def _slot_tables(lexicon: Lexicon) -> tuple[Array, Array, Array]:
+def _slot_tables(lexicon: Lexicon) -> tuple[Array[SlotFacts], Array[Pattern], Ints]:
     terms, slots = lexicon.terms, lexicon.domain.slots
-    facts = allocate(SLOT_FACTS, len(slots))
+    facts = allocate(SlotFacts, len(slots))
     patterns: list[tuple[int, ...]] = []
     words: list[int] = []
     heaviest = max(slot.weight for slot in slots) or 1.0
@@ -137,7 +158,7 @@ def _slot_tables(lexicon: Lexicon) -> tuple[Array, Array, Array]:
         prior = _NAME_PRIOR if number == NAME else prior
         yes, no = terms.flags.get(number, (-1, -1))
         facts[number] = slot.constraint, slot.requestable, yes, no, prior, first, len(patterns)
-    table = allocate(PATTERN, len(patterns))
+    table = allocate(Pattern, len(patterns))
     table[:] = patterns or table
     return facts, table, np.array(words, np.int32)
 

@@ -6,10 +6,31 @@ import numpy as np
 
 from dialogue_gym.acts.coded import DENY, MAX_HYPOTHESES, NAME, NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.compiled.jit import Array, Record, kernel
-from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, FEATURE_BITS, NO_TYPE, NOT_FOUND, TURN
+from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.compiled.records import Array
+from dialogue_gym.words.coded import (
+    A_FLAG,
+    A_SLOT,
+    A_VALUE,
+    AN_ITEM,
+    FEATURE_BITS,
+    NO_TYPE,
+    NOT_FOUND,
+    TURN,
+    CodedUtterance,
+)
+from dialogue_gym.words.prompts import Prompt
 from dialogue_gym.words.understanding.spotting import spot
-from dialogue_gym.words.understanding.tables import MAX_TOPICS, NO_SENSE, Tables, key_of
+from dialogue_gym.words.understanding.tables import (
+    MAX_TOPICS,
+    NO_SENSE,
+    CodedSense,
+    SlotFacts,
+    Tables,
+    TermMention,
+    Work,
+    key_of,
+)
 
 _FAINTEST = 0.01  # a hypothesis that scores less than this share of the best one is not read
 _REACH_BACK, _REACH_ON = 8, 4  # words around a mention that count
@@ -30,7 +51,7 @@ _COMPANY, _THIS, _THIS_TERM, _THIS_PRESENCE = map(key_of, ("company", "this", "t
 
 
 @kernel
-def extract(tables: Tables, prompt: Record, hypotheses: Array, work: Record) -> None:
+def extract(tables: Tables, prompt: Prompt, hypotheses: Array[CodedUtterance], work: Work) -> None:
     """Fill `work.topics` and `work.features`. Each hypothesis adds its features in proportion to its weight.
 
     That is the root of its score, as recognisers are too sure of their best one.
@@ -41,7 +62,7 @@ def extract(tables: Tables, prompt: Record, hypotheses: Array, work: Record) -> 
         count += 1
     work.written = hypotheses[0].score == 1
     work.salt = _WRITTEN if work.written else _HEARD
-    work.topic_count = work.feature_count = 0
+    work.topic_count, work.feature_count = 0, np.uint64(0)
     turn = work.topics[_topic(work, TURN, NO_TYPE, NO_SLOT, NO_VALUE, _NOTHING, 0)]
     turn.presence = turn.mass = 1.0
     for rank in range(count):
@@ -59,7 +80,7 @@ def extract(tables: Tables, prompt: Record, hypotheses: Array, work: Record) -> 
 
 
 @kernel
-def _abstract(tables: Tables, utterance: Record, work: Record) -> None:
+def _abstract(tables: Tables, utterance: CodedUtterance, work: Work) -> None:
     """Fill `work.tokens`: the words between edges, with one token in place of each value or word for a slot."""
     tokens, count, at = work.tokens, _PADDING, 0
     for number in range(work.mention_count + 1):
@@ -79,7 +100,7 @@ def _abstract(tables: Tables, utterance: Record, work: Record) -> None:
 
 
 @kernel
-def _token(mention: Record, sense: Record) -> np.uint64:
+def _token(mention: TermMention, sense: CodedSense) -> np.uint64:
     if sense.kind == A_VALUE:
         return _NAME if sense.slot == NAME else _VALUE
     if sense.kind == A_FLAG:
@@ -88,7 +109,7 @@ def _token(mention: Record, sense: Record) -> np.uint64:
 
 
 @kernel
-def _note_turn(prompt: Record, work: Record, weight: float) -> None:
+def _note_turn(prompt: Prompt, work: Work, weight: float) -> None:
     tokens, in_reply = work.tokens, _mix(_WORD_IN_REPLY, np.uint64(prompt.kind))
     for at in range(_PADDING, work.token_count + 1):
         pair = _mix(_mix(_PAIR, tokens[at - 1]), tokens[at])
@@ -101,7 +122,7 @@ def _note_turn(prompt: Record, work: Record, weight: float) -> None:
 
 
 @kernel
-def _note_mention(tables: Tables, prompt: Record, work: Record, mention: Record, rank: int, weight: float) -> None:
+def _note_mention(tables: Tables, prompt: Prompt, work: Work, mention: TermMention, rank: int, weight: float) -> None:
     if mention.sense == NO_SENSE:
         return
     sense = tables.senses[mention.sense]
@@ -127,7 +148,7 @@ def _note_mention(tables: Tables, prompt: Record, work: Record, mention: Record,
 
 
 @kernel
-def _note_surroundings(prompt: Record, facts: Record, work: Record, topic: int, place: int, weight: float) -> None:
+def _note_surroundings(prompt: Prompt, facts: SlotFacts, work: Work, topic: int, place: int, weight: float) -> None:
     tokens = work.tokens
     before, after = _BEFORE, _AFTER
     for distance in range(1, _PADDING + 1):
@@ -158,7 +179,7 @@ def _is_mention(token: np.uint64) -> bool:
 
 
 @kernel
-def _note_topic(prompt: Record, work: Record, number: int, top_score: float) -> None:
+def _note_topic(prompt: Prompt, work: Work, number: int, top_score: float) -> None:
     """What the whole list, and the system's act, say of a topic."""
     topic = work.topics[number]
     if topic.kind == AN_ITEM:
@@ -193,7 +214,7 @@ def _roughly(presence: float) -> np.uint64:
 
 
 @kernel
-def _topic(work: Record, kind: int, item_type: int, slot: int, value: int, key: np.uint64, rank: int) -> int:
+def _topic(work: Work, kind: int, item_type: int, slot: int, value: int, key: np.uint64, rank: int) -> int:
     """The number of this topic, which is added if it is new and there is room."""
     for number in range(work.topic_count):
         topic = work.topics[number]
@@ -210,10 +231,10 @@ def _topic(work: Record, kind: int, item_type: int, slot: int, value: int, key: 
 
 
 @kernel
-def _note(work: Record, topic: int, feature: np.uint64, detail: np.uint64, weight: float) -> None:
+def _note(work: Work, topic: int, feature: np.uint64, detail: np.uint64, weight: float) -> None:
     noted = work.features[work.feature_count]
     hashed = (feature ^ detail ^ work.topics[np.uint64(topic)].salt) * _ODD
-    noted.topic, noted.hashed, noted.weight = topic, hashed >> _SPARE_BITS, weight
+    noted.topic, noted.hashed, noted.weight = topic, int(hashed >> _SPARE_BITS), weight
     work.feature_count += _ONE
 
 

@@ -1,14 +1,17 @@
 """The stage that decodes: from the chance of each item to a list of the likeliest acts."""
 
+from typing import Any
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, NO_SLOT, item_key
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, NO_SLOT, CodedItem, UserAct, item_key
 from dialogue_gym.compiled.bits import bit, bit_if, lowest
-from dialogue_gym.compiled.jit import SKIP, Array, Record, kernel, stage
-from dialogue_gym.words.coded import A_FLAG, AN_ITEM, NO_TYPE
-from dialogue_gym.words.prompts import ASKING, sole_question
+from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.words.coded import A_FLAG, AN_ITEM, NO_TYPE, CodedUtterance
+from dialogue_gym.words.prompts import ASKING, Prompt, sole_question
 from dialogue_gym.words.understanding.features import extract
 from dialogue_gym.words.understanding.scoring import chance, item_of, output_count, trust_written_values, weigh
-from dialogue_gym.words.understanding.tables import Tables
+from dialogue_gym.words.understanding.tables import ListPath, Tables, Work
 
 _LEAST_LOGIT = -2.0  # a less likely item is left out: in a belief it would do more harm than good
 _CERTAIN_LOGIT = 4.0
@@ -18,7 +21,12 @@ _LEAST_SCORE = 0.002
 
 @stage
 def understand(
-    arrays: tuple[Array, ...], scratch: Array, phase: Array, prompts: Array, word_lists: Array, nbest: Array
+    arrays: tuple[Any, ...],
+    scratch: Array[Work],
+    phase: Ints,
+    prompts: Array[Prompt],
+    word_lists: Grid[CodedUtterance],
+    nbest: Grid[UserAct],
 ) -> None:
     """Turn each row's list of words into a list of acts, except in the rows that are skipped."""
     tables, work = Tables(*arrays), scratch[0]
@@ -32,7 +40,7 @@ def understand(
 
 
 @kernel
-def _gather_candidates(tables: Tables, prompt: Record, work: Record) -> None:
+def _gather_candidates(tables: Tables, prompt: Prompt, work: Work) -> None:
     work.candidate_count = 0
     flag = _flag_asked_for(prompt, work)
     for number in range(work.topic_count):
@@ -54,7 +62,7 @@ def _gather_candidates(tables: Tables, prompt: Record, work: Record) -> None:
 
 
 @kernel
-def _flag_asked_for(prompt: Record, work: Record) -> int:
+def _flag_asked_for(prompt: Prompt, work: Work) -> int:
     """The slot that a bare yes or no would answer, if it turns out to be one that takes only those."""
     for number in range(work.topic_count):
         if work.topics[number].kind == A_FLAG:
@@ -63,7 +71,7 @@ def _flag_asked_for(prompt: Record, work: Record) -> int:
 
 
 @kernel
-def _add_candidate(work: Record, kind: int, slot: int, value: int, p: float) -> None:
+def _add_candidate(work: Work, kind: int, slot: int, value: int, p: float) -> None:
     """Keep the candidates in the order of their items, each once. Where there is no room, the least likely is lost."""
     candidates, count = work.candidates, work.candidate_count
     new = candidates[count].items[0]
@@ -89,7 +97,7 @@ def _add_candidate(work: Record, kind: int, slot: int, value: int, p: float) -> 
 
 
 @kernel
-def _are_rivals(first: Record, second: Record) -> bool:
+def _are_rivals(first: CodedItem, second: CodedItem) -> bool:
     """Whether no act holds both items: yes and no, two values for one slot, or two things said of one value."""
     if first.slot != second.slot:
         return False
@@ -99,7 +107,7 @@ def _are_rivals(first: Record, second: Record) -> bool:
 
 
 @kernel
-def _write_acts(work: Record, nbest: Array) -> None:
+def _write_acts(work: Work, nbest: Array[UserAct]) -> None:
     """Decide on one candidate after another, and keep the likeliest sets of them."""
     candidates, count = work.candidates, 1
     work.paths[0, 0].chosen, work.paths[0, 0].p = 0, 1.0
@@ -132,7 +140,7 @@ def _write_acts(work: Record, nbest: Array) -> None:
 
 
 @kernel
-def _keep(paths: Array, count: int, chosen: int, p: float) -> int:
+def _keep(paths: Array[ListPath], count: int, chosen: int, p: float) -> int:
     """Put a path in its place by probability, and return how many there are now."""
     if p <= 0 or (count == MAX_HYPOTHESES and p <= paths[count - 1].p):
         return count

@@ -6,11 +6,11 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE
-from dialogue_gym.compiled.jit import Record, kernel
+from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.vectors import add_scaled
 from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, NO_TYPE, OUTPUTS, TURN
-from dialogue_gym.words.prompts import sole_question
-from dialogue_gym.words.understanding.tables import Tables
+from dialogue_gym.words.prompts import Prompt, sole_question
+from dialogue_gym.words.understanding.tables import Tables, Topic, Work
 
 # Fitted weights are stored under these numbers. A turn has the first output, and then one for each marker.
 _INDIFFERENT, _STATES, _ASKS, _CHECKS, _REJECTS = 0, 1, 2, 3, 4
@@ -24,7 +24,7 @@ _MARKERS = np.array(
 
 
 @kernel
-def weigh(tables: Tables, work: Record) -> None:
+def weigh(tables: Tables, work: Work) -> None:
     """Fill each topic's logits. Those of a mention are the mean over the places where it is mentioned."""
     for number in range(work.topic_count):
         for output in range(OUTPUTS):
@@ -38,7 +38,7 @@ def weigh(tables: Tables, work: Record) -> None:
 
 
 @kernel
-def trust_written_values(work: Record) -> None:
+def trust_written_values(work: Work) -> None:
     """A value that is written was not misheard. So it is stated, unless something else is said of it.
 
     It is never rejected by a text that has no negative word.
@@ -59,13 +59,13 @@ def chance(logit: float) -> float:
 
 
 @kernel
-def output_count(topic: Record) -> int:
+def output_count(topic: Topic) -> int:
     """How many of the outputs a topic uses."""
     return 1 + len(_MARKERS) if topic.kind == TURN else _OUTPUTS_OF_A_MENTION
 
 
 @kernel
-def item_of(tables: Tables, prompt: Record, topic: Record, output: int) -> tuple[int, int, int]:
+def item_of(tables: Tables, prompt: Prompt, topic: Topic, output: int) -> tuple[int, int, int]:
     """The type, slot and value that an output stands for. The type is NO_TYPE where there is no such item."""
     slot = topic.slot
     if topic.kind == TURN:

@@ -1,9 +1,21 @@
 """Finding the terms in one hypothesis, and deciding which slot each belongs to."""
 
+from typing import Any
+
 from dialogue_gym.compiled.bits import bit, has
-from dialogue_gym.compiled.jit import Array, Record, kernel, stage
-from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NOT_FOUND, longest_phrase
-from dialogue_gym.words.understanding.tables import MAX_MENTIONS, NO_SENSE, Tables
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array
+from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NOT_FOUND, CodedUtterance, longest_phrase
+from dialogue_gym.words.prompts import Prompt
+from dialogue_gym.words.understanding.tables import (
+    MAX_MENTIONS,
+    NO_SENSE,
+    CodedSense,
+    Pattern,
+    Tables,
+    TermMention,
+    Work,
+)
 
 # How much each sign counts towards a slot. A cue word that is n words away counts 1/n.
 _WORDING, _EACH_WORD_OF_IT = 1.5, 0.5
@@ -22,13 +34,15 @@ _MOST_FILLERS = 3
 
 
 @stage
-def find_terms(arrays: tuple[Array, ...], scratch: Array, prompts: Array, utterances: Array) -> None:
+def find_terms(
+    arrays: tuple[Any, ...], scratch: Array[Work], prompts: Array[Prompt], utterances: Array[CodedUtterance]
+) -> None:
     """`spot` for Python, on one utterance."""
     spot(Tables(*arrays), prompts[0], utterances[0], scratch[0])
 
 
 @kernel
-def spot(tables: Tables, prompt: Record, utterance: Record, work: Record) -> None:
+def spot(tables: Tables, prompt: Prompt, utterance: CodedUtterance, work: Work) -> None:
     """Fill `work.mentions`. The clear ones are settled first, as a slot that has a value is unlikely to get another."""
     work.negative = False
     for at in range(utterance.length):
@@ -54,7 +68,7 @@ def spot(tables: Tables, prompt: Record, utterance: Record, work: Record) -> Non
 
 
 @kernel
-def _settle(tables: Tables, prompt: Record, length: int, work: Record, number: int, final: int) -> None:
+def _settle(tables: Tables, prompt: Prompt, length: int, work: Work, number: int, final: int) -> None:
     """Give a mention its best sense, unless that can wait and is not plain."""
     mention = work.mentions[number]
     best, best_score, best_pattern, best_neighbour = NO_SENSE, -10.0, NOT_FOUND, NOT_FOUND
@@ -106,7 +120,7 @@ def _settle(tables: Tables, prompt: Record, length: int, work: Record, number: i
 
 
 @kernel
-def _matching_pattern(tables: Tables, work: Record, length: int, mention: Record, sense: Record) -> int:
+def _matching_pattern(tables: Tables, work: Work, length: int, mention: TermMention, sense: CodedSense) -> int:
     """The longest of the domain's wordings for this slot that stands around the mention."""
     facts, around = tables.slots[sense.slot], A_SLOT if sense.kind == A_FLAG else sense.kind
     previous = work.readings[mention.start - 1] if mention.start else NOT_FOUND  # rules out most of them at once
@@ -129,7 +143,7 @@ def _matching_pattern(tables: Tables, work: Record, length: int, mention: Record
 
 
 @kernel
-def _take_in_wording(work: Record, mention: Record, pattern: Record) -> None:
+def _take_in_wording(work: Work, mention: TermMention, pattern: Pattern) -> None:
     """The mention grows to cover the wording, and terms within that mean nothing of their own."""
     mention.start -= pattern.middle - pattern.start
     mention.end += pattern.end - pattern.middle
@@ -140,7 +154,7 @@ def _take_in_wording(work: Record, mention: Record, pattern: Record) -> None:
 
 
 @kernel
-def _slot_word_beside(tables: Tables, work: Record, number: int, slot: int) -> int:
+def _slot_word_beside(tables: Tables, work: Work, number: int, slot: int) -> int:
     """The mention just before, or else just after, if it is a word for this slot that no value has claimed."""
     for other in range(number - 1, number + 2, 2):
         if other < 0 or other >= work.mention_count or work.mentions[other].settled:
@@ -155,7 +169,7 @@ def _slot_word_beside(tables: Tables, work: Record, number: int, slot: int) -> i
 
 
 @kernel
-def _sense_as_slot(tables: Tables, mention: Record, slot: int) -> int:
+def _sense_as_slot(tables: Tables, mention: TermMention, slot: int) -> int:
     at = mention.first_sense
     while tables.senses[at].kind != A_SLOT or tables.senses[at].slot != slot:
         if tables.senses[at].last:
@@ -165,12 +179,12 @@ def _sense_as_slot(tables: Tables, mention: Record, slot: int) -> int:
 
 
 @kernel
-def _claim(tables: Tables, mention: Record, slot: int) -> None:
+def _claim(tables: Tables, mention: TermMention, slot: int) -> None:
     mention.sense, mention.settled, mention.named = _sense_as_slot(tables, mention, slot), True, True
 
 
 @kernel
-def _cue(tables: Tables, work: Record, length: int, mention: Record, slot: int) -> float:
+def _cue(tables: Tables, work: Work, length: int, mention: TermMention, slot: int) -> float:
     """The pull of the nearest word that goes with this slot's values, as "from" goes with an origin."""
     pull = 0.0
     if mention.end < length:

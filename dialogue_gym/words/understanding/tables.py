@@ -1,13 +1,14 @@
 """The records that the decoder's compiled code reads, and its scratch space."""
 
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from dialogue_gym.acts.coded import ITEM, MAX_HYPOTHESES, MAX_USER_ITEMS
-from dialogue_gym.compiled.jit import Array, record
-from dialogue_gym.words.coded import MAX_WORDS, OUTPUTS
+from dialogue_gym.acts.coded import MAX_HYPOTHESES, MAX_USER_ITEMS, CodedItem
+from dialogue_gym.acts.kinds import Hash
+from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Int16, Int32, Ints, Record, UInt32
+from dialogue_gym.words.coded import MAX_WORDS, OUTPUTS, TrieNode
 
 NO_SENSE = -1
 MAX_MENTIONS = 32  # in one hypothesis
@@ -16,103 +17,127 @@ _MAX_FEATURES_OF_A_MENTION = 48
 _MAX_FEATURES_OF_A_HYPOTHESIS = 4 * (MAX_WORDS + 4) + MAX_MENTIONS * _MAX_FEATURES_OF_A_MENTION
 _MAX_NOTED = MAX_HYPOTHESES * _MAX_FEATURES_OF_A_HYPOTHESIS + 16 * MAX_TOPICS
 
-WORD = record(
-    key="u8",
-    reading="i4",  # the word under which terms are looked up: "2" for "two", "cheap" for "cheaper"
-    filler="?",
-    negative="?",  # such as "never" or "busy"
-    negates="?",  # "not" itself
-    pronoun="?",  # "one", which is seldom the number
+
+class WordFacts(Record):
+    key: Hash
+    reading: Int32  # the word under which terms are looked up: "2" for "two", "cheap" for "cheaper"
+    filler: bool
+    negative: bool  # such as "never" or "busy"
+    negates: bool  # "not" itself
+    pronoun: bool  # "one", which is seldom the number
     # The sets of slots whose values it tends to come before, and after
-    before="i8",
-    after="i8",
-)
+    before: int
+    after: int
+
+
 # One meaning of a term. A term's senses lie side by side.
-SENSE = record(
-    kind="i2",
-    type="i2",  # of AN_ITEM
-    slot="i2",
-    weak="?",  # counts only if something else points to the slot
-    last="?",
-    value="i4",
-    key="u8",  # of the slot and value by name; 0 where the decoder has no weights for single ones
-    term_key="u8",
-)
-SLOT_FACTS = record(
-    constraint="?",
-    requestable="?",
-    yes="i4",  # for a slot that only says yes or no, the two values; else, or where it lacks one, -1
-    no="i4",
-    prior="f8",  # breaks ties between slots
-    first_pattern="i4",
-    end_pattern="i4",
-)
+class CodedSense(Record):
+    kind: Int16
+    type: Int16  # of AN_ITEM
+    slot: Int16
+    weak: bool  # counts only if something else points to the slot
+    last: bool
+    value: Int32
+    key: Hash  # of the slot and value by name; 0 where the decoder has no weights for single ones
+    term_key: Hash
+
+
+class SlotFacts(Record):
+    constraint: bool
+    requestable: bool
+    yes: Int32  # for a slot that only says yes or no, the two values; else, or where it lacks one, -1
+    no: Int32
+    prior: float  # breaks ties between slots
+    first_pattern: Int32
+    end_pattern: Int32
+
+
 # A domain's own wording: the words around a value, or around a word for the slot. With a `type`, it decides the item.
-PATTERN = record(around="i2", type="i2", value="i4", start="i4", middle="i4", end="i4")
+class Pattern(Record):
+    around: Int16
+    type: Int16
+    value: Int32
+    start: Int32
+    middle: Int32
+    end: Int32
 
 
 class Tables(NamedTuple):
     """A decoder for one domain. Stages take it as a plain tuple."""
 
-    words: Array
-    terms: Array  # a trie whose entries are first senses
-    senses: Array
-    slots: Array
-    patterns: Array
-    pattern_words: Array
-    rows: Array  # each hashed feature's row of weights; row 0 is all zero
-    weights: Array
+    words: Array[WordFacts]
+    terms: Array[TrieNode]  # a trie whose entries are first senses
+    senses: Array[CodedSense]
+    slots: Array[SlotFacts]
+    patterns: Array[Pattern]
+    pattern_words: Ints
+    rows: Ints  # each hashed feature's row of weights; row 0 is all zero
+    weights: Floats
 
 
 # Words of one hypothesis that match a term.
-_MENTION = record(
-    start="i8",
-    end="i8",
-    first_sense="i8",
-    sense="i8",  # the one that it has here, or NO_SENSE
-    settled="?",
-    negated="?",  # a value that comes straight after "not"
-    pronoun="?",
-    named="?",  # a value that has a word for its slot beside it, or that word
-    pattern="i8",
-    place="i8",  # among the tokens
-)
+class TermMention(Record):
+    start: int
+    end: int
+    first_sense: int
+    sense: int  # the one that it has here, or NO_SENSE
+    settled: bool
+    negated: bool  # a value that comes straight after "not"
+    pronoun: bool
+    named: bool  # a value that has a word for its slot beside it, or that word
+    pattern: int
+    place: int  # among the tokens
+
+
 # A value, a slot or an item that some hypothesis mentions, or the turn itself.
-_TOPIC = record(
-    kind="i8",
-    type="i8",
-    slot="i8",
-    value="i8",
-    key="u8",
-    salt="u8",  # sets its features apart from those of other kinds of topic
-    presence="f8",  # the summed weight of the hypotheses that mention it
-    mass="f8",  # the same, counting each mention
-    first_rank="i8",
-    last_rank="i8",
-)
-_FEATURE = record(topic="u4", hashed="u4", weight="f4")
-_CANDIDATE = record(items=(ITEM, 1), p="f8")
-_PATH = record(chosen="i8", p="f8")
-WORK = record(
-    logits=("f4", (MAX_TOPICS, OUTPUTS)),  # first, to be aligned as the record is
-    written="?",  # the list is one certain text
-    salt="u8",
-    negative="?",  # the hypothesis has a negative word
-    readings=("i4", MAX_WORDS),
-    filled="i8",  # the set of slots that the hypothesis has given a value so far
-    vacated="i8",  # and of those whose value it has rejected
-    mention_count="i8",
-    mentions=(_MENTION, MAX_MENTIONS),
-    token_count="i8",
-    tokens=("u8", MAX_WORDS + 6),
-    topic_count="i8",
-    topics=(_TOPIC, MAX_TOPICS),
-    candidate_count="i8",
-    candidates=(_CANDIDATE, MAX_USER_ITEMS + 1),
-    paths=(_PATH, (2, MAX_HYPOTHESES)),
-    feature_count="u8",
-    features=(_FEATURE, _MAX_NOTED),
-)
+class Topic(Record):
+    kind: int
+    type: int
+    slot: int
+    value: int
+    key: Hash
+    salt: Hash  # sets its features apart from those of other kinds of topic
+    presence: float  # the summed weight of the hypotheses that mention it
+    mass: float  # the same, counting each mention
+    first_rank: int
+    last_rank: int
+
+
+class NotedFeature(Record):
+    topic: UInt32
+    hashed: UInt32
+    weight: Float32
+
+
+class Candidate(Record):
+    items: Annotated[Array[CodedItem], 1]
+    p: float
+
+
+class ListPath(Record):
+    chosen: int
+    p: float
+
+
+class Work(Record):
+    logits: Annotated[Grid[Float32], MAX_TOPICS, OUTPUTS]  # first, to be aligned as the record is
+    written: bool  # the list is one certain text
+    salt: Hash
+    negative: bool  # the hypothesis has a negative word
+    readings: Annotated[Array[Int32], MAX_WORDS]
+    filled: int  # the set of slots that the hypothesis has given a value so far
+    vacated: int  # and of those whose value it has rejected
+    mention_count: int
+    mentions: Annotated[Array[TermMention], MAX_MENTIONS]
+    token_count: int
+    tokens: Annotated[Array[Hash], MAX_WORDS + 6]
+    topic_count: int
+    topics: Annotated[Array[Topic], MAX_TOPICS]
+    candidate_count: int
+    candidates: Annotated[Array[Candidate], MAX_USER_ITEMS + 1]
+    paths: Annotated[Grid[ListPath], 2, MAX_HYPOTHESES]
+    feature_count: Hash
+    features: Annotated[Array[NotedFeature], _MAX_NOTED]
 
 
 def key_of(text: str) -> np.uint64:
