@@ -1,8 +1,9 @@
 """A reward that the caller wrote over NumPy arrays. It replaces the reward alone, and leaves the score as it is."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from dialogue_gym.own_code import OwnCode
 from dialogue_gym.tasks.state import REASONS, SITUATIONS, Mind, TurnResult, Verdict
 
 
-class UserState(NamedTuple):
+@dataclass(frozen=True)
+class UserState:
     """The arrays of the user side that a reward can read."""
 
     db: Database
@@ -109,9 +111,8 @@ class OwnReward:
         if not len(rows := np.flatnonzero(users.phase == TALK)):
             return
         own.begin(rows, np.False_)
-        rewards = own.numbers(
-            "rewards", own.code(RewardTurn(self._domain, users, self._codes, rows, system_acts)), rows.shape
-        )
+        turn = RewardTurn(self._domain, users, self._codes, rows, system_acts)
+        rewards = own.numbers("rewards", own.code(turn), rows.shape)
         if not np.isfinite(rewards).all():
             raise own.mistake(f"must return finite rewards, not {rewards[~np.isfinite(rewards)][0]}")
         users.results["reward"][rows] = rewards
