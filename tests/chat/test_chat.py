@@ -1,12 +1,14 @@
 import json
 import re
+from datetime import date
 
 import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 from typer.testing import CliRunner
 
-from dialogue_gym import Act, DialogueManager, InputError, load_domain
+from dialogue_gym import Act, Calendar, DialogueManager, Goal, InputError, load_domain
+from dialogue_gym.chat.cards import goal_card
 from dialogue_gym.chat.completion import ActCompleter
 from dialogue_gym.chat.terminal import write
 from dialogue_gym.cli.main import app
@@ -136,6 +138,24 @@ def test_the_end_of_input_hangs_up(tmp_path):
     assert "Score: -1" in chat(["inform(type=bar)"]).stdout
     assert isinstance(chat([], "--corpus", tmp_path / "c.jsonl").exception, InputError)
     assert not (tmp_path / "c.jsonl").exists()
+
+
+def test_patience_ends_a_call_only_when_asked_for(monkeypatch):
+    read_as(monkeypatch, words="inform(type=hotel)|request(phone)")
+    replies = ["words", "n", "inform(type=restaurant)"] * 5  # so the system keeps offering a hotel
+    assert "You hang up" in chat(replies).stdout
+    assert "You hang up" not in chat(replies, "--patience", 1).stdout
+
+
+def test_the_goal_is_shown_again_only_when_it_changes():
+    shown = chat(["inform(type=restaurant)", "inform(type=bar)", "request(phone)"]).stdout
+    assert re.findall(r"You now want: (type=\w+)", shown) == ["type=bar"]
+
+
+def test_the_calendar_begins_a_new_week_on_monday():
+    goal = Goal({}, (), Calendar(date(2026, 2, 14), ("2026-02-16 pm",)))
+    days = [" ".join(line.split()) for line in goal_card(goal, load_domain("appointment"))][2:5]
+    assert days == ["week 1 Saturday 14 February -", "week 1 Sunday 15 February -", "week 2 Monday 16 February pm"]
 
 
 def test_noise_is_shown():

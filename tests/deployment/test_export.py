@@ -272,6 +272,7 @@ def test_names_and_options_that_will_not_do(tmp_path):
 CHANGES = {
     "weights in another file": lambda model, _: model.graph.initializer[0].external_data.add(key="location", value="w"),
     "cannot use the operator": lambda model, _: setattr(model.graph.node[0], "domain", "my.operators"),
+    "the operator Loop": lambda model, _: setattr(model.graph.node[0], "op_type", "Loop"),
     "cannot load": lambda model, _: setattr(model.graph.node[0], "op_type", "Nothing"),
     "no domain and options": lambda model, _: model.ClearField("metadata_props"),
     "version 3": lambda _, record: record.update(version=3),

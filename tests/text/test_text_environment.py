@@ -139,6 +139,26 @@ def test_environments_in_other_processes_give_the_true_text(settings):
         assert "copy" in settings or first == expected
 
 
+def test_matches_are_counted_up_to_a_hundred(tmp_path):
+    rows = [f"{colour}{n},{colour},{n}" for colour, count in (("red", 100), ("blue", 101)) for n in range(count)]
+    (tmp_path / "many.csv").write_text("\n".join(["name,colour,phone", *rows]))
+    slots = "{colour: {constraint: true}, phone: {requestable: true}}"
+    (tmp_path / "many.yaml").write_text(f"version: 1\nentities: many.csv\nslots: {slots}")
+    env = started(domain=tmp_path / "many.yaml")
+    shown = [lines(env.step(f"offer(colour={colour})")[0])["Matches"] for colour in ("red", "blue")]
+    assert shown == ["100", "more than 100"]
+
+
+def test_a_bare_offer_drops_the_constraints_of_the_last_lookup(cafes):
+    env = started(domain=cafes)
+    assert lines(env.step("offer(colour=blue, sells=tea)")[0])["Matches"] == "0"
+    assert lines(env.step("offer()")[0])["Matches"] == "3"
+
+
+def test_no_reply_is_shown_after_the_system_hangs_up():
+    assert started().step("bye()")[0] == "Turn 1 of 25\nSystem: bye()\nThe dialogue has ended."
+
+
 def test_each_question_becomes_its_act():
     env = started(RAILWAY)
     for action, act in {
