@@ -36,7 +36,7 @@ class Simulator(ABC):
 
 def replies_said(minds: Array[Mind]) -> Array[CodedReply]:
     """The real reply to each replayed turn, which the next mind holds. That of a dialogue's last turn is not known."""
-    replies = allocate(minds["last"].dtype, len(minds))
+    replies = allocate(CodedReply, len(minds))
     replies[:-1] = minds["last"][1:]
     return replies
 

@@ -20,7 +20,7 @@ from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
-from dialogue_gym.tasks.state import CodedReply
+from dialogue_gym.tasks.state import CodedReply, Facts, TurnResult, Verdict
 from dialogue_gym.tasks.task import take_user_turn
 from dialogue_gym.users.loading import load_simulator
 from dialogue_gym.users.mlp.user import MLPUser
@@ -88,9 +88,9 @@ def test_the_task_voices_every_reply_as_it_was_drawn(domain):
     replies, stale = flattened(users.domain).sample(minds, 1, 0)[:, 0].copy(), minds["stale"].copy()
     for field in CodedReply.field_names:
         assert not (replies[field] & ~minds["may"][field]).any()
-    verdicts, results = allocate(users.verdicts.dtype, len(minds)), allocate(users.results.dtype, len(minds))
+    verdicts, results = allocate(Verdict, len(minds)), allocate(TurnResult, len(minds))
     verdicts["patience"], phase, acts = 9, np.ones(len(minds), np.int8), allocate(UserAct, len(minds))
-    facts = allocate(users.facts.dtype, len(minds), 1)
+    facts = allocate(Facts, len(minds), 1)
     take_user_turn(tuple(users.db), users.rules, phase, calendars, minds, verdicts, facts, replies, acts, results)
     # The task completes a new date, objects to an unasked booking, and keeps a no out of an acceptance.
     whole = (stale == 0) & (minds["booked_unasked"] == 0) & (replies["request"] & minds["booking"] == 0)
