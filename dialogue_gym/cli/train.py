@@ -21,7 +21,7 @@ from dialogue_gym.files import user_path
 if TYPE_CHECKING:
     from dialogue_gym.envs.configuration.options import Options
     from dialogue_gym.evaluation.scores import Evaluation
-    from dialogue_gym.policies.learning.runs.curve import Point
+    from dialogue_gym.policies.learning.runs.layout import Point
     from dialogue_gym.policies.learning.training import Training
 
 

@@ -86,7 +86,7 @@ class Batch(Dialogues):
 
 def select(observations: Any, rows: Any) -> Any:
     """Index a batch of observations, whether it is an array or a dict of them."""
-    if type(observations) is dict:
+    if isinstance(observations, dict):
         return {name: values[rows] for name, values in observations.items()}
     return observations[rows]
 

@@ -20,10 +20,11 @@ UNSHAPED = dict.fromkeys(SHAPING, 0)
 DOMAINS = ["towninfo", "appointment", "railway"]
 
 
-def network_for(domain="towninfo", **settings):
+def network_for(domain="towninfo", network="slots", **settings):
     """With random weights, so that the best action differs between observations."""
     system = system_side(Options(domain=domain))
-    network = build_network(load_settings(settings), system, system.observation.space, system.actions.space)
+    chosen = load_settings(settings).model_copy(update={"network": network})
+    network = build_network(chosen, system, system.observation.space, system.actions.space)
     torch.manual_seed(0)
     for weights in network.parameters():
         torch.nn.init.normal_(weights, 0, 0.2)
@@ -133,6 +134,19 @@ def test_our_rollout_and_update_equal_sb3s_on_the_same_turns(algo):
     for name, weights in policy.state_dict().items():
         assert torch.allclose(weights, ours.model.policy.state_dict()[name], atol=2e-4), name
     assert not all(torch.allclose(weights, start[name], atol=1e-3) for name, weights in policy.state_dict().items())
+
+
+def test_advantages_are_normalised_over_the_rollout_and_returns_are_not():
+    rollouts = []
+    for normalise in (False, True):
+        learner = Learner(load_settings({"n_envs": 8, "normalize_advantage": normalise}), [Options()])
+        learner.envs[0].seed(0)
+        steps = ppo.collect(learner.model, learner.envs[0], learner.envs[0].reset())[0]
+        rollouts.append(ppo.Turns(*(torch.cat(parts, 1) for parts in zip(*steps, strict=True))))
+    plain, scaled = rollouts
+    expected = (plain.advantages - plain.advantages.mean()) / plain.advantages.std(correction=0)
+    assert torch.allclose(scaled.advantages, expected, atol=1e-4)
+    assert torch.equal(scaled.returns, plain.returns)
 
 
 def test_actions_are_drawn_by_their_probabilities_within_the_mask():

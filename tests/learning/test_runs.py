@@ -175,6 +175,19 @@ def test_the_slots_network_of_version_1_gives_the_scores_that_it_gave():
     )
 
 
+@pytest.mark.parametrize("name", ["run-v1-slots", "run-v1-full"])
+def test_an_unfinished_run_keeps_a_network_that_new_ones_cannot_choose(name, short_curves, tmp_path):
+    folder = shutil.copytree(FORMATS / name, tmp_path / name)
+    record = json.loads((folder / "run.json").read_text())
+    checkpoint = torch.load(folder / "checkpoint.pt")
+    record["settings"]["steps"] = checkpoint["curve"][-1]["steps"] + 1024
+    (folder / "run.json").write_text(json.dumps(record))
+    torch.save(checkpoint | {"finished": False}, folder / "checkpoint.pt")
+    resumed = resume(folder)
+    assert resumed.settings.network in ("named_slots", "unmasked_mlp")
+    assert len(resumed.curve) > len(checkpoint["curve"])
+
+
 def test_a_run_records_every_option(trained):
     recorded = json.loads((trained.folder / "run.json").read_text())["options"]
     assert list(recorded) == [field.name for field in fields(Options)]

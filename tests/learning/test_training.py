@@ -5,6 +5,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import dialogue_gym as dg
 from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.policies.learning import imitation
 from dialogue_gym.policies.learning.models.environments import LeanBatch, TrainingEnv
 from dialogue_gym.policies.learning.models.learner import Learner
 from dialogue_gym.policies.learning.models.shaping import Shaping
@@ -137,6 +139,34 @@ def test_goal_shaping_adds_the_same_to_a_dialogue_whatever_is_done_in_it():
     assert set(one.round(6)) >= {0, 8, 12}  # none, one and two constraints are unknown after the first turn
 
 
+def test_lost_patience_is_charged_at_once_and_discounted_as_a_potential():
+    settings = load_settings(dict.fromkeys(SHAPING, 0) | {"patience_shaping": 16, "gamma": 0.5})
+    batch = Dialogues(Options.of(POINTS), 1)
+    batch.start()
+    shaping, patience, points = Shaping(batch, settings), batch.users.verdicts["patience"], batch.domain.patience.points
+    patience[:] = points * 3 / 4
+    spent = 1 - patience[0] / points
+    shaping.before()
+    patience[:] = 0
+    assert shaping.after() == pytest.approx(0.5 * -16 + 16 * spent**2)
+
+
+@pytest.mark.parametrize(
+    ("algo", "setting", "attribute"),
+    [
+        ("a2c", "ent_coef", "ent_coef"),
+        ("a2c", "learning_rate", "learning_rate"),
+        ("dqn", "exploration", "exploration_rate"),
+    ],
+)
+def test_a_ramp_runs_evenly_over_the_budget(algo, setting, attribute):
+    learner, seen = Learner(load_settings({setting: [0.05, 0.01]}, algo=algo, steps=1024), [Options()]), {}
+    while learner.done < 1:
+        learner.learn_stretch(lambda done: seen.update({done: getattr(learner.model, attribute)}))
+    assert len(seen) > 3
+    assert list(seen.values()) == pytest.approx([0.05 - 0.04 * done for done in seen])
+
+
 def test_a_full_refund_makes_the_reward_of_a_failure_its_score():
     totals, evaluation = shaped_totals(0, forfeit_refund=1)
     failed = ~evaluation.successes
@@ -159,6 +189,20 @@ def test_a_warm_start_begins_near_its_teacher(algo, shelter, training_seed):
     assert dg.evaluate(training.model, GENERAL, 300, domain=shelter).success > 0.6
 
 
+def test_a_lesson_has_the_returns_under_the_models_discount():
+    model = Learner(load_settings({"gamma": 0.5, "n_envs": 8}), [Options.of(POINTS)]).model
+    *_, places, returns = next(imitation._course(model, "handcrafted", 0))
+    for own in (returns[row[row >= 0]] for row in places):
+        assert own[:-1] == pytest.approx(-1 + 0.5 * own[1:])  # each turn but the last costs one point
+        assert own[-1] in (19, len(own) - 26)
+
+
+def test_imitation_leaves_dqn_a_target_network_that_knows_the_same():
+    model = Learner(load_settings({"algo": "dqn", "n_envs": 8, "buffer_size": 100}), [Options()]).model
+    dg.imitate(model, "handcrafted", 64)
+    assert all(map(torch.equal, model.q_net.parameters(), model.q_net_target.parameters()))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -167,6 +211,8 @@ def test_a_warm_start_begins_near_its_teacher(algo, shelter, training_seed):
         ("buffer_size: 5", "maskable_ppo has no such setting"),
         ("n_steps:", "maskable_ppo needs this setting"),
         ("steps: -1", "steps"),
+        ("network: named_slots", "choose slots or mlp, not 'named_slots'"),
+        ("network: unmasked_mlp", "choose slots or mlp, not 'unmasked_mlp'"),
         ("- 1", "expected settings"),
     ],
 )

@@ -202,7 +202,7 @@ def test_train_takes_an_environment_and_its_run_needs_the_same_wrappers(kind, tm
     training = dg.train(make(), steps=1024, out=tmp_path)
     record, expected = json.loads((tmp_path / "run.json").read_text()), dg.evaluate(training.model, make(), 30).scores
     assert (record["input_wrappers"], record["options"]["error_rate"], training.stored) == (needed, 0.3, not needed)
-    assert 1024 / 25 < training.curve[-1].dialogues < 1024 / 2
+    assert 8 * (128 // 26) <= training.curve[-1].dialogues < 1024 / 2  # each of 8 rows restarts within 26 steps
     if needed:
         with pytest.raises(dg.InputError, match=f"trained under {needed[0]}"):
             dg.evaluate(tmp_path)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, log_softmax, logit
 
-from dialogue_gym.policies.pomdp import gp_sarsa
+from dialogue_gym.policies.pomdp import buds, gp_sarsa, his
 from dialogue_gym.policies.pomdp.buds import Actor, NaturalActorCritic
 from dialogue_gym.policies.pomdp.gp_sarsa import GpSarsa, SparseProcess
 from dialogue_gym.policies.pomdp.his import MonteCarloControl
@@ -67,9 +67,37 @@ def test_a_learner_finds_the_best_moment_to_stop_asking(make, training_seed):
 def test_returns_follow_each_dialogue():
     steps = [([0, 1, 2], [1, 2, 4]), ([0, 2], [8, 16]), ([2], [32])]
     turns = Turns.of([(np.array(rows), view_of(np.array(rows)), rows, rows, np.array(gains)) for rows, gains in steps])
-    assert turns.summed(turns.rewards).tolist() == [9, 2, 52, 8, 48, 32]
-    assert turns.summed(turns.rewards, 0.5).tolist() == [5, 2, 20, 8, 32, 32]
-    assert turns.next_of(turns.rewards).tolist() == [8, 0, 16, 0, 32, 0]
+    assert turns.returns().tolist() == [9, 2, 52, 8, 48, 32]
+
+
+def single_turns(kinds, rewards):
+    """Dialogues of one turn, all at a lead of 0."""
+    rows = np.arange(len(kinds))
+    return Turns.of([(rows, view_of(0 * rows), np.array(kinds), 0 * rows, np.array(rewards, float))])
+
+
+def test_his_averages_fading_returns_and_distrusts_a_lucky_one():
+    learner = MonteCarloControl(np.float32([5]), 2, np.random.default_rng(0))
+    learner.update(single_turns([ASK, ASK], [2, 4]), 0)
+    learner.update(single_turns([ASK, ACT], [1, 7]), 0.5)
+    sums, visits = np.array([6 * his.MEMORY + 1, 7]), np.array([2 * his.MEMORY + 1, 1])
+    means = (sums + sums.sum() / visits.sum()) / (visits + 1)  # with one visit more, of the usual return
+    assert learner.chooser().values[0] == pytest.approx(means - his.CAUTION * np.std([1, 7]) / np.sqrt(visits + 1))
+
+
+def test_buds_moves_its_policy_by_the_planned_divergence():
+    learner = NaturalActorCritic(1, 1, 2, np.random.default_rng(0))
+    learner.update(single_turns([ASK, ACT] * 50, [0, 1] * 50), 1)
+    log_ps = log_softmax(learner.chooser().preferences(view_of(np.array([0]))).ravel())
+    assert log_ps[ACT] > log_ps[ASK]
+    assert np.mean(np.log(0.5) - log_ps) == pytest.approx(buds.STEP[1], rel=0.02)
+
+
+def test_gp_sarsa_values_a_kind_against_the_mean_of_all_returns():
+    learner = GpSarsa(np.array([5.0]), 2, np.random.default_rng(0))
+    learner.update(single_turns([ASK, ASK, ASK, ACT], [9, 9, 9, 13]), 0)
+    shrunk = [3 * (9 - 10) / (3 + gp_sarsa.NOISE), (13 - 10) / (1 + gp_sarsa.NOISE)]
+    assert learner.chooser().weights.sum(axis=0) == pytest.approx(shrunk)
 
 
 def test_the_actors_scores_are_the_gradient_of_the_log_probability():

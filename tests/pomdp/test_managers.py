@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import dialogue_gym as dg
-from dialogue_gym.policies.learning.runs.folder import ARRAYS
+from dialogue_gym.policies.learning.runs.layout import ARRAYS
 from dialogue_gym.policies.pomdp import training
 from dialogue_gym.policies.pomdp.view import Viewer
 
@@ -31,11 +31,11 @@ def runs(_short_curves, tmp_path_factory):
     return {algo: dg.train(ID, algo=algo, config={"dialogues": 200}, out=folder / algo) for algo in TRACKERS}
 
 
-@pytest.mark.parametrize(("algo", "dialogues"), [("his", 10_000), ("buds", 2_000), ("gp_sarsa", 1_000)])
-def test_a_short_training_comes_near_the_handcrafted_policy(algo, dialogues, training_seed):
+@pytest.mark.parametrize(("algo", "dialogues", "gap"), [("his", 10_000, 3), ("buds", 2_000, 6), ("gp_sarsa", 1_000, 3)])
+def test_a_short_training_comes_near_the_handcrafted_policy(algo, dialogues, gap, training_seed):
     """An untrained manager is more than 20 points behind."""
     model = dg.train(ID, algo=algo, seed=training_seed, config={"dialogues": dialogues}).model
-    assert dg.evaluate(model, ID, 1000).score > dg.evaluate("handcrafted", ID, 1000).score - 6
+    assert dg.evaluate(model, ID, 1000).score > dg.evaluate("handcrafted", ID, 1000).score - gap
 
 
 @each_manager

@@ -17,7 +17,7 @@ from dialogue_gym.policies.learning.raw.memory import Memory
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork
 from dialogue_gym.policies.learning.raw.policy import RawPolicy
 from dialogue_gym.policies.learning.raw.reading import PLACES
-from dialogue_gym.policies.learning.raw.training import _advantages, _Learner
+from dialogue_gym.policies.learning.raw.training import _Learner
 from dialogue_gym.policies.loading import load_policy
 
 RAW = {"observation": "acts", "actions": "full"}
@@ -48,12 +48,6 @@ def test_the_memory_and_its_gradients_are_those_of_a_plain_loop():
     torch.testing.assert_close(*(torch.autograd.grad((one * weights).sum(), memory.parameters()) for one in results))
 
 
-def test_advantages_follow_each_dialogue():
-    rewards, worths = np.array([1.0, 2, 3]), np.array([0.5, 1, 2])  # the second dialogue has two turns
-    found = _advantages(rewards, worths, np.array([-1, -1, 1]), [2, 1])
-    assert found == pytest.approx([0.5, (2 + 2 - 1) + 0.8 * (3 - 2), 1])
-
-
 @pytest.mark.parametrize("domain", DOMAINS)
 def test_a_minibatch_gives_the_probabilities_that_play_did(domain, free):
     batch = Dialogues(Options(domain=domain, error_rate=0.5, n_best=8, **RAW), 12)
@@ -63,6 +57,29 @@ def test_a_minibatch_gives_the_probabilities_that_play_did(domain, free):
         scores = free.network(part.inputs, free.descriptions, Memories())[0]
         again = free.chooser.likelihood(scores, part.inputs, part.is_open, part.choices)[0]
         assert again.detach().numpy() == pytest.approx(part.log_ps, abs=1e-3)
+
+
+def test_a_step_makes_the_choices_that_went_well_likelier(monkeypatch):
+    monkeypatch.setattr("dialogue_gym.policies.learning.raw.training._WORTH_WEIGHT", 0)
+    torch.manual_seed(0)
+    batch = Dialogues(Options.of("TownInfo-Agenda-v0", **RAW), 32)
+    batch.seeds.reseed(list(range(32)))
+    learner = _Learner(RawPolicy(RawNetwork(), {}), [batch], np.random.default_rng(0), [])
+    turns = learner._play(32, np.inf, None)[0]
+    assert turns.advantages.mean() == pytest.approx(0, abs=1e-5) and turns.advantages.std() == pytest.approx(1)
+    learner._descend(learner._ppo_losses(turns, entropy_weight=0), 1e-4)
+    gains = learner._judged(turns, all_wanted=False)[1].detach().numpy() - turns.log_ps
+    assert gains @ turns.advantages > 0
+
+
+def test_a_first_turn_is_worth_what_its_dialogue_scores_above_a_failure(free, monkeypatch):
+    monkeypatch.setattr("dialogue_gym.policies.learning.raw.training._LAMBDA", 1)
+    batch = Dialogues(Options.of("TownInfo-Agenda-v0", **RAW), 12)
+    batch.seeds.reseed(list(range(12)))
+    turns, _ = _Learner(free, [batch], np.random.default_rng(0), [])._play(12, np.inf, None)
+    successes, lengths = batch.results["success"], np.bincount(turns.rows)
+    assert successes.any()
+    assert turns.returns[:12] == pytest.approx(0.04 * successes * (20 - lengths + 25), abs=1e-4)
 
 
 def test_the_stored_run_still_plays_well():

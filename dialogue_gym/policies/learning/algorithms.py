@@ -11,26 +11,23 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from importlib.util import find_spec
-from types import ModuleType
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.configuration.options import Options
-from dialogue_gym.errors import InputError, needs_extra, whole_number
+from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import write_bytes
 from dialogue_gym.policies.learning.domains import all_domains
-from dialogue_gym.policies.learning.runs.curve import Point, Progress, measure_in, write_csv, write_plot
-from dialogue_gym.policies.learning.runs.folder import ARRAYS, CURVE, PLOT, Run
+from dialogue_gym.policies.learning.runs.curve import Progress, measure_in, write_csv, write_plot
+from dialogue_gym.policies.learning.runs.folder import Run
+from dialogue_gym.policies.learning.runs.layout import ARRAYS, CURVE, PLOT, Point
 from dialogue_gym.policies.learning.runs.trained_options import short_name
-from dialogue_gym.policies.learning.settings import PACKAGED, USUAL_TURNS, AlgorithmSettings
+from dialogue_gym.policies.learning.settings import PACKAGED, AlgorithmSettings
 from dialogue_gym.policies.learning.teachers import Teacher
 from dialogue_gym.policies.loading import load_policy
-from dialogue_gym.policies.policy import Policy
-from dialogue_gym.reading.archives import read_arrays
 
 
 @dataclass(frozen=True)
@@ -48,40 +45,30 @@ class Budget:
 Algorithm = Callable[[dict[str, Any], int, Budget], Any]
 
 
-class StorablePolicy(Protocol):
-    """What a packaged algorithm returns: a `Policy` that its module's `restore` can make again from these arrays."""
-
-    def arrays(self) -> dict[str, Array]:
-        """What was learned, by name, for a run folder to keep."""
-
-
 class FunctionLearner:
     """Runs a training function, and keeps its learning curve. The time that scoring takes is not counted."""
 
     def __init__(self, settings: AlgorithmSettings, domains: list[Options], progress: Progress | None) -> None:
         self.settings, self.domains, self._progress = settings, domains, progress
         self.curve: list[Point] = []
-        self._steps = settings.dialogues * USUAL_TURNS if settings.dialogues else settings.steps
 
     def learn(self, function: Algorithm | None, run: Run | None, teachers: list[Teacher]) -> None:
         """Sets `model`, which is what the function returned, and `policy`. Without a function, `algo` is packaged."""
-        settings = self.settings
-        learn: Callable[..., Any] = function or packaged_module(settings.algo).learn
+        settings, steps = self.settings, self.settings.planned_steps
+        learn: Callable[..., Any] = function or PACKAGED[settings.algo].load().learn
         learn = partial(learn, teachers=teachers) if teachers else learn
         seed_globals(settings.seed)
         self._since = time.perf_counter()
-        self.model = learn(
-            all_domains(self.domains), settings.seed, Budget(self._steps, settings.dialogues, self._report)
-        )
+        self.model = learn(all_domains(self.domains), settings.seed, Budget(steps, settings.dialogues, self._report))
         if self.model is None:
             raise InputError(f"the algorithm {settings.algo} returned nothing; it must return its policy")
         self.policy, options = load_policy(self.model, **vars(self.domains[0]))
         # A function that reports nothing is taken to have spent its budget. Its last report stands for the end.
-        spent = (self.curve[-1].steps, self.curve[-1].dialogues) if self.curve else (self._steps, settings.dialogues)
+        spent = (self.curve[-1].steps, self.curve[-1].dialogues) if self.curve else (steps, settings.dialogues)
         self._report(self.model, spent[0], spent[1] or 0)
         self.domains = [replace(options, domain=one.domain) for one in self.domains]
         if run:
-            self._save(run, None if function else self.model)
+            self._save(run, None if function else self.model.arrays())
 
     def _report(self, policy: Any, steps: int, dialogues: int) -> None:
         seconds = time.perf_counter() - self._since + (self.curve[-1].seconds if self.curve else 0)
@@ -91,36 +78,18 @@ class FunctionLearner:
             self.curve.pop()
         self.curve.append(Point(steps=steps, dialogues=dialogues, seconds=round(seconds, 2), **figures))
         if self._progress:
-            done = dialogues / self.settings.dialogues if self.settings.dialogues else steps / self._steps
+            done = dialogues / self.settings.dialogues if self.settings.dialogues else steps / self.settings.steps
             self._progress("training", min(1, done), self.curve)
         self._since = time.perf_counter()
 
-    def _save(self, run: Run, storable: StorablePolicy | None) -> None:
-        if storable:
+    def _save(self, run: Run, arrays: dict[str, Array] | None) -> None:
+        if arrays:
             content = io.BytesIO()
-            np.savez_compressed(content, allow_pickle=False, **storable.arrays())
+            np.savez_compressed(content, allow_pickle=False, **arrays)
             write_bytes(run.folder / ARRAYS, content.getvalue(), overwrite=True)
         if find_spec("matplotlib"):
             write_plot(self.curve, self.domains, short_name(self.settings.algo), run.folder / PLOT)
         write_csv(self.curve, run.folder / CURVE)
-
-
-def packaged_module(algo: str) -> ModuleType:
-    """The module of a packaged algorithm, which may need torch."""
-    with needs_extra("train"):
-        return import_module(PACKAGED[algo].module)
-
-
-def restore_policy(run: Run, options: Options) -> Policy:
-    """The policy of a packaged algorithm's run."""
-    if not run.finished:
-        raise run.unfinished()
-    file = run.folder / ARRAYS
-    module, arrays = packaged_module(run.record.settings.algo), read_arrays(file, 2_000_000_000)
-    try:
-        return module.restore(arrays, options)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
 
 
 def seed_globals(seed: int) -> None:

@@ -14,21 +14,24 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
-from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError, whole_number
+from dialogue_gym.policies.learning.advantages import dialogue_advantages
 from dialogue_gym.policies.learning.models.policy import note_inputs, refuse_other_inputs
 from dialogue_gym.policies.learning.models.wrapped_observations import Relay
 from dialogue_gym.policies.learning.models.wrappers import Wrappers
+from dialogue_gym.policies.learning.objectives import descend, imitation_losses
+from dialogue_gym.policies.learning.rounds import Steps
 from dialogue_gym.policies.learning.teachers import Teacher, load_teacher
 from dialogue_gym.policies.policy import RandomPolicy
 
 _DIALOGUES_PER_UPDATE = 32
 _LEARNING_RATE = 3e-3
 _STRAYING = 0.05  # the share of turns taken at random, so that the teacher also shows how to recover
-_SMOOTHING = 0.02  # the weight on keeping other actions possible, without which RL could not try them
+_SMOOTHING = 0.02
 _Q_TEMPERATURE = 0.5  # in points of reward
 
 
@@ -65,12 +68,8 @@ def imitate_each(
     first = models[0].policy
     optimiser, losses = torch.optim.Adam(first.parameters(), fused=True), []
     for update, (network, lessons) in zip(range(updates), cycle(courses)):
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * (1 - update / updates)
         loss = _loss(network, *next(lessons), reward_scale)  # type: ignore[call-arg]
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(first.parameters(), 1.0)
-        optimiser.step()
+        descend(optimiser, [loss], _LEARNING_RATE * (1 - update / updates), 1.0)
         losses.append(loss.item())
         if progress:
             progress((update + 1) / updates)
@@ -104,26 +103,23 @@ def _lessons(
     system, stray, rng = batch.system, RandomPolicy(), np.random.default_rng(seed)
     batch.seeds.reseed(rng.integers(2**62, size=batch.size).tolist())
     while True:
-        batch.start()
+        steps, turns = Steps(batch, batch.size, np.inf), []
         for policy in (teacher.policy, stray):
             policy.start(system, batch.seeds.dialogue)
         relay = Relay(wrappers, batch.seeds.dialogue, learning=True)
-        batch.phase[:], turns = TALK, []
-        while batch.phase.any():
-            live, actions, seen = batch.phase != SKIP, teacher.policy.act(system), system.observe(view=view)
-            rows, taken, strays = np.flatnonzero(live), actions.copy(), rng.random(batch.size) < _STRAYING
+        for rows in steps:
+            actions, seen = teacher.policy.act(system), system.observe(view=view)
+            taken, strays = actions.copy(), rng.random(batch.size) < _STRAYING
             shown = relay.show(select(seen, rows), system.masks()[rows], rows)
             taken[strays] = stray.act(system)[strays]
             relay.take(taken[rows], rows)
             batch.turn(taken)
-            turns.append((*shown, actions[rows], live, batch.results["reward"] * live))
-            np.putmask(batch.phase, batch.results["done"], SKIP)
-        observations, masks, actions, lives, rewards = zip(*turns, strict=True)
-        live, returns = np.stack(lives), np.stack(rewards).astype(np.float32)
-        for turn in reversed(range(len(turns) - 1)):
-            returns[turn] += gamma * returns[turn + 1]
+            turns.append((*shown, actions[rows], rows, batch.results["reward"][rows].astype(np.float32)))
+        observations, masks, chosen, talking, rewards = zip(*turns, strict=True)
+        returns = dialogue_advantages(talking, _joined(rewards), gamma=gamma)
+        live = np.stack([np.isin(talking[0], rows) for rows in talking])
         places = np.where(live, live.cumsum().reshape(live.shape) - 1, -1).T  # -1 once the dialogue has ended
-        yield _joined(observations), _joined(masks), _joined(actions), places, returns[live]
+        yield _joined(observations), _joined(masks), _joined(chosen), places, returns
 
 
 def _joined(batches: Sequence[Any]) -> Any:
@@ -155,4 +151,4 @@ def _loss(network: Any, seen: Any, masks: Array, actions: Array, places: Array, 
         values, log_p, entropy = network.evaluate_actions(observations, chosen)
     targets = torch.as_tensor(returns[rows], device=network.device)
     errors = (values.flatten() / scale - targets) / 10
-    return ((errors**2 - log_p - _SMOOTHING * entropy) * counted.to(network.device)).mean()
+    return (imitation_losses(errors**2, log_p, entropy, _SMOOTHING) * counted.to(network.device)).mean()

@@ -1,4 +1,7 @@
-"""The `named_slots` network, and the SB3 policies that take their scores and value straight from a network."""
+"""The SB3 policies that take their scores and value straight from a network, and the `named_slots` of stored runs.
+
+Saved models name this module and `shared_network`, so both stay where they are.
+"""
 
 import re
 from collections.abc import Sequence
@@ -39,28 +42,19 @@ class SlotNetwork(BaseFeaturesExtractor):
         super().__init__(space, len(action_names) + 1)
         slot_columns, other_columns, slots, kinds = _layout(observation_names, action_names)
         self._slot_columns, self._other_columns = torch.tensor(slot_columns), torch.tensor(other_columns)
-        self._slot_count = len(slots)
         self.read_slot = nn.Linear(len(slot_columns[0]), slot_hidden, bias=False)
         self.slot_identity = nn.Parameter(0.1 * torch.randn(len(slots), slot_hidden))
         self.trunk = layers(len(other_columns) + slot_hidden, hidden)
         self.context = nn.Linear(hidden[-1], slot_hidden)
         self.score_slot = nn.Linear(slot_hidden, kinds)
         self.score_rest = nn.Linear(hidden[-1], len(action_names) + 1 - len(slots) * kinds)
-        for layer in self.modules():
-            if isinstance(layer, nn.Linear):
-                nn.init.orthogonal_(layer.weight, 0.01 if layer in (self.score_slot, self.score_rest) else 2**0.5)
 
     def forward(self, observations: Tensor) -> Tensor:
-        by_slot = _columns(observations, self._slot_columns.flatten()).view(-1, *self._slot_columns.shape)
-        slots = self.read_slot(by_slot).add_(self.slot_identity)
-        summed = slots.relu().sum(1) / self._slot_count**0.5
-        state = self.trunk(torch.cat([_columns(observations, self._other_columns), summed], 1))
+        slots = self.read_slot(observations[:, self._slot_columns]).add_(self.slot_identity)
+        summed = slots.relu().sum(1) / len(self._slot_columns) ** 0.5
+        state = self.trunk(torch.cat([observations[:, self._other_columns], summed], 1))
         slot_scores = self.score_slot((slots + self.context(state).unsqueeze(1)).relu_())
         return torch.cat([slot_scores.flatten(1), self.score_rest(state)], 1)
-
-
-def _columns(table: Tensor, columns: Tensor) -> Tensor:
-    return table.index_select(1, columns.to(table.device))
 
 
 def _layout(observations: Sequence[str], actions: Sequence[str]) -> tuple[list[list[int]], list[int], list[str], int]:
@@ -115,26 +109,24 @@ class _Duel(nn.Module):
         return outputs[:, -1:] + scores - scores.mean(1, keepdim=True)
 
 
-def _take_outputs(policy: Any, learning_rate: float) -> None:
+class _TakesOutputs:
     """SB3's own last layers would mix the slots up again."""
-    policy.action_net, policy.value_net = _Scores(), _Value()
-    policy.optimizer = policy.optimizer_class(policy.parameters(), lr=learning_rate, **policy.optimizer_kwargs)
+
+    action_net: Any
+    value_net: Any
+
+    def _build(self: Any, lr_schedule: Any) -> None:
+        super()._build(lr_schedule)  # type: ignore[misc]
+        self.action_net, self.value_net = _Scores(), _Value()
+        self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
 
 
-class SlotPolicy(ActorCriticPolicy):
+class SlotPolicy(_TakesOutputs, ActorCriticPolicy):
     """For PPO and A2C."""
 
-    def _build(self, lr_schedule: Any) -> None:
-        super()._build(lr_schedule)
-        _take_outputs(self, lr_schedule(1))
 
-
-class MaskableSlotPolicy(MaskableActorCriticPolicy):
+class MaskableSlotPolicy(_TakesOutputs, MaskableActorCriticPolicy):
     """For MaskablePPO."""
-
-    def _build(self, lr_schedule: Any) -> None:
-        super()._build(lr_schedule)
-        _take_outputs(self, lr_schedule(1))
 
 
 class SlotQPolicy(DQNPolicy):

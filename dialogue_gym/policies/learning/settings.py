@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.errors import InputError, needs_extra, unknown
 from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Probability, Strict
 from dialogue_gym.reading.validation import validate
@@ -18,10 +20,15 @@ from dialogue_gym.reading.yaml_files import read_yaml
 class Packaged(NamedTuple):
     """An algorithm of this package that is a training function, as a caller's own is. See `algorithms.py`."""
 
-    module: str  # has `learn(options, seed, budget) -> StorablePolicy` and `restore(arrays, options) -> Policy`
+    module: str  # has `learn(options, seed, budget)`, and `restore(arrays, options)` for its policy's `arrays()`
     budget: dict[str, int]  # its default `steps` or `dialogues`
     options: dict[str, Any]  # those that it takes unless the caller gives others, such as a tracker
     takes_teacher: bool = False  # `learn` then has the argument `teachers`, with one for each domain
+
+    def load(self) -> ModuleType:
+        """Its module, which may need torch."""
+        with needs_extra("train"):
+            return import_module(self.module)
 
 
 DEFAULT_ALGORITHM = "maskable_ppo"
@@ -36,6 +43,7 @@ PACKAGED = {
 ALGORITHMS = (*SB3_ALGORITHMS, *PACKAGED)
 SHAPING = ("patience_shaping", "goal_shaping", "switch_penalty", "forfeit_refund")  # these read the user's side
 USUAL_TURNS = 8  # in a dialogue, to estimate the steps of a budget in dialogues
+_NETWORKS = ("slots", "mlp")  # for a new training
 _DEFAULTS = Path(__file__).with_name("defaults")
 _SB3_ARGUMENTS = {
     *("gamma", "max_grad_norm", "gae_lambda", "n_steps", "batch_size", "n_epochs", "clip_range", "vf_coef"),
@@ -49,7 +57,6 @@ def _expand(given: Any) -> Any:
     return float(given) if isinstance(given, str) and re.fullmatch(r"\d+\.?\d*[eE]\+?\d\d?", given) else given
 
 
-Config = str | os.PathLike[str] | Mapping[str, Any] | None
 _Width = Annotated[int, Field(ge=1, le=4096)]
 _Amount = Annotated[float, Field(ge=0)]
 _Count = Annotated[int, BeforeValidator(_expand), Field(ge=1)]
@@ -67,6 +74,11 @@ class AlgorithmSettings(Strict):
     steps: _Count = 1_100_000
     dialogues: _Count | None = None  # a budget in dialogues, which then replaces `steps`
 
+    @property
+    def planned_steps(self) -> int:
+        """An estimate, where the budget is in dialogues."""
+        return self.dialogues * USUAL_TURNS if self.dialogues else self.steps
+
 
 class TrainingSettings(AlgorithmSettings):
     """Those of the SB3 algorithms. A field that is None does not apply to the algorithm."""
@@ -74,7 +86,7 @@ class TrainingSettings(AlgorithmSettings):
     imitation_dialogues: _Count = 20_000  # spent only on a warm start
     invented_domains: int | None = Field(default=None, ge=0, le=64)  # None leaves it to `domains.with_invented`
     n_envs: int = Field(ge=1, le=65_536)
-    network: Literal["slots", "named_slots", "mlp", "unmasked_mlp"]
+    network: Literal["slots", "mlp", "named_slots", "unmasked_mlp"]
     hidden: list[_Width] = Field(min_length=1, max_length=8)
     slot_hidden: _Width = 32
     reward_scale: float = Field(gt=0)
@@ -113,17 +125,22 @@ class TrainingSettings(AlgorithmSettings):
         return self.model_dump(include=_SB3_ARGUMENTS, exclude_none=True)
 
 
+Config = str | os.PathLike[str] | Mapping[str, Any] | AlgorithmSettings | None
+
+
 class GivenSettings(dict[str, Any]):
     """The caller's settings, unchecked. `source` is what an error calls them."""
 
-    source = "settings"
+    source, is_stored = "settings", False  # those of a run may have a network that no new training can choose
 
 
 def read_config(config: Config) -> GivenSettings:
-    """From a YAML file or a mapping."""
+    """From a YAML file, a mapping, or the settings of a stored run."""
     if isinstance(config, GivenSettings):
         return config
     given = GivenSettings()
+    if isinstance(config, AlgorithmSettings):
+        given.is_stored, config = True, dict(config)
     if isinstance(config, str | os.PathLike):
         given.source, config = str(config), read_yaml(user_path(config))
     if not isinstance(config, Mapping | None):
@@ -150,6 +167,8 @@ def load_settings(config: Config = None, beneath: Mapping[str, Any] | None = Non
     own["algo"] = algo = _algorithm(algo)
     if algo in PACKAGED:
         return validate(AlgorithmSettings, ({} if "steps" in own else PACKAGED[algo].budget) | own, source)
+    if not read.is_stored and own.get("network", "slots") not in _NETWORKS:
+        raise InputError(f"{source}: network: choose {' or '.join(_NETWORKS)}, not {own['network']!r}")
     packaged = read_yaml(_DEFAULTS / f"{algo}.yaml")
     settings = validate(TrainingSettings, {**packaged, **beneath, **own}, source)
     for name, field in TrainingSettings.model_fields.items():

@@ -13,25 +13,14 @@ from torch import Tensor, nn
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.network import SLOT_ACTION, SLOT_FEATURE
+from dialogue_gym.policies.learning.slot_descriptions import describe_slots
 from dialogue_gym.system.side import SystemSide
 
 _REQUEST_ACTION = "confirm_request"  # the one action whose slot need not be a constraint
 _POOLED_SCALE = 0.5
 _USEFUL = ("belief", "useful")
-
-
-def describe_slots(domain: Domain, goal_size: float = 2) -> dict[str, list[float]]:
-    """For each constraint, what the domain says of it. This is all that the network knows to tell slots apart."""
-    constraints = [slot for slot in domain.slots if slot.constraint]
-    optional_weight = sum(slot.weight for slot in constraints if not slot.required) or 1
-    return {
-        slot.name: [
-            *map(float, (True, slot.required, slot.default is not None, slot.only_with is not None, slot.requestable)),
-            math.log(max(1, len(slot.values))) / 4,
-            0.0 if slot.required else min(1.0, goal_size * slot.weight / optional_weight),  # its chance in a goal
-        ]
-        for slot in constraints
-    }
+_DESCRIPTION = dict.fromkeys(("constraint", "required", "default", "only_with", "requestable"), 1)
+_DESCRIPTION |= {"log_values": 4, "chance_in_goal": 1}
 
 
 def describe_goals(domain: Domain) -> list[float]:
@@ -45,10 +34,9 @@ def domain_arguments(system: SystemSide, portable: bool) -> dict[str, Any]:
     """Those arguments of the network that differ from domain to domain. A `portable` one is told more."""
     domain = system.domain
     names = {"observation_names": system.observation.names, "action_names": system.actions.names}
-    if not portable:
-        return names | {"slot_descriptions": describe_slots(domain)}
-    slots = describe_slots(domain, sum(domain.goals.constraints) / 2)
-    return names | {"slot_descriptions": slots, "goal_description": describe_goals(domain)}
+    described = describe_slots(domain, _DESCRIPTION, sum(domain.goals.constraints) / 2 if portable else 2)
+    slots = {slot.name: described[slot.name] for slot in domain.slots if slot.constraint}
+    return names | {"slot_descriptions": slots} | ({"goal_description": describe_goals(domain)} if portable else {})
 
 
 def moved(policy: Any, system: SystemSide) -> Any:

@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
+from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.advice import advise
-from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner, packaged_module
+from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner
 from dialogue_gym.policies.learning.domains import each_domain, with_invented
-from dialogue_gym.policies.learning.runs.curve import Point, Progress, measure_in
-from dialogue_gym.policies.learning.runs.folder import CHECKPOINT, Run, claim, describe_run, own_code_of
+from dialogue_gym.policies.learning.runs.curve import Progress, measure_in
+from dialogue_gym.policies.learning.runs.folder import Run, claim, describe_run, own_code_of
+from dialogue_gym.policies.learning.runs.layout import CHECKPOINT, Point
 from dialogue_gym.policies.learning.settings import (
     PACKAGED,
     RAW_ALGORITHM,
@@ -151,13 +153,12 @@ def resume(
     if extra := own.keys() - record.own_code.keys():
         raise InputError(f"a resumed run goes on with its own {min(extra)}, so give none")
     if env is not None:
-        config = dict(record.settings)
-        return train(env, config=config, out=folder, warm_start=record.warm_start, progress=progress)
+        return train(env, config=record.settings, out=folder, warm_start=record.warm_start, progress=progress)
     if record.wrappers:
         raise InputError(f"{folder} was trained under {', '.join(record.wrappers)}; give that environment as `env`")
     options = Options.of(**run.options(own, resuming=True))
     run.refuse_other_names(options)
-    domains = [options, *(replace(options, domain=domain) for domain in run.other_domains())]
+    domains = [options, *(replace(options, domain=load_domain(run.folder / name)) for name in record.other_domains)]
     plan = _Plan(record.settings, domains, teacher=record.warm_start, folder=run.folder)
     return _carry_out(plan, lambda: claim(run.folder, record, {}), progress)
 
@@ -239,4 +240,4 @@ def _check_function(plan: _Plan) -> None:
     if packaged and algo != RAW_ALGORITHM and plan.domains[0].actions != "summary":
         raise InputError(f'{algo} needs actions="summary"')
     if packaged:
-        packaged_module(algo)
+        packaged.load()

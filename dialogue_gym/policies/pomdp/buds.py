@@ -8,6 +8,7 @@ from scipy.linalg import solve
 from scipy.special import softmax
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.policies.learning.advantages import dialogue_advantages
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.pomdp.policy import PomdpPolicy, restore_manager
 from dialogue_gym.policies.pomdp.training import Turns, train_manager
@@ -81,9 +82,9 @@ class NaturalActorCritic:
         """The critic is linear in the overall features, and is fitted to the returns of this and recent rounds."""
         features = _with_bias(turns.view.overall).astype(float)
         self._products = CRITIC_MEMORY * self._products + features.T @ features
-        self._targets = CRITIC_MEMORY * self._targets + turns.summed(turns.rewards) @ features
+        self._targets = CRITIC_MEMORY * self._targets + turns.returns() @ features
         values = features @ solve(self._products + np.eye(features.shape[1]), self._targets, assume_a="pos")
-        return turns.summed(turns.rewards + turns.next_of(values) - values, TRACE)
+        return dialogue_advantages(turns.rows, turns.rewards, values, decay=TRACE)
 
 
 def _with_bias(features: Array) -> Array:

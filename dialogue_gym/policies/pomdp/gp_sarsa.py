@@ -111,7 +111,7 @@ class GpSarsa:
 
     def update(self, turns: Turns, done: float) -> None:
         """Condition each kind's process on the returns that followed it."""
-        beliefs, returns = turns.view.overall * self._scales, turns.summed(turns.rewards)
+        beliefs, returns = turns.view.overall * self._scales, turns.returns()
         self._moments += (len(returns), returns.sum(), returns @ returns)
         mean, mean_square = self._moments[1:] / self._moments[0]
         self._deviation = np.sqrt(max(mean_square - mean**2, 1e-12))

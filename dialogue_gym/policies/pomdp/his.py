@@ -63,7 +63,7 @@ class MonteCarloControl:
     def update(self, turns: Turns, done: float) -> None:
         """Add points where the dialogues went far from the grid, and average in their returns."""
         points, nearest = self._extended(turns.view.overall * self._grid.scales)
-        returns, visited = turns.summed(turns.rewards), (nearest, turns.kinds)
+        returns, visited = turns.returns(), (nearest, turns.kinds)
         self._sums *= MEMORY
         self._visits *= MEMORY
         np.add.at(self._sums, visited, returns)

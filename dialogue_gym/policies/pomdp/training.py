@@ -7,6 +7,7 @@ import numpy as np
 
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.policies.learning.advantages import dialogue_advantages
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.domains import each_domain
 from dialogue_gym.policies.learning.rounds import Steps, round_batches, spend
@@ -14,7 +15,6 @@ from dialogue_gym.policies.pomdp.policy import Chooser, PomdpPolicy
 from dialogue_gym.policies.pomdp.view import View, Viewer
 
 _MOST_DIALOGUES_PER_ROUND = 2048
-_ENDED = -1
 
 
 class Turns(NamedTuple):
@@ -24,31 +24,18 @@ class Turns(NamedTuple):
     kinds: Array
     slots: Array
     rewards: Array
-    following: Array  # the index of the dialogue's next turn
-    bounds: Array  # where each of those groups begins, and the last ends
+    rows: tuple[Array, ...]  # those that took each step
 
     @classmethod
     def of(cls, steps: list[tuple[Array, View, Array, Array, Array]]) -> "Turns":
         """From (rows, view, kinds, slots, rewards) of each step. Rows are in rising order, and drop out as they end."""
         rows, views, *columns = zip(*steps, strict=True)
-        bounds = np.cumsum([0, *map(len, rows)])
-        following = np.full(bounds[-1], _ENDED)
-        for step in range(1, len(rows)):
-            earlier = bounds[step - 1] + np.searchsorted(rows[step - 1], rows[step])
-            following[earlier] = np.arange(bounds[step], bounds[step + 1])
         kinds, slots, rewards = map(np.concatenate, columns)
-        return cls(View(*map(np.concatenate, zip(*views, strict=True))), kinds, slots, rewards, following, bounds)
+        return cls(View(*map(np.concatenate, zip(*views, strict=True))), kinds, slots, rewards, rows)
 
-    def next_of(self, values: Array) -> Array:
-        """For each turn the value of the next, which is 0 after the last."""
-        return np.where(self.following == _ENDED, 0, values[self.following])
-
-    def summed(self, amounts: Array, decay: float = 1.0) -> Array:
-        """Each turn's amount, plus those of the rest of its dialogue times powers of `decay`."""
-        sums = np.append(amounts, 0.0)  # where _ENDED points
-        for start, end in zip(self.bounds[-2::-1], self.bounds[:0:-1], strict=True):
-            sums[start:end] += decay * sums[self.following[start:end]]
-        return sums[:-1]
+    def returns(self) -> Array:
+        """Each turn's reward, with those of the rest of its dialogue."""
+        return dialogue_advantages(self.rows, self.rewards)
 
 
 class Learner(Protocol):

@@ -31,10 +31,8 @@ _SLOT_POLICIES = {"maskable_ppo": MaskableSlotPolicy, "ppo": SlotPolicy, "a2c": 
 
 def suited_network(settings: TrainingSettings, options: Options, wrappers: Wrappers) -> TrainingSettings:
     """The slot networks find their inputs by name, so the caller's own features get ordinary layers."""
-    is_named = wrappers.keep_features and not callable(options.observation)
-    return (
-        settings if is_named or settings.network == "unmasked_mlp" else settings.model_copy(update={"network": "mlp"})
-    )
+    stays = settings.network == "unmasked_mlp" or (wrappers.keep_features and not callable(options.observation))
+    return settings if stays else settings.model_copy(update={"network": "mlp"})
 
 
 def build_model(settings: TrainingSettings, system: SystemSide, env: VecEnv) -> BaseAlgorithm:

@@ -1,16 +1,18 @@
 """The environments that the SB3 algorithms train on."""
 
+import time
 from copy import deepcopy
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from dialogue_gym.compiled.jit import Array
-from dialogue_gym.envs.batch import Batch
+from dialogue_gym.envs.batch import Batch, select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.models.shaping import Shaping
@@ -22,7 +24,7 @@ _NO_INFO: dict[str, Any] = {}
 
 
 class TrainingEnv(VecEnvWrapper):
-    """Applies the settings that change rewards, and counts dialogues and their plain rewards."""
+    """Applies the settings that change rewards. It counts dialogues and their plain rewards, as `Monitor` does."""
 
     def __init__(self, venv: VecEnv, settings: TrainingSettings) -> None:
         super().__init__(venv)
@@ -30,13 +32,23 @@ class TrainingEnv(VecEnvWrapper):
         self.dialogues, self.successes, self.rewards = 0, 0, 0.0
 
     def reset(self) -> Any:
+        (self._returns, self._lengths), self._began = np.zeros((2, self.num_envs)), time.time()
         return self.venv.reset()
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [found or wrapper_class is Monitor for found in self.venv.env_is_wrapped(wrapper_class, indices)]
 
     def step_wait(self) -> VecEnvStepReturn:
         settings = self._settings
         observations, rewards, ended, infos = self.venv.step_wait()
         self.rewards += float(rewards.sum())
         rows = [row for row in np.flatnonzero(ended).tolist() if not infos[row].get("between_dialogues")]
+        self._returns += rewards
+        self._lengths += 1
+        elapsed = time.time() - self._began
+        for row, total, length in zip(rows, self._returns[rows].tolist(), self._lengths[rows].tolist(), strict=True):
+            infos[row].setdefault("episode", {"r": total, "l": int(length), "t": elapsed})
+        self._returns[ended] = self._lengths[ended] = 0
         failed = [row for row in rows if not infos[row].get("is_success")]
         self.dialogues, self.successes = self.dialogues + len(rows), self.successes + len(rows) - len(failed)
         rewards = (rewards + (self.venv.shaped if isinstance(self.venv, LeanBatch) else 0)).astype(np.float32)
@@ -64,9 +76,6 @@ class LeanBatch(DialogueVecEnv):
             infos[row] = {"is_success": success}
         batch.restart(ended, observations, self._masks)
         return observations, rewards, ended, infos
-
-    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]  # it reports no episodes, as `Monitor` would
 
 
 class VectorAsVecEnv(VecEnv):
@@ -98,7 +107,7 @@ class VectorAsVecEnv(VecEnv):
         for row in np.flatnonzero(ended).tolist():
             infos[row]["is_success"] = bool((self._info["final_info"] if same_step else self._info)["is_success"][row])
             if not terminated[row]:
-                last = self._info["final_obs"][row] if same_step else item_of(observations, row)
+                last = self._info["final_obs"][row] if same_step else select(observations, row)
                 infos[row] |= {"TimeLimit.truncated": True, "terminal_observation": last}
         dones, self._restarting = ended | self._restarting, ended & (not same_step)
         return observations, rewards.astype(np.float32), dones, infos
@@ -135,8 +144,3 @@ def as_vec_env(env: Any, options: Options, n_envs: int, settings: TrainingSettin
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot copy {env} for parallel dialogues ({error}); give train a batch of them") from None
     return DummyVecEnv([lambda one=one: one for one in envs])  # type: ignore[misc]
-
-
-def item_of(batch: Any, row: int) -> Any:
-    """One observation of a batch, which is an array or a dict of them."""
-    return {name: item_of(part, row) for name, part in batch.items()} if isinstance(batch, dict) else batch[row]

@@ -23,8 +23,9 @@ from dialogue_gym.policies.learning.models.environments import TrainingEnv, as_v
 from dialogue_gym.policies.learning.models.policy import ModelPolicy, note_inputs
 from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.learning.runs.checkpoint import Checkpoint
-from dialogue_gym.policies.learning.runs.curve import Point, measure_in
-from dialogue_gym.policies.learning.settings import SHAPING, USUAL_TURNS, TrainingSettings
+from dialogue_gym.policies.learning.runs.curve import measure_in
+from dialogue_gym.policies.learning.runs.layout import Point
+from dialogue_gym.policies.learning.settings import SHAPING, TrainingSettings
 from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, share_weights
 
 _STRETCHES = 20
@@ -45,7 +46,7 @@ class Learner:
             raise InputError(f"{used[0]} needs train's own batch; give an id and options, or set it to 0")
         if len(domains) > 1 and (tie := network_tie(settings.layers, domains[0], ())):
             raise InputError(f"this policy cannot learn several domains: {tie}")
-        steps = settings.dialogues * USUAL_TURNS if settings.dialogues else settings.steps
+        steps = settings.planned_steps
         planned = min(settings.n_envs, 2 ** int(math.log2(max(8, steps / _FEWEST_STEPS_PER_ENV))))
         if (count := len(domains) + (settings.invented_domains or 0)) > 1:
             settings = _for_one_of(count, _fitted_to(settings, planned, planned), planned)
@@ -67,6 +68,7 @@ class Learner:
         self.policy = ModelPolicy(self.model.policy, domains[0], self.wrappers)
         rows = count * batches[0].num_envs
         self._rollout = rows * (settings.n_steps or settings.train_freq or 1)
+        self._last_step = max(1, settings.steps // self._rollout) * self._rollout
         self._stretch = self._rollout * math.ceil(max(steps / _STRETCHES, 64 * rows) / self._rollout)
 
     def seed_for(self, stretch: int, domain: int = 0) -> int:
@@ -89,10 +91,6 @@ class Learner:
         if self.settings.dialogues:
             return self.dialogues / self.settings.dialogues
         return self.steps / self._last_step
-
-    @property
-    def _last_step(self) -> int:
-        return max(1, self.settings.steps // self._rollout) * self._rollout
 
     def checkpoint(self) -> Checkpoint:
         """All that `resume` needs."""
@@ -134,9 +132,10 @@ class Learner:
             return self.done < 1
 
         if isinstance(self.model.policy.features_extractor, SharedSlotNetwork):  # DQN's policy has none of its own
-            rollouts = ppo.learn(self.models, self.envs, self.settings)
+            observations = [env.reset() for env in self.envs]
             while self.steps < end and begin_rollout():
-                next(rollouts)
+                rollouts, observations = zip(*map(ppo.collect, self.models, self.envs, observations), strict=True)
+                ppo.update(self.models, rollouts, self.settings)
         else:
             turn = steps if len(self.models) == 1 else self._rollout // len(self.models)
             while self.steps < end and self.done < 1:
@@ -148,6 +147,16 @@ class Learner:
         for name, total in zip(("success_rate", "ep_rew_mean", "ep_len_mean"), totals, strict=True):
             self.model.logger.record(f"rollout/{name}", total / max(1, dialogues))
         self.add_point(time.perf_counter() - began)
+
+    def hand_over(self) -> None:
+        """Leave the model for SB3's own `learn` to go on with, in the middle of each ramp."""
+        model: Any = self.model
+        apply_ramps(model, self.settings, 0.5)
+        model.set_logger(Logger(None, []))
+        model._custom_logger = False  # SB3 would otherwise ignore `verbose` and `tensorboard_log`
+        if self.settings.exploration:  # of which `load` makes a new schedule
+            model.exploration_initial_eps = model.exploration_final_eps = model.exploration_rate
+            model.exploration_rate, model.learning_starts = self.settings.exploration[1], self.settings.learning_starts
 
     def _invent(self, stretch: int) -> None:
         """Replace the invented domains. What the last ones have spent goes to the account of the first domain."""

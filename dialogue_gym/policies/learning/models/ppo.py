@@ -4,7 +4,7 @@ Each observation is read once for all epochs, the batch stays on the last axis, 
 of the parallel dialogues, so that nothing has to be shuffled.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,11 @@ from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.policies.learning.advantages import normalised, rollout_advantages
+from dialogue_gym.policies.learning.objectives import LEAST_LOG_P, descend, ppo_losses
 from dialogue_gym.policies.learning.settings import TrainingSettings
 
 _MASKED = -1e8  # added to the score of an action that the mask forbids, as in sb3-contrib
-_LEAST_LOG_P = -30.0  # `exp` is ten times slower where it underflows
 
 
 class Turns(NamedTuple):
@@ -29,18 +30,6 @@ class Turns(NamedTuple):
     log_ps: Tensor
     advantages: Tensor
     returns: Tensor
-
-
-def learn(models: Sequence[Any], envs: Sequence[VecEnv], settings: TrainingSettings) -> Iterator[None]:
-    """Begin new dialogues, then collect one rollout and learn from it at each iteration.
-
-    There is a model and an environment for each domain. The models share their weights and their optimiser.
-    """
-    observations = [env.reset() for env in envs]
-    while True:
-        rollouts, observations = zip(*map(collect, models, envs, observations), strict=True)
-        update(models, rollouts, settings)
-        yield
 
 
 @torch.no_grad()
@@ -66,49 +55,35 @@ def collect(model: Any, env: VecEnv, observations: Any) -> tuple[list[Turns], An
         outcomes.append((values[0].numpy(), rewards, ended))
     model.num_timesteps += model.n_steps * env.num_envs
     values, rewards, ended = map(np.stack, zip(*outcomes, strict=True))
-    advantages = _advantages(values, rewards, ended, values_of(observations), model.gamma, model.gae_lambda)
-    returns = advantages + values
-    if model.normalize_advantage:
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-    targets = torch.from_numpy(np.stack([advantages, returns], 1)).unsqueeze(2)
+    all_values = np.vstack([values, values_of(observations)])
+    advantages = rollout_advantages(rewards, all_values, ended, model.gamma, model.gae_lambda)
+    scaled = normalised(advantages) if model.normalize_advantage else advantages
+    targets = torch.from_numpy(np.stack([scaled, advantages + values], 1)).unsqueeze(2)
     return [Turns(*step, *target) for step, target in zip(played, targets, strict=True)], observations
 
 
 def update(models: Sequence[Any], rollouts: Sequence[list[Turns]], settings: TrainingSettings) -> None:
-    """Each step of the optimiser takes a minibatch of every domain.
+    """There is a model for each domain. They share their weights, and each step takes a minibatch of every domain.
 
     A2C is the case of one epoch and one minibatch, in which nothing is clipped.
     """
     first = models[0]
-    weights, optimiser = list(first.policy.features_extractor.parameters()), first.policy.optimizer
-    optimiser.param_groups[0]["lr"] = first.learning_rate
     minibatches = [_regrouped(steps, settings.batch_size or len(steps) * first.n_envs) for steps in rollouts]
-    share = torch.tensor(1 / len(models))
+    share = 1 / len(models)
     for _ in range(settings.n_epochs or 1):
         for number in torch.randperm(len(minibatches[0])).tolist():
-            optimiser.zero_grad()
-            for model, own in zip(models, minibatches, strict=True):
-                loss(model, own[number], settings.clip_range).backward(share)
-            torch.nn.utils.clip_grad_norm_(weights, first.max_grad_norm, foreach=True)
-            optimiser.step()
+            pairs = zip(models, minibatches, strict=True)
+            losses = (share * loss(model, own[number], settings.clip_range) for model, own in pairs)
+            descend(first.policy.optimizer, losses, first.learning_rate, first.max_grad_norm)
 
 
 def loss(model: Any, turns: Turns, clip_range: float | None) -> Tensor:
     """PPO's clipped objective, with the value's squared error and the entropy bonus."""
     scores, values = model.policy.features_extractor.score(turns.inputs)
     log_ps = _log_ps(scores, turns.penalties)
-    ratios = (log_ps.gather(0, turns.actions) - turns.log_ps).exp()
-    gains = clipped_gains(turns.advantages, ratios, clip_range)
-    negative_entropies = (log_ps.exp() * log_ps).sum(0)
-    return (model.vf_coef * (values - turns.returns).square() - gains + model.ent_coef * negative_entropies).mean()
-
-
-def clipped_gains(advantages: Tensor, ratios: Tensor, clip_range: float | None) -> Tensor:
-    """`ratios` are those of each action's probability now to the one that it was taken with."""
-    gains = advantages * ratios
-    if clip_range is None:
-        return gains
-    return torch.minimum(gains, advantages * ratios.clamp(1 - clip_range, 1 + clip_range))
+    log_ratios = log_ps.gather(0, turns.actions) - turns.log_ps
+    errors, entropies = model.vf_coef * (values - turns.returns).square(), -(log_ps.exp() * log_ps).sum(0)
+    return ppo_losses(errors, turns.advantages, log_ratios, model.ent_coef * entropies, clip_range).mean()
 
 
 def _regrouped(steps: list[Turns], size: int) -> list[Turns]:
@@ -124,13 +99,4 @@ def _penalties(env: VecEnv) -> Tensor:
 
 
 def _log_ps(scores: Tensor, penalties: Tensor) -> Tensor:
-    return (scores + penalties).log_softmax(0).clamp(min=_LEAST_LOG_P)
-
-
-def _advantages(values: Array, rewards: Array, ended: Array, last_values: Array, gamma: float, decay: float) -> Array:
-    """Generalised advantage estimates, by turn and row."""
-    advantages, later, next_values = np.empty_like(values), 0, last_values
-    for turn in reversed(range(len(values))):
-        later = rewards[turn] - values[turn] + np.where(ended[turn], 0, gamma * (next_values + decay * later))
-        advantages[turn], next_values = later, values[turn]
-    return advantages
+    return (scores + penalties).log_softmax(0).clamp(min=LEAST_LOG_P)

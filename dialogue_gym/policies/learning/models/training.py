@@ -15,7 +15,8 @@ from dialogue_gym.policies.learning.runs.checkpoint import (
     write_checkpoint,
 )
 from dialogue_gym.policies.learning.runs.curve import Progress, write_csv, write_plot
-from dialogue_gym.policies.learning.runs.folder import CHECKPOINT, CURVE, PLOT, Run
+from dialogue_gym.policies.learning.runs.folder import Run
+from dialogue_gym.policies.learning.runs.layout import CHECKPOINT, CURVE, PLOT
 from dialogue_gym.policies.learning.teachers import Teacher
 
 
@@ -48,7 +49,7 @@ def train_model(learner: Learner, run: Run | None, teachers: list[Teacher], prog
         learner.learn_stretch(report("training"))
         save()
     report("training")(1)
-    model.set_logger(Logger(None, []))
+    learner.hand_over()
 
 
 @contextmanager

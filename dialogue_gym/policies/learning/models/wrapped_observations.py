@@ -15,8 +15,8 @@ from gymnasium.vector.utils import concatenate, create_empty_array
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.envs.batch import select
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.learning.models.environments import item_of
 from dialogue_gym.policies.learning.models.wrappers import NORMALISERS, Layer, Wrappers, copy_of, inner_of
 
 _OF_THE_INNER = (
@@ -43,7 +43,7 @@ class Relay:
         """The observations and masks of these rows, as the model saw such in training."""
         if not self._stages:
             return observations, masks
-        seen = {row: (item_of(observations, at), masks[at]) for at, row in enumerate(rows.tolist())}
+        seen = {row: (select(observations, at), masks[at]) for at, row in enumerate(rows.tolist())}
         for stage in self._stages:
             with _naming(stage.wrapper):
                 seen = stage.show(seen)
@@ -76,7 +76,7 @@ class _Normalising:
         else:
             frozen = _freeze(copy(self.wrapper))
             batch = (frozen.observations if hasattr(frozen, "observations") else frozen.observation)(batch)
-        return {row: (item_of(batch, at), masks[at]) for at, row in enumerate(seen)}
+        return {row: (select(batch, at), masks[at]) for at, row in enumerate(seen)}
 
     def take(self, actions: Array, rows: list[int]) -> Array:
         return actions
@@ -135,7 +135,7 @@ class _Lane:
         else:
             observations, *_, info = wrapper.reset() if first else self._step(np.array(self._actions))
             masks = info["action_mask"]
-        return {place: (item_of(observations, place), masks[place]) for place in seen}
+        return {place: (select(observations, place), masks[place]) for place in seen}
 
     def take(self, place: int, action: Any) -> Any:
         self._actions = self._actions or [action] * self._width

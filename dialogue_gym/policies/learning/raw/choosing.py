@@ -13,6 +13,7 @@ from torch.nn.functional import logsigmoid
 
 from dialogue_gym.acts.coded import NAME, NO_SLOT
 from dialogue_gym.compiled.jit import Array
+from dialogue_gym.policies.learning.objectives import LEAST_LOG_P
 from dialogue_gym.policies.learning.raw.network import FORBIDDEN, Scores
 from dialogue_gym.policies.learning.raw.reading import PLACES, Inputs
 from dialogue_gym.system import acting
@@ -21,7 +22,6 @@ from dialogue_gym.system.full import FIRST_WANTED, KIND, SECOND, SLOT, VALUE
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.summary import SummaryActions
 
-_LEAST_LOG_P = -30.0  # `exp` is far slower where it underflows
 _NO_VALUE = PLACES  # the choice after the last place
 
 
@@ -75,7 +75,7 @@ class Chooser:
         With `all_wanted`, the values to search with count under every move. A choice that was not open adds nothing.
         """
         kinds = self._kinds[choices.moves]
-        moves = self._move_logits(scores, is_open).log_softmax(1).clamp(min=_LEAST_LOG_P)
+        moves = self._move_logits(scores, is_open).log_softmax(1).clamp(min=LEAST_LOG_P)
         # Only slots with a value leave anything to choose, and they are few.
         rows, columns = np.nonzero(
             inputs.codes[:, self._constraints, 0] * (all_wanted | _among(acting.LOOKING_UP, kinds))[:, None]
@@ -145,4 +145,4 @@ def _among(kind_set: int, kinds: Array) -> Array:
 
 def _taken(log_ps: Tensor, choices: Array) -> Tensor:
     taken = log_ps.gather(1, torch.from_numpy(choices).unsqueeze(1))[:, 0]
-    return taken * (taken > _LEAST_LOG_P)
+    return taken * (taken > LEAST_LOG_P)

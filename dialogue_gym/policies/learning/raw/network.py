@@ -1,13 +1,11 @@
 """The network of `raw_ppo`. Its weights have the same shapes in every domain."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dialogue_gym.domains.domain import Domain
 from dialogue_gym.policies.learning.raw.memory import Memory
 from dialogue_gym.policies.learning.raw.reading import NEW, PLACES, SLOT_FEATURES, TURN_FEATURES, VALUE_FEATURES, Inputs
 from dialogue_gym.system.acting import KINDS
@@ -15,7 +13,8 @@ from dialogue_gym.system.acting import KINDS
 FORBIDDEN = -1e4  # the score of a choice that is not open
 _VALUE_WIDTH, _SLOT_WIDTH, _TURN_WIDTH = 24, 32, 96
 _VALUE_MEMORY, _SLOT_MEMORY, _TURN_MEMORY = 16, 16, 32
-_DESCRIPTION = 7
+DESCRIPTION = dict.fromkeys(("constraint", "requestable", "required", "default", "only_with"), 1)
+DESCRIPTION |= {"log_values": 3, "weight": 1}
 _POOLED_SCALE = 0.3
 _VALUE_SHARPNESS = 3.0  # lets the scores of values grow apart as quickly as those of the other choices
 
@@ -40,14 +39,6 @@ class Memories(NamedTuple):
     turns: Tensor | None = None
 
 
-def describe_slots(domain: Domain) -> Tensor:
-    """What the domain says of each slot. This is all that the network knows to tell slots apart."""
-    heaviest = max(slot.weight for slot in domain.slots) or 1
-    flags = [(s.constraint, s.requestable, s.required, s.default is not None, bool(s.only_with)) for s in domain.slots]
-    sizes = [(s.constraint * math.log(max(1, len(s.values))) / 3, s.weight / heaviest) for s in domain.slots]
-    return torch.from_numpy(np.hstack([flags, sizes]).astype(np.float32))
-
-
 class RawNetwork(nn.Module):
     """One small network with a memory reads each value, another each slot, and a third the turn.
 
@@ -58,7 +49,7 @@ class RawNetwork(nn.Module):
         super().__init__()
         self.read_turn = nn.Linear(len(TURN_FEATURES), _TURN_WIDTH + _SLOT_WIDTH)
         self.read_slot = nn.Linear(len(SLOT_FEATURES), _SLOT_WIDTH, bias=False)
-        self.read_description = nn.Linear(_DESCRIPTION, _SLOT_WIDTH, bias=False)
+        self.read_description = nn.Linear(len(DESCRIPTION), _SLOT_WIDTH, bias=False)
         self.read_value = nn.Linear(len(VALUE_FEATURES) + _SLOT_WIDTH, _VALUE_WIDTH)
         self.value_memory = Memory(_VALUE_WIDTH, _VALUE_MEMORY)
         self.slot_memory = Memory(_SLOT_WIDTH, _SLOT_MEMORY)

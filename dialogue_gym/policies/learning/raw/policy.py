@@ -10,9 +10,10 @@ from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.raw.choosing import Choices, Chooser
-from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork, Scores, describe_slots
+from dialogue_gym.policies.learning.raw.network import DESCRIPTION, Memories, RawNetwork, Scores
 from dialogue_gym.policies.learning.raw.reading import SLOT_FEATURES, TURN_FEATURES, VALUE_FEATURES, Inputs, Reader
 from dialogue_gym.policies.learning.runs.stored_arrays import DAMAGED, labelled, unlabelled
+from dialogue_gym.policies.learning.slot_descriptions import describe_slots
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 
@@ -38,7 +39,8 @@ class RawPolicy(Policy):
 
     def start(self, system: SystemSide, seeds: Array) -> None:
         """Forget the last dialogues."""
-        self.chooser, self.descriptions = Chooser(system), describe_slots(system.domain)
+        self.chooser = Chooser(system)
+        self.descriptions = torch.tensor(list(describe_slots(system.domain, DESCRIPTION).values()), dtype=torch.float32)
         self._view, self._reader, self._kept = system.observer("acts"), Reader(system.db, system.size), Memories()
 
     def act(self, system: SystemSide) -> Array:
@@ -58,12 +60,12 @@ class RawPolicy(Policy):
         return Decision(inputs, is_open, scores, choices, self.chooser.actions(scores, inputs, choices))
 
     def arrays(self) -> dict[str, Array]:
-        """All that `restore_raw` needs."""
+        """All that `restore` needs."""
         weights = {name: values.numpy() for name, values in self.network.state_dict().items()}
         return labelled(weights, VERSION, _FEATURES)
 
 
-def restore_raw(arrays: Mapping[str, Array], options: Options) -> RawPolicy:
+def restore(arrays: Mapping[str, Array], options: Options) -> RawPolicy:
     """From stored arrays, which may be damaged."""
     weights = unlabelled(arrays, VERSION, _FEATURES)
     with torch.random.fork_rng([]):

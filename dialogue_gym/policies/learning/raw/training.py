@@ -11,21 +11,21 @@ from torch import Tensor
 from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError
+from dialogue_gym.policies.learning.advantages import dialogue_advantages, normalised
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.domains import each_domain
-from dialogue_gym.policies.learning.models.ppo import clipped_gains
 from dialogue_gym.policies.learning.models.shaping import Shaping
 from dialogue_gym.policies.learning.models.training import lean_torch
+from dialogue_gym.policies.learning.objectives import descend, imitation_losses, ppo_losses
 from dialogue_gym.policies.learning.raw.choosing import Choices
 from dialogue_gym.policies.learning.raw.network import Memories, RawNetwork
-from dialogue_gym.policies.learning.raw.policy import RawPolicy, restore_raw
+from dialogue_gym.policies.learning.raw.policy import RawPolicy
+from dialogue_gym.policies.learning.raw.policy import restore as restore
 from dialogue_gym.policies.learning.raw.reading import Inputs
 from dialogue_gym.policies.learning.rounds import Steps, round_batches, spend
 from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.teachers import Teacher
 from dialogue_gym.policies.policy import Policy
-
-restore = restore_raw
 
 _FEWEST_ROUNDS, _MOST_DIALOGUES_PER_ROUND = 400, 512
 _IMITATION_SHARE = 0.2  # of the budget
@@ -76,14 +76,15 @@ class _Learner:
         self, policy: RawPolicy, batches: Sequence[Dialogues], rng: np.random.Generator, teachers: Sequence[Policy]
     ) -> None:
         self.policy, self._batches, self._rng, self._teachers = policy, batches, rng, teachers
-        self._weights = list(policy.network.parameters())
-        self._optimiser = torch.optim.Adam(self._weights, betas=(0.9, 0.99), eps=1e-5, fused=True)
+        self._optimiser = torch.optim.Adam(policy.network.parameters(), betas=(0.9, 0.99), eps=1e-5, fused=True)
         self._turn_to(0, 0)
 
     def _turn_to(self, number: int, done: float) -> None:
-        """Take up the batch and the teacher of one domain."""
+        """Take up the batch and the teacher of one domain. The caller's own reward is learnt as it is."""
         self._batch, self._teacher = self._batches[number], self._teachers[number] if self._teachers else None
-        self._shaping = self._shaping_at(done)
+        is_shaped = not callable(self._batch.options.reward) and (self._teacher or done > _UNSHAPED_SHARE)
+        weights = {"patience_shaping": _PATIENCE_SHAPING, "switch_penalty": _SWITCH_PENALTY} if is_shaped else {}
+        self._shaping = Shaping(self._batch, TrainingSettings.model_construct(gamma=1, **weights))  # type: ignore[arg-type]
 
     def learn_round(self, number: int, done: float, count: int, most_steps: float) -> tuple[int, bool]:
         """One `Round`."""
@@ -96,20 +97,15 @@ class _Learner:
             return taken, False
         if imitating:
             for part in turns.parts(_MINIBATCHES):
-                self._descend(self._imitation_loss(part), _IMITATION_RATE * (1 - 0.8 * done / imitation))
+                losses = imitation_losses(*self._judged(part, all_wanted=True), _SMOOTHING)
+                self._descend(losses, _IMITATION_RATE * (1 - 0.8 * done / imitation))
         else:
             left = (1 - done) / (1 - imitation)
             rate = _RATE_AFTER_IMITATION if self._teacher else _RATE_FROM_SCRATCH
             entropy = _ENTROPY_AFTER_IMITATION if self._teacher else _ENTROPY_FROM_SCRATCH
             for part in turns.parts(_MINIBATCHES):
-                self._descend(self._ppo_loss(part, entropy * (0.1 + 0.9 * left)), rate * left)
+                self._descend(self._ppo_losses(part, entropy * (0.1 + 0.9 * left)), rate * left)
         return taken, True
-
-    def _shaping_at(self, done: float) -> Shaping:
-        """The caller's own reward is learnt as it is."""
-        is_shaped = not callable(self._batch.options.reward) and (self._teacher or done > _UNSHAPED_SHARE)
-        weights = {"patience_shaping": _PATIENCE_SHAPING, "switch_penalty": _SWITCH_PENALTY} if is_shaped else {}
-        return Shaping(self._batch, TrainingSettings.model_construct(gamma=1, **weights))  # type: ignore[arg-type]
 
     def _play(self, count: int, most_steps: float, teachers_share: float | None) -> tuple[Turns | None, int]:
         """Unless `teachers_share` is None, the teacher says what it would do in each turn, and takes that share."""
@@ -134,12 +130,10 @@ class _Learner:
             columns.append((is_open, rows, log_ps.numpy(), scores.worth.numpy(), rewards.astype(np.float32)))
         if not steps.finished:
             return None, steps.taken
-        joined = Inputs.joined(inputs)
         *kept, worths, rewards = map(np.concatenate, zip(*columns, strict=True))
-        advantages = _advantages(rewards, worths, joined.earlier_turns, [len(step.turns) for step in inputs])
-        normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        all_choices = Choices(*map(np.concatenate, zip(*choices, strict=True)))
-        return Turns(joined, all_choices, *kept, normalised, advantages + worths), steps.taken  # type: ignore[call-arg]
+        advantages = dialogue_advantages([rows for _, rows, *_ in columns], rewards, worths, decay=_LAMBDA)
+        joined, all_choices = Inputs.joined(inputs), Choices(*map(np.concatenate, zip(*choices, strict=True)))
+        return Turns(joined, all_choices, *kept, normalised(advantages), advantages + worths), steps.taken  # type: ignore[call-arg]
 
     def _rewards(self) -> Array:
         """Under `forfeit` every failure costs the same, so only a success is paid for, by how much better it is.
@@ -152,35 +146,18 @@ class _Learner:
         return results["success"] * (results["score"] + batch.domain.max_turns)
 
     def _judged(self, turns: Turns, all_wanted: bool) -> tuple[Tensor, Tensor, Tensor]:
-        """For each turn: the log probability of its choices, the entropy, and the loss of the expected return."""
+        """For each turn: the loss of the expected return, the log probability of its choices, and the entropy."""
         policy = self.policy
         scores = policy.network(turns.inputs, policy.descriptions, Memories())[0]
         log_ps, entropies = policy.chooser.likelihood(scores, turns.inputs, turns.is_open, turns.choices, all_wanted)
-        return log_ps, entropies, _WORTH_WEIGHT * (scores.worth - torch.from_numpy(turns.returns)).square()
+        return _WORTH_WEIGHT * (scores.worth - torch.from_numpy(turns.returns)).square(), log_ps, entropies
 
-    def _imitation_loss(self, turns: Turns) -> Tensor:
-        log_ps, entropies, errors = self._judged(turns, all_wanted=True)
-        return (errors - log_ps - _SMOOTHING * entropies).mean()
+    def _ppo_losses(self, turns: Turns, entropy_weight: float) -> Tensor:
+        errors, log_ps, entropies = self._judged(turns, all_wanted=False)
+        advantages, earlier = map(torch.from_numpy, (turns.advantages, turns.log_ps))
+        return ppo_losses(errors, advantages, log_ps - earlier, entropy_weight * entropies, _CLIP)
 
-    def _ppo_loss(self, turns: Turns, entropy_weight: float) -> Tensor:
-        log_ps, entropies, errors = self._judged(turns, all_wanted=False)
-        ratios, advantages = (log_ps - torch.from_numpy(turns.log_ps)).exp(), torch.from_numpy(turns.advantages)
-        return (errors - clipped_gains(advantages, ratios, _CLIP) - entropy_weight * entropies).mean()
-
-    def _descend(self, loss: Tensor, rate: float) -> None:
-        if not loss.isfinite():
+    def _descend(self, losses: Tensor, rate: float) -> None:
+        if not (loss := losses.mean()).isfinite():
             raise InputError("training diverged; try another seed, or a smaller reward if it is your own")
-        self._optimiser.param_groups[0]["lr"] = rate
-        self._optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._weights, 0.5, foreach=True)
-        self._optimiser.step()
-
-
-def _advantages(rewards: Array, worths: Array, earlier: Array, step_sizes: list[int]) -> Array:
-    """Generalised advantage estimates, undiscounted. From the last step back, each turn adds to the one before."""
-    advantages, end = rewards - worths, len(rewards)
-    for size in step_sizes[:0:-1]:
-        step, end = slice(end - size, end), end - size
-        advantages[earlier[step]] += worths[step] + _LAMBDA * advantages[step]
-    return advantages
+        descend(self._optimiser, [loss], rate, 0.5)

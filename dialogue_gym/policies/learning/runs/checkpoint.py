@@ -14,8 +14,7 @@ from stable_baselines3.common.logger import KVWriter
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import write_bytes, writing
 from dialogue_gym.fitted import Strict
-from dialogue_gym.policies.learning.runs.curve import Point
-from dialogue_gym.policies.learning.runs.folder import CHECKPOINT, RECORD
+from dialogue_gym.policies.learning.runs.layout import CHECKPOINT, RECORD, Point
 from dialogue_gym.reading.archives import DAMAGED
 from dialogue_gym.reading.text import check_file
 from dialogue_gym.reading.validation import validate

@@ -11,7 +11,7 @@ import numpy as np
 
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.files import atomic_path, write_text
-from dialogue_gym.fitted import Strict
+from dialogue_gym.policies.learning.runs.layout import Point
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
 from dialogue_gym.policies.policy import Policy
@@ -19,17 +19,6 @@ from dialogue_gym.policies.policy import Policy
 CURVE_DIALOGUES = 1000
 _MOST_NAMED = 4  # domains in the plot's title
 _CURVE_SEED = 2**61 + 1  # no evaluation that is reported uses it
-
-
-class Point(Strict):
-    """The policy's figures on unseen dialogues, after so many steps, dialogues and seconds of training."""
-
-    steps: int
-    dialogues: int
-    seconds: float
-    success: float
-    score: float
-    turns: float
 
 
 # Called often, with "imitating" or "training", the share of that which is done, and the curve so far.

@@ -12,7 +12,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, SerializeAsAny, field_validator, model_validator
 
-from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.configuration.options import Options
@@ -22,6 +21,7 @@ from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import is_unused, locked_folder, user_path, write_text
 from dialogue_gym.fitted import Strict
+from dialogue_gym.policies.learning.runs.layout import CHECKPOINT, CURVE, DOMAIN, RECORD
 from dialogue_gym.policies.learning.runs.trained_options import BINDING, short_name
 from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingSettings, code_name, load_settings
 from dialogue_gym.reading.json_files import read_record
@@ -29,8 +29,6 @@ from dialogue_gym.reading.text import MAX_DATA_BYTES, check_file
 from dialogue_gym.reading.validation import validate
 
 FORMAT_VERSION = 2
-RECORD, DOMAIN, CURVE, PLOT = "run.json", "domain.json", "curve.csv", "curve.png"
-CHECKPOINT, ARRAYS = "checkpoint.pt", "policy.npz"  # what an SB3 algorithm learnt, and what a packaged function did
 _FileName = Annotated[str, Field(pattern=r"^[\w-]+\.(json|yaml)$")]
 
 
@@ -156,7 +154,7 @@ class Run:
             raise InputError(f"{folder}: not a run folder, as it has no {RECORD}; make one with `dialogue-gym train`")
         record = read_record(file, RunRecord, FORMAT_VERSION, 16_000_000)
         if "algo" not in record.own_code:
-            record.settings = load_settings(dict(record.settings))
+            record.settings = load_settings(record.settings)
         return cls(folder, record)
 
     def options(self, given: dict[str, Any], resuming: bool = False) -> dict[str, Any]:
@@ -178,10 +176,6 @@ class Run:
             elif name in ("user", "error_model"):  # a policy needs neither, and the score depends on no reward
                 options[name] = absent(f"{self._trained_with(name)}; give that or another one as the {name}")
         return options | {"domain": load_domain(self.folder / DOMAIN)}
-
-    def other_domains(self) -> list[Domain]:
-        """Those that it was trained on besides the one in `options`."""
-        return [load_domain(self.folder / name) for name in self.record.other_domains]
 
     def refuse_other_names(self, options: Options) -> None:
         """What was learnt fits only the features and actions that it was learnt with."""

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError, needs_extra
-from dialogue_gym.policies.learning.algorithms import restore_policy
 from dialogue_gym.policies.learning.domains import network_tie
 from dialogue_gym.policies.learning.runs.folder import Run
+from dialogue_gym.policies.learning.runs.layout import ARRAYS
 from dialogue_gym.policies.learning.runs.trained_options import options_for
-from dialogue_gym.policies.learning.settings import TrainingSettings
+from dialogue_gym.policies.learning.settings import PACKAGED, TrainingSettings
 from dialogue_gym.policies.policy import Policy
+from dialogue_gym.reading.archives import read_arrays
 
 if TYPE_CHECKING:
     from dialogue_gym.policies.learning.models.wrappers import Wrappers
@@ -29,8 +30,19 @@ def load_run(
     options = options_for(f"the run {folder}", vars(own), env_id, given, tie)
     run.refuse_other_names(own)
     if not isinstance(settings, TrainingSettings):
-        return restore_policy(run, options), options
+        return _restore_packaged(run, options), options
     with needs_extra("train"):
         from dialogue_gym.policies.learning.runs.model_loading import restore_network
 
     return restore_network(run, settings, options, wrappers), options
+
+
+def _restore_packaged(run: Run, options: Options) -> Policy:
+    if not run.finished:
+        raise run.unfinished()
+    file = run.folder / ARRAYS
+    module, arrays = PACKAGED[run.record.settings.algo].load(), read_arrays(file, 2_000_000_000)
+    try:
+        return module.restore(arrays, options)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None

@@ -11,7 +11,8 @@ from dialogue_gym.policies.learning.models.policy import ModelPolicy, refuse_oth
 from dialogue_gym.policies.learning.models.wrapped_observations import single_spaces
 from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.learning.runs.checkpoint import load_weights, read_checkpoint
-from dialogue_gym.policies.learning.runs.folder import CHECKPOINT, Run
+from dialogue_gym.policies.learning.runs.folder import Run
+from dialogue_gym.policies.learning.runs.layout import CHECKPOINT
 from dialogue_gym.policies.learning.runs.trained_options import brought_by, options_for
 from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.learning.shared_network import moved
