@@ -13,7 +13,7 @@ from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.job import Delivery
 from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
-from dialogue_gym.evaluation.benchmark.ranking import Standing, rankings
+from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
 from dialogue_gym.evaluation.benchmark.report.tables import findings, ranking_tables
 from dialogue_gym.evaluation.benchmark.results import collect
 from dialogue_gym.evaluation.benchmark.running import rebuild
@@ -72,6 +72,25 @@ def test_tests_that_repeat_the_same_dialogues_do_not_narrow_an_interval(tmp_path
     # A policy that is missing from one task must not be compared across both.
     elsewhere = replace(results.rows[0], cells=[results.rows[0].cell.model_copy(update={"domain": "other"})])
     assert [len(ranking) for ranking in rankings(replace(results, rows=[*results.rows, elsewhere]))] == [3, 1]
+
+
+def test_tests_are_averaged_seed_by_seed_in_whatever_order_they_list_their_seeds(tmp_path):
+    row = results_without(tmp_path).rows[-1]
+    row.dialogues["score"] += np.array([[0], [1], [5]])
+    backwards = replace(row, cells=row.cells[::-1], dialogues=row.dialogues[::-1])
+    assert Standing([row, backwards]).overall.score == pytest.approx(row.score)
+
+
+def test_the_worst_test_is_at_one_error_rate_and_the_worst_user_at_all(tmp_path):
+    row = results_without(tmp_path).rows[0]
+
+    def scoring(score, user, error_rate):
+        dialogues = row.dialogues.copy()
+        dialogues["score"] = score
+        return replace(row, user=user, error_rate=error_rate, dialogues=dialogues)
+
+    standing = Standing([scoring(15, "bn", 0), scoring(3, "bn", 0.3), scoring(9, "mlp", 0), scoring(7, "mlp", 0.3)])
+    assert [mean_score(standing.worst(way)) for way in ("worst_test", "worst_user", "mean")] == [3, 8, 8.5]
 
 
 def test_missing_cells_leave_the_other_comparisons(tmp_path):

@@ -45,6 +45,8 @@ def test_the_figures_of_a_worked_example(calls):
 def test_a_part_of_a_corpus_can_be_fitted(calls):
     fitted = fit_errors(calls, where={"line": "1"})
     assert (fitted.corpus.dialogues, fitted.training["lists"], fitted.settings["where"]) == (1, 4, {"line": "1"})
+    real = fitted.training["real"]
+    assert (real["top_accuracy"], real["empty_top"], real["edits_per_turn"]) == (0.5, 0.5, 0.5)
     with pytest.raises(InputError, match="did you mean 'line'"):
         fit_errors(calls, where={"lines": 1})
     with pytest.raises(InputError, match="line in calls: '3'"):

@@ -14,6 +14,7 @@ from dialogue_gym.evaluation.realism.items import Columns
 from dialogue_gym.evaluation.realism.measures import interval
 from dialogue_gym.evaluation.realism.predictions import _commonest
 from dialogue_gym.tasks.state import CodedReply
+from dialogue_gym.users.replay import likelihood_figures
 from dialogue_gym.users.simulator import Simulator
 
 FOOD, AREA = 0b010, 0b100
@@ -70,6 +71,22 @@ def test_a_worked_example():
     assert result.perplexity == pytest.approx(exp(-log(mixed(0.75, 1) * mixed(0.25, 2) * mixed(0, 0)) / 3))
     real, own = (0.99 * np.array(shares) + 0.01 / (HELD_ITEMS + 2) for shares in ([0.5, 0.25, 0.25], [0.8, 0.2, 0]))
     assert result.kl == pytest.approx((real @ np.log(real / own) + own @ np.log(own / real)) / 2)
+
+
+def test_the_divergence_weighs_each_context_by_its_turns():
+    common, rare = "hello() > inform(food=thai)", "request(area) > inform(area=north)"
+
+    def divergence(*exchanges):
+        return realism((ONTOLOGY_ONLY, [dialogue(each) for each in exchanges]), Scripted()).kl
+
+    assert divergence(common, common, common, rare) == pytest.approx(
+        0.75 * divergence(common) + 0.25 * divergence(rare)
+    )
+
+
+def test_the_log_likelihood_is_the_mean_over_the_turns_that_are_covered():
+    figures = likelihood_figures([np.array([0.5, 0]), np.array([0.125, 0, 0])])
+    assert figures == pytest.approx({"user_turns": 5, "coverage": 0.4, "log_likelihood": log(0.25)})
 
 
 def test_items_outside_the_ontology_count_against_recall_for_every_model():
@@ -156,3 +173,9 @@ def test_whole_dialogues():
     figures = compare_dialogues(real, simulated)
     assert (figures["real"]["score"], figures["simulated"]["score"], figures["length_ratio"]) == (19, 9.5, 0.75)
     assert figures["simulated"]["acts"] == {"bye": 2 / 3, "request": 1 / 3, "thankyou": 1 / 3}
+
+
+def test_only_a_failure_on_an_entity_that_misses_the_goal_is_a_wrong_entity():
+    wrong = dialogue("hello() > inform(food=thai)", "inform(name=roma,food=italian) > bye()")
+    sample = DialogueSample.of(ONTOLOGY_ONLY, [wrong, dialogue("hello() > bye()")])
+    assert (sample.successes.tolist(), sample.wrong_entities.tolist()) == ([0, 0], [1, 0])

@@ -9,11 +9,16 @@ import pytest
 from invented import cafes
 
 import dialogue_gym as dg
+from dialogue_gym.acts.coded import AFFIRM
+from dialogue_gym.compiled.jit import START
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
+from dialogue_gym.tasks.state import DURATION_STARTS, STANDINGS, STAYING
 from dialogue_gym.users.agenda.attention import LEAVE, NOTICE, Attention
 from dialogue_gym.users.agenda.profile import load_profile
 from dialogue_gym.users.attention.callers import Callers, CallerType
+from dialogue_gym.users.bn.network import Network
+from dialogue_gym.users.bn.nodes import NODES
 from dialogue_gym.users.loading import load_simulator, shipped_file
 from dialogue_gym.users.replay import replay
 
@@ -100,6 +105,73 @@ def test_the_live_user_the_samples_and_the_probabilities_agree(simulator):
         assert sampled[reply] / 4000 == pytest.approx(chances[reply], abs=0.03)
 
 
+def replayed(*exchanges, goal=CHEAP_IN_THE_NORTH, domain=None):
+    turns = [dg.Turn(*map(dg.Act.parse, exchange)) for exchange in exchanges]
+    (part,) = replay(domain or cafes(), [dg.Transcript(turns, goal)])
+    return part.minds, part.replies
+
+
+def test_a_replayed_caller_leaves_by_its_types_odds_and_with_its_thanks():
+    callers = Callers(thanks=0.9, types=[CallerType(noticing=0.1, leaving=4)])
+    user = load_simulator(agenda_user(1, 0.2, callers), cafes(), 1)
+    for goodbye, expected in ("thankyou()|bye()", 0.45), ("bye()", 0.05):  # odds of 1 to 4 become even
+        minds, said = replayed(("hello()", "inform(area=north)"), ("request(price)", goodbye))
+        assert user.probability(minds, said)[1] == pytest.approx(expected)
+        assert (user.sample(minds, 4000, 0)[1]["types"] == said[1]["types"]).mean() == pytest.approx(expected, abs=0.03)
+
+
+def test_a_replayed_caller_who_leaves_early_says_nothing_else():
+    user = load_simulator(agenda_user(1, 1), cafes(), 1)
+    minds, said = replayed(("hello()", "inform(area=north)"), ("request(price)", "inform(price=cheap)|bye()"))
+    assert user.probability(minds, said)[1] == 0
+
+
+def test_an_agenda_user_leaves_by_the_point_for_how_long_the_call_has_lasted():
+    user, start = agenda_user(1, 0), DURATION_STARTS[1]
+    user.parameters.attention.points |= {name: 1 for name in LEAVE if name.endswith(f".from_{start}")}
+    assert {len(said) for said, _ in replies(user, ["request(area)"] * 12, 20)} == {start + 1}
+
+
+def test_an_agenda_user_stacks_its_requests_then_its_constraints_then_a_correction():
+    minds, said = replayed(("confirm(price=dear)", "null()"))
+    user = load_simulator(agenda_user(1, 0), cafes(), 1)
+    user.respond(np.array([START], np.int8), minds, said)
+    [agenda] = user.agendas
+    stack = [cafes().slot_names[slot] for slot in agenda["entries"]["slot"][: agenda["count"]]]
+    assert stack == ["phone", "area", "price"]
+
+
+def test_a_replayed_caller_notices_by_its_types_odds():
+    def chance_of_a_yes(notice, **factors):
+        user = load_simulator(agenda_user(notice, 0, Callers(types=[CallerType(**factors)])), cafes(), 1)
+        return user.probability(*replayed(("hello()", "inform(area=north)"), ("confirm(area=south)", "affirm()")))[1]
+
+    assert chance_of_a_yes(0.5, noticing=3, leaving=0.1) == pytest.approx(0.25 * chance_of_a_yes(0))
+    assert chance_of_a_yes(0) > 0.5
+
+
+def test_a_bn_user_gives_up_by_the_row_for_whether_it_has_been_served():
+    rows = [row for row in NODES["give_up"].contexts() if row[0] != STANDINGS[STAYING]]
+    once_served = {" ".join(row): float(row[-1] == "yes") for row in rows}
+    user = dg.Fitted(kind="bn", parameters=Network(tables={"give_up": once_served}, callers=Callers()))
+    simulated, left = dg.SimulatedUser("towninfo", user, **FALLIBLE), []
+    for seed in range(100):
+        simulated.start(seed, goal=dg.Goal({"type": "bar"}, ("phone", "addr")))
+        reply = simulated.respond('inform(name="Carnaby Street",type=bar)')
+        assert not reply.done
+        if str(reply.act) == "request(phone)":
+            left.append("bye" in simulated.respond('inform(name="Carnaby Street",phone=728-14-07)').act.types)
+    assert len(left) > 10 and all(left)
+
+
+def test_an_agenda_user_who_notices_a_wrong_value_answers_with_it():
+    """The system also asks for the price, which must not come in its place."""
+    last = [said[-1] for said, _ in replies(agenda_user(1, 0), ["confreq(area=south,price)"])]
+    informed = [{item.slot for item in act if item.value} for act in last]
+    assert sum("area" in slots for slots in informed) > 100
+    assert {"price"} not in informed
+
+
 def test_known_chances_of_noticing_and_leaving_are_recovered():
     from dialogue_gym.users.agenda.fitting import add_attention
 
@@ -115,6 +187,22 @@ def test_known_chances_of_noticing_and_leaving_are_recovered():
         assert found.points[f"leave.{standing}.from_1"] == pytest.approx(0.05, abs=0.02)
     assert found.callers.thanks == pytest.approx(0.7, abs=0.06)
     assert len(found.callers.types) == 1
+
+
+@pytest.mark.parametrize("simulator", SIMULATORS)
+def test_no_user_says_yes_to_a_value_and_changes_it_in_the_same_breath(simulator):
+    """A yes would settle the old value. The task drops such a yes, so the stated chances would be wrong."""
+    town, goal = dg.load_domain("towninfo"), dg.Goal({"type": "bar", "area": "north"}, ("phone",))
+    minds, _ = replayed(
+        ("hello()", "inform(type=bar,area=north)"),
+        ('inform(name="Carnaby Street",type=bar,area=north)', "null()"),
+        ("confirm(area=north)", "affirm()"),
+        goal=goal,
+        domain=town,
+    )
+    drawn = load_simulator(simulator, town, 1).sample(minds, 50_000, 0)[-1]
+    changing = drawn[drawn["change"] & minds[-1]["heard"]["checked"] != 0]
+    assert len(changing) and not (changing["types"] & (1 << AFFIRM)).any()
 
 
 def test_a_callers_type_lasts_for_its_whole_dialogue():

@@ -67,6 +67,20 @@ def test_replies_are_drawn_as_often_as_their_probability_says(domain):
         assert (abs(expected - [count for _, count in counts]) < 5 * np.sqrt(expected) + 3).all()
 
 
+def test_values_change_as_often_as_their_probability_says():
+    minds, _, users = visited("towninfo")
+    minds, user, draws = minds[minds["may"]["change"] != 0][::9], load_simulator("mlp", users.domain, 1), 20_000
+    fields, well_tested = [*SPOKEN, "change"], 0
+    for mind, drawn in zip(minds, user.sample(minds, draws, 1), strict=True):
+        for reply, count in Counter(drawn[drawn["change"] != 0][fields].tolist()).most_common(2):
+            replies = allocate(CodedReply, 1)
+            replies[fields] = [reply]
+            [expected] = draws * user.reply_chances(np.repeat(mind, 1), replies, with_changes=True)
+            assert count == pytest.approx(expected, abs=5 * expected**0.5 + 5)
+            well_tested += expected > 200
+    assert well_tested
+
+
 def test_the_probabilities_of_all_replies_sum_to_one():
     minds, _, users = visited("towninfo")
     user, few = flattened(users.domain), 0b1100
