@@ -70,19 +70,16 @@ class ErrorTables(Record):
     constraints: SlotList
     requestable: SlotList
     value_count: Annotated[Array[Int32], MAX_SLOTS]
-    first_value: Annotated[
-        Array[Int32], MAX_SLOTS
-    ]  # the row of a slot's first value in the speech form's table of values
+    # The row of a slot's first value in the speech form's table of values
+    first_value: Annotated[Array[Int32], MAX_SLOTS]
     errors: EditTable
     # The n-best form
     alternatives: EditTable
     shapes: Annotated[Array[Shape], 3 * LOTS]  # by outcome
-    top_score: Annotated[
-        Grid[Grid[float]], 3, 2, MAX_HYPOTHESES, STEPS + 1
-    ]  # by outcome, the truth's absence, and length - 1
-    share: Annotated[
-        Array[Grid[float]], 2, MAX_HYPOTHESES, STEPS + 1
-    ]  # by being the truth, and the hypotheses to follow
+    # By outcome, the truth's absence, and length - 1
+    top_score: Annotated[Grid[Grid[float]], 3, 2, MAX_HYPOTHESES, STEPS + 1]
+    # By being the truth, and the hypotheses to follow
+    share: Annotated[Array[Grid[float]], 2, MAX_HYPOTHESES, STEPS + 1]
     # The per-attribute form
     confidence: Annotated[Grid[float], 2, STEPS + 1]  # by being right
     # Scratch space for one turn
@@ -170,9 +167,8 @@ def _lengths(lists: Lists) -> list[tuple[int, float]]:
 def _lots(weights: dict[tuple[int, int], float], kind: type[R]) -> Array[R]:
     choices = sorted(weights)  # so that the order within a file changes no draw
     bounds = np.cumsum([weights[choice] for choice in choices])
-    return as_records(np.array(choices, kind), kind)[
-        np.searchsorted(bounds / bounds[-1], (np.arange(LOTS) + 0.5) / LOTS)
-    ]
+    drawn = np.searchsorted(bounds / bounds[-1], (np.arange(LOTS) + 0.5) / LOTS)
+    return as_records(np.array(choices, kind)[drawn], kind)
 
 
 def _row(rows: Sequence[Row], index: int) -> Row:

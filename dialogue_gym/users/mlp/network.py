@@ -34,9 +34,8 @@ _run_hidden, _run_outputs, _add_output_rows = rectified_layer(WIDE), rectified_l
 class CodedNetwork(Record):
     # Scratch space for the layers
     sums: Annotated[Array[Float32], WIDE]
-    outputs: Annotated[
-        Array[Float32], OUTPUTS
-    ]  # the logits of the options, and then the part of the head's sums that all slots share
+    # The logits of the options, and then the part of the head's sums that all slots share
+    outputs: Annotated[Array[Float32], OUTPUTS]
     head: Annotated[Array[Float32], NARROW]
     readout: Annotated[Grid[Float32], len(KINDS), NARROW]
     zeros: Annotated[Array[Float32], WIDE]
