@@ -6,19 +6,6 @@ import numpy as np
 
 MAX_SLOTS = 64  # so that a set of slots fits in one integer
 
-SLOT_SET = "i8"  # bit s stands for slot s; see compiled/bits.py
-TYPE_SET = "i8"  # a set of act types
-HALF_DAY_SET = "i8"
-SLOT = "i8"  # a slot's number, or NO_SLOT
-VALUE = "i4"  # a value's number within its slot, or a special value of acts/coded.py
-ENTITY = "i8"  # a row of the database or a half day of the calendar, or NO_ENTITY
-COUNT = "i8"
-INDEX = "i8"  # a place in an array
-CODE = "i8"  # one of a list of `Names`
-FLAG = "u1"
-PROBABILITY = "f8"
-HASH = "u8"
-
 SlotSet = int  # bit s stands for slot s; see compiled/bits.py
 TypeSet = int  # a set of act types
 HalfDaySet = int

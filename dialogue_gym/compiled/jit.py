@@ -1,10 +1,9 @@
-"""How the hot path is compiled, cached and given its memory. All compiler flags are here."""
+"""How the hot path is compiled and cached. All compiler flags are here."""
 
 import gc
-import math
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -17,14 +16,10 @@ from dialogue_gym.compiled.cache import StageCache
 from dialogue_gym.compiled.fingerprint import fingerprint
 from dialogue_gym.compiled.pipeline import KernelCompiler, StageCompiler
 
-Record: TypeAlias = Any  # one element of a structured array, passed by reference
-Array: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # What a stage does with each row of the batch.
 SKIP, START, TALK = range(3)
-
-CACHE_LINE = 64  # bytes
 
 # Kernels never allocate, so reference counting is off; it would cost more than most of them do.
 _FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -56,31 +51,6 @@ def stage(function: Function, releases_gil: bool = False) -> Function:
 def unlocked_stage(function: Function) -> Function:
     """A stage that lets other threads run meanwhile."""
     return stage(function, releases_gil=True)
-
-
-def record(**fields: Any) -> np.dtype:
-    """A record type. Each field is a dtype, or a pair of dtype and shape."""
-    assert not any(hasattr(np.void, name) for name in fields), "with the JIT off, NumPy's own attribute would win"
-    return np.dtype(list(fields.items()), align=True)
-
-
-def allocate(dtype: np.dtype, *shape: int) -> Array:
-    """Zeroed records; one record where no shape is given. Attribute access needs `np.record` only with the JIT off."""
-    kind = np.dtype((np.record, dtype)) if numba.config.DISABLE_JIT else dtype
-    return aligned_zeros(shape or (1,), kind)[... if shape else 0]
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
-    """Zeros that begin on a cache line, so that a record or a row of weights lies across as few lines as it can."""
-    room = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
-
-
-def boxed(one: Record) -> Array:
-    """A copy of one record as an array of one. Passing a bare record to a stage costs 3 us a call, and this nothing."""
-    box = allocate(one.dtype, 1)
-    box[0] = one
-    return box
 
 
 def _widened(kind: Any) -> Any:

@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import write_bytes
@@ -82,7 +81,7 @@ class FunctionLearner:
             self._progress("training", min(1, done), self.curve)
         self._since = time.perf_counter()
 
-    def _save(self, run: Run, arrays: dict[str, Array] | None) -> None:
+    def _save(self, run: Run, arrays: dict[str, np.ndarray] | None) -> None:
         if arrays:
             content = io.BytesIO()
             np.savez_compressed(content, allow_pickle=False, **arrays)

@@ -14,7 +14,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
@@ -128,7 +128,9 @@ def _joined(batches: Sequence[Any]) -> Any:
     return np.concatenate(batches)
 
 
-def _loss(network: Any, seen: Any, masks: Array, actions: Array, places: Array, returns: Array, scale: float) -> Tensor:
+def _loss(
+    network: Any, seen: Any, masks: Any, actions: Ints, places: np.ndarray, returns: Floats, scale: float
+) -> Tensor:
     rows, counted = np.arange(len(actions)), torch.ones(len(actions), dtype=torch.bool)
     if isinstance(network, RecurrentActorCriticPolicy):  # it needs equal lengths, so last turns are repeated
         rows, counted = np.maximum.accumulate(places, 1).ravel(), torch.as_tensor(places.ravel() >= 0)

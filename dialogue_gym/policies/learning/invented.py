@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 
 _SLOTS, _ENTITIES, _MOST_VALUES = (2, 24), (10, 3000), (4, 150)  # each is drawn evenly on a log scale
@@ -51,7 +51,7 @@ def _words(count: int, rng: np.random.Generator) -> tuple[str, ...]:
     return tuple("".join(word) for word in np.array(_SYLLABLES)[np.transpose(syllables)].tolist())
 
 
-def _column(values: int, kinds: Array, likeness: float, rng: np.random.Generator) -> Array:
+def _column(values: int, kinds: Ints, likeness: float, rng: np.random.Generator) -> np.ndarray:
     """As in real tables, some values are much commoner than others, and entities of a kind tend to share theirs."""
     shares = np.arange(1, values + 1) ** -rng.uniform(0, 1.5)
     own, of_kind = (rng.choice(values, count, p=shares / shares.sum()) for count in (len(kinds), kinds.max() + 1))

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import SKIP, TALK, Array
+from dialogue_gym.compiled.jit import SKIP, TALK
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.algorithms import Budget
@@ -43,7 +43,7 @@ class Steps:
         self._batch, self._count, self._most = batch, count, most
         self.taken, self.finished = 0, False
 
-    def __iter__(self) -> Iterator[Array]:
+    def __iter__(self) -> Iterator[np.ndarray]:
         batch, rows = self._batch, np.arange(self._count)
         while len(rows) and self.taken + len(rows) <= self._most:
             batch.phase.fill(SKIP)

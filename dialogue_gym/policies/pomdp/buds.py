@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import softmax
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.policies.learning.advantages import dialogue_advantages
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.pomdp.policy import PomdpPolicy, restore_manager
@@ -24,15 +24,15 @@ CRITIC_MEMORY = 0.7  # what is left of a turn's weight in the critic's fit after
 class Actor(NamedTuple):
     """The preference for an act adds up a bias, the overall features and those of its slot. All slots share weights."""
 
-    overall: Array  # (kinds, 1 + features)
-    by_slot: Array  # (kinds, features)
+    overall: Floats  # (kinds, 1 + features)
+    by_slot: Floats  # (kinds, features)
 
-    def preferences(self, view: View) -> Array:
+    def preferences(self, view: View) -> Floats:
         """By row, kind and slot. An act that is not allowed has minus infinity."""
         of_kinds = _with_bias(view.overall) @ self.overall.T
         return np.where(view.allowed, of_kinds[..., None] + self.by_slot @ view.by_slot.transpose(0, 2, 1), -np.inf)
 
-    def choose(self, view: View) -> tuple[Array, Array]:
+    def choose(self, view: View) -> tuple[Ints, Ints]:
         """The likeliest kind for each row, and its likeliest slot."""
         chances = softmax(self.preferences(view), axis=(1, 2))
         kinds = chances.sum(axis=2).argmax(axis=1)
@@ -42,7 +42,7 @@ class Actor(NamedTuple):
         """Those that its arrays must have."""
         return [(kinds, 1 + len(OVERALL)), (kinds, len(BY_SLOT))]
 
-    def scores(self, view: View, kinds: Array, slots: Array) -> Array:
+    def scores(self, view: View, kinds: Ints, slots: Ints) -> Floats:
         """For each row, the gradient of the log-probability of its act: by `overall`, then by `by_slot`."""
         surprise = -softmax(self.preferences(view), axis=(1, 2))
         surprise[np.arange(len(kinds)), kinds, slots] += 1
@@ -57,7 +57,7 @@ class NaturalActorCritic:
         self._actor = Actor(np.zeros((kinds, 1 + overall), np.float32), np.zeros((kinds, by_slot), np.float32))
         self._rng, self._products, self._targets = rng, np.zeros((1 + overall,) * 2), np.zeros(1 + overall)
 
-    def explore(self, view: View, done: float) -> tuple[Array, Array]:
+    def explore(self, view: View, done: float) -> tuple[Ints, Ints]:
         """Draw from the softmax."""
         preferences = self._actor.preferences(view)
         chances = softmax(preferences.reshape(len(preferences), -1), axis=1).cumsum(axis=1, dtype=float)
@@ -78,7 +78,7 @@ class NaturalActorCritic:
         """The actor."""
         return self._actor
 
-    def _advantages(self, turns: Turns) -> Array:
+    def _advantages(self, turns: Turns) -> Floats:
         """The critic is linear in the overall features, and is fitted to the returns of this and recent rounds."""
         features = _with_bias(turns.view.overall).astype(float)
         self._products = CRITIC_MEMORY * self._products + features.T @ features
@@ -87,7 +87,7 @@ class NaturalActorCritic:
         return dialogue_advantages(turns.rows, turns.rewards, values, decay=TRACE)
 
 
-def _with_bias(features: Array) -> Array:
+def _with_bias(features: Floats) -> Floats:
     return np.hstack([np.ones((len(features), 1), np.float32), features])
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from dialogue_gym.acts.coded import NO_SLOT
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.pomdp.policy import PomdpPolicy, best_kinds, restore_manager, squared_distances
 from dialogue_gym.policies.pomdp.training import Turns, train_manager
@@ -26,7 +26,7 @@ MOST_POINTS = 300  # in the dictionary of each kind
 BOLDNESS = (1.0, 0.3)  # exploration draws from the posterior with its deviation times this, at the start and the end
 
 
-def similarities(beliefs: Array, points: Array) -> Array:
+def similarities(beliefs: Floats, points: Floats) -> Floats:
     """The kernel, between beliefs and points that are both scaled already."""
     return np.exp(-0.5 * squared_distances(beliefs, points))
 
@@ -34,11 +34,11 @@ def similarities(beliefs: Array, points: Array) -> Array:
 class PosteriorMean(NamedTuple):
     """The value of a kind is a weighted sum of the belief's similarities to the points."""
 
-    scales: Array
-    points: Array
-    weights: Array  # (points, kinds)
+    scales: Floats
+    points: Floats
+    weights: Floats  # (points, kinds)
 
-    def choose(self, view: View) -> tuple[Array, Array]:
+    def choose(self, view: View) -> tuple[Ints, Ints]:
         """The best kind and slot for each row."""
         return best_kinds(similarities(view.overall * self.scales, self.points) @ self.weights, view)
 
@@ -59,9 +59,9 @@ class SparseProcess:
         self._products, self._sums = np.empty((0, 0)), np.empty((0, 2))  # of features, with returns and with ones
         self.solve(0.0)
 
-    def add(self, beliefs: Array, returns: Array) -> None:
+    def add(self, beliefs: Floats, returns: Floats) -> None:
         """Take in these returns. `solve` then gives the posterior."""
-        features = similarities(beliefs, self.points) @ self._whitener
+        features: Floats = similarities(beliefs, self.points) @ self._whitener
         while len(self.points) < MOST_POINTS and (novel := 1 - np.square(features).sum(axis=1) > NOVELTY).any():
             features = self._add_point(beliefs, features, int(novel.argmax()))
         self._products += features.T @ features
@@ -75,13 +75,13 @@ class SparseProcess:
         self.weights = self._whitener @ (covariance @ (self._sums @ (1, -prior_mean))) / NOISE
         self._explained = self._whitener @ (identity - covariance) @ self._whitener.T
 
-    def posterior(self, beliefs: Array) -> tuple[Array, Array]:
+    def posterior(self, beliefs: Floats) -> tuple[Floats, Floats]:
         """The mean less the prior's, and the standard deviation."""
         similar = similarities(beliefs, self.points)
         variances = 1 - ((similar @ self._explained) * similar).sum(axis=1)
         return similar @ self.weights, np.sqrt(np.maximum(variances, 0))
 
-    def _add_point(self, beliefs: Array, features: Array, at: int) -> Array:
+    def _add_point(self, beliefs: Floats, features: Floats, at: int) -> Floats:
         """One step of a Cholesky factorisation. Return the features with the new one."""
         known = features[at]
         residue = np.sqrt(1 - known @ known)
@@ -96,11 +96,11 @@ class SparseProcess:
 class GpSarsa:
     """The kinds are independent. Their prior has the mean and variance of the returns so far, whatever the reward."""
 
-    def __init__(self, scales: Array, kinds: int, rng: np.random.Generator) -> None:
+    def __init__(self, scales: Floats, kinds: int, rng: np.random.Generator) -> None:
         self._scales, self._rng, self._processes = scales, rng, [SparseProcess(len(scales)) for _ in range(kinds)]
         self._moments, self._deviation = np.zeros(3), 1.0
 
-    def explore(self, view: View, done: float) -> tuple[Array, Array]:
+    def explore(self, view: View, done: float) -> tuple[Ints, Ints]:
         """The kind whose value is highest in a draw from the posterior."""
         beliefs, values = view.overall * self._scales, self._rng.standard_normal(view.suggested.shape)
         values *= self._deviation * np.interp(done, (0, 1), BOLDNESS)
@@ -112,7 +112,7 @@ class GpSarsa:
     def update(self, turns: Turns, done: float) -> None:
         """Condition each kind's process on the returns that followed it."""
         beliefs, returns = turns.view.overall * self._scales, turns.returns()
-        self._moments += (len(returns), returns.sum(), returns @ returns)
+        self._moments += np.array([len(returns), returns.sum(), returns @ returns])
         mean, mean_square = self._moments[1:] / self._moments[0]
         self._deviation = np.sqrt(max(mean_square - mean**2, 1e-12))
         for kind, process in enumerate(self._processes):

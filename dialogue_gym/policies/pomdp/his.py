@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.pomdp.policy import PomdpPolicy, best_kinds, restore_manager, squared_distances
 from dialogue_gym.policies.pomdp.training import Turns, train_manager
@@ -28,15 +28,15 @@ CAUTION = 2.0  # standard errors, taken off a mean return
 class Grid(NamedTuple):
     """A belief takes the values of the nearest point."""
 
-    scales: Array
-    points: Array  # already scaled
-    values: Array  # (points, kinds)
+    scales: Floats
+    points: Floats  # already scaled
+    values: Floats  # (points, kinds)
 
-    def nearest(self, view: View) -> Array:
+    def nearest(self, view: View) -> Ints:
         """The number of each row's point."""
         return squared_distances(view.overall * self.scales, self.points).argmin(axis=1)
 
-    def choose(self, view: View) -> tuple[Array, Array]:
+    def choose(self, view: View) -> tuple[Ints, Ints]:
         """The best kind and slot for each row."""
         return best_kinds(self.values[self.nearest(view)], view)
 
@@ -48,12 +48,12 @@ class Grid(NamedTuple):
 class MonteCarloControl:
     """Every-visit and epsilon-greedy. The value of a kind at a point is the mean of the returns that followed it."""
 
-    def __init__(self, scales: Array, kinds: int, rng: np.random.Generator) -> None:
+    def __init__(self, scales: Floats, kinds: int, rng: np.random.Generator) -> None:
         self._rng, self._sums, self._visits = rng, np.zeros((MOST_POINTS, kinds)), np.zeros((MOST_POINTS, kinds))
         self._grid = Grid(scales, np.zeros((1, len(scales)), np.float32), np.zeros((1, kinds)))
         self._errors = np.zeros((1, kinds))
 
-    def explore(self, view: View, done: float) -> tuple[Array, Array]:
+    def explore(self, view: View, done: float) -> tuple[Ints, Ints]:
         """The best act, or now and then any."""
         values = self._grid.values[self._grid.nearest(view)]
         noise = self._rng.random(values.shape)
@@ -77,7 +77,7 @@ class MonteCarloControl:
         """It prefers an act that is known to be good to one that was lucky in a few tries."""
         return self._grid._replace(values=self._grid.values - CAUTION * self._errors)
 
-    def _extended(self, beliefs: Array) -> tuple[Array, Array]:
+    def _extended(self, beliefs: Floats) -> tuple[Floats, Ints]:
         """The points, with new ones among the beliefs, and the nearest to each belief."""
         points, distances = list(self._grid.points), squared_distances(beliefs, self._grid.points)
         nearest, gaps = distances.argmin(axis=1), distances.min(axis=1)

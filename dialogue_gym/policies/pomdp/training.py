@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.advantages import dialogue_advantages
 from dialogue_gym.policies.learning.algorithms import Budget
@@ -21,19 +21,19 @@ class Turns(NamedTuple):
     """The turns of finished dialogues: all first turns, then all second turns, and so on."""
 
     view: View
-    kinds: Array
-    slots: Array
-    rewards: Array
-    rows: tuple[Array, ...]  # those that took each step
+    kinds: Ints
+    slots: Ints
+    rewards: np.ndarray
+    rows: tuple[np.ndarray, ...]  # those that took each step
 
     @classmethod
-    def of(cls, steps: list[tuple[Array, View, Array, Array, Array]]) -> "Turns":
+    def of(cls, steps: list[tuple[Ints, View, Ints, Ints, np.ndarray]]) -> "Turns":
         """From (rows, view, kinds, slots, rewards) of each step. Rows are in rising order, and drop out as they end."""
         rows, views, *columns = zip(*steps, strict=True)
         kinds, slots, rewards = map(np.concatenate, columns)
         return cls(View(*map(np.concatenate, zip(*views, strict=True))), kinds, slots, rewards, rows)
 
-    def returns(self) -> Array:
+    def returns(self) -> np.ndarray:
         """Each turn's reward, with those of the rest of its dialogue."""
         return dialogue_advantages(self.rows, self.rewards)
 
@@ -41,7 +41,7 @@ class Turns(NamedTuple):
 class Learner(Protocol):
     """`done` is the share of the budget that has been spent."""
 
-    def explore(self, view: View, done: float) -> tuple[Array, Array]:
+    def explore(self, view: View, done: float) -> tuple[np.ndarray, np.ndarray]:
         """A kind and a slot for each row."""
 
     def update(self, turns: Turns, done: float) -> None:

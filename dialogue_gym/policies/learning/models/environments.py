@@ -11,7 +11,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.envs.batch import Batch, select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
@@ -63,7 +63,7 @@ class LeanBatch(DialogueVecEnv):
         super().__init__(options, n_envs)
         self._batch = Batch(options, n_envs)  # without transcripts
         self._shaping = Shaping(self._batch, settings)
-        self.shaped: Array = 0  # what shaping adds to the last step's rewards
+        self.shaped: Floats | float = 0  # what shaping adds to the last step's rewards
 
     def step_wait(self) -> VecEnvStepReturn:
         batch, infos = self._batch, [_NO_INFO] * self.num_envs
@@ -97,7 +97,7 @@ class VectorAsVecEnv(VecEnv):
         self._restarting[:] = False
         return observations
 
-    def step_async(self, actions: Array) -> None:
+    def step_async(self, actions: Ints) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
@@ -112,7 +112,7 @@ class VectorAsVecEnv(VecEnv):
         dones, self._restarting = ended | self._restarting, ended & (not same_step)
         return observations, rewards.astype(np.float32), dones, infos
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> np.ndarray:
         return self._info["action_mask"]
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:

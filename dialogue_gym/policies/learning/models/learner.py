@@ -11,7 +11,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
@@ -172,7 +172,7 @@ class Learner:
             self.models.append(build_model(settings, system_side(options), self.envs[-1]))
             share_weights(self.models[-1].policy, self.model.policy)
 
-    def _totals(self) -> Array:
+    def _totals(self) -> Floats:
         successes, rewards = np.sum([(env.successes, env.rewards) for env in self.envs], 0)
         return np.array([self.dialogues, successes, rewards, self.steps])
 

@@ -10,7 +10,7 @@ from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import VecNormalize
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Ints
 from dialogue_gym.envs.batch import select
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.system_side import system_side
@@ -43,7 +43,7 @@ class ModelPolicy(Policy):
             return self
         return ModelPolicy(moved(self.network, system_side(options)), options, self.wrappers)
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         network, layers = self.network, self.wrappers.changing
         own, here = (network.observation_space, network.action_space), (system.observation.space, system.actions.space)
         if layers:
@@ -55,7 +55,7 @@ class ModelPolicy(Policy):
             depth, _, width = network.lstm_hidden_state_shape
             self._memory = np.zeros((2, depth, system.size, width), np.float32)
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         network, rows = self.network, np.flatnonzero(system.phase)
         observations, masks = self._relay.show(select(system.observe(), rows), system.masks()[rows], rows)
         if isinstance(network, RecurrentActorCriticPolicy):

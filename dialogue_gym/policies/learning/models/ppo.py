@@ -13,7 +13,6 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
-from dialogue_gym.compiled.jit import Array
 from dialogue_gym.policies.learning.advantages import normalised, rollout_advantages
 from dialogue_gym.policies.learning.objectives import LEAST_LOG_P, descend, ppo_losses
 from dialogue_gym.policies.learning.settings import TrainingSettings
@@ -37,7 +36,7 @@ def collect(model: Any, env: VecEnv, observations: Any) -> tuple[list[Turns], An
     """Step all rows `n_steps` times. Return the turns of each step, and the observations that come next."""
     network, played, outcomes = model.policy.features_extractor, [], []
 
-    def values_of(seen: Any) -> Array:
+    def values_of(seen: Any) -> np.ndarray:
         return network.score(network.read(torch.as_tensor(seen, dtype=torch.float32)))[1][0].numpy()
 
     for _ in range(model.n_steps):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.settings import TrainingSettings
 from dialogue_gym.policies.unasked_offers import find_lulls
@@ -23,7 +23,7 @@ class Shaping:
         if self._settings.switch_penalty:
             find_lulls(self._batch.users.minds, self._lulls)
 
-    def after(self) -> Array:
+    def after(self) -> Floats:
         """What to add to each reward."""
         batch, settings = self._batch, self._settings
         switches = self._lulls & batch.users.minds["new_entity"]
@@ -32,9 +32,10 @@ class Shaping:
         forfeited = forfeits * (batch.domain.max_turns - batch.users.verdicts["turns"])
         return later - self._earlier - settings.switch_penalty * switches + settings.forfeit_refund * forfeited
 
-    def _potential(self) -> Array:
+    def _potential(self) -> Floats | float:
         """Its changes over a dialogue add up to a sum that no action affects, so the best policy stays the same."""
-        batch, settings, potential = self._batch, self._settings, 0.0
+        batch, settings = self._batch, self._settings
+        potential: Floats | float = 0.0
         if settings.patience_shaping:
             spent = 1 - batch.users.verdicts["patience"] / batch.domain.patience.points
             potential -= settings.patience_shaping * spent**2
@@ -42,7 +43,7 @@ class Shaping:
             potential -= settings.goal_shaping * (1 - _HARMLESS ** self._misunderstood())
         return potential
 
-    def _misunderstood(self) -> Array:
+    def _misunderstood(self) -> Ints:
         """How many of the goal's constraints the system's search lacks or has wrong."""
         goal, search = self._batch.users.minds["goal"]["wanted"], self._batch.system.systems["wanted"]
         slots = len(self._batch.domain.slots)

@@ -14,7 +14,7 @@ import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Ints
 from dialogue_gym.envs.batch import select
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.models.wrappers import NORMALISERS, Layer, Wrappers, copy_of, inner_of
@@ -24,7 +24,7 @@ _OF_THE_INNER = (
     *("num_envs", "metadata", "spec", "render_mode"),
 )
 _OF_THE_CORE = ("options", "domain", "action_names", "observation_names")
-Seen = tuple[Any, Array]  # one row's observation and mask
+Seen = tuple[Any, np.ndarray]  # one row's observation and mask
 
 
 class Relay:
@@ -33,13 +33,13 @@ class Relay:
     Running statistics stay as they are, unless `learning` is set and the wrapper itself would update them.
     """
 
-    def __init__(self, wrappers: Wrappers, seeds: Array, learning: bool = False) -> None:
+    def __init__(self, wrappers: Wrappers, seeds: Ints, learning: bool = False) -> None:
         self._stages = [
             _Normalising(layer, learning) if type(layer.wrapper) in NORMALISERS else _Copies(layer, seeds)
             for layer in wrappers.changing
         ]
 
-    def show(self, observations: Any, masks: Array, rows: Array) -> tuple[Any, Array]:
+    def show(self, observations: Any, masks: Bools, rows: Ints) -> tuple[Any, Bools]:
         """The observations and masks of these rows, as the model saw such in training."""
         if not self._stages:
             return observations, masks
@@ -50,7 +50,7 @@ class Relay:
         with _naming(stage.wrapper):
             return _together(stage.wrapper, list(seen.values()))
 
-    def take(self, actions: Array, rows: Array) -> Array:
+    def take(self, actions: Ints, rows: Ints) -> Ints:
         """The model's actions for these rows, as the dialogues get them."""
         for stage in reversed(self._stages):
             with _naming(stage.wrapper):
@@ -78,14 +78,14 @@ class _Normalising:
             batch = (frozen.observations if hasattr(frozen, "observations") else frozen.observation)(batch)
         return {row: (select(batch, at), masks[at]) for at, row in enumerate(seen)}
 
-    def take(self, actions: Array, rows: list[int]) -> Array:
+    def take(self, actions: Ints, rows: list[int]) -> Ints:
         return actions
 
 
 class _Copies:
     """Any other wrapper. Each copy serves as many rows as the wrapper did in training."""
 
-    def __init__(self, layer: Layer, seeds: Array) -> None:
+    def __init__(self, layer: Layer, seeds: Ints) -> None:
         self.wrapper, self._seeds = layer.wrapper, seeds
         self._width = 1 if isinstance(self.wrapper, gym.Wrapper) else self.wrapper.num_envs
         self._lanes: dict[int, _Lane] = {}
@@ -101,7 +101,7 @@ class _Copies:
             shown |= {number * self._width + place: one for place, one in self._lanes[number].show(part).items()}
         return shown
 
-    def take(self, actions: Array, rows: list[int]) -> Array:
+    def take(self, actions: Ints, rows: list[int]) -> Ints:
         places = (divmod(row, self._width) for row in rows)
         return np.array([self._lanes[lane].take(at, one) for (lane, at), one in zip(places, actions, strict=True)])
 
@@ -154,7 +154,7 @@ class _StandIn:
     """Takes the place of the environment in a wrapper of any of the three kinds. Its rewards are NaN."""
 
     observations: Any
-    masks: Array
+    masks: Bools
     taken: list[Any]
 
     def __init__(self, wrapper: Any, seed: int) -> None:
@@ -173,7 +173,7 @@ class _StandIn:
     def get_wrapper_attr(self, name: str) -> Any:
         return getattr(self, name)
 
-    def action_masks(self) -> Array:
+    def action_masks(self) -> np.ndarray:
         return self.masks
 
     def env_method(self, name: str, **_: Any) -> Any:
@@ -196,7 +196,7 @@ class _StandIn:
         return self.observations, rewards, ended, ended.copy(), self._info(self.masks, self._shape)
 
     @staticmethod
-    def _info(masks: Array, shape: tuple[int, ...]) -> dict[str, Any]:
+    def _info(masks: Bools, shape: tuple[int, ...]) -> dict[str, Any]:
         return {"is_success": np.zeros(shape, np.bool_)[()], "score": np.full(shape, np.nan)[()], "action_mask": masks}
 
 
@@ -206,7 +206,7 @@ def _freeze(wrapper: Any) -> Any:
     return wrapper
 
 
-def _together(env: Any, seen: list[Seen]) -> tuple[Any, Array]:
+def _together(env: Any, seen: list[Seen]) -> tuple[Any, np.ndarray]:
     """Rows as one batch, in the observation space of `env`."""
     observations, masks = zip(*seen, strict=True)
     space = single_spaces(env)[0]

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from dialogue_gym.acts.coded import NAME, NO_SLOT
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Ints
 from dialogue_gym.policies.learning.objectives import LEAST_LOG_P
 from dialogue_gym.policies.learning.raw.network import FORBIDDEN, Scores
 from dialogue_gym.policies.learning.raw.reading import PLACES, Inputs
@@ -28,10 +28,10 @@ _NO_VALUE = PLACES  # the choice after the last place
 class Choices(NamedTuple):
     """What was chosen in some turns. The parts that a move does not need are chosen too, and not used."""
 
-    moves: Array
-    wanted: Array  # by constraint: the place of the value to search with, or `_NO_VALUE`
-    implied: Array  # the slot to confirm in passing
-    answered: Array  # by slot: whether to give it
+    moves: Ints
+    wanted: Ints  # by constraint: the place of the value to search with, or `_NO_VALUE`
+    implied: Ints  # the slot to confirm in passing
+    answered: Bools  # by slot: whether to give it
 
 
 class Chooser:
@@ -45,7 +45,7 @@ class Chooser:
         self._constraints = np.flatnonzero([slot.constraint for slot in domain.slots])
         self._columns = torch.from_numpy((self._slots - NO_SLOT) * len(KINDS) + self._kinds)
 
-    def open_moves(self, inputs: Inputs, masks: Array) -> Array:
+    def open_moves(self, inputs: Inputs, masks: Bools) -> Bools:
         """Those whose kind the environment's mask allows, and for which enough has been heard."""
         counts, kinds, slots = np.count_nonzero(inputs.codes, 2), self._kinds, self._slots
         own = counts[:, slots]
@@ -55,10 +55,10 @@ class Chooser:
         is_open &= (kinds != acting.ANSWER) | inputs.requested.any(1, keepdims=True)
         return is_open & ((kinds != acting.CONFIRM_REQUEST) | inputs.requested[:, slots])
 
-    def choose(self, scores: Scores, inputs: Inputs, is_open: Array, rng: np.random.Generator | None) -> Choices:
+    def choose(self, scores: Scores, inputs: Inputs, is_open: Bools, rng: np.random.Generator | None) -> Choices:
         """The best choices, or with `rng` a sample."""
 
-        def pick(logits: Tensor) -> Array:
+        def pick(logits: Tensor) -> Ints:
             noise = 0 if rng is None else -np.log(rng.standard_exponential(logits.shape, np.float32) + 1e-20)
             return (logits.numpy() + noise).argmax(-1)
 
@@ -68,7 +68,7 @@ class Chooser:
         return Choices(moves, pick(self._wanted_logits(scores)), implied, answered & inputs.requested)
 
     def likelihood(
-        self, scores: Scores, inputs: Inputs, is_open: Array, choices: Choices, all_wanted: bool = False
+        self, scores: Scores, inputs: Inputs, is_open: Bools, choices: Choices, all_wanted: bool = False
     ) -> tuple[Tensor, Tensor]:
         """For each turn, the log probability of the parts that its move uses, and the entropy of the move.
 
@@ -90,14 +90,14 @@ class Chooser:
         total = total + (answered * torch.from_numpy(inputs.requested & (kinds == acting.ANSWER)[:, None])).sum(1)
         return total, -(moves.exp() * moves).sum(1)
 
-    def actions(self, scores: Scores, inputs: Inputs, choices: Choices) -> Array:
+    def actions(self, scores: Scores, inputs: Inputs, choices: Choices) -> Ints:
         """Full actions. A question takes its slot's best values, and an answer the two best of the slots chosen."""
         rows, kinds, slots = np.arange(len(choices.moves)), self._kinds[choices.moves], self._slots[choices.moves]
         actions = np.zeros((len(rows), FIRST_WANTED + len(self._constraints)), np.int64)
         places = np.pad(inputs.codes[:, self._constraints], ((0, 0), (0, 0), (0, 1)))
         actions[:, FIRST_WANTED:] = np.take_along_axis(places, choices.wanted[:, :, None], 2)[:, :, 0]
 
-        def ranked(slots: Array) -> Array:
+        def ranked(slots: Ints) -> Ints:
             return np.take_along_axis(inputs.codes[rows, slots], (-scores.values.numpy()[rows, slots]).argsort(1), 1)
 
         slots, implies, own = np.maximum(slots, NAME), _among(acting.IMPLYING, kinds), ranked(np.maximum(slots, NAME))
@@ -114,7 +114,7 @@ class Chooser:
         actions[answers, SLOT], actions[answers, SECOND] = first, second * choices.answered[answers, second]
         return actions
 
-    def choices_of(self, actions: Array, inputs: Inputs) -> Choices:
+    def choices_of(self, actions: Ints, inputs: Inputs) -> Choices:
         """The choices that come nearest to another policy's full actions."""
         rows, kinds = np.arange(len(actions)), self._task_kinds[actions[:, KIND]]
         first, second = actions[:, SLOT], actions[:, SECOND] % inputs.codes.shape[1]
@@ -126,23 +126,23 @@ class Chooser:
         answered[rows, first] = answered[rows, second] = True
         return Choices(moves, np.where(matches.any(2), matches.argmax(2), _NO_VALUE), first, answered)
 
-    def _move_logits(self, scores: Scores, is_open: Array) -> Tensor:
+    def _move_logits(self, scores: Scores, is_open: Bools) -> Tensor:
         logits = torch.cat([scores.kinds, scores.slot_kinds.flatten(1)], 1).index_select(1, self._columns)
         return logits.masked_fill(torch.from_numpy(~is_open), FORBIDDEN)
 
-    def _wanted_logits(self, scores: Scores, rows: Array = slice(None), slots: Array = None) -> Tensor:
+    def _wanted_logits(self, scores: Scores, rows: Ints | slice = slice(None), slots: Ints | None = None) -> Tensor:
         at = rows, self._constraints if slots is None else slots
         return torch.cat([scores.values[at], scores.no_value[at].unsqueeze(-1)], -1)
 
-    def _implied_logits(self, scores: Scores, inputs: Inputs, moves: Array) -> Tensor:
+    def _implied_logits(self, scores: Scores, inputs: Inputs, moves: Ints) -> Tensor:
         is_asked = np.arange(inputs.codes.shape[1]) == self._slots[moves, None]
         return scores.implied.masked_fill(torch.from_numpy((inputs.codes[:, :, 0] == 0) | is_asked), FORBIDDEN)
 
 
-def _among(kind_set: int, kinds: Array) -> Array:
+def _among(kind_set: int, kinds: Ints) -> Bools:
     return (kind_set >> kinds & 1).astype(np.bool_)
 
 
-def _taken(log_ps: Tensor, choices: Array) -> Tensor:
+def _taken(log_ps: Tensor, choices: Ints) -> Tensor:
     taken = log_ps.gather(1, torch.from_numpy(choices).unsqueeze(1))[:, 0]
     return taken * (taken > LEAST_LOG_P)

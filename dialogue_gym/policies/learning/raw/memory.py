@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dialogue_gym.compiled.jit import Array, stage
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.records import Floats, Ints
 
 
 class Memory(nn.Module):
@@ -21,14 +22,14 @@ class Memory(nn.Module):
         with torch.no_grad():
             self.gate.bias.copy_(torch.linspace(-3, 1, width))  # from long memories to short ones
 
-    def forward(self, inputs: Tensor, earlier: Array, kept: Tensor | None) -> Tensor:
+    def forward(self, inputs: Tensor, earlier: Ints, kept: Tensor | None) -> Tensor:
         """`earlier` has an index for each row, negative for none: into `kept`, or without that into the result."""
         return _Recall.apply(self.gate(inputs).sigmoid(), self.proposal(inputs), earlier, kept)
 
 
 class _Recall(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, gates: Tensor, proposals: Tensor, earlier: Array, kept: Tensor | None) -> Tensor:
+    def forward(context: Any, gates: Tensor, proposals: Tensor, earlier: Ints, kept: Tensor | None) -> Tensor:
         memories = torch.empty_like(gates)
         context.arrays = arrays = gates.detach().numpy(), proposals.detach().numpy(), earlier, memories.numpy()
         _recall(*arrays, (memories if kept is None else kept).numpy())
@@ -44,7 +45,7 @@ class _Recall(torch.autograd.Function):
 
 
 @stage
-def _recall(gates: Array, proposals: Array, earlier: Array, memories: Array, kept: Array) -> None:
+def _recall(gates: Floats, proposals: Floats, earlier: Ints, memories: Floats, kept: Floats) -> None:
     """Write the memories in order, so that `kept` can be `memories` itself."""
     for row in range(len(gates)):
         source = earlier[row]
@@ -55,13 +56,13 @@ def _recall(gates: Array, proposals: Array, earlier: Array, memories: Array, kep
 
 @stage
 def _pass_back(
-    gates: Array,
-    proposals: Array,
-    earlier: Array,
-    memories: Array,
-    of_memories: Array,
-    of_gates: Array,
-    of_proposals: Array,
+    gates: Floats,
+    proposals: Floats,
+    earlier: Ints,
+    memories: Floats,
+    of_memories: Floats,
+    of_gates: Floats,
+    of_proposals: Floats,
 ) -> None:
     """Backpropagation through time. Each memory hands what its gate let through to the one before it."""
     for row in range(len(gates) - 1, -1, -1):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Ints
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.raw.choosing import Choices, Chooser
@@ -25,10 +25,10 @@ class Decision(NamedTuple):
     """One step of play, for the rows that are still talking."""
 
     inputs: Inputs
-    is_open: Array
+    is_open: Bools
     scores: Scores
     choices: Choices
-    actions: Array
+    actions: Ints
 
 
 class RawPolicy(Policy):
@@ -37,13 +37,13 @@ class RawPolicy(Policy):
     def __init__(self, network: RawNetwork, trained: dict[str, Any]) -> None:
         self.network, self.trained = network, trained
 
-    def start(self, system: SystemSide, seeds: Array) -> None:
+    def start(self, system: SystemSide, seeds: Ints) -> None:
         """Forget the last dialogues."""
         self.chooser = Chooser(system)
         self.descriptions = torch.tensor(list(describe_slots(system.domain, DESCRIPTION).values()), dtype=torch.float32)
         self._view, self._reader, self._kept = system.observer("acts"), Reader(system.db, system.size), Memories()
 
-    def act(self, system: SystemSide) -> Array:
+    def act(self, system: SystemSide) -> Ints:
         """The best full actions."""
         actions, rows = np.zeros(system.action_shape, np.int64), np.flatnonzero(system.phase)
         if len(rows):
@@ -51,7 +51,7 @@ class RawPolicy(Policy):
         return actions
 
     @torch.no_grad()
-    def decide(self, system: SystemSide, rows: Array, rng: np.random.Generator | None = None) -> Decision:
+    def decide(self, system: SystemSide, rows: Ints, rng: np.random.Generator | None = None) -> Decision:
         """Take in the latest exchange of these rows, and choose: the best, or with `rng` a sample."""
         inputs = self._reader.read(system.observe(view=self._view), rows)
         scores, self._kept = self.network(inputs, self.descriptions, self._kept)
@@ -59,13 +59,13 @@ class RawPolicy(Policy):
         choices = self.chooser.choose(scores, inputs, is_open, rng)
         return Decision(inputs, is_open, scores, choices, self.chooser.actions(scores, inputs, choices))
 
-    def arrays(self) -> dict[str, Array]:
+    def arrays(self) -> dict[str, np.ndarray]:
         """All that `restore` needs."""
         weights = {name: values.numpy() for name, values in self.network.state_dict().items()}
         return labelled(weights, VERSION, _FEATURES)
 
 
-def restore(arrays: Mapping[str, Array], options: Options) -> RawPolicy:
+def restore(arrays: Mapping[str, np.ndarray], options: Options) -> RawPolicy:
     """From stored arrays, which may be damaged."""
     weights = unlabelled(arrays, VERSION, _FEATURES)
     with torch.random.fork_rng([]):

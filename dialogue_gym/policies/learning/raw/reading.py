@@ -14,8 +14,9 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import MAX_USER_ITEMS, NAME, NO_SLOT, TYPE_COUNT
 from dialogue_gym.acts.kinds import Names
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
-from dialogue_gym.compiled.jit import Array, Record, kernel, stage
-from dialogue_gym.domains.coded.database import FINAL, Database
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Bools, Floats, Ints
+from dialogue_gym.domains.coded.database import FINAL, Database, Ontology
 from dialogue_gym.domains.coded.plain import DONTCARE_CODE, FIRST_VALUE_CODE
 from dialogue_gym.system.state import FAINT
 
@@ -47,13 +48,13 @@ _FIRST_HEARD, _IS_DONTCARE, _IS_DEFAULT = map(VALUE_FEATURES.add, ("first_heard"
 class Inputs(NamedTuple):
     """Some turns, and the values that had been heard by each of them."""
 
-    turns: Array  # (turns, features)
-    slots: Array  # (turns, slots, features)
-    codes: Array  # (turns, slots, PLACES): the value in each place, or 0. Actions copy these, and the network does not
-    requested: Array  # (turns, slots): whether an answer may give the slot
-    earlier_turns: Array  # for each turn, the index of the dialogue's turn before it, or NEW
-    values: Array  # (values, features), with a row for each of `codes` that is not 0, in their order
-    earlier_values: Array  # for each of those, the index of the same value a turn before, or NEW
+    turns: Floats  # (turns, features)
+    slots: Floats  # (turns, slots, features)
+    codes: Ints  # (turns, slots, PLACES): the value in each place, or 0. Actions copy these, and the network does not
+    requested: Bools  # (turns, slots): whether an answer may give the slot
+    earlier_turns: Ints  # for each turn, the index of the dialogue's turn before it, or NEW
+    values: Floats  # (values, features), with a row for each of `codes` that is not 0, in their order
+    earlier_values: Ints  # for each of those, the index of the same value a turn before, or NEW
 
     @classmethod
     def joined(cls, steps: Sequence["Inputs"]) -> "Inputs":
@@ -69,7 +70,7 @@ class Inputs(NamedTuple):
             turns, values = turns + len(before.turns), values + len(before.values)
         return cls(*map(np.concatenate, zip(*shifted, strict=True)))
 
-    def only(self, chosen: Array) -> "Inputs":
+    def only(self, chosen: Bools) -> "Inputs":
         """Of joined steps, the turns where `chosen` is true. They must be whole dialogues."""
         chosen_values = np.repeat(chosen, np.count_nonzero(self.codes, (1, 2)))
         return Inputs(
@@ -83,7 +84,7 @@ class Inputs(NamedTuple):
         )
 
 
-def _renumbered(earlier: Array, chosen: Array) -> Array:
+def _renumbered(earlier: Ints, chosen: Bools) -> Ints:
     return np.where(earlier[chosen] == NEW, NEW, chosen.cumsum()[earlier[chosen]] - 1)
 
 
@@ -100,9 +101,9 @@ class Reader:
         self._value_indices, self._turn_indices = np.full(self._codes.shape, NEW), np.full(rows, NEW)
         self._requests, self._given = np.zeros((rows, slots), np.float32), np.zeros((rows, slots), np.bool_)
         self._entities = np.zeros(rows, np.int32)
-        self._last_acts: Array = None
+        self._last_acts: np.ndarray | None = None
 
-    def read(self, observations: Mapping[str, Array], rows: Array) -> Inputs:
+    def read(self, observations: Mapping[str, np.ndarray], rows: Ints) -> Inputs:
         """The next turn of these rows. Rows may drop out from one call to the next."""
         user, system = (
             np.stack([observations[f"{side}_{part}"][rows] for part in ("act", "slot", "value")], 1)
@@ -133,7 +134,7 @@ class Reader:
             turns, slots, codes, self._open_requests(rows, turns, slots), earlier_turns, values, earlier_values
         )
 
-    def _open_requests(self, rows: Array, turns: Array, slots: Array) -> Array:
+    def _open_requests(self, rows: Ints, turns: Floats, slots: Floats) -> Bools:
         """Asked for more than faintly, and not given since. Facts cost nothing, so a learner would repeat them all."""
         heard = slots[:, :, _REQUESTED]
         given = self._given[rows] & (turns[:, _NEW_ENTITY, None] == 0) | (slots[:, :, _SHOWN] > 0)
@@ -146,7 +147,7 @@ class Reader:
 
 @stage
 def _admit(
-    db: Database, rows: Array, user: Array, scores: Array, acts: Array, codes: Array, amounts: Array, indices: Array
+    db: Database, rows: Ints, user: Ints, scores: Floats, acts: Ints, codes: Ints, amounts: Floats, indices: Ints
 ) -> None:
     """Give each value that the lists state a place. A value without a slot gets that of the system's question."""
     for at in range(len(rows)):
@@ -165,7 +166,7 @@ def _admit(
 
 @stage
 def _describe_lists(
-    db: Database, user: Array, scores: Array, codes: Array, indices: Array, turns: Array, slots: Array, values: Array
+    db: Database, user: Ints, scores: Floats, codes: Ints, indices: Ints, turns: Floats, slots: Floats, values: Floats
 ) -> None:
     """Add up what the hypotheses hold, each weighted by its score."""
     for at in range(len(user)):
@@ -195,15 +196,15 @@ def _describe_lists(
 @stage
 def _describe_acts(
     db: Database,
-    rows: Array,
-    acts: Array,
-    repeats: Array,
-    entities: Array,
-    codes: Array,
-    indices: Array,
-    turns: Array,
-    slots: Array,
-    values: Array,
+    rows: Ints,
+    acts: Ints,
+    repeats: Bools,
+    entities: Ints,
+    codes: Ints,
+    indices: Ints,
+    turns: Floats,
+    slots: Floats,
+    values: Floats,
 ) -> None:
     """Note what the system has just said. After `repeat()`, the question before it still stands."""
     for at in range(len(rows)):
@@ -227,13 +228,13 @@ def _describe_acts(
 
 
 @kernel
-def _item(act: Array, index: int) -> tuple[int, int, int]:
+def _item(act: Ints, index: int) -> tuple[int, int, int]:
     """Its act type and slot as numbers, which are -1 for none, and its value's code."""
     return int(act[0, index]) - 1, int(act[1, index]) - 1, int(act[2, index])
 
 
 @kernel
-def _slot_in_question(act: Array) -> int:
+def _slot_in_question(act: Ints) -> int:
     """NO_SLOT unless the act asks about exactly one."""
     asked = 0
     for index in range(act.shape[1]):
@@ -244,12 +245,12 @@ def _slot_in_question(act: Array) -> int:
 
 
 @kernel
-def _is_value_of(ontology: Record, slot: int, code: int) -> bool:
+def _is_value_of(ontology: Ontology, slot: int, code: int) -> bool:
     return slot > NAME and has(ontology.constraints, slot) and 0 < code < FIRST_VALUE_CODE + ontology.value_count[slot]
 
 
 @kernel
-def _place_of(codes: Array, code: int) -> int:
+def _place_of(codes: Ints, code: int) -> int:
     for place in range(len(codes)):
         if codes[place] == code:
             return place
@@ -257,7 +258,7 @@ def _place_of(codes: Array, code: int) -> int:
 
 
 @kernel
-def _least(amounts: Array) -> int:
+def _least(amounts: Floats) -> int:
     least = 0
     for place in range(len(amounts)):
         if amounts[place] < amounts[least]:
@@ -266,14 +267,14 @@ def _least(amounts: Array) -> int:
 
 
 @kernel
-def _note_heard(features: Array, kind: int, score: float, is_top: bool) -> None:
+def _note_heard(features: Floats, kind: int, score: float, is_top: bool) -> None:
     features[_INFORMED if kind == coded.INFORM else _DENIED] += score
     if is_top and kind == coded.INFORM:
         features[_INFORMED_BY_TOP] = 1
 
 
 @kernel
-def _note_ruled_out(db: Database, slots: Array, parent: int, value: int, score: float) -> None:
+def _note_ruled_out(db: Database, slots: Floats, parent: int, value: int, score: float) -> None:
     rest = db.rows[db.ontology.first_row[parent] + value].rules_out
     while rest:
         slots[lowest(rest), _RULED_OUT] += score

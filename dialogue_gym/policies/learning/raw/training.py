@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Bools, Floats, Ints
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.advantages import dialogue_advantages, normalised
@@ -43,11 +43,11 @@ class Turns(NamedTuple):
 
     inputs: Inputs
     choices: Choices  # the teacher's, where there is one
-    is_open: Array
-    rows: Array  # the dialogue that each belongs to
-    log_ps: Array
-    advantages: Array
-    returns: Array
+    is_open: Bools
+    rows: Ints  # the dialogue that each belongs to
+    log_ps: Floats
+    advantages: Floats
+    returns: Floats
 
     def parts(self, count: int) -> Iterator["Turns"]:
         """Minibatches of whole dialogues."""
@@ -135,7 +135,7 @@ class _Learner:
         joined, all_choices = Inputs.joined(inputs), Choices(*map(np.concatenate, zip(*choices, strict=True)))
         return Turns(joined, all_choices, *kept, normalised(advantages), advantages + worths), steps.taken  # type: ignore[call-arg]
 
-    def _rewards(self) -> Array:
+    def _rewards(self) -> Floats:
         """Under `forfeit` every failure costs the same, so only a success is paid for, by how much better it is.
 
         That moves no optimum. An untrained learner would otherwise see only that ending hurts, and learn to stall.

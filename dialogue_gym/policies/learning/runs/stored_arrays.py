@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dialogue_gym.compiled.jit import Array
+from dialogue_gym.compiled.records import Floats
 from dialogue_gym.errors import InputError
 
 DAMAGED = "damaged, or not the arrays of the run's algorithm"
 
 
-def labelled(arrays: Mapping[str, Array], version: int, features: Sequence[str]) -> dict[str, Array]:
+def labelled(arrays: Mapping[str, np.ndarray], version: int, features: Sequence[str]) -> dict[str, np.ndarray]:
     """As a run folder keeps them."""
     return {"version": np.array(version), "features": np.array(features), **arrays}
 
 
-def unlabelled(stored: Mapping[str, Array], version: int, features: Sequence[str]) -> dict[str, Array]:
+def unlabelled(stored: Mapping[str, np.ndarray], version: int, features: Sequence[str]) -> dict[str, Floats]:
     """The reverse of `labelled`, for arrays that may be damaged."""
     arrays = dict(stored)
     found, names = (arrays.pop(name, np.array(None)).tolist() for name in ("version", "features"))
