@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from dialogue_gym.policies.deployment.exporting import export as export
     from dialogue_gym.policies.full_actions import FullActionPolicy as FullActionPolicy
     from dialogue_gym.policies.learning.algorithms import Budget as Budget
-    from dialogue_gym.policies.learning.imitation import imitate as imitate
+    from dialogue_gym.policies.learning.models.imitation import imitate as imitate
     from dialogue_gym.policies.learning.training import Training as Training
     from dialogue_gym.policies.learning.training import resume as resume
     from dialogue_gym.policies.learning.training import train as train

@@ -54,7 +54,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
     if isinstance(policy, str | os.PathLike):
         path = user_path(policy)
         if path.is_dir() and policy:
-            from dialogue_gym.policies.learning.runs.loading import load_run
+            from dialogue_gym.policies.learning.run_loading import load_run
 
             return load_run(path, env_id, given, wrappers)
         if path.suffix.lower() == ".zip" and path.exists():
@@ -70,7 +70,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
         raise unknown("policy", str(policy), POLICIES)
     # Whoever has a model has imported SB3 already, and nobody else should wait for it.
     if (sb3 := sys.modules.get("stable_baselines3.common.base_class")) and isinstance(policy, sb3.BaseAlgorithm):
-        from dialogue_gym.policies.learning.runs.model_loading import load_model
+        from dialogue_gym.policies.learning.models.loading import load_model
 
         return load_model(policy, env_id, given, wrappers)
     raise InputError(

@@ -6,7 +6,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import dialogue_gym as dg
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.policies.learning import imitation
+from dialogue_gym.policies.learning.models import imitation
 from dialogue_gym.policies.learning.models.environments import LeanBatch, TrainingEnv
 from dialogue_gym.policies.learning.models.learner import Learner
 from dialogue_gym.policies.learning.models.shaping import Shaping

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 from stable_baselines3.common.logger import Logger
 
-from dialogue_gym.policies.learning.imitation import imitate_each
+from dialogue_gym.policies.learning.models.imitation import imitate_each
 from dialogue_gym.policies.learning.models.learner import Learner
 from dialogue_gym.policies.learning.runs.checkpoint import (
     TensorBoardLog,

@@ -32,7 +32,7 @@ def load_run(
     if not isinstance(settings, TrainingSettings):
         return _restore_packaged(run, options), options
     with needs_extra("train"):
-        from dialogue_gym.policies.learning.runs.model_loading import restore_network
+        from dialogue_gym.policies.learning.models.loading import restore_network
 
     return restore_network(run, settings, options, wrappers), options
 
