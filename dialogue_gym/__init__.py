@@ -78,7 +78,7 @@ _PUBLIC = {
     "estimation.kinds": ["fit"],
     "policies.deployment.exporting": ["export"],
     "policies.learning.algorithms": ["Budget"],
-    "policies.learning.imitation": ["imitate"],
+    "policies.learning.models.imitation": ["imitate"],
     "policies.learning.training": ["Training", "resume", "train"],
     "policies.manager.dialogue_manager": ["DialogueManager"],
     "policies.full_actions": ["FullActionPolicy"],
