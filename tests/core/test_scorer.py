@@ -197,6 +197,8 @@ def test_a_failure_forfeits_the_turns_left(reward, total):
         (["inform(name=none,area=south)", "inform(name=Alba,phone=1)"], "falsehood"),
         (["inform(name=none,area=south)", "inform(name=Cora)", "inform(name=Alba,phone=1)"], None),
         (["inform(name=none,area=south,price=dear)", "inform(name=Alba,phone=1)"], None),
+        (["inform(name=none,area=north)", "inform(name=none,area=north)", "inform(name=Alba,phone=1)"], None),
+        (["inform(name=none,area=south)", "inform(name=none,area=north)", "inform(name=Alba,phone=1)"], "falsehood"),
         (["inform(name=Alba,phone=1)", "inform(name!=Alba)"], "falsehood"),
         (["inform(name=Bruno,name=Alba,phone=1)"], "falsehood"),
         (["inform(name=Alba,phone=1)", "inform(name=none,area=north)"], "falsehood"),
@@ -205,7 +207,7 @@ def test_a_failure_forfeits_the_turns_left(reward, total):
     ],
 )
 def test_a_falsehood_counts_until_it_is_put_right(acts, reason):
-    user = play([*acts, "bye()"], ["request(phone)"])
+    user = play([*acts, "bye()"], ["request(phone)"], patience=99)
     assert user.outcome.reason == dg.ActScorer(cafes()).score(user.transcript).reason == reason
 
 
@@ -258,6 +260,15 @@ def test_a_flood_of_facts_is_not_taken_in():
                 assert user.outcome.reason == "unanswered request"
                 break
     assert flooded > 10
+
+
+@pytest.mark.parametrize(("more", "reason"), [("", None), (",near=Cinema,pricerange=cheap,drinks=beer", "falsehood")])
+def test_a_correction_in_a_flood_of_facts_puts_nothing_right(more, reason):
+    user = dg.SimulatedUser("towninfo", Silent, **as_v0(error_rate=0))
+    user.start(0, dg.Goal({"type": "bar"}, ("phone",)))
+    for act in ('inform(name="Carnaby Street",phone=728-14-07,music=Folk)', f"inform(music=Pop{more})", "bye()"):
+        user.respond(act)
+    assert user.outcome.reason == reason
 
 
 def book(steps, replies=(), seed=0, choose=set.intersection):
@@ -313,11 +324,45 @@ def test_both_scorers_check_what_is_said_of_a_half_day(then, reason):
     assert user.outcome.reason == dg.ActScorer(dg.load_domain("appointment")).score(user.transcript).reason == reason
 
 
+def test_naming_a_busy_half_day_does_not_put_a_false_nothing_matches_right():
+    def reason(named):
+        user = dg.SimulatedUser(
+            "appointment", scripted("null()", "null()", "ack()", opening="null()"), **as_v0(error_rate=0, patience=99)
+        )
+        user.start(0)
+        own, theirs = set(user.system_calendar.free), set(user.goal.calendar.free)
+        morning = min(name for name in named(theirs, own) if name.endswith("am"))
+        afternoon = min(name for name in theirs & own if name.endswith("pm"))
+        user.respond("inform(name=none,time=am)")
+        user.respond(f'inform(name="{morning}")')
+        for step in "option", "final":
+            user.respond(f'inform(name="{afternoon}",booking={step})')
+        user.respond("bye()")
+        return user.outcome.reason
+
+    assert (reason(set.difference), reason(set.intersection)) == ("falsehood", None)
+
+
+def test_the_acts_alone_show_that_a_booked_half_day_was_not_free():
+    user = dg.SimulatedUser("appointment", scripted("ack()", opening="null()"), **as_v0(error_rate=0))
+    user.start(0)
+    name = min(set(user.goal.calendar.free) - set(user.system_calendar.free))
+    for act in (f'inform(name="{name}",booking=option)', f'inform(name="{name}",booking=final)', "bye()"):
+        user.respond(act)
+    assert dg.ActScorer(dg.load_domain("appointment")).score(user.transcript).reason == "wrong entity"
+
+
+def test_a_change_of_mind_takes_a_yes_back():
+    assert book(["option", "reqmore()", "final"], ["ack()", "null()"]) is None
+    assert book(["option", "reqmore()", "final"], ["ack()", "inform(time=am)|inform(time=pm)"]) == "not agreed"
+
+
 def test_only_a_yes_to_the_option_itself_accepts_it():
     assert book(["option", "repeat()", "final"], ["null()", "affirm()"]) is None
     assert book(["option", "repeat()", "final"], ["ack()", "negate()"]) == "not agreed"
     for other in ("hello()", "reqmore()", "request(time)"):
-        assert book(["option", other, "final"], ["null()", "ack()"]) == "not agreed"
+        for reply in ("ack()", "request(booking)"):
+            assert book(["option", other, "final"], ["null()", reply]) == "not agreed"
     assert book(["option", "final", "inform(booking!=final)"], ["ack()"]) == "not booked"
 
 
