@@ -6,6 +6,7 @@ from benchmarks.cells import gain
 from benchmarks.inputs import domain_named
 from benchmarks.recording import record
 from dialogue_gym import evaluate
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.evaluation.thresholds import search_thresholds
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
 
@@ -13,7 +14,7 @@ from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched
 def measure(domains=("TownInfo", "Railway"), error_rates=(0.15, 0.3), searched_dialogues=10_000, dialogues=50_000):
     def scores(domain, rate, tracker):
         options = {"domain": domain, "user": "agenda", "error_rate": rate, "tracker": tracker}
-        thresholds = search_thresholds(searched_thresholds(domain, rate, "fitted"), searched_dialogues, **options)
+        thresholds = search_thresholds(searched_thresholds(Options.of(**options)), searched_dialogues, **options)
         return evaluate(HandcraftedPolicy(thresholds), dialogues=dialogues, **options).scores
 
     yield "scores"

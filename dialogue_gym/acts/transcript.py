@@ -7,6 +7,7 @@ from html import escape
 
 from dialogue_gym.acts.act import Act
 
+SUCCESS_BONUS = 20
 NBest = list[tuple[Act, float]]
 WordNBest = list[tuple[str, float]]
 
@@ -57,12 +58,21 @@ class Turn:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The verdict on a finished dialogue. `reason` says why it failed."""
+    """The verdict on a finished dialogue. `reason` says why it failed, and `lapses` counts those of each kind.
+
+    A corpus does not store `lapses`, as `ActScorer` can count them from the acts.
+    """
 
     success: bool
     score: float | None = None
     turns: int | None = None
     reason: str | None = None
+    lapses: dict[str, int] | None = field(default=None, compare=False)
+
+    @property
+    def classic_score(self) -> float | None:
+        """20 for success, less one for each turn."""
+        return None if self.turns is None else float(SUCCESS_BONUS * self.success - self.turns)
 
 
 @dataclass

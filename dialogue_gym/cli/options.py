@@ -54,6 +54,9 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
         "N|NAME",
         "fitted (default): the user leaves as people do. Or a number of points, or `none` for the domain's.",
     ),
+    "scoring": (str | None, "NAME", "caller: the classic score less lapses and unasked facts. Or turns: the classic."),
+    "open_slots": (bool | None, "", "Whether any slot that is not required may be left out of a goal."),
+    "interface": (int | None, "N", "2 has the action describe, a wider mask and more features than 1."),
     "scenario": (str | None, "NAME", "S1 or S2: one or two objectives, in a query domain."),
 }
 _PLOT_FORMATS = (".png", ".svg", ".pdf")

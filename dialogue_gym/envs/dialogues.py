@@ -42,6 +42,7 @@ class Dialogues:
             users.channel.nbest,
             observation=options.observation,
             actions=options.actions,
+            interface=options.interface,
             tracker=options.load_tracker(),
             acts=users.system_acts,
         )

@@ -19,5 +19,6 @@ def system_side(options: Options) -> SystemSide:
         allocate(UserAct, 1, options.n_best),
         observation=options.observation,
         actions=options.actions,
+        interface=options.interface,
         tracker=options.load_tracker(),
     )

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.transcript import Goal, Transcript
+from dialogue_gym.acts.transcript import SUCCESS_BONUS, Goal, Transcript
 from dialogue_gym.compiled.records import Bools, Floats, Ints
 from dialogue_gym.evaluation.corrections import Corrections
 from dialogue_gym.evaluation.intervals import mean_interval, share_interval
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
+from dialogue_gym.tasks.conduct import LAPSES
 from dialogue_gym.tasks.goals.given import listed_goals
 from dialogue_gym.tasks.state import REASONS
 
@@ -32,6 +33,7 @@ class Evaluation:
     uncorrected: Ints = field(repr=False)
     lulls: Ints = field(repr=False)  # as in `manners.py`, like the next two
     switches: Ints = field(repr=False)
+    lapse_counts: Ints = field(repr=False)  # by dialogue and kind, in the order of LAPSES
     repeats: Ints = field(repr=False)
 
     @property
@@ -47,6 +49,16 @@ class Evaluation:
     def score(self) -> float:
         """The mean score of a dialogue."""
         return float(self.scores.mean())
+
+    @property
+    def classic_score(self) -> float:
+        """The mean of 20 for success, less one for each turn."""
+        return SUCCESS_BONUS * self.success - self.turns
+
+    @property
+    def lapses(self) -> dict[str, float]:
+        """The mean number in a dialogue, by kind."""
+        return dict(zip(LAPSES, self.lapse_counts.mean(0).tolist(), strict=True))
 
     @property
     def turns(self) -> float:
@@ -103,6 +115,8 @@ class Evaluation:
         """The summary figures, without the arrays by dialogue."""
         names = ("success", "score", "turns")
         others = (
+            "classic_score",
+            "lapses",
             "failures",
             "confirmation_rate",
             "errors_corrected",
@@ -155,7 +169,8 @@ def evaluate(
         results, verdicts, tallies = batch.results, batch.users.verdicts, corrections.finish(batch)
         columns = [results["success"], results["score"], verdicts["turns"], verdicts["reason"]]
         columns += tallies["confirmations"], tallies["corrected"], tallies["uncorrected"]
-        columns += (tallies["manners"][name] for name in ("lulls", "switches", "repeats"))
+        columns += (tallies["manners"][name] for name in ("lulls", "switches"))
+        columns += verdicts["conduct"]["lapses"], tallies["manners"]["repeats"]
         parts.append([column[:used].copy() for column in columns])
         if progress:
             progress(used)

@@ -14,18 +14,19 @@ import numpy as np
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
 from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import VERSIONS
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.files import own_folder, write_text
 from dialogue_gym.policies.handcrafted.policy import OTHER_SEARCH, SEARCHED, HandcraftedPolicy, thresholds_key
 from dialogue_gym.policies.handcrafted.rules import IDLING
 from dialogue_gym.policies.playing import play_batch
 
-_FALLIBLE = {"user": "mixed", "attention": "fitted", "patience": "fitted", "error_model": "speech"}
-_PERFECT = {"user": "agenda", "attention": "perfect", "patience": None, "error_model": "dstc2"}
-# The options of each search, by attention and by the error rate that its thresholds are stored under
+_RATES = {"0.0": 0.0, "0.15": 0.15, "0.37": None}
+# The options of each search, by conditions and by the error rate that its thresholds are stored under
 CONDITIONS: dict[str, dict[str, dict[str, Any]]] = {
-    "perfect": {str(rate): _PERFECT | {"error_rate": rate} for rate in (0.0, 0.15, 0.3)},
-    "fitted": {key: _FALLIBLE | {"error_rate": rate} for key, rate in (("0.0", 0.0), ("0.15", 0.15), ("0.37", None))},
+    "perfect": {str(rate): VERSIONS["v0"] | {"user": "agenda", "error_rate": rate} for rate in (0.0, 0.15, 0.3)},
+    "fitted": {key: VERSIONS["v1"] | {"user": "mixed", "error_rate": rate} for key, rate in _RATES.items()},
+    "caller": {key: VERSIONS["v2"] | {"user": "crowd", "error_rate": rate} for key, rate in _RATES.items()},
 }
 SEARCH_SEED = 987_654_321  # no published figure uses this one
 _BATCH = 1024
@@ -58,6 +59,9 @@ CHOICES: dict[str, Sequence[float]] = {
     "offer_again": (0.5, 0.9, 2.0),
     "ask_again": (0, 1),
     "idle": range(len(IDLING)),
+    "describe": (0, 1, 2, 3),
+    "tactful": (0, 1),
+    "asks_twice": (0, 1),
 }
 
 
@@ -93,7 +97,7 @@ def search_thresholds(
         while improved:
             improved = False
             for name in CHOICES:
-                for value in _neighbours(name, best[name]):
+                for value in _neighbours(name, best.get(name, 0)):
                     if (found := race(best | {name: value}, best_scores)) is not None:
                         best, best_scores, improved = best | {name: value}, found, True
         return best_scores.mean(), best
@@ -126,8 +130,8 @@ def main(chosen: Sequence[str] = ()) -> None:
     """Search from the shipped thresholds, and store each set as it is found."""
     for name in (*BUILT_IN_DOMAINS, OTHER_SEARCH):
         domains = stand_ins() if name == OTHER_SEARCH else [load_domain(name)]
-        for attention, by_rate in CONDITIONS.items():
-            key = thresholds_key(name, attention)
+        for conditions, by_rate in CONDITIONS.items():
+            key = thresholds_key(name, conditions)
             for rate, options in by_rate.items():
                 if not chosen or f"{key} {rate}".startswith(tuple(chosen)):
                     searched = json.loads(SEARCHED.read_text(encoding="utf-8"))

@@ -20,6 +20,7 @@ from dialogue_gym.policies.wizard import WizardPolicy
 if TYPE_CHECKING:
     from dialogue_gym.policies.learning.models.wrappers import Wrappers
 
+_FIRST_ACTIONS: dict[str, Any] = {"actions": "summary", "interface": 1}  # what a fitted manager chooses among
 POLICIES = ("handcrafted", "wizard", "random")
 
 
@@ -39,12 +40,9 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
     if isinstance(policy, Fitted):
         if not isinstance(policy.parameters, Manager):
             raise InputError(f"a policy is a fitted model of kind 'manager', and this one is of kind {policy.kind!r}")
-        return StatisticalPolicy(policy.parameters, options.load_domain()), replace(options, actions="summary")
+        return StatisticalPolicy(policy.parameters, options.load_domain()), replace(options, **_FIRST_ACTIONS)
     if policy == "handcrafted":
-        domain, rate = options.load_domain(), options.mean_error_rate()
-        return HandcraftedPolicy(searched_thresholds(domain, rate, options.attention)), replace(
-            options, actions="summary"
-        )
+        return HandcraftedPolicy(searched_thresholds(options)), replace(options, actions="summary")
     if policy == "wizard":
         return WizardPolicy(), replace(options, actions="summary")
     if policy == "random":
@@ -64,7 +62,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
 
             return load_exported(path, env_id, given)
         if path.is_file():
-            return StatisticalPolicy(path, options.load_domain()), replace(options, actions="summary")
+            return StatisticalPolicy(path, options.load_domain()), replace(options, **_FIRST_ACTIONS)
         if len(path.parts) > 1:
             raise InputError(f"{policy}: no such run folder or file")
         raise unknown("policy", str(policy), POLICIES)

@@ -5,7 +5,7 @@ from typing import Annotated
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, NONE, SystemAct, add
 from dialogue_gym.acts.kinds import Code, Names, SlotNumber, SlotSet, Value
-from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
+from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Record
 from dialogue_gym.domains.coded.calendar import CodedCalendar
@@ -27,12 +27,14 @@ BOOK = KINDS.add("book")
 REPEAT = KINDS.add("repeat")
 REQMORE = KINDS.add("reqmore")
 BYE = KINDS.add("bye")
+COMMON_KINDS = len(KINDS)  # those above belong to every form of action
+DESCRIBE = KINDS.add("describe")  # a summary action of interface 2
 
 # Sets of kinds
 ABOUT_A_CONSTRAINT = mask_of([REQUEST, CONFIRM, SELECT, CONFREQ, MIXED])
 ABOUT_A_SLOT = ABOUT_A_CONSTRAINT | mask_of([CONFIRM_REQUEST])
 IMPLYING = mask_of([CONFREQ, MIXED])  # they confirm another slot in passing
-LOOKING_UP = mask_of([OFFER, ALTERNATIVE, ANSWER, BOOK])
+LOOKING_UP = mask_of([OFFER, ALTERNATIVE, ANSWER, BOOK, DESCRIBE])
 
 
 class ActCommand(Record):
@@ -48,9 +50,9 @@ class ActCommand(Record):
 
 
 def task_kinds(traits: Traits) -> list[int]:
-    """The kinds of action that a task supplies."""
+    """The kinds of action that a task supplies to every form of action."""
     supplied = {BOOK: traits.books, MIXED: traits.confirms_requests, CONFIRM_REQUEST: traits.confirms_requests}
-    return [kind for kind in range(len(KINDS)) if supplied.get(kind, True)]
+    return [kind for kind in range(COMMON_KINDS) if supplied.get(kind, True)]
 
 
 @kernel
@@ -109,8 +111,8 @@ def _inform(
     if exhausted:
         add(act, coded.DENY, NAME, offered)
     carried = 0 if following_up and not traits.answers_carry_constraints else wanted.slots
-    answers = command.answers if found and kind == ANSWER else 0
-    rest = carried | answers
+    answers = command.answers if found and (kind == ANSWER or kind == DESCRIBE) else 0
+    rest = carried | answers | (attributes(db, calendar, entity) if found and kind == DESCRIBE else 0)
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
@@ -119,3 +121,14 @@ def _inform(
         add(act, coded.INFORM, lowest(db.ontology.booking), FINAL if following_up else OPTION)
     if answers and traits.objectives_first:
         add(act, coded.REQMORE, NO_SLOT, NO_VALUE)
+
+
+@kernel
+def attributes(db: Database, calendar: CodedCalendar, entity: int) -> int:
+    """The constraint slots in which the entity has a value."""
+    filled, rest = 0, db.ontology.constraints
+    while rest:
+        slot = lowest(rest)
+        rest ^= bit(slot)
+        filled |= bit_if(cell(db, calendar, entity, slot) >= 0, slot)
+    return filled

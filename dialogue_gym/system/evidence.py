@@ -24,7 +24,7 @@ def gather(ontology: Ontology, system: SystemState, slots: Array[SlotState], nbe
     system.informed = system.informed_by_top = system.mentioned = 0
     for kind in range(coded.TYPE_COUNT):
         system.heard[kind] = 0
-    refusal = going_on = 0.0
+    refusal = going_on = heard = objecting = 0.0
     for rank in range(len(nbest)):
         act = nbest[rank]
         if act.score <= 0:
@@ -47,6 +47,10 @@ def gather(ontology: Ontology, system: SystemState, slots: Array[SlotState], nbe
         if ontology.traits.objectives_first:  # a slot that is given a value is no objective
             _withdraw_requests(system, slots, informed & system.requested & ~requested, act.score)
         _note_types(system, types, informed, act.score)
+        heard += act.score * (types != 0)
+        objecting += act.score * ((types & (_OBJECTING | bit(coded.REQALTS))) != 0)
+    system.lost, system.objected = max(0.0, 1 - heard), min(1.0, system.objected + objecting)
+    system.lost_turns += system.lost
     system.alternative *= 1 - min(1.0, system.heard[coded.REQUEST] + system.heard[coded.INFORM])
     system.known |= system.informed
     if system.offered != NO_ENTITY:

@@ -6,6 +6,7 @@ from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, cell, find, ruled_out, unmet
+from dialogue_gym.system.acting import attributes
 from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
 
 LOOKUP_THRESHOLD = 0.35  # a top value with less confidence than this does not constrain the search
@@ -18,6 +19,9 @@ def look_up(
     """Turn the beliefs into wanted values, and search again if those have changed."""
     ontology, wanted = db.ontology, system.wanted
     recheck = has(system.said.stated, NAME)
+    if recheck and 0 <= system.said.name < ontology.entity_count and system.said.shown & ~wanted.slots:
+        system.described_last = not attributes(db, calendar, system.said.name) & ~system.said.shown
+        system.described = system.said.name if system.described_last else system.described
     if starting or system.mentioned:
         before = wanted.slots
         changed = _settle(system, slots, system.mentioned | (ontology.defaulted if starting else 0))

@@ -46,22 +46,24 @@ class SystemSide(SystemArrays):
         observation: Any,
         actions: str,
         tracker: Any,
+        interface: int = 1,
         acts: Array[SystemAct] | None = None,
     ) -> None:
-        super().__init__(domain, phase, calendars, nbest, acts)
+        super().__init__(domain, phase, calendars, nbest, acts, interface)
         self.tracker = OwnTracker(tracker, self) if callable(tracker) else compiled_tracker(tracker, domain, self.size)
-        self._set_interface(observation, actions)
+        self._set_forms(observation, actions)
 
     def with_interface(self, observation: Any, actions: str) -> "SystemSide":
         """The same dialogues, for a second policy to read with its own observation and actions. It must not listen."""
         other = copy(self)
         for cached in ("chosen", "expand"):  # they are made for this side's actions
             vars(other).pop(cached, None)
-        other._set_interface(observation, actions)
+        other._set_forms(observation, actions)
         return other
 
-    def _set_interface(self, observation: Any, actions: str) -> None:
-        self.actions = (SummaryActions if actions == "summary" else FullActions)(self.domain, self.db)
+    def _set_forms(self, observation: Any, actions: str) -> None:
+        domain, db = self.domain, self.db
+        self.actions = SummaryActions(domain, db, self.interface) if actions == "summary" else FullActions(domain, db)
         self.observation = self.observer(observation)
         self.action_shape = (self.size, *self.actions.limits.shape)
         self._limits = np.atleast_1d(self.actions.limits)
@@ -80,7 +82,7 @@ class SystemSide(SystemArrays):
             return ActsObservation(domain, ontology, n_best)
         if observation == "register":
             return RegisterObservation(domain, ontology)
-        return FlatObservation(domain, ontology, n_best, observation == "belief")
+        return FlatObservation(domain, self.db, n_best, observation == "belief", self.interface > 1)
 
     def checked(self, actions: Any) -> Ints:
         """The batch of actions as the kernels need it. They check no bounds."""

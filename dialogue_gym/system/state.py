@@ -73,6 +73,17 @@ class SystemState(Record):
     questions: Count
     prompts: Count
     repeats: Count
+    # Since the last "nothing matches"
+    asked_once: SlotSet
+    asked_twice: SlotSet
+    checked_once: SlotSet
+    checked_twice: SlotSet
+    described: Entity  # the last whose attributes were all given
+    described_last: Flag  # in the last turn
+    lost: Probability  # that the user's last turn came through empty
+    # Since an entity was last named
+    lost_turns: float
+    objected: Probability  # that the user has given a value, or said no
     signature: Hash  # of its last act
     said: Digest  # its last act
     wanted: Wanted

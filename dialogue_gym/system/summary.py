@@ -29,10 +29,10 @@ class SummaryAction(Record):
 class SummaryActions:
     """A `Discrete` space. `table` gives each action's kind and slot, and `numbers[kind, slot]` is the way back."""
 
-    def __init__(self, domain: Domain, db: Database) -> None:
+    def __init__(self, domain: Domain, db: Database, interface: int = 1) -> None:
         constraints = [number for number, slot in enumerate(domain.slots) if slot.constraint]
         requestable = [number for number, slot in enumerate(domain.slots) if slot.requestable]
-        kinds = task_kinds(domain.traits)
+        kinds = task_kinds(domain.traits) + [acting.DESCRIBE] * (interface > 1)
         pairs = [(kind, slot) for slot in constraints for kind in kinds if has(acting.ABOUT_A_CONSTRAINT, kind)]
         pairs += [(acting.CONFIRM_REQUEST, slot) for slot in requestable if acting.CONFIRM_REQUEST in kinds]
         pairs += [(kind, NO_SLOT) for kind in kinds if not has(acting.ABOUT_A_SLOT, kind)]
@@ -133,7 +133,7 @@ def _write_masks(
 ) -> None:
     """An action is masked where it would fall back on another, or could not make sense yet."""
     ontology, actions = box[0], numbers.view(np.uint64)  # unsigned, so that numba does not test for a negative index
-    traits = ontology.traits
+    traits, describes = ontology.traits, numbers[acting.DESCRIBE, 0] >= 0
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue
@@ -157,5 +157,8 @@ def _write_masks(
         mask[actions[acting.OFFER, 0]] = mask[actions[acting.REPEAT, 0]] = mask[actions[acting.REQMORE, 0]] = True
         mask[actions[acting.ALTERNATIVE, 0]] = mask[actions[acting.BYE, 0]] = offered
         mask[actions[acting.ANSWER, 0]] = system.pending != 0 and (offered or traits.objectives_first != 0)
+        if describes:  # `answer` can also make the first offer, or name the entity again
+            mask[actions[acting.ANSWER, 0]] = True
+            mask[actions[acting.DESCRIBE, 0]] = system.match_count > 0
         if traits.books:
             mask[actions[acting.BOOK, 0]] = offered and not system.declined

@@ -19,8 +19,8 @@ from dialogue_gym.system.summary import SummaryAction, SummaryActions, fill_comm
 def to_full_actions(system: SystemSide, actions: Ints) -> Ints:
     """For a side with summary actions, and one of them for each row. The values come from its belief.
 
-    Full actions cannot say two things: an answer gives only the two surest requests, and `mixed` about a `dontcare`
-    becomes a plain `confirm`.
+    Full actions cannot say everything: an answer gives only the two surest requests, `describe` becomes an `offer`,
+    and `mixed` about a `dontcare` becomes a plain `confirm`.
     """
     assert isinstance(system.actions, SummaryActions)
     constraints = np.flatnonzero([slot.constraint for slot in system.domain.slots])
@@ -49,7 +49,7 @@ def _translate(
             continue
         system, action = systems[row], full[row]
         fill_command(box[0], system, slots[row], chosen[row], command)
-        action[KIND] = command.kind
+        action[KIND] = acting.OFFER if command.kind == acting.DESCRIBE else command.kind
         if has(acting.ABOUT_A_SLOT, command.kind):
             _write_question(command, action)
         elif command.kind == acting.ANSWER:

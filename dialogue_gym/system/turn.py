@@ -23,8 +23,9 @@ class SystemArrays:
         calendars: Array[CodedCalendar],
         nbest: Grid[UserAct],
         acts: Array[SystemAct] | None = None,
+        interface: int = 1,
     ) -> None:
-        self.domain, self.db = domain, encode_domain(domain)
+        self.domain, self.db, self.interface = domain, encode_domain(domain), interface
         self.phase, self.calendars, self.nbest = phase, calendars, nbest
         self.size = len(nbest)
         self.systems = allocate(SystemState, self.size)

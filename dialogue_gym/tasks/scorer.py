@@ -2,6 +2,7 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NONE, AnyAct, SystemAct
+from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array
@@ -9,10 +10,10 @@ from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.claims import disproves, something_matches, truth_of_facts, truth_of_yes_or_no
+from dialogue_gym.tasks.conduct import NO_LAPSE, judge_turn, open_conduct
 from dialogue_gym.tasks.state import Facts, Mind, Rules, TurnResult, Verdict
 
 _YES_OR_NO = mask_of([coded.AFFIRM, coded.NEGATE])
-SUCCESS_BONUS = 20
 
 
 @kernel
@@ -55,6 +56,21 @@ def check_claims(
 
 
 @kernel
+def charge_turn(
+    db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, act: SystemAct, verdict: Verdict
+) -> None:
+    """Count the turn's lapse and its unasked facts, and price them. The greeting is free."""
+    if verdict.turns == 0:
+        open_conduct(mind.last_act, verdict.conduct)
+        verdict.charge = verdict.charges = 0.0
+        return
+    values, details = judge_turn(db, calendar, act, mind.heard, mind.last_act, verdict.conduct)
+    verdict.charge = rules.lapse_price * (verdict.conduct.lapse != NO_LAPSE)
+    verdict.charge += rules.value_price * values + rules.detail_price * details
+    verdict.charges += verdict.charge
+
+
+@kernel
 def settle(
     db: Database,
     rules: Rules,
@@ -73,8 +89,8 @@ def settle(
         result.success = verdict.reason == state.NO_REASON
         if not result.success and verdict.patience <= 0:
             verdict.reason = state.HUNG_UP
-    result.score = SUCCESS_BONUS * result.success - verdict.turns
-    result.reward = SUCCESS_BONUS * result.success - min(verdict.turns, 1)
+    result.score = SUCCESS_BONUS * result.success - verdict.turns - verdict.charges
+    result.reward = SUCCESS_BONUS * result.success - min(verdict.turns, 1) - verdict.charge
     if result.done and not result.success and rules.forfeit:
         result.reward -= db.ontology.max_turns - verdict.turns
 

@@ -21,6 +21,7 @@ from dialogue_gym.compiled.records import Array, Int8, Int32, Record
 from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.domains.coded.database import Wanted
 from dialogue_gym.domains.domain import MAX_SLOTS
+from dialogue_gym.tasks.conduct import Conduct
 
 # Where a system turn leaves the user. Simulators condition on this, never on a domain.
 SITUATIONS = Names()
@@ -101,6 +102,10 @@ class Rules(Record):
     patience: Count
     repeat_cost: Count
     wrong_offer_cost: Count
+    # The score's `Prices`
+    lapse_price: float
+    value_price: float
+    detail_price: float
 
 
 class CodedGoal(Record):
@@ -210,6 +215,9 @@ class Verdict(Record):
     misled: Flag  # while it stood, the user changed its goal or was told another: that cannot be put right
     system_ended: Flag
     reason: Code
+    charge: float  # for the latest turn's lapse and unasked facts
+    charges: float  # for those of all turns
+    conduct: Conduct
     denial: SystemAct  # a "nothing matches" or "there is no other"; it is seldom read, so it comes last
 
 

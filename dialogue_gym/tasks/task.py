@@ -14,17 +14,24 @@ from dialogue_gym.domains.coded.calendar import CodedCalendar, decode_calendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.tasks.conduct import lapses_by_name, note_reply
 from dialogue_gym.tasks.goals.dispatch import draw_goal
 from dialogue_gym.tasks.goals.given import GivenGoal, give_goal
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.patience import spend_patience
-from dialogue_gym.tasks.scorer import check_claims, open_verdict, settle
+from dialogue_gym.tasks.prices import SCORINGS
+from dialogue_gym.tasks.scorer import charge_turn, check_claims, open_verdict, settle
 from dialogue_gym.tasks.speaking import said, speak
 from dialogue_gym.tasks.state import REASONS, CodedGoal, CodedReply, Facts, Mind, Rules, TurnResult, Verdict
 
 
 def encode_rules(
-    domain: Domain, forfeit: bool = True, *, attention_fitted: bool = False, patience_fitted: bool = False
+    domain: Domain,
+    forfeit: bool = True,
+    *,
+    attention_fitted: bool = False,
+    patience_fitted: bool = False,
+    scoring: str = "turns",
 ) -> Rules:
     """The domain's settings as a record."""
     rules, goals = allocate(Rules), domain.goals
@@ -36,6 +43,7 @@ def encode_rules(
         rules[name] = getattr(goals, name)
     rules["patience"] = domain.patience.points
     rules["repeat_cost"], rules["wrong_offer_cost"] = domain.patience.repeat, domain.patience.wrong_offer
+    rules["lapse_price"], rules["value_price"], rules["detail_price"] = SCORINGS[scoring]
     return rules
 
 
@@ -58,7 +66,7 @@ def take_system_turn(
     rules = boxed_rules[0]
     for row in range(len(phase)):
         fetch_ahead(minds, row)
-        fetch_bytes_ahead(verdicts, row, FEW_BYTES)
+        fetch_ahead(verdicts, row)
         fetch_bytes_ahead(facts, row, FEW_BYTES)
         fetch_bytes_ahead(goals, row, 1)
         if phase[row] == SKIP:
@@ -79,6 +87,7 @@ def take_system_turn(
         offered = mind.entity
         hear(db, rules, calendar, mind, acts[row])
         fresh = check_claims(db, calendar, mind, offered, user_acts[row], acts[row], verdict, facts[row])
+        charge_turn(db, rules, calendar, mind, acts[row], verdict)
         if not rules.leaves:
             spend_patience(rules, mind, verdict, fresh)
         verdict.system_ended = has(mind.heard.types, coded.BYE)
@@ -112,6 +121,7 @@ def take_user_turn(
         elif len(replies):
             speak(db, rules, calendar, mind, replies[row], act)
         stale = mind.stale
+        note_reply(db, mind.heard, act, verdict.conduct)
         said(db, calendar, mind, act)
         verdict.misled |= verdict.denial_stands and (mind.last.change | mind.last.inform & stale) != 0
         settle(db, rules, calendar, mind, verdict, facts[row], results[row])
@@ -134,6 +144,5 @@ def decode_outcome(verdict: Verdict, result: TurnResult) -> Outcome | None:
     """None until the dialogue ends."""
     if not result["done"]:
         return None
-    return Outcome(
-        bool(result["success"]), float(result["score"]), int(verdict["turns"]), REASONS[verdict["reason"]] or None
-    )
+    success, score, turns = bool(result["success"]), float(result["score"]), int(verdict["turns"])
+    return Outcome(success, score, turns, REASONS[verdict["reason"]] or None, lapses_by_name(verdict["conduct"]))

@@ -28,6 +28,7 @@ from dialogue_gym.errors import InputError, unknown, whole_number
 from dialogue_gym.fitted import Fitted
 from dialogue_gym.system.side import ACTIONS, OBSERVATIONS
 from dialogue_gym.system.trackers import TRACKERS
+from dialogue_gym.tasks.prices import SCORINGS
 from dialogue_gym.users.loading import USERS
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -38,6 +39,7 @@ _CHOICES: dict[str, tuple[str | None, ...]] = {
     "tracker": TRACKERS,
     "reward": ("forfeit", "score"),
     "attention": ("fitted", "perfect"),
+    "scoring": tuple(SCORINGS),
     "scenario": (None, *_SCENARIOS),
     "render_mode": (None, *RENDER_MODES),
 }
@@ -64,6 +66,9 @@ class Options:
     max_turns: int | None = None  # the domain's own
     attention: str = NEWEST["attention"]
     patience: int | Patience | str | None = NEWEST["patience"]  # None is the domain's points
+    scoring: str = NEWEST["scoring"]
+    open_slots: bool = NEWEST["open_slots"]  # any slot that is not required may be left out of a goal
+    interface: int = NEWEST["interface"]  # 2 adds `describe`, a wider mask, and features of the belief
     scenario: str | None = None
     reveal: bool = False
     render_mode: str | None = None
@@ -86,8 +91,10 @@ class Options:
         for name, choices in _CHOICES.items():
             if not _is_more_than_a_name(name, values[name]) and values[name] not in choices:
                 raise unknown(name, values[name], filter(None, choices))
-        if self.reveal not in (True, False):
-            raise InputError(f"reveal must be True or False, not {self.reveal!r}")
+        for name in ("open_slots", "reveal"):
+            if values[name] not in (True, False):
+                raise InputError(f"{name} must be True or False, not {values[name]!r}")
+        whole_number("interface", self.interface, 1, 2)
         whole_number("n_best", self.n_best, 1, MAX_HYPOTHESES)
         if self.max_turns is not None:
             whole_number("max_turns", self.max_turns, 1, MAX_TURNS)

@@ -1,5 +1,6 @@
 """The Gymnasium ids."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
@@ -10,9 +11,12 @@ DEFAULT_ID = "DialogueGym/TownInfo-Agenda-v1"
 GENERAL_ID = "DialogueGym/Dialogue-v1"
 FIRST_ID = "DialogueGym/Dialogue-v0"  # its options stand for those that did not exist when something was stored
 # The options in which the versions differ. A `patience` of None is the domain's points.
+_CLASSIC = {"scoring": "turns", "open_slots": False, "interface": 1}
+_FALLIBLE = {"attention": "fitted", "patience": "fitted", "error_model": "speech", "error_rate": None}
 VERSIONS: dict[str, dict[str, Any]] = {
-    "v1": {"attention": "fitted", "patience": "fitted", "error_model": "speech", "error_rate": None},
-    "v0": {"attention": "perfect", "patience": None, "error_model": "dstc2", "error_rate": 0.15},
+    "v1": _FALLIBLE | _CLASSIC,
+    "v2": _FALLIBLE | {"scoring": "caller", "open_slots": True, "interface": 2},
+    "v0": {"attention": "perfect", "patience": None, "error_model": "dstc2", "error_rate": 0.15} | _CLASSIC,
 }
 NEWEST = VERSIONS["v1"]
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -35,14 +39,20 @@ def preset(env_id: str) -> dict[str, Any]:
     return PRESETS[name]
 
 
+def version_of(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of the version that these are nearest to, going by `attention` and then by `interface`."""
+    marks = ("attention", "interface")
+    return max(VERSIONS.values(), key=lambda version: [version[name] == options.get(name) for name in marks])
+
+
 def preset_over(env_id: str, trained: dict[str, Any]) -> dict[str, Any]:
     """The id's options that replace those of a trained policy.
 
-    Within its own version, which its `attention` shows, a policy keeps its errors and patience. In another it does not.
+    A policy always keeps its `interface`. Within its own version it also keeps its errors, patience and scoring.
     """
     options = preset(env_id)
-    kept = NEWEST.keys() & trained.keys() if trained.get("attention") == options["attention"] else ()
-    return {name: value for name, value in options.items() if name not in kept}
+    kept = NEWEST.keys() if version_of(trained) is version_of(options) else {"interface"}
+    return {name: value for name, value in options.items() if name not in kept or name not in trained}
 
 
 def register() -> None:

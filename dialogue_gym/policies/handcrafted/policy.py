@@ -10,6 +10,7 @@ import numpy as np
 from dialogue_gym.compiled.records import Ints, allocate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.policies.handcrafted.rules import Thresholds, choose_actions
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
@@ -41,15 +42,16 @@ class HandcraftedPolicy(Policy):
         return actions
 
 
-def searched_thresholds(domain: Domain, error_rate: float, attention: str = "perfect") -> dict[str, Any]:
-    """At the nearest error rate. A domain's name plays no part."""
-    by_rate = _searched()[thresholds_key(_searched_domain(domain), attention)]
+def searched_thresholds(options: Options) -> dict[str, Any]:
+    """Those for the scoring, or else for the attention, at the nearest error rate. A domain's name plays no part."""
+    conditions, error_rate = "caller" if options.scoring == "caller" else options.attention, options.mean_error_rate()
+    by_rate = _searched()[thresholds_key(_searched_domain(options.load_domain()), conditions)]
     return by_rate[min(by_rate, key=lambda rate: abs(float(rate) - error_rate))]
 
 
-def thresholds_key(searched_domain: str, attention: str) -> str:
-    """Where `thresholds.json` keeps those for this domain and these users."""
-    return f"{searched_domain}, {attention}"
+def thresholds_key(searched_domain: str, conditions: str) -> str:
+    """Where `thresholds.json` keeps those for this domain and these conditions."""
+    return f"{searched_domain}, {conditions}"
 
 
 def _searched_domain(domain: Domain) -> str:

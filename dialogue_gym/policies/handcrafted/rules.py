@@ -10,6 +10,7 @@ from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.records import Array, Grid, Ints, Record
 from dialogue_gym.domains.coded.database import Database, Ontology
 from dialogue_gym.system import acting
+from dialogue_gym.system.observations.risks import is_described, lookups_repeating
 from dialogue_gym.system.state import SlotState, SystemState
 from dialogue_gym.system.summary import least_sure
 
@@ -55,6 +56,9 @@ class Thresholds(Record):
     vary: float  # if 1, an offer that drew nothing is made again, in turn with its constraints and without
     remind: float  # if 1, a booking that drew nothing is named again, so that a missed yes or no can be said again
     idle: int  # a row of IDLING
+    describe: int  # 1 describes each new offer, 2 only an offer after a lost turn, and 3 any that is not yet described
+    tactful: float  # if 1, it never says a turn again, and makes no offer before it has heard a wish
+    asks_twice: float  # if 1, it asks for or checks a slot twice at most
     # From the domain, not searched
     fewest_constraints: float
     most_constraints: float
@@ -77,6 +81,9 @@ def choose_actions(
             # A repeat costs points of patience, while asking the user to repeat does not.
             if not limits[0].ask_again and _would_repeat(systems[row], kind, slot):
                 kind = acting.REPEAT
+            if numbers[acting.DESCRIBE, 0] >= 0 and _worth_describing(limits[0], systems[row], kind):
+                kind = acting.DESCRIBE
+            kind, slot = _without_lapse(db.ontology, limits[0], systems[row], slots[row], kind, slot)
             actions[row] = numbers[kind, max(slot, 0)]
 
 
@@ -194,6 +201,34 @@ def _would_repeat(system: SystemState, kind: int, slot: int) -> bool:
     if said.types == bit(coded.CONFIRM) or said.types == bit(coded.SELECT):
         return has(_PLAIN_QUESTIONS, kind) and has((said.asked | said.checked) & ~system.informed, slot)
     return said.types == bit(coded.REQMORE) and kind == acting.REQMORE
+
+
+@kernel
+def _worth_describing(limits: Thresholds, system: SystemState, kind: int) -> bool:
+    is_offer = (kind == acting.OFFER or kind == acting.ANSWER) and system.match_count > 0
+    if not is_offer or is_described(system) or not system.applicable & ~system.settled:
+        return False
+    if limits.describe == 2:
+        return system.lost_turns > 0.5
+    return limits.describe == 3 or (limits.describe == 1 and not system.offer_fits)
+
+
+@kernel
+def _without_lapse(
+    ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState], kind: int, slot: int
+) -> tuple[int, int]:
+    """In place of a turn that would be a lapse, it asks a question or asks to hear the user again."""
+    if limits.tactful and has(acting.LOOKING_UP, kind) and not system.settled & ~system.assumed:
+        question = _likeliest_constraint(ontology, limits, system, slots)[0]
+        kind, slot = acting.REPEAT if question == NO_SLOT else acting.REQUEST, question
+    offer, describe, answer, alternative = lookups_repeating(ontology, system)
+    repeating = bit_if(offer, acting.OFFER) | bit_if(describe, acting.DESCRIBE) | bit_if(answer, acting.ANSWER)
+    repeating |= bit_if(alternative, acting.ALTERNATIVE) | bit_if(system.said.is_repeat, acting.REPEAT)
+    repeats = has(repeating, kind) or _would_repeat(system, kind, slot)
+    worn_out = slot != NO_SLOT and has(system.checked_twice if kind == acting.CONFIRM else system.asked_twice, slot)
+    if (limits.tactful and repeats) or (limits.asks_twice and worn_out):
+        return acting.REQMORE if system.said.is_repeat else acting.REPEAT, NO_SLOT
+    return kind, slot
 
 
 @kernel

@@ -11,11 +11,12 @@ from dialogue_gym.acts.digest import Digest
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
-from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, boxed, overlay
+from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, overlay
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
-from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.system.observations.compiled import CompiledObservation
+from dialogue_gym.system.observations.risks import risk_names, write_risks
 from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
 
 
@@ -90,7 +91,7 @@ _PROGRESS_WIDTH = len(_PROGRESS)
 class FlatObservation(CompiledObservation):
     """A `Box` of features in [0, 1], which `names` lists."""
 
-    def __init__(self, domain: Domain, ontology: Ontology, n_best: int, with_belief: bool) -> None:
+    def __init__(self, domain: Domain, db: Database, n_best: int, with_belief: bool, with_risks: bool) -> None:
         constraints = [slot.name for slot in domain.slots if slot.constraint]
         requestable = [slot.name for slot in domain.slots if slot.requestable]
         hypothesis = ["score", *TYPE_NAMES, *(f"{slot}.{feature}" for slot in constraints for feature in _MENTION)]
@@ -103,8 +104,9 @@ class FlatObservation(CompiledObservation):
             self.names += [f"belief.{slot}.pending" for slot in domain.slot_names[1:]]
             self.names += _PROGRESS
             self.names += [f"calendar.{half_day}" for half_day in range(HALF_DAYS * domain.traits.has_calendar)]
+            self.names += risk_names(constraints) if with_risks else []
         self.space = spaces.Box(0.0, 1.0, (len(self.names),), np.float32)
-        self._ontology, self._with_belief, self._width = boxed(ontology), with_belief, len(self.names)
+        self._parameters, self._width = (tuple(db), with_belief, with_risks), len(self.names)
 
     def empty(self, count: int) -> Floats:
         """Room for `count` observations."""
@@ -120,13 +122,14 @@ class FlatObservation(CompiledObservation):
         nbest: Grid[UserAct],
         out: Floats,
     ) -> tuple[Any, ...]:
-        return _write, self._ontology, self._with_belief, phase, calendars, systems, slots, nbest, out
+        return _write, *self._parameters, phase, calendars, systems, slots, nbest, out
 
 
 @stage
 def _write(
-    box: Array[Ontology],
+    arrays: tuple[Any, ...],
     with_belief: bool,
+    with_risks: bool,
     phase: Ints,
     calendars: Array[CodedCalendar],
     systems: Array[SystemState],
@@ -135,7 +138,9 @@ def _write(
     out: Floats,
 ) -> None:
     """Write each hypothesis, the system's last act, and then the belief."""
-    ontology = box[0]
+    db = Database(*arrays)
+    ontology = db.ontology
+    half_days = HALF_DAYS if ontology.traits.has_calendar else 0
     width = 1 + TYPE_COUNT + _MENTION_WIDTH * size(ontology.constraints) + size(ontology.requestable)
     for row in range(len(phase)):
         fetch_bytes_ahead(out, row, ROW_BYTES)
@@ -150,8 +155,10 @@ def _write(
         at = _system_act(ontology, system.said, features, nbest.shape[1] * width)
         if with_belief:
             at = _belief(ontology, system, states, features, at)
-            for half_day in range(HALF_DAYS if ontology.traits.has_calendar else 0):
+            for half_day in range(half_days):
                 features[at + half_day] = has(calendars[row].free, half_day)
+            if with_risks:
+                write_risks(db, calendars[row], system, states, features, at + half_days)
 
 
 @kernel

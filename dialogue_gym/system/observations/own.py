@@ -34,7 +34,9 @@ class _Beliefs:
     def features(self) -> tuple[FlatObservation, np.ndarray]:
         """The `belief` observation, and room for it."""
         side = self._side
-        view = FlatObservation(side.domain, side.db.ontology, side.nbest.shape[1], with_belief=True)
+        view = FlatObservation(
+            side.domain, side.db, side.nbest.shape[1], with_belief=True, with_risks=side.interface > 1
+        )
         return view, view.empty(side.size)
 
 

@@ -104,7 +104,9 @@ def _forget(ontology: Ontology, system: SystemState, slots: Array[SlotState]) ->
     system.grounded = system.given = system.requested = system.informed = 0
     system.settled = system.valued = system.questioned = system.wanted.slots = 0
     system.offers = system.no_matches = system.questions = system.prompts = system.repeats = 0
-    system.objections = system.alternative = 0
+    system.objections = system.alternative = system.lost_turns = system.objected = 0
+    system.asked_once = system.asked_twice = system.checked_once = system.checked_twice = 0
+    system.described = NO_ENTITY
     system.offer_fits = system.looked_up = system.booked = system.declined = system.must_move_on = False
     for slot in range(len(slots)):
         state = slots[slot]
@@ -140,6 +142,12 @@ def _note_own_act(ontology: Ontology, system: SystemState, slots: Array[SlotStat
     system.signature = signature
     digest(act, system.turn > 0, said)
     asked = 0 if said.is_repeat else said.asked
+    checked = 0 if said.is_repeat else said.checked | said.checked_requests
+    system.asked_twice |= system.asked_once & asked
+    system.checked_twice |= system.checked_once & checked
+    system.asked_once |= asked
+    system.checked_once |= checked
+    system.described_last = False
     system.questioned |= asked
     system.questions += asked != 0
     system.prompts += said.types == bit(coded.REQMORE)
@@ -161,7 +169,9 @@ def _note_offer(ontology: Ontology, system: SystemState, slots: Array[SlotState]
     said = system.said
     entity = said.value[NAME]
     system.looked_up = system.looked_up or not system.wanted.slots & ~said.shown
+    system.lost_turns = system.objected = 0
     if entity == NONE:
+        system.asked_once = system.asked_twice = system.checked_once = system.checked_twice = 0
         system.no_matches += not has(said.types, coded.DENY)
         system.alternative, system.must_move_on = 0, False
         return

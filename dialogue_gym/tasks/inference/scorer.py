@@ -1,28 +1,35 @@
 """The second scorer of CLASSiC D3.4: the verdict on a dialogue whose goal is not given."""
 
 from dialogue_gym.acts.act import MISSING_TEXT
-from dialogue_gym.acts.transcript import Calendar, Outcome, Transcript
+from dialogue_gym.acts.transcript import SUCCESS_BONUS, Calendar, Outcome, Transcript
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.errors import unknown
 from dialogue_gym.tasks import state
+from dialogue_gym.tasks.conduct import lapses_by_name
+from dialogue_gym.tasks.inference.conduct import ConductCounter
 from dialogue_gym.tasks.inference.goals import GoalInference, InferredGoal
 from dialogue_gym.tasks.inference.offers import Offers, follow_offers
 from dialogue_gym.tasks.inference.truth import Truth
-from dialogue_gym.tasks.scorer import SUCCESS_BONUS
+from dialogue_gym.tasks.prices import SCORINGS
 
 
 class ActScorer:
     """Judges whether a dialogue succeeded from its acts alone, so it can score a real call.
 
     Checks the last offer against the inferred goal: by the database, or without one by the system's own words.
+    `scoring` is as for an environment.
     """
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain, scoring: str = "caller") -> None:
+        if scoring not in SCORINGS:
+            raise unknown("scoring", scoring, SCORINGS)
+        self._prices, self._counter = SCORINGS[scoring], ConductCounter(domain)
         self.domain, self.inference = domain, GoalInference(domain)
         self._truth = Truth(domain)
         self._facts = {name for number, name in enumerate(domain.slot_names) if number != domain.booking_slot}
 
     def score(self, transcript: Transcript, goal: InferredGoal | None = None) -> Outcome:
-        """The outcome, with its `success`, `score`, `turns` and `reason`.
+        """The outcome, with its `success`, `score`, `classic_score`, `lapses`, `turns` and `reason`.
 
         Reads only the acts and the system's calendar. `goal` saves inferring it again.
         """
@@ -35,7 +42,15 @@ class ActScorer:
             calendar = self._truth.calendar = transcript.system_calendar
             reason = self._shortfall(follow_offers(self.inference, self._truth, transcript, goal), goal, calendar)
         success = reason == state.NO_REASON
-        return Outcome(success, float(SUCCESS_BONUS * success - turns), turns, state.REASONS[reason] or None)
+        conduct, prices = self._counter.count(transcript)[0], self._prices
+        charges = prices.lapse * conduct["lapses"].sum()
+        charges += prices.value * conduct["unasked_values"] + prices.detail * conduct["unasked_details"]
+        score = float(SUCCESS_BONUS * success - turns - charges)
+        return Outcome(success, score, turns, state.REASONS[reason] or None, lapses_by_name(conduct))
+
+    def lapses(self, transcript: Transcript) -> list[str | None]:
+        """For each turn, the name of its lapse, or None."""
+        return self._counter.count(transcript)[1]
 
     def _shortfall(self, offers: Offers, goal: InferredGoal, calendar: Calendar | None) -> int:
         traits, name = self.domain.traits, offers.name

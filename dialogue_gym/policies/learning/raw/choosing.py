@@ -17,7 +17,7 @@ from dialogue_gym.policies.learning.objectives import LEAST_LOG_P
 from dialogue_gym.policies.learning.raw.network import FORBIDDEN, Scores
 from dialogue_gym.policies.learning.raw.reading import PLACES, Inputs
 from dialogue_gym.system import acting
-from dialogue_gym.system.acting import KINDS, task_kinds
+from dialogue_gym.system.acting import COMMON_KINDS, task_kinds
 from dialogue_gym.system.full import FIRST_WANTED, KIND, SECOND, SLOT, VALUE
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.summary import SummaryActions
@@ -43,7 +43,7 @@ class Chooser:
         self._task_kinds = np.array(task_kinds(domain.traits))
         self._kind_codes = np.searchsorted(self._task_kinds, self._kinds)
         self._constraints = np.flatnonzero([slot.constraint for slot in domain.slots])
-        self._columns = torch.from_numpy((self._slots - NO_SLOT) * len(KINDS) + self._kinds)
+        self._columns = torch.from_numpy((self._slots - NO_SLOT) * COMMON_KINDS + self._kinds)
 
     def open_moves(self, inputs: Inputs, masks: Bools) -> Bools:
         """Those whose kind the environment's mask allows, and for which enough has been heard."""

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from dialogue_gym.policies.learning.raw.memory import Memory
 from dialogue_gym.policies.learning.raw.reading import NEW, PLACES, SLOT_FEATURES, TURN_FEATURES, VALUE_FEATURES, Inputs
-from dialogue_gym.system.acting import KINDS
+from dialogue_gym.system.acting import COMMON_KINDS
 
 FORBIDDEN = -1e4  # the score of a choice that is not open
 _VALUE_WIDTH, _SLOT_WIDTH, _TURN_WIDTH = 24, 32, 96
@@ -61,8 +61,8 @@ class RawNetwork(nn.Module):
         self.trunk = nn.Linear(_TURN_WIDTH, _TURN_WIDTH)
         self.context, self.slot_in_context = nn.Linear(_TURN_WIDTH, _SLOT_WIDTH), nn.Linear(_SLOT_WIDTH, _SLOT_WIDTH)
         self.score_turn, self.score_slot = (
-            nn.Linear(_TURN_WIDTH, len(KINDS) + 1),
-            nn.Linear(_SLOT_WIDTH, len(KINDS) + 3),
+            nn.Linear(_TURN_WIDTH, COMMON_KINDS + 1),
+            nn.Linear(_SLOT_WIDTH, COMMON_KINDS + 3),
         )
         for layer in self.children():
             if isinstance(layer, nn.Linear):
@@ -86,8 +86,8 @@ class RawNetwork(nn.Module):
         turns = self.turn_state(torch.cat([turns, of_turns, slots.sum(1) * _POOLED_SCALE], 1)).relu_()
         turns = self.trunk(turns).relu_()
         slots = (self.slot_in_context(slots) + self.context(turns).unsqueeze(1)).relu_()
-        kinds, worth = self.score_turn(turns).split([len(KINDS), 1], 1)
-        slot_kinds, others = self.score_slot(slots).split([len(KINDS), 3], 2)
+        kinds, worth = self.score_turn(turns).split([COMMON_KINDS, 1], 1)
+        slot_kinds, others = self.score_slot(slots).split([COMMON_KINDS, 3], 2)
         scores = Scores(kinds, slot_kinds, value_scores.view(count, slot_count, -1), *others.unbind(2), worth[:, 0])  # type: ignore[call-arg]
         return scores, Memories(of_values, of_slots, of_turns)
 

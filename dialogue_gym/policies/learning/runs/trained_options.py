@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 from dialogue_gym.envs.configuration.options import Options
-from dialogue_gym.envs.configuration.registration import VERSIONS, preset_over
+from dialogue_gym.envs.configuration.registration import preset_over, version_of
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Fitted
@@ -12,7 +12,7 @@ from dialogue_gym.policies.learning.settings import code_name
 from dialogue_gym.system.side import SystemSide
 
 # What the network's inputs and outputs mean depends on these, and on the domain's task.
-BINDING = ("observation", "actions", "tracker", "n_best")
+BINDING = ("observation", "actions", "interface", "tracker", "n_best")
 
 
 def options_for(
@@ -47,8 +47,7 @@ def brought_by(options: Options) -> dict[str, Any]:
 
     The user and the noise come from the call. What that leaves open is as in the version of the ids that it trained on.
     """
-    version = next(preset for preset in VERSIONS.values() if preset["attention"] == options.attention)
-    return version | {name: getattr(options, name) for name in ("domain", *BINDING)}
+    return version_of(vars(options)) | {name: getattr(options, name) for name in ("domain", *BINDING)}
 
 
 def binding_of(options: Options) -> dict[str, str]:
