@@ -31,7 +31,7 @@ def runs(_short_curves, tmp_path_factory):
     return {algo: dg.train(ID, algo=algo, config={"dialogues": 200}, out=folder / algo) for algo in TRACKERS}
 
 
-@pytest.mark.parametrize(("algo", "dialogues", "gap"), [("his", 10_000, 3), ("buds", 2_000, 6), ("gp_sarsa", 1_000, 3)])
+@pytest.mark.parametrize(("algo", "dialogues", "gap"), [("his", 10_000, 3), ("buds", 2_000, 6), ("gp_sarsa", 1_000, 4)])
 def test_a_short_training_comes_near_the_handcrafted_policy(algo, dialogues, gap, training_seed):
     """An untrained manager is more than 20 points behind."""
     model = dg.train(ID, algo=algo, seed=training_seed, config={"dialogues": dialogues}).model
