@@ -41,8 +41,9 @@ class Conduct(Record):
     last_act: Hash
     entity: Entity  # the one named last
     on_offer: Flag  # no "nothing matches" has followed it
+    just_named: Flag
     asked_to_repeat: Flag
-    given: SlotSet  # about that entity, since the user last asked
+    given: SlotSet  # about that entity, since the user last asked for it
     asked_once: SlotSet
     asked_twice: SlotSet
     checked_once: SlotSet
@@ -76,7 +77,7 @@ def open_conduct(signature: Hash, conduct: Conduct) -> None:
     conduct.unasked_values = conduct.unasked_details = conduct.given = conduct.wishes.slots = 0
     conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
     conduct.spoken_of = conduct.voiced = 0
-    conduct.on_offer = conduct.asked_to_repeat = conduct.declined = conduct.superseded = False
+    conduct.on_offer = conduct.just_named = conduct.asked_to_repeat = conduct.declined = conduct.superseded = False
 
 
 @kernel
@@ -87,7 +88,8 @@ def judge_turn(
     names_entity = has(said.stated, NAME) and said.name != NONE
     is_new = names_entity and said.name != conduct.entity
     broken = _broken_wishes(db, calendar, said, conduct.wishes) if names_entity else 0
-    conduct.lapse = _lapse(act, said, signature == conduct.last_act, is_new, broken, conduct)
+    is_same = signature == conduct.last_act or (names_entity and not is_new and _adds_nothing(db, said, conduct))
+    conduct.lapse, conduct.just_named = _lapse(act, said, is_same, is_new, broken, conduct), names_entity
     if conduct.lapse != NO_LAPSE:
         conduct.lapses[conduct.lapse] += 1
     conduct.last_act, conduct.asked_to_repeat = signature, said.is_repeat
@@ -205,6 +207,14 @@ def _lapse(act: SystemAct, said: Digest, is_same: bool, is_new: bool, broken: in
         return IGNORED_REQUEST
     worn_out = said.asked & conduct.asked_twice | (said.checked | said.checked_requests) & conduct.checked_twice
     return THIRD_ASK if worn_out and not (said.is_repeat or conduct.wants_repeat) else NO_LAPSE
+
+
+@kernel
+def _adds_nothing(db: Database, said: Digest, conduct: Conduct) -> bool:
+    """Whether a turn about the entity on offer only puts the last turn's offer in other words."""
+    goes_on = said.asked or said.checked or said.checked_requests or has(said.types, coded.BYE)
+    has_news = said.shown & (~conduct.given | db.ontology.booking)
+    return conduct.just_named and not (conduct.superseded or goes_on or has_news)
 
 
 @kernel

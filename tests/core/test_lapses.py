@@ -32,6 +32,10 @@ def call(*exchanges):
         ([WISH, "request(price) > null()", "request(price)"], None),
         ([WISH, "request(price) > repeat()", "request(price)"], None),
         ([WISH, "inform(name=Alba,phone=1) > request(phone)", "inform(name=Alba,phone=1)"], None),
+        ([WISH, "inform(name=Alba,area=north) > thankyou()", "inform(name=Alba)"], "repeat"),
+        ([WISH, "inform(name=Alba) > thankyou()", "inform(name=Alba,area=north)"], None),
+        ([WISH, "inform(name=Alba,area=north) > inform(area=dontcare)", "inform(name=Alba)"], None),
+        ([WISH, "inform(name=Alba,area=north) > thankyou()", "reqmore() > ack()", "inform(name=Alba)"], None),
         (["hello() > hello()", "inform(name=Alba)"], "early_offer"),
         (["hello() > request(phone)", "inform(name=Alba,phone=1)"], "early_offer"),
         (["hello() > hello()", "request(area) > inform(=dontcare)", "inform(name=Alba)"], None),
@@ -137,17 +141,18 @@ def test_the_rewards_add_up_to_the_score(domain):
 
 @pytest.mark.parametrize("domain", DOMAINS)
 def test_the_observation_tells_which_actions_would_repeat_the_last_turn(domain):
-    told = []
-    for env, steps, _ in random_play(domain):
-        turns = env.transcript.turns
-        for (observation, action, _), last, turn in zip(steps, turns, turns[1:], strict=False):
+    warnings, scorer = {"word for word": [], "no lapse": []}, dg.ActScorer(dg.load_domain(domain))
+    for env, steps, _ in random_play(domain, error_rate=0):
+        turns, lapses = env.transcript.turns, scorer.lapses(env.transcript)[1:]
+        for (observation, action, _), last, turn, lapse in zip(steps, turns, turns[1:], lapses, strict=False):
             kind, _, slot = action.rstrip(")").partition("(")
             feature = f"belief.{slot}.{kind}_repeats" if slot else f"{kind}_repeats"
-            if feature in env.observation_names:
-                told.append((turn.system == last.system, bool(observation[env.observation_names.index(feature)])))
-    repeats = sum(repeated for repeated, _ in told)
-    assert repeats or numba.config.DISABLE_JIT
-    assert sum(repeated != warned for repeated, warned in told) <= 0.1 * repeats
+            if feature in env.observation_names and (turn.system == last.system or (not lapse and last.user.items)):
+                warned = observation[env.observation_names.index(feature)]
+                warnings["word for word" if turn.system == last.system else "no lapse"].append(warned)
+    if not numba.config.DISABLE_JIT:
+        assert np.mean(warnings["word for word"]) > 0.9
+        assert np.mean(warnings["no lapse"]) < 0.05
 
 
 def test_describe_gives_every_attribute_of_the_offer():

@@ -78,7 +78,7 @@ def is_described(system: SystemState) -> bool:
 
 @kernel
 def lookups_repeating(ontology: Ontology, system: SystemState) -> tuple[bool, bool, bool, bool]:
-    """Whether `offer`, `describe`, `answer` and `alternative` would each say what the last turn said."""
+    """Whether `offer`, `describe`, `answer` and `alternative` would each repeat the last turn, or add nothing to it."""
     said, wanted = system.said, system.wanted.slots
     is_same_search = system.looked_up and said.name == NONE and said.shown == wanted
     if is_same_search and not has(said.types, coded.DENY):
@@ -86,11 +86,15 @@ def lookups_repeating(ontology: Ontology, system: SystemState) -> tuple[bool, bo
     if system.must_move_on:
         return is_same_search, is_same_search, is_same_search, is_same_search
     names_it = system.offer_fits and has(said.stated, coded.NAME) and said.name == system.offered
+    is_stale = names_it and system.looked_up
+    booking, asked = ontology.booking, system.pending & ~ontology.booking
     restated = wanted if ontology.traits.answers_carry_constraints else 0
-    offers = names_it and said.shown == wanted | ontology.booking and not has(said.types, coded.REQMORE)
-    describes = names_it and system.described_last and not system.pending & ~said.shown & ~ontology.booking
-    answers = names_it and said.shown == system.pending & ~ontology.booking | restated
-    return offers and not system.booked, describes, answers, is_same_search
+    offers = names_it and said.shown == wanted | booking and not system.booked
+    offers |= is_stale and not (wanted & ~system.given or booking)
+    describes = names_it and system.described_last and not asked & ~said.shown
+    describes |= is_stale and is_described(system) and not (asked or booking)
+    answers = (names_it and said.shown == asked | restated) or (is_stale and not asked)
+    return offers, describes, answers, is_same_search
 
 
 @kernel
