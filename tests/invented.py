@@ -3,9 +3,11 @@
 import numpy as np
 
 from dialogue_gym.domains.domain import Domain, GoalSettings, Slot
-from dialogue_gym.envs.configuration.registration import SETTINGS, VERSIONS
+from dialogue_gym.envs.configuration.registration import PRESETS, VERSIONS
 
-V0_IDS, V1_IDS = ([f"DialogueGym/{name}-{v}" for name, given in SETTINGS.items() if given] for v in ("v0", "v1"))
+V0_IDS, V1_IDS, V2_IDS = (
+    [name for name, given in PRESETS.items() if "domain" in given and name.endswith(v)] for v in ("v0", "v1", "v2")
+)
 IDS = V0_IDS + V1_IDS
 DOMAINS = ["towninfo", "appointment", "railway"]
 

@@ -29,7 +29,8 @@ def list_names(as_json: Json = False) -> None:
         print(json.dumps({"ids": list(PRESETS), **names}))
         return
     newest = next(iter(VERSIONS))
-    ids = ([f"DialogueGym/{name}-{newest}", _flags(given) or "any domain and user"] for name, given in SETTINGS.items())
+    named = {f"DialogueGym/{name}-{newest}": given for name, given in SETTINGS.items()}
+    ids = ([env_id, _flags(given) or "any domain and user"] for env_id, given in named.items() if env_id in PRESETS)
     print_table(None, ids, 2)
     print("\nEach id has these versions:")
     print_table(None, ([f"-{version}", _flags(given)] for version, given in VERSIONS.items()), 2)

@@ -156,9 +156,9 @@ def _was_fitted_on(user: Any, corpus: "Corpus") -> bool:
     from dialogue_gym.users.loading import default_corpus, shipped_file
 
     if not isinstance(user, Fitted):
-        if user not in ("agenda", "bn", "mlp", "mixed"):
+        if user not in ("agenda", "bn", "mlp", "mixed", "crowd"):
             return False
-        kind: Any = "agenda" if user == "mixed" else user
+        kind: Any = "agenda" if user in ("mixed", "crowd") else user
         user = load_fitted(shipped_file(kind, default_corpus(corpus.domain)), kind, RootModel[Any])
     if (seen := user.corpus) is None:
         return False

@@ -35,7 +35,10 @@ class UserSide:
         self.domain = domain = options.load_domain()
         self.db, self.codec = encode_domain(domain), Codec(domain)
         fitted = {"attention_fitted": options.attention == "fitted", "patience_fitted": options.patience == "fitted"}
-        self.rules = boxed(encode_rules(domain, options.reward != "score", scoring=options.scoring, **fitted))
+        forfeit = options.reward != "score"
+        self.rules = boxed(
+            encode_rules(domain, forfeit, scoring=options.scoring, open_slots=options.open_slots, **fitted)
+        )
         self.simulator: OwnUser | Simulator
         if isinstance(options.user, type):
             self.simulator = OwnUser(options.user, self.codec, size)

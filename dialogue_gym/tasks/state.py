@@ -93,6 +93,7 @@ class Rules(Record):
     most_constraints: Count
     fewest_requests: Count
     most_requests: Count
+    drop: Probability  # of each constraint that a goal can spare
     no_match: Probability
     relax: Probability
     changes: Count

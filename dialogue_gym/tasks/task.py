@@ -17,6 +17,7 @@ from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.conduct import lapses_by_name, note_reply
 from dialogue_gym.tasks.goals.dispatch import draw_goal
 from dialogue_gym.tasks.goals.given import GivenGoal, give_goal
+from dialogue_gym.tasks.goals.openness import chance_to_drop
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.patience import spend_patience
 from dialogue_gym.tasks.prices import SCORINGS
@@ -32,12 +33,14 @@ def encode_rules(
     attention_fitted: bool = False,
     patience_fitted: bool = False,
     scoring: str = "turns",
+    open_slots: bool = False,
 ) -> Rules:
     """The domain's settings as a record."""
     rules, goals = allocate(Rules), domain.goals
     rules["has_database"], rules["forfeit"] = domain.has_entities, forfeit
     rules["fallible"], rules["leaves"] = attention_fitted, patience_fitted
     rules["fewest_constraints"], rules["most_constraints"] = goals.constraints
+    rules["drop"] = chance_to_drop(domain) if open_slots else 0
     rules["fewest_requests"], rules["most_requests"] = goals.requests
     for name in ("no_match", "relax", "changes", "default_holds", "user_free", "system_free"):
         rules[name] = getattr(goals, name)

@@ -15,6 +15,7 @@ from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Fitted, load_fitted, parse_fitted, read_fitted
 from dialogue_gym.users.agenda.profile import HANDCRAFTED, PROFILES, Profile, load_profile
+from dialogue_gym.users.agenda.styled import StyledUser
 from dialogue_gym.users.agenda.user import AgendaUser
 from dialogue_gym.users.bn.network import FITS, Network
 from dialogue_gym.users.bn.user import BayesianUser
@@ -35,8 +36,9 @@ _KINDS: dict[Any, _Kind] = {
     "bn": _Kind(FITS, Network, BayesianUser),
     "mlp": _Kind(MLP_FITS, Weights, lambda weights, domain, size: MLPUser(weights, domain)),
 }
+STYLED_SHARE = 0.5  # of the crowd. A prior: callers whom a corpus shows count as much as those whom none does
 _VARIED = "-varied"
-USERS = (*_KINDS, "mixed", *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))
+USERS = (*_KINDS, "mixed", "crowd", *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))
 
 
 def default_corpus(domain: Domain) -> str:
@@ -59,6 +61,9 @@ def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
         raise InputError(f"user must be a name, a fitted file, a mapping of weights or a simulator class, not {user!r}")
     if user == "mixed":
         return _mixture([(kind, 1) for kind in _KINDS], domain, size)
+    if user == "crowd":
+        styled = StyledUser(_shipped("agenda", default_corpus(domain)).parameters, domain, size)
+        return MixedUser([load_simulator("mixed", domain, size), styled], [1 - STYLED_SHARE, STYLED_SHARE], size)
     if user in _KINDS:
         return load_simulator(_shipped(str(user), default_corpus(domain)), domain, size)
     if user in USERS:
@@ -85,8 +90,8 @@ def _shipped(kind: Any, corpus: str) -> Fitted[Any]:
 def _mixture(pairs: list[tuple[Any, Any]], domain: Domain, size: int) -> MixedUser:
     for user, weight in pairs:
         name = f"the {user.kind} fit" if isinstance(user, Fitted) else user
-        if user == "mixed" or not isinstance(user, str | os.PathLike | Fitted):
-            raise InputError(f"a mixture holds single simulators, each a name or a fitted file, not {user!r}")
+        if not isinstance(user, str | os.PathLike | Fitted):
+            raise InputError(f"a mixture holds simulators, each a name or a fitted file, not {user!r}")
         if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise InputError(f"the weight of {name} in a mixture must be a number from 0 up, not {weight!r}")
     loaded = [(load_simulator(user, domain, size), weight) for user, weight in pairs]

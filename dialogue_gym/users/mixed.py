@@ -18,12 +18,19 @@ class MixedUser(Simulator):
 
     def __init__(self, simulators: list[Simulator], weights: list[float], size: int) -> None:
         scaled = np.array(weights, float) / max(weights)
-        self.simulators, self.shares = simulators, scaled / scaled.sum()
+        members: list[tuple[Simulator, float]] = []
+        for simulator, share in zip(simulators, scaled / scaled.sum(), strict=True):
+            if isinstance(simulator, MixedUser):  # it would draw by the same random number as this one
+                members += zip(simulator.simulators, share * simulator.shares, strict=True)
+            else:
+                members.append((simulator, share))
+        self.simulators: list[Simulator] = [simulator for simulator, _ in members]
+        self.shares: np.ndarray = np.array([share for _, share in members])
         self.drawn = np.zeros(size, np.int64)
-        self.state = (self.drawn, *(array for simulator in simulators for array in simulator.state))
+        self.state = (self.drawn, *(array for simulator in self.simulators for array in simulator.state))
         self._bounds = np.cumsum(self.shares)[:-1]
         # Not rows of one array, which a copy would part
-        self._phases = tuple(np.zeros(size, np.int8) for _ in simulators)
+        self._phases = tuple(np.zeros(size, np.int8) for _ in members)
 
     def responder(self, phase: Ints, minds: Array[Mind], replies: Array[CodedReply]) -> Step:
         """Each simulator answers in the rows that drew it."""

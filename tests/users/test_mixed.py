@@ -85,8 +85,7 @@ def test_in_a_replay_earlier_replies_show_which_simulator_is_speaking():
         ({"mlp": float("nan")}, "weight of mlp"),
         ({"mlp": "1"}, "weight of mlp"),
         ({"mlp": 1, "agneda": 0}, "did you mean 'agenda'"),
-        ({"mixed": 1}, "single simulators"),
-        ({Coin: 1}, "single simulators"),
+        ({Coin: 1}, "each a name or a fitted file"),
     ],
 )
 def test_bad_weights_are_refused_with_the_cause(weights, message):

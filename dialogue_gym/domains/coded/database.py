@@ -104,13 +104,13 @@ def encode_domain(domain: Domain) -> Database:
     postings = (np.sort(row << 32 | holder) & 0xFFFFFFFF).astype(np.int32)
     index["first_word"][common] = postings[index["start"][common]] // 64
     index["end_word"][common] = postings[index["end"][common] - 1] // 64 + 1
-    goal_entities = _goal_entities(domain)
-    ontology["first_goal_entity"], ontology["goal_entity_count"] = len(postings), len(goal_entities)
-    postings = np.concatenate([postings, goal_entities])
+    drawable = goal_entities(domain)
+    ontology["first_goal_entity"], ontology["goal_entity_count"] = len(postings), len(drawable)
+    postings = np.concatenate([postings, drawable])
     return Database(boxed(ontology), np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
 
 
-def _goal_entities(domain: Domain) -> Ints:
+def goal_entities(domain: Domain) -> Ints:
     """Those with values enough for the smallest goal. Where none has, those that come nearest."""
     filled, slots = domain.cells >= 0, domain.slots
     complete = filled[:, [slot.required and not slot.only_with for slot in slots]].all(1)

@@ -22,12 +22,13 @@ NEWEST = VERSIONS["v1"]
 SETTINGS: dict[str, dict[str, Any]] = {
     f"{domain}-{user}": {"domain": domain.lower(), "user": user.lower()}
     for domain in ("TownInfo", "Appointment", "Railway")
-    for user in ("Agenda", "BN", "MLP", "Mixed")
+    for user in ("Agenda", "BN", "MLP", "Mixed", "Crowd")
 } | {"Dialogue": {}}
 PRESETS: dict[str, dict[str, Any]] = {
     f"DialogueGym/{name}-{version}": setting | options
     for version, options in VERSIONS.items()
     for name, setting in SETTINGS.items()
+    if version == "v2" or setting.get("user") != "crowd"
 }
 
 

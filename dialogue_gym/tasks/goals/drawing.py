@@ -92,13 +92,18 @@ def draw_slots(ontology: Ontology, goal: CodedGoal, among: int, count: int) -> i
 
 
 @kernel
-def draw_constraints(db: Database, goal: CodedGoal, entity: int, among: int, optional: int) -> None:
-    """Want the entity's values in the required slots, and in `optional` others that the user will not ask about."""
+def draw_constraints(db: Database, rules: Rules, goal: CodedGoal, entity: int, among: int, optional: int) -> None:
+    """Want the entity's values in the required slots, and in up to `optional` others that it will not ask about."""
     ontology = db.ontology
     required = among & ontology.required
     for _ in range(size(required)):
         goal.constraints |= note_slot(goal, lowest(required & ~goal.constraints))
-    goal.constraints |= draw_slots(ontology, goal, among & ontology.constraints & ~required & ~goal.requests, optional)
+    others = among & ontology.constraints & ~required & ~goal.requests
+    count = min(optional, size(others))
+    if rules.drop > 0:
+        for _ in range(count if required else count - 1):  # a goal keeps one constraint
+            count -= uniform(goal.rng) < rules.drop
+    goal.constraints |= draw_slots(ontology, goal, others, count)
     goal.wanted.slots = rest = goal.constraints
     while rest:
         goal.wanted.value[lowest(rest)] = db.cells[entity, lowest(rest)]

@@ -16,4 +16,4 @@ def draw_query(db: Database, rules: Rules, goal: CodedGoal, entity: int, known: 
     objectives = known & db.ontology.requestable & ~db.ontology.required
     for _ in range(min(requests, size(objectives))):
         goal.requests |= note_slot(goal, any_member(goal.rng, objectives & ~goal.requests))
-    draw_constraints(db, goal, entity, known, optional)
+    draw_constraints(db, rules, goal, entity, known, optional)

@@ -11,5 +11,5 @@ def draw_search(db: Database, rules: Rules, goal: CodedGoal, entity: int, known:
     """Draw constraints from the entity's `known` slots, and then requests from those that are left."""
     requests = between(goal.rng, rules.fewest_requests, rules.most_requests)
     optional = between(goal.rng, rules.fewest_constraints, rules.most_constraints)
-    draw_constraints(db, goal, entity, known, optional)
+    draw_constraints(db, rules, goal, entity, known, optional)
     goal.requests = draw_slots(db.ontology, goal, known & db.ontology.requestable & ~goal.constraints, requests)

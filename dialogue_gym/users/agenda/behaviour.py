@@ -4,7 +4,7 @@ from typing import Annotated
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.digest import refusing
-from dialogue_gym.acts.kinds import Flag, Hash
+from dialogue_gym.acts.kinds import Flag, Hash, SlotSet
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int8, Record
@@ -25,6 +25,7 @@ class _Entry(Record):
 # The top is the last entry. The goodbye under them all is implicit.
 class Agenda(Record):
     persona: Hash
+    checked: SlotSet  # the values that it has asked about, for the entity on offer
     count: int
     entries: Annotated[Array[_Entry], 2 * MAX_SLOTS]
 
@@ -34,6 +35,7 @@ def plan(agenda: Agenda, mind: Mind) -> None:
     """Drop what is done, and push what has come up: requests, then constraints, then this turn's corrections."""
     if mind.turn == 0:
         agenda.count, agenda.persona = 0, mind.rng.state
+    agenda.checked = 0 if mind.turn == 0 or mind.new_entity else agenda.checked | mind.last.confirm
     requests, informs = mind.goal.requests & ~mind.answered, mind.pending & ~mind.focus
     kept = 0
     for index in range(agenda.count):
@@ -60,7 +62,7 @@ def decide(chooser: Chooser, agenda: Agenda, mind: Mind) -> None:
     if mind.situation == REPEATING and last.types | last.inform | last.request:
         possible |= bit(points.AGAIN)
     for move in points.SLOT_MOVES:
-        possible |= bit_if(_candidates(mind, move) != 0, move)
+        possible |= bit_if(_candidates(chooser, agenda, mind, move) != 0, move)
     if has_noticed(mind):  # going on as if all were well is what overlooking means
         possible &= bit(points.NOTHING) | bit(points.ANSWER)
     first = choose(chooser, here + points.MOVE, possible)
@@ -99,7 +101,7 @@ def _push(agenda: Agenda, goal: CodedGoal, is_request: bool, slots: int) -> None
 
 
 @kernel
-def _candidates(mind: Mind, move: int) -> int:
+def _candidates(chooser: Chooser, agenda: Agenda, mind: Mind, move: int) -> int:
     may, goal = mind.may, mind.goal
     open_requests = goal.requests & ~mind.answered
     if move == points.ANSWER:
@@ -118,14 +120,16 @@ def _candidates(mind: Mind, move: int) -> int:
         return may.request & open_requests & mind.voiced
     if move == points.REQUEST_OTHER:
         return may.request & ~open_requests
-    return may.confirm if mind.entity >= 0 else 0
+    if mind.entity < 0:
+        return 0
+    return may.confirm & goal.constraints & ~agenda.checked if chooser.methodical else may.confirm
 
 
 @kernel
 def _take_slots(chooser: Chooser, agenda: Agenda, mind: Mind, move: int, leading: bool) -> None:
     reply, here = chooser.reply, mind.situation * points.PER_SITUATION
     asking = has(points.REQUESTING, move)
-    left = _candidates(mind, move) & ~(0 if asking else reply.inform)
+    left = _candidates(chooser, agenda, mind, move) & ~(0 if asking else reply.inform)
     depth, more, pick = agenda.count, here + points.MORE[move], points.PICK[move]
     while left and size(reply.inform | reply.request) < _MAX_SLOTS_SAID and (leading or go_on(chooser, more)):
         leading = False

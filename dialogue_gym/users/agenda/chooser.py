@@ -27,6 +27,7 @@ class Chooser(Record):
     weight: Annotated[Grid[float], len(POINTS), MAX_SLOTS]
     spread: Annotated[Grid[float], len(POINTS), MAX_SLOTS]  # a dialogue's own weight is up to this much higher
     varied: Flag
+    methodical: Flag  # it checks each of its constraints once for each offer
     drawn: Annotated[Array[float], MAX_SLOTS]
     rng: Rng
     persona: Hash

@@ -13,6 +13,7 @@ from dialogue_gym.tasks.attention import duration, standing
 from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
 from dialogue_gym.users.agenda.behaviour import Agenda, decide, plan
 from dialogue_gym.users.agenda.chooser import Chooser
+from dialogue_gym.users.agenda.habits import style_of, take_on
 from dialogue_gym.users.agenda.paths import find_paths
 from dialogue_gym.users.agenda.profile import Profile, build_chooser, shipped_attention
 from dialogue_gym.users.attention.callers import Callers, CallerTypes, attend, leaves
@@ -30,6 +31,8 @@ class AgendaUser(FallibleSimulator):
         self.callers = profile.attention.callers or shipped_attention().callers or Callers()
         self._noticing, self._leaving = profile.attention.tables(shipped_attention())
         self._parameters = self._box, self.callers.coded(), self._noticing, self._leaving
+        self.styles: Ints = np.zeros(0, np.int64)  # none, but in a `StyledUser`
+        self._habits: Floats = np.zeros((0, 0, 0))
 
     @property
     def chooser(self) -> Chooser:
@@ -38,7 +41,7 @@ class AgendaUser(FallibleSimulator):
 
     def responder(self, phase: Ints, minds: Array[Mind], replies: Array[CodedReply]) -> Step:
         """Pass the points for noticing and leaving, and then those that build a reply."""
-        return bind(_respond, *self._parameters, phase, self.agendas, minds, replies)
+        return bind(_respond, *self._parameters, self.styles, self._habits, phase, self.agendas, minds, replies)
 
     def stance(self, minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         """Straight from the decision points."""
@@ -46,14 +49,17 @@ class AgendaUser(FallibleSimulator):
 
     def sample_replies(self, minds: Array[Mind], count: int, seed: int) -> Grid[CodedReply]:
         """The agenda is rebuilt from the real past."""
-        replies = allocate(CodedReply, len(minds), count)
-        _sample(self.chooser, allocate(Agenda, 1), minds, np.array([seed % 2**64], np.uint64), replies)
-        return replies
+        return self._sampled(minds, np.zeros((len(minds), count), np.int64), seed)
 
     def reply_chances(self, minds: Array[Mind], replies: Array[CodedReply], with_changes: bool = False) -> Floats:
         """Exact. A profile with ranges is taken at their middle."""
         paths = find_paths(self.chooser, minds, replies, with_changes)
         return paths.by_turn(paths.probabilities(self.chooser["weight"] + self.chooser["spread"] / 2))
+
+    def _sampled(self, minds: Array[Mind], styles: Ints, seed: int) -> Grid[CodedReply]:
+        replies, key = allocate(CodedReply, len(minds), styles.shape[1]), np.array([seed % 2**64], np.uint64)
+        _sample(self.chooser, self._habits, allocate(Agenda, 1), minds, styles, key, replies)
+        return replies
 
 
 @stage
@@ -62,6 +68,8 @@ def _respond(
     callers: Array[CallerTypes],
     noticing: Floats,
     leaving: Floats,
+    styles: Ints,
+    habits: Floats,
     phase: Ints,
     agendas: Array[Agenda],
     minds: Array[Mind],
@@ -79,6 +87,8 @@ def _respond(
             if lacking != STAYING and leaves(callers[0], mind, leaving[lacking, duration(mind)], replies[row]):
                 continue
             plan(agenda, mind)
+            if len(styles):
+                take_on(chooser, habits, style_of(styles, mind), mind.situation)
             chooser.rng.state, chooser.persona = mind.rng.state, agenda.persona
             decide(chooser, agenda, mind)
             mind.rng.state = chooser.rng.state
@@ -87,7 +97,13 @@ def _respond(
 
 @stage
 def _sample(
-    chooser: Chooser, agendas: Array[Agenda], minds: Array[Mind], seed: Ints, replies: Grid[CodedReply]
+    chooser: Chooser,
+    habits: Floats,
+    agendas: Array[Agenda],
+    minds: Array[Mind],
+    styles: Ints,
+    seed: Ints,
+    replies: Grid[CodedReply],
 ) -> None:
     """Draw many replies to each replayed turn."""
     for turn in range(len(minds)):
@@ -95,5 +111,7 @@ def _sample(
         chooser.rng.state = scramble(seed[0], turn)
         for index in range(replies.shape[1]):
             chooser.persona = scramble(chooser.rng.state, 2**40)
+            if len(habits):
+                take_on(chooser, habits, styles[turn, index], minds[turn].situation)
             decide(chooser, agendas[0], minds[turn])
             replies[turn, index] = chooser.reply
