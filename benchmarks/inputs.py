@@ -36,15 +36,18 @@ def domain_named(name):
     return dg.load_domain(source)
 
 
+def download(name):
+    return Corpora(data_file(), Path(SCRATCH.name)).download(name)
+
+
 @cache
 def corpus(name, calls=None, database=False):
     """The file of dstc2-train, dstc2-dev or dihana-all. With `calls`, it has about so many, spread over the corpus."""
-    download = Corpora(data_file(), Path(SCRATCH.name)).download(name.partition("-")[0])
     if name == "dihana-all":
-        domain, transcripts = read_dihana(download)
+        domain, transcripts = read_dihana(download("dihana"))
     else:
         table = data_file("pydial/CamRestaurants-dbase.db") if database else None
-        domain, transcripts = read_dstc2(download, name.removeprefix("dstc2-"), table)
+        domain, transcripts = read_dstc2(download("dstc2"), name.removeprefix("dstc2-"), table)
     path = Path(SCRATCH.name, f"{calls}-{database}", f"{name}.jsonl")
     write_corpus(path, domain, transcripts[:: max(1, len(transcripts) // calls) if calls else 1], overwrite=True)
     return path

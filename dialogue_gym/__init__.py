@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from dialogue_gym.acts.transcript import Turn as Turn
     from dialogue_gym.corpus import Corpus as Corpus
     from dialogue_gym.corpus import append_dialogue as append_dialogue
-    from dialogue_gym.corpus import corpus_stats as corpus_stats
     from dialogue_gym.corpus import read_dihana as read_dihana
     from dialogue_gym.corpus import read_dstc2 as read_dstc2
     from dialogue_gym.corpus import write_corpus as write_corpus
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     from dialogue_gym.errors import InputError as InputError
     from dialogue_gym.estimation.kinds import fit as fit
     from dialogue_gym.evaluation.benchmark.running import benchmark as benchmark
+    from dialogue_gym.evaluation.ratings import corpus_stats as corpus_stats
     from dialogue_gym.evaluation.realism import Bigram as Bigram
     from dialogue_gym.evaluation.realism import cross_validate as cross_validate
     from dialogue_gym.evaluation.realism import realism as realism
@@ -62,7 +62,7 @@ _PUBLIC = {
     "acts.act": ["ACT_TYPES", "Act", "Item"],
     "acts.labels": ["three_level_labels"],
     "acts.transcript": ["Calendar", "Goal", "Transcript", "Turn"],
-    "corpus": ["Corpus", "append_dialogue", "corpus_stats", "read_dihana", "read_dstc2", "write_corpus"],
+    "corpus": ["Corpus", "append_dialogue", "read_dihana", "read_dstc2", "write_corpus"],
     "datasets.simulation": ["simulate"],
     "domains.domain": ["Domain", "Patience"],
     "domains.drafting": ["draft_domain"],
@@ -72,6 +72,7 @@ _PUBLIC = {
     "envs.simulated_user": ["SimulatedUser"],
     "errors": ["InputError"],
     "evaluation.benchmark.running": ["benchmark"],
+    "evaluation.ratings": ["corpus_stats"],
     "evaluation.realism": ["Bigram", "cross_validate", "realism"],
     "evaluation.scores": ["evaluate"],
     "fitted": ["Fitted", "save_fitted"],

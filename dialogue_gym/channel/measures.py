@@ -10,7 +10,7 @@ from dialogue_gym.channel.alignment import align
 from dialogue_gym.channel.model import ErrorModel
 from dialogue_gym.channel.replay import replay
 from dialogue_gym.channel.samples import Sample, Samples, decoder
-from dialogue_gym.corpus.stats import corpus_stats
+from dialogue_gym.corpus.stats import describe_corpus
 from dialogue_gym.domains.domain import Domain
 
 SIMULATED_TURNS = 50_000  # at least; this keeps the standard error of an accuracy near 0.002
@@ -40,6 +40,6 @@ def _figures(turns: Iterator[Sample], domain: Domain) -> dict[str, float]:
         )
 
     batches = iter(lambda: [as_turn(sample) for sample in islice(turns, _BATCH)], [])
-    stats = corpus_stats(domain, map(Transcript, batches))
+    stats = describe_corpus(domain, map(Transcript, batches))
     figures = {name: stats[name] for name in _STATS} | {name: n / stats["user_turns"] for name, n in totals.items()}
     return {name: round(figure, 4) for name, figure in figures.items()}

@@ -38,6 +38,9 @@ _FIGURES = {
     "goal_change": ("dialogues with a goal change", ".1%"),
     "success": ("dialogues that succeeded", ".1%"),
     "reply_classes": ("classes of system reply", ","),
+    "rated_dialogues": ("dialogues with a rating", ","),
+    "rating_correlation": ("correlation of the score with the rating", ".3f"),
+    "classic_rating_correlation": ("the same for the classic score", ".3f"),
 }
 _PLACES = {"system": "system acts", "user": "user acts", "nbest": "n-best lists", "goals": "goals"}
 _MAX_SHOWN = 8
@@ -77,7 +80,8 @@ def dihana(
 @app.command()
 def stats(file: Annotated[Path, typer.Argument(help="A corpus file.")], as_json: Json = False) -> None:
     """Check a corpus and describe it."""
-    from dialogue_gym.corpus import Corpus, corpus_stats
+    from dialogue_gym.corpus import Corpus
+    from dialogue_gym.evaluation.ratings import corpus_stats
 
     corpus = Corpus(file)
     _report({"name": corpus.name, **corpus_stats(corpus.domain, with_progress(corpus))}, as_json)
@@ -123,11 +127,12 @@ def _finish_import(
     overwrite: bool,
     as_json: bool,
 ) -> None:
-    from dialogue_gym.corpus import corpus_stats, write_corpus
+    from dialogue_gym.corpus import write_corpus
+    from dialogue_gym.corpus.stats import describe_corpus
 
     name = f"{domain.name}-{split.lower()}"
     write_corpus(out, domain, transcripts, name, overwrite, source)
-    _report({"name": name, "file": str(out), **corpus_stats(domain, transcripts)}, as_json)
+    _report({"name": name, "file": str(out), **describe_corpus(domain, transcripts)}, as_json)
     if not as_json:
         print(f"Wrote {out}")
 
@@ -139,7 +144,7 @@ def _report(figures: dict[str, Any], as_json: bool) -> None:
         print(json.dumps(figures))
         return
     print(tidy(figures["name"]))
-    known = [(title, figures[key], style) for key, (title, style) in _FIGURES.items() if figures[key] is not None]
+    known = [(title, figures[key], style) for key, (title, style) in _FIGURES.items() if figures.get(key) is not None]
     print_table(None, ([f"  {title}", format(figure, style)] for title, figure, style in known))
     for side, counts in figures["acts"].items():
         rare = figures["rare_acts"][side]

@@ -3,7 +3,6 @@
 from dialogue_gym.corpus.dihana.importer import read_dihana
 from dialogue_gym.corpus.dstc2.importer import read_dstc2
 from dialogue_gym.corpus.reading import Corpus
-from dialogue_gym.corpus.stats import corpus_stats
 from dialogue_gym.corpus.writing import append_dialogue, write_corpus
 
-__all__ = ["Corpus", "append_dialogue", "corpus_stats", "read_dihana", "read_dstc2", "write_corpus"]
+__all__ = ["Corpus", "append_dialogue", "read_dihana", "read_dstc2", "write_corpus"]

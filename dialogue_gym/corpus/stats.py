@@ -16,8 +16,8 @@ NO_SLOT = "(no slot)"
 _ActCounts = Counter[tuple[Item, ...]]
 
 
-def corpus_stats(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
-    """The figures of `corpus stats`, in one pass. A share is None where the corpus has nothing to take it from."""
+def describe_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
+    """The figures of `corpus stats` that need no scorer. A share is None where there is nothing to take it from."""
     acts: dict[str, _ActCounts] = {place: Counter() for place in ("system", "user", "nbest", "goals")}
     changes: Counter[bool | None] = Counter()
     successes: Counter[bool | None] = Counter()

@@ -11,4 +11,5 @@ class Prices(NamedTuple):
     detail: float = 0.0
 
 
+# `estimation/prices.py` fits these on DSTC2's training calls.
 SCORINGS = {"caller": Prices(lapse=3.0, value=0.18, detail=0.38), "turns": Prices()}

@@ -3,8 +3,9 @@ from collections import Counter
 
 import pytest
 
+from dialogue_gym import corpus_stats
 from dialogue_gym.acts.transcript import Goal
-from dialogue_gym.corpus import Corpus, corpus_stats, read_dihana
+from dialogue_gym.corpus import Corpus, read_dihana
 from dialogue_gym.corpus.dihana import values
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.errors import InputError

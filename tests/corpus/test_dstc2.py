@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from dialogue_gym import corpus_stats
 from dialogue_gym.acts.transcript import Goal, Outcome
-from dialogue_gym.corpus import Corpus, corpus_stats, read_dstc2
+from dialogue_gym.corpus import Corpus, read_dstc2
 from dialogue_gym.corpus.dstc2 import acts
 from dialogue_gym.corpus.dstc2.files import OwnAct, read_download
 from dialogue_gym.errors import InputError

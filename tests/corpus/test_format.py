@@ -10,9 +10,10 @@ from threading import Thread
 import numpy as np
 import pytest
 
+from dialogue_gym import corpus_stats
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Calendar, Goal, Outcome, Transcript, Turn
-from dialogue_gym.corpus import Corpus, append_dialogue, corpus_stats, records, write_corpus
+from dialogue_gym.corpus import Corpus, append_dialogue, records, write_corpus
 from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Patience
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data, save_domain

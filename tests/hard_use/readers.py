@@ -14,7 +14,8 @@ import onnx
 import yaml
 
 import dialogue_gym as dg
-from dialogue_gym.corpus import Corpus, corpus_stats, write_corpus
+from dialogue_gym import corpus_stats
+from dialogue_gym.corpus import Corpus, write_corpus
 from dialogue_gym.corpus.records import dialogue_line
 from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot
 from dialogue_gym.domains.drafting import draft_domain

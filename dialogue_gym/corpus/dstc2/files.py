@@ -52,6 +52,7 @@ class LogTurn(_Part):
     """What the system said in one turn, and what it then heard."""
 
     system: tuple[OwnAct, ...] = _at("output", "dialog-acts")
+    start_time: float | None = _at("output", "start-time", default=None)  # in seconds
     hypotheses: list[Hypothesis] = _at("input", "live", "slu-hyps")
     word_hypotheses: list[WordHypothesis] = _at("input", "live", "asr-hyps", default=[])
 
@@ -80,6 +81,7 @@ class Label(_Part):
     constraints: list[tuple[str, str]] = _at("task-information", "goal", "constraints")
     requests: tuple[str, ...] = _at("task-information", "goal", "request-slots")
     success: bool | None = _at("task-information", "feedback", "success", default=None)
+    questionnaire: list[tuple[str, str | None]] = _at("task-information", "feedback", "questionnaire", default=[])
 
 
 class Ontology(_Part):

@@ -19,6 +19,8 @@ from dialogue_gym.errors import InputError, unknown
 SOURCE = "DSTC2 (Henderson, Thomson and Williams 2014), github.com/matthen/dstc"
 SPLITS = ("train", "dev", "test")
 _NAME = "dstc2"
+_RATED = "The system understood me well."
+_RATINGS = ("strongly disagree", "disagree", "slightly disagree", "slightly agree", "agree", "strongly agree")
 
 
 def read_dstc2(
@@ -72,6 +74,7 @@ def _transcript(log: Log, label: Label) -> Transcript:
         "speaker": log.caller_id,
         "acoustic_condition": log.system_specific.get("acoustic-condition"),
         "dialogue_manager": log.system_specific.get("dialog-manager"),
+        "rating": _rating(label),
     }
     return Transcript(
         turns,
@@ -81,6 +84,14 @@ def _transcript(log: Log, label: Label) -> Transcript:
         id=log.session_id,
         notes={key: value for key, value in notes.items() if isinstance(value, str | int | float)},
     )
+
+
+def _rating(label: Label) -> int | None:
+    """From 1 to 6."""
+    answer = dict(label.questionnaire).get(_RATED)
+    if answer and answer not in _RATINGS:
+        raise unknown("rating", answer, _RATINGS)
+    return _RATINGS.index(answer) + 1 if answer else None
 
 
 def _word_nbest(hypotheses: list[WordHypothesis]) -> WordNBest:
