@@ -58,7 +58,7 @@ def garble(turn):
     return turn.user, turn.random(1)[:, 0]
 
 
-EVERY_PART = [{"domain": domain, "user": "mixed"} for domain in ("towninfo", "appointment", "railway")]
+EVERY_PART = [{"domain": domain, "user": "crowd"} for domain in ("towninfo", "appointment", "railway")]
 EVERY_PART += [{"error_model": name, "error_rate": (0.1, 0.6)} for name in (*BUILT_IN_ERROR_MODELS, garble)]
 EVERY_PART += [{"tracker": name} for name in (*TRACKERS, Averaging)]
 EVERY_PART += [{"observation": name} for name in OBSERVATIONS] + [{"actions": name} for name in ACTIONS]
@@ -145,7 +145,7 @@ def test_a_pickled_state_carries_the_dialogue_and_the_later_ones_into_a_new_envi
     assert same(fresh.reset(), env.reset())
 
 
-@pytest.mark.parametrize("options", [{"user": "mixed"}, {"user": Rambler}, {"error_model": garble}], ids=label)
+@pytest.mark.parametrize("options", [{"user": "crowd"}, {"user": Rambler}, {"error_model": garble}], ids=label)
 def test_one_dialogue_goes_into_every_row_and_a_seed_gives_each_another_future(options):
     env, rows = gym.make(TOWN, **options).unwrapped, gym.make_vec(TOWN, 16, render_mode="ansi", **options)
     env.reset(seed=0), env.step(0)

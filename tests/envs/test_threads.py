@@ -22,6 +22,7 @@ CASES = [
     (ID, {"tracker": "buds", "observation": "nbest", "error_model": "dstc2"}),
     (ID, {"error_model": "words", "reward": lambda turn: -np.ones(len(turn.done))}),
     ("DialogueGym/Appointment-Mixed-v1", {"observation": "acts", "actions": "full"}),
+    ("DialogueGym/TownInfo-Crowd-v2", {}),
     ("DialogueGym/Railway-Mixed-v0", {"observation": "register", "tracker": "bayes"}),
 ]
 

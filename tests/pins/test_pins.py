@@ -9,7 +9,7 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from invented import DOMAINS, IDS
+from invented import DOMAINS, IDS, V2_IDS
 
 import dialogue_gym as dg
 from dialogue_gym.tasks.state import SITUATIONS
@@ -50,7 +50,7 @@ def digest(arrays):
     return hashlib.sha256(b"".join(map(np.ndarray.tobytes, rounded))).hexdigest()[:12]
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", IDS + V2_IDS)
 def test_observations_masks_and_rewards_are_as_recorded(env_id):
     found = {" ".join(mode): digest(part for _, step in played(env_id, *mode) for part in step) for mode in MODES}
     for policy in ("handcrafted", "wizard"):
