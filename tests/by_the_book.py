@@ -37,7 +37,20 @@ def entities(domain, transcript):
 def is_true(domain, transcript, name, slot, value):
     if slot == "booking":
         return name in free(transcript)
-    return value == name if slot == "name" else value in true_values(domain, transcript, name, slot)
+    if slot == "name":
+        return value == name
+    return any(meets(domain, slot, own, value) for own in true_values(domain, transcript, name, slot))
+
+
+def is_bound(domain, slot, value):
+    return value[0] in "<>" and any(each.bound and each.name == slot for each in domain.slots)
+
+
+def meets(domain, slot, own, wanted):
+    if not is_bound(domain, slot, wanted) or not own[-1].isdigit():
+        return own == wanted
+    amount, limit = (float(text.lstrip("<>=").replace(":", "")) for text in (own, wanted))
+    return wanted[1] == "=" if amount == limit else (amount < limit) == (wanted[0] == "<")
 
 
 def is_denied(domain, transcript, name, denial):
@@ -94,9 +107,10 @@ def succeeded(domain, transcript):
                 denial = None if is_denied(domain, transcript, name, denial) else denial
             if "booking" in shown:
                 booked = shown["booking"] == "final" and accepted and not is_new
-            seen = {s for s in (slots if books else seen | shown.keys()) if s != "name"}
-            seen = {s for s in seen if shown.get(s, wanted.get(s)) == wanted.get(s)}
             unasked = {slot for slot in shown if slots[slot].requestable} - spoken
+            shown = {slot: value for slot, value in shown.items() if not is_bound(domain, slot, value)}
+            seen = {s for s in (slots if books else seen | shown.keys()) if s != "name"}
+            seen = {s for s in seen if s not in shown or (s in wanted and meets(domain, s, shown[s], wanted[s]))}
             for slot in shown.keys() - (unasked if len(unasked) > 2 else set()):
                 answers[offer, slot] = holds(slot, shown[slot])
                 lies -= {(offer, slot)} if holds(slot, shown[slot]) else set()

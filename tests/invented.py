@@ -1,5 +1,7 @@
 """Small domains and ways of playing them, shared by the tests."""
 
+from pathlib import Path
+
 import numpy as np
 
 from dialogue_gym.domains.domain import Domain, GoalSettings, Slot
@@ -10,6 +12,7 @@ V0_IDS, V1_IDS, V2_IDS = (
 )
 IDS = V0_IDS + V1_IDS
 DOMAINS = ["towninfo", "appointment", "railway"]
+FERRIES = str(Path(__file__).parents[1] / "configs" / "example-bounds.yaml")
 
 
 def as_v0(**given):

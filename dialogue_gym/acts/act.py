@@ -21,6 +21,8 @@ MAX_TEXT_LENGTH = 100_000
 _DOUBLE_QUOTED = r'''"(?:[^"\\]|\\.)*+"'''
 _PLAIN = re.compile(r"\w+")
 _BARE_SLOT = re.compile(r"\w++(?:[-./' ]++\w++)*+")  # `price range`, `hotel-area`
+_BOUND = re.compile(r"([<>]=?)([^\s\d=<>]{0,4}\d.*)", re.S)
+_BARE_AMOUNT = re.compile(r"[\w.:-]+")
 _WITHIN_WORDS = ("Mn", "Mc", "Cf")  # Unicode's categories for accents and joiners, which \w leaves out
 
 
@@ -33,12 +35,15 @@ class _Notation(NamedTuple):
 
 
 def _argument(word: str, ends: str) -> re.Pattern[str]:
-    return re.compile(rf"(?P<slot>{word})?\s*+(?:(?P<sign>!?=)\s*+(?P<value>{word}))?\s*+(?P<end>[{ends}])\s*+", re.S)
+    """`word` has STOPS where it lists the marks that end a bare one."""
+    slot, value = word.replace("STOPS", "=!<>"), word.replace("STOPS", "=!")
+    sign = "(?P<sign>!?=|[<>]=?)"
+    return re.compile(rf"(?P<slot>{slot})?\s*+(?:{sign}\s*+(?P<value>{value}))?\s*+(?P<end>[{ends}])\s*+", re.S)
 
 
 _CAMBRIDGE = _Notation(
     re.compile(r"\s*+(\w++)\s*+\(\s*+"),
-    _argument(rf"""(?:{_DOUBLE_QUOTED}|'[^']*+'|[^\s"'=!,()|][^"=!,()|]*+)""", ",)"),
+    _argument(rf"""(?:{_DOUBLE_QUOTED}|'[^']*+'|[^\s"'STOPS,()|][^"STOPS,()|]*+)""", ",)"),
     joiners="|",
     types={},
     values={},
@@ -47,7 +52,7 @@ _NO_MATCH = "inform_no_match"
 # RNNLG writes `?confirm(a='Rosa's';b=y)`, and Alex writes `inform(a="x")&request(b)`.
 _RNNLG_AND_ALEX = _Notation(
     re.compile(r"\s*+\??(\w++)\s*+\(\s*+"),
-    _argument(rf"""(?>{_DOUBLE_QUOTED}|'.*?'(?=\s*+(?:[;,)]|!?=))|[^\s"'=!,;()|][^"=!,;()|]*+)""", ",;)"),
+    _argument(rf"""(?>{_DOUBLE_QUOTED}|'.*?'(?=\s*+(?:[;,)]|!?=))|[^\s"'STOPS,;()|][^"STOPS,;()|]*+)""", ",;)"),
     joiners="|&",
     types=dict.fromkeys((_NO_MATCH, "inform_only_match", "inform_count", "recommend"), "inform")
     | {"goodbye": "bye", "iconfirm": "confreq"},
@@ -56,7 +61,10 @@ _RNNLG_AND_ALEX = _Notation(
 
 
 class Item(NamedTuple):
-    """One piece of a turn. `equal` is false for `slot!=value` and for the value that a `deny` rejects."""
+    """One piece of a turn. `equal` is false for `slot!=value` and for the value that a `deny` rejects.
+
+    A bound is a value that begins with its sign: `inform(price<=20)` is `Item("inform", "price", "<=20")`.
+    """
 
     type: str
     slot: str | None = None
@@ -77,8 +85,9 @@ class Act:
 
     @classmethod
     def parse(cls, text: "str | Act") -> "Act":
-        """Read Cambridge notation, such as `negate(food=thai)` or `thankyou()|bye()`. An `Act` passes through.
+        """Read Cambridge notation, such as `negate(food=thai)`, `inform(price<=20)` or `thankyou()|bye()`.
 
+        An `Act` passes through.
         Text that is not Cambridge notation is read as RNNLG's or Alex's: `?request(a)`, `inform(a='x';b=y)&bye()`.
         """
         if isinstance(text, Act):
@@ -114,6 +123,17 @@ class Act:
 
     def __repr__(self) -> str:
         return f"Act.parse({str(self)!r})"
+
+
+def split_bound(value: str) -> tuple[str, str]:
+    """A value's sign and the rest: `<=20` gives ("<=", "20"). The sign is empty unless the value is a bound."""
+    found = _BOUND.fullmatch(value)
+    return (found[1], found[2]) if found else ("", value)
+
+
+def pair_text(slot: str, value: str) -> str:
+    """`food=thai` or `price<=20`, with nothing quoted."""
+    return slot + ("" if split_bound(value)[0] else "=") + value
 
 
 def _printable(items: list[Item]) -> Iterator[Item]:
@@ -154,6 +174,8 @@ def _parse_group(text: str, position: int, notation: _Notation, items: list[Item
             raise _malformed(text, position, "slot, slot=value or ')'; quote text that holds = ! , | ( or )")
         slot, value = _slot_name(argument["slot"]), _unquote(argument["value"])
         value = value and notation.values.get(value, value)
+        if argument["sign"] not in (None, "=", "!=") and not split_bound(value := f"{argument['sign']}{value}")[0]:
+            raise _malformed(text, argument.start("value"), f"a number or a time after {argument['sign']}")
         closed = argument["end"] == ")"
         if slot is None and value is None:
             if not (first and closed):
@@ -168,14 +190,13 @@ def _parse_group(text: str, position: int, notation: _Notation, items: list[Item
 
 
 def _slot_name(word: str | None) -> str | None:
-    """Without quotes it has to be words, or `price<20` and `food:thai` would pass for slots."""
+    """Without quotes it has to be words, or `price~20` and `food:thai` would pass for slots."""
     name = _unquote(word)
     if word is None or name is None or word[0] in "\"'" or _PLAIN.fullmatch(name):
         return name
     if not _BARE_SLOT.fullmatch("".join(sign for sign in name if unicodedata.category(sign) not in _WITHIN_WORDS)):
-        raise InputError(
-            f"malformed slot {name[:80]!r}: the only operators are = and !=; quote a slot that has signs in its name"
-        )
+        problem = "the only operators are =, !=, <=, >=, < and >; quote a slot that has signs in its name"
+        raise InputError(f"malformed slot {name[:80]!r}: {problem}")
     return name
 
 
@@ -203,9 +224,16 @@ def _print_group(kind: str, items: list[Item]) -> str:
         if item.value is None:
             arguments.append(_quote(item.slot))
         else:
-            arguments.append(_quote(item.slot) + ("=" if item.equal or rejects else "!=") + _quote(item.value))
+            arguments.append(_quote(item.slot) + _print_value(item.value, item.equal or rejects))
             rejects = False
     return f"{kind}({','.join(arguments)})"
+
+
+def _print_value(value: str, equal: bool) -> str:
+    sign, amount = split_bound(value)
+    if sign and equal:
+        return sign + (amount if _BARE_AMOUNT.fullmatch(amount) else _quote(amount))
+    return ("=" if equal else "!=") + _quote(value)
 
 
 def _malformed(text: str, position: int, expected: str) -> InputError:

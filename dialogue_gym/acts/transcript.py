@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from html import escape
 
-from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.act import Act, pair_text
 
 SUCCESS_BONUS = 20
 NBest = list[tuple[Act, float]]
@@ -27,7 +27,7 @@ class Calendar:
 
 @dataclass(frozen=True)
 class Goal:
-    """What the user wants, as in `Goal({"food": "Thai"}, ("phone",))`.
+    """What the user wants, as in `Goal({"food": "Thai", "price": "<=20"}, ("phone",))`.
 
     `constraints` maps slots to values, and `requests` has the slots that the user wants to know, both in the order in
     which it has them in mind. In a schedule task, `calendar` says when the user is free.
@@ -135,7 +135,7 @@ def printable(text: str) -> str:
 
 
 def _constraints(constraints: dict[str, str]) -> str:
-    return printable(", ".join(f"{slot}={value}" for slot, value in constraints.items()))
+    return printable(", ".join(pair_text(*pair) for pair in constraints.items()))
 
 
 def _calendar_lines(user: Calendar, system: Calendar) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from dialogue_gym.acts.act import DONTCARE_TEXT, Act
+from dialogue_gym.acts.act import DONTCARE_TEXT, Act, pair_text
 from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome
 from dialogue_gym.domains.coded.calendar import DAYS
 from dialogue_gym.domains.domain import Domain
@@ -33,7 +33,7 @@ def goal_card(goal: Goal, domain: Domain) -> Iterator[str]:
 
 def wishes(goal: Goal) -> str:
     """The goal's constraints on one line, or "anything" if it has none."""
-    return ", ".join(f"{slot}={value}" for slot, value in goal.constraints.items()) or "anything"
+    return ", ".join(pair_text(*pair) for pair in goal.constraints.items()) or "anything"
 
 
 def goal_changes(goal: Goal, changed: Goal) -> str:
@@ -42,7 +42,7 @@ def goal_changes(goal: Goal, changed: Goal) -> str:
     for slot in goal.constraints | changed.constraints:
         old, new = goal.constraints.get(slot), changed.constraints.get(slot)
         if old != new:
-            parts.append(f"{slot}={new or DONTCARE_TEXT}" + (f" in place of {old}" if old else " as well"))
+            parts.append(pair_text(slot, new or DONTCARE_TEXT) + (f" in place of {old}" if old else " as well"))
     return ", ".join(parts + [f"ask for {slot} as well" for slot in changed.requests if slot not in goal.requests])
 
 

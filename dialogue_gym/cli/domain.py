@@ -103,6 +103,9 @@ def _show(summary: dict[str, Any]) -> None:
 def _role(name: str, summary: dict[str, Any]) -> str:
     slot = summary["slots"][name]
     roles = ["required" if slot["required"] else "constraint"] * (name in summary["constraints"])
+    if slot["bound"]:
+        roles += [{"either": "at most or at least"}.get(slot["bound"], slot["bound"].replace("_", " "))]
+        roles += [f"in {slot['unit']}"] * (slot["unit"] is not None)
     roles += ["requestable"] * (name in summary["requestable"])
     roles += [f"default {slot['default']}"] * (slot["default"] is not None)
     roles += [f"only with {parent}={'/'.join(values)}" for parent, values in (slot["only_with"] or {}).items()]

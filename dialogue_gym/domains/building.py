@@ -5,11 +5,14 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import ne
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.domains.bounds.amounts import MINUTES_A_DAY, unit_key
+from dialogue_gym.domains.bounds.columns import Amounts, encode_amounts, past_midnight, read_column
 from dialogue_gym.domains.checks import check_domain, check_goals_possible, check_slot_count, check_value_count
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import DomainSpec, SlotSpec
@@ -52,21 +55,28 @@ def build_domain(
         is_booking = traits.books and len(slots) == len(specs) - 1
         cells = () if table is None else [""] * rows if is_booking else _cells_of(name, slot_spec, table, place)
         column: Column
+        _check_bound_fields(name, slot_spec, table, place)
+        unit, said = slot_spec.unit, []
         if name == NAME_SLOT and rows:
             values, column = _unique_names(cells), [(row,) for row in range(rows)]
+            said = _name_notes(cells, values) if notes is not None else []
+        elif slot_spec.bound and table is not None:
+            amounts, said = _amounts(name, specs, table, source)
+            values, column = encode_amounts(amounts, slot_spec.bound, slot_spec.step, place)
+            unit = unit or amounts.unit
         else:
             parts, changes = _parts(name, cells, slot_spec, _named_values(name, specs), place)
             values, column = _encode(name, cells, parts, slot_spec, place)
+            said = changes + _value_notes(name, parts, slot_spec, values) if notes is not None else []
         if notes is not None and rows:
-            is_name = name == NAME_SLOT
-            notes += _name_notes(cells, values) if is_name else changes + _value_notes(name, parts, slot_spec, values)
+            notes += said
         if name != NAME_SLOT and not (
             slot_spec.constraint or slot_spec.requestable or is_booking or traits.has_calendar
         ):
             raise InputError(f"{place}: has no role; add 'constraint: true' or 'requestable: true', or remove it")
-        roles = slot_spec.model_dump(include={"constraint", "requestable", "required", "weight"})
+        roles = slot_spec.model_dump(include={"constraint", "requestable", "required", "weight", "bound"})
         default = None if slot_spec.default is None else _spelt([slot_spec.default], values)[0]
-        slots.append(Slot(name, values, default=default, **roles))
+        slots.append(Slot(name, values, default=default, unit=unit, **roles))
         columns.append(column)
     slots = [_with_dependency(slot, specs[slot.name], slots) for slot in slots]
     cells_array, more_cells = _arrays(columns, rows)
@@ -133,6 +143,52 @@ def _cells_of(name: str, spec: SlotSpec, table: Table, place: str) -> Sequence[C
     if name == NAME_SLOT and spec.column is None:
         return [""] * len(table)
     raise InputError(f"{place}: in {table.source}, {unknown('column', spec.column or name, table.columns)}")
+
+
+def _check_bound_fields(name: str, spec: SlotSpec, table: Table | None, place: str) -> None:
+    given = spec.model_dump(exclude_defaults=True).keys()
+    if not spec.bound and (stray := given & {"step", "decimal", "follows"}):
+        raise InputError(f"{place}.{min(stray)}: only a slot with a 'bound' has this; add one, or remove it")
+    if spec.bound and (stray := given & {"values", "separator", "exact", "flag", "wildcard"}):
+        raise InputError(
+            f"{place}.{min(stray)}: a slot with a 'bound' has one amount in each cell; remove one of the two"
+        )
+    if spec.bound and (table is None or name == NAME_SLOT):
+        raise InputError(f"{place}.bound: only a table's column of numbers or times can have one; remove it")
+
+
+def _amounts(name: str, specs: dict[str, SlotSpec], table: Table, source: str) -> tuple[Amounts, list[str]]:
+    """The column of a slot that has a bound, and notes on how it was read."""
+
+    def read(slot: str) -> Amounts:
+        place = f"{source}: slots.{slot}"
+        return read_column(_cells_of(slot, specs[slot], table, place), specs[slot].decimal, place)
+
+    spec, amounts, place, notes = specs[name], read(name), f"{source}: slots.{name}", []
+    if spec.unit and amounts.is_time:
+        raise InputError(f"{place}.unit: a time of day has none; remove it")
+    if spec.unit and amounts.unit and unit_key(spec.unit) != unit_key(amounts.unit):
+        notes.append(f"Took the cells of {name}, which say {quoted(amounts.unit)}, to be in {quoted(spec.unit)}.")
+    if amounts.is_time and spec.step and spec.step % 1:
+        raise InputError(f"{place}.step: for times of day it is in whole minutes, such as 30")
+    cells = zip(_cells_of(name, spec, table, place), amounts.sizes, strict=True)
+    if blank := [quoted(text) for text in dict.fromkeys(cell_text(c) for c, size in cells if size is None) if text]:
+        notes.append(f"Took {some(blank)} in {name} for an empty cell, which meets no bound.")
+    if spec.follows is None:
+        return amounts, notes
+    if spec.follows not in specs.keys() - {name}:
+        raise InputError(f"{place}.follows: {unknown('slot', spec.follows, specs.keys() - {name})}")
+    if specs[spec.follows].follows or not amounts.is_time or not (earlier := read(spec.follows)).is_time:
+        raise InputError(f"{place}.follows: both slots must hold times of day, and {spec.follows} must follow none")
+    later = past_midnight(amounts, earlier)
+    if any(size is not None and size >= 2 * MINUTES_A_DAY for size in later.sizes):
+        raise InputError(f"{place}.follows: a time would fall after the next day; remove 'follows'")
+    if moved := sum(map(ne, later.sizes, amounts.sizes)):
+        notes.append(
+            f"Took {name} to be on the next day where it is before {spec.follows}, as in {moved:,} of the rows. "
+            "To keep it on the same day, remove its 'follows'."
+        )
+    return later, notes
 
 
 def _unique_names(cells: Sequence[Cell]) -> tuple[str, ...]:

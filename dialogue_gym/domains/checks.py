@@ -6,6 +6,7 @@ from collections.abc import Container
 import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.domains.bounds.scale import MAX_ROUND_BOUNDS, SIGNS, scale_of, scale_values
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.language.templates import check_templates
 from dialogue_gym.domains.language.wordings import check_wordings
@@ -78,7 +79,9 @@ def check_goals_possible(domain: Domain, source: str, listed: Container[str] = (
 
 
 def _check_slot(slot: Slot, place: str) -> None:
-    if slot.constraint:
+    if slot.bound or slot.unit:
+        _check_bound(slot, place)
+    elif slot.constraint:
         check_value_count(len(slot.values), place)
     distinct = set(slot.values)
     if len(distinct) < len(slot.values):
@@ -91,6 +94,21 @@ def _check_slot(slot: Slot, place: str) -> None:
         raise InputError(f"{place}.default: {unknown('value', slot.default, slot.values)}")
 
 
+def _check_bound(slot: Slot, place: str) -> None:
+    if not (scale := scale_of(slot)):
+        raise InputError(f"{place}.unit: only a slot with a 'bound' has this; add one, or remove it")
+    if not slot.constraint:
+        raise InputError(f"{place}.bound: only a constraint is searched by; add 'constraint: true', or remove it")
+    if slot.default is not None:
+        raise InputError(f"{place}.default: a slot with a 'bound' has none; remove it")
+    check_value_count(len(scale.amounts), place)
+    bounds, amounts = scale.round_bounds, sorted(set(scale.amounts))
+    signs = SIGNS.get(str(slot.bound), ())
+    is_whole = amounts and len(bounds) <= MAX_ROUND_BOUNDS and {bound.sign for bound in bounds} == set(signs)
+    if not is_whole or slot.values != scale_values(sorted(bounds), amounts, scale.is_time):
+        raise InputError(f"{place}.values: not those of a slot with a bound; load the domain from its file and table")
+
+
 def _check_dependency(slot: Slot, slots: dict[str, Slot], place: str) -> None:
     if slot.only_with is None:
         return
@@ -99,6 +117,8 @@ def _check_dependency(slot: Slot, slots: dict[str, Slot], place: str) -> None:
         raise InputError(f"{place}: {unknown('slot', parent, slots)}")
     if not slots[parent].constraint:
         raise InputError(f"{place}: {parent!r} must be a constraint; add 'constraint: true' to it")
+    if slots[parent].bound:
+        raise InputError(f"{place}: {parent!r} has a 'bound', so no slot can depend on its values")
     if not wanted:
         raise InputError(f"{place}: list at least one value of {parent!r}")
     if missing := set(wanted).difference(slots[parent].values):
@@ -139,6 +159,11 @@ def _check_cells(domain: Domain, source: str) -> None:
         raise InputError(f"{source}: cells: an index is outside the values of {domain.slots[outside.argmax()].name!r}")
     if not np.array_equal(cells[:, 0], np.arange(len(cells))):
         raise InputError(f"{source}: cells: entity i must have name i")
+    for number, one in enumerate(domain.slots):
+        if (scale := scale_of(one)) and (
+            number in more[:, 1] or not np.isin(cells[:, number], [EMPTY_CELL, *scale.own]).all()
+        ):
+            raise InputError(f"{source}: cells: each cell of {one.name!r} must hold one amount, and no bound")
     entity, slot, value = more.T
     if (more < 0).any() or (entity >= len(cells)).any() or (slot >= len(sizes)).any() or (value >= sizes[slot]).any():
         raise InputError(f"{source}: more_cells: an entity, slot or value is out of range")
@@ -165,5 +190,5 @@ def _check_schedule(domain: Domain, source: str) -> None:
         if len(slot.values) != count:
             raise InputError(f"{place}.values: the {meaning} needs {count} values, not {len(slot.values)}")
         is_date = slot is not domain.slots[-1]
-        if slot.constraint != is_date or slot.requestable != is_date:
+        if slot.bound or slot.constraint != is_date or slot.requestable != is_date:
             raise InputError(f"{place}: the {meaning} needs constraint and requestable both {str(is_date).lower()}")

@@ -29,6 +29,8 @@ class Slot:
     default: str | None = None  # what the system assumes until it hears otherwise
     weight: float = 1.0  # how often, relative to other slots, a goal draws it
     only_with: tuple[str, tuple[str, ...]] | None = None  # applies only where that slot has one of those values
+    bound: str | None = None  # at_most, at_least or either, if users want a bound; see `bounds/scale.py` for its values
+    unit: str | None = None  # of its amounts, such as km or €
 
 
 @dataclass(frozen=True)

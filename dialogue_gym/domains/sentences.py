@@ -6,8 +6,10 @@ from datetime import date
 from string import Template
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
+from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.language.clauses import Clause, clause_for
+from dialogue_gym.domains.language.comparisons import question_for, spoken_value
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
 from dialogue_gym.domains.tables.table import tidy
@@ -97,6 +99,9 @@ class _Speaker:
     def _help(self, name: str | None) -> str:
         if (slot := self._slots.get(name or "")) and slot.constraint:
             values = [self._spoken(value) for value in slot.values[:_MOST_LISTED]]
+            if slot.bound:  # two examples, from a third and two thirds of the way
+                bounds = wished_values(slot)
+                values = list(dict.fromkeys(f'"{spoken_value(slot, bounds[len(bounds) * at // 3])}"' for at in (1, 2)))
             return self._fill("options", name, values=self._joined(["yes", "no"] if yes_and_no(slot) else values, "or"))
         if self._domain.traits.has_calendar and "help" not in self._domain.templates:
             return _CALENDAR_HELP
@@ -153,7 +158,7 @@ class _Speaker:
         for item in facts:
             if item not in constraints and item not in clauses:
                 kind = "missing" if item.value == MISSING_TEXT else "answer"
-                yield self._fill(kind, item.slot, name=name, value=str(item.value))
+                yield self._fill(kind, item.slot, name=name, value=self._with_unit(item))
 
     def _date(self, half_day: re.Match[str], *kinds: str) -> dict[str, str]:
         weekdays, days, months, times = self._domain.slots[2:-1]
@@ -193,15 +198,19 @@ class _Speaker:
         if (clause := self._clause(item.slot, item.value, "phrase")) and not clause.subject:
             return clause.predicate.removeprefix("is ").removeprefix("has ")
         kind = "dontcare" if item.value == DONTCARE_TEXT else "phrase"
-        return self._fill(kind, item.slot, value=self._spoken(str(item.value)))
+        return self._fill(kind, item.slot, value=self._spoken(self._with_unit(item)))
 
     def _choice(self, item: Item) -> str:
         """The value alone, where the domain has no phrase for it."""
         clause = self._clause(item.slot, item.value, "select")
-        return str(item.value) if clause and clause.subject else self._phrase(item)
+        is_bare = clause and (clause.subject or self._slots[str(item.slot)].bound)
+        return self._with_unit(item) if is_bare else self._phrase(item)
 
     def _value(self, item: Item) -> str:
-        return self._phrase(item) if item.value == DONTCARE_TEXT else str(item.value)
+        return self._phrase(item) if item.value == DONTCARE_TEXT else self._with_unit(item)
+
+    def _with_unit(self, item: Item) -> str:
+        return spoken_value(self._slots[item.slot], str(item.value)) if item.slot in self._slots else str(item.value)
 
     def _spoken(self, value: str, *kinds: str) -> str:
         """In a calendar, "am" is the morning, unless the domain has a template of these kinds."""
@@ -215,6 +224,10 @@ class _Speaker:
             return Template(_WITH_A_CLAUSE[kind]).substitute(clause=clause.relative())
         if kind in _WITH_A_TRAIT and (clause := self._clause(slot, None, kind)):
             return Template(_WITH_A_TRAIT[kind]).substitute(values, trait=clause.predicate)
+        is_own = kind in own or f"{kind}({slot})" in own
+        asked = self._slots.get(slot or "") if kind == "request" and not is_own else None
+        if asked and (question := question_for(asked, self._fill("slot", slot))):
+            return question
         if slot is not None:
             values["slot"] = self._plain_name(slot) if kind == "slot" else self._fill("slot", slot)
         return Template(own.get(f"{kind}({slot})") or own.get(kind) or TEMPLATES[kind].text).substitute(values)

@@ -1,6 +1,7 @@
 """The fields of a domain file."""
 
-from typing import Annotated, Any
+from decimal import Decimal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
@@ -8,7 +9,7 @@ from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Domain, GoalSet
 from dialogue_gym.domains.tables.table import Layout
 from dialogue_gym.domains.traits import known_task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which only adds fields to version 1
 
 
 def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
@@ -58,6 +59,8 @@ class SlotSettings(Section):
     default: str | None = Slot.default
     weight: float = Field(default=Slot.weight, ge=0, le=1e6)
     only_with: dict[str, Texts] | None = Field(default=None, min_length=1, max_length=1)
+    bound: Literal["at_most", "at_least", "either"] | None = None
+    unit: str | None = Field(default=None, min_length=1, max_length=40)
 
 
 class SlotWords(SlotSettings):
@@ -79,6 +82,10 @@ class SlotSpec(SlotWords):
     exact: bool = False  # values that differ only in letter case or trailing zeros stay apart
     flag: Texts = ()  # the marks that mean yes, in a column where a blank means no
     wildcard: Texts = ()  # what a cell says if it matches every value
+    # With `bound`
+    step: Decimal | None = Field(default=None, gt=0, max_digits=20)  # between round bounds; for times, in minutes
+    decimal: Literal[".", ","] | None = None
+    follows: str | None = None  # a time that is earlier than that slot's is on the next day
 
 
 class GoalSpec(Section):
@@ -117,8 +124,8 @@ class DomainSettings(Section):
     @field_validator("version")
     @classmethod
     def _known_version(cls, version: int) -> int:
-        if version != FORMAT_VERSION:
-            raise ValueError(f"this release reads version {FORMAT_VERSION}, not {version}; upgrade dialogue-gym")
+        if not 1 <= version <= FORMAT_VERSION:
+            raise ValueError(f"this release reads versions 1 to {FORMAT_VERSION}, not {version}; upgrade dialogue-gym")
         return version
 
     def domain_fields(self, fallback_name: str) -> dict[str, Any]:

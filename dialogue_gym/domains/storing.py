@@ -10,13 +10,14 @@ from pydantic import Field
 
 from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, Domain, Slot
-from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSettings, SlotSettings, SlotWords
+from dialogue_gym.domains.spec import DomainSettings, SlotSettings, SlotWords
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import write_text
 from dialogue_gym.reading.validation import validate
 
 STORED_FORMAT = "dialogue-gym domain"
 
+_SINCE_VERSION_2 = ("bound", "unit")  # fields of a slot, which are left out unless they are set
 _Index = Annotated[int, Field(ge=EMPTY_CELL, le=MAX_ENTITIES)]
 
 
@@ -35,7 +36,7 @@ def domain_to_data(domain: Domain) -> dict[str, Any]:
     """The whole domain, entities included, as plain data for JSON."""
     return {
         "format": STORED_FORMAT,
-        "version": FORMAT_VERSION,
+        "version": version_of(domain),
         **settings_to_data(domain),
         "slots": [
             {"name": slot.name, **slot_to_data(slot), "cells": domain.cells[:, index].tolist()}
@@ -44,6 +45,11 @@ def domain_to_data(domain: Domain) -> dict[str, Any]:
         ],
         "more_cells": domain.more_cells.tolist(),
     }
+
+
+def version_of(domain: Domain) -> int:
+    """The oldest version of the format that can hold the domain, so that it is stored, and hashed, as it always was."""
+    return 2 if any(slot.bound for slot in domain.slots) else 1
 
 
 def settings_to_data(domain: Domain) -> dict[str, Any]:
@@ -73,6 +79,7 @@ def _lists(texts: dict[str, tuple[str, ...]]) -> dict[str, list[str]]:
 def slot_to_data(slot: Slot) -> dict[str, Any]:
     """A slot's settings as plain data, without its name."""
     data = {field: getattr(slot, field) for field in SlotSettings.model_fields}
+    data = {field: value for field, value in data.items() if value is not None or field not in _SINCE_VERSION_2}
     only_with = {slot.only_with[0]: list(slot.only_with[1])} if slot.only_with else None
     return data | {"values": list(slot.values), "only_with": only_with}
 

@@ -2,9 +2,14 @@
 
 from typing import Any
 
-from dialogue_gym.domains.domain import EMPTY_CELL, Domain
+from dialogue_gym.domains.bounds.scale import scale_of
+from dialogue_gym.domains.domain import EMPTY_CELL, Domain, Slot
 
 _EXAMPLES = 4
+
+
+def _own_values(slot: Slot) -> tuple[str, ...]:
+    return slot.values[scale.own.start : scale.own.stop] if (scale := scale_of(slot)) else slot.values
 
 
 def summarise(domain: Domain) -> dict[str, Any]:
@@ -19,12 +24,14 @@ def summarise(domain: Domain) -> dict[str, Any]:
         "requestable": [slot.name for slot in domain.slots if slot.requestable],
         "slots": {
             slot.name: {
-                "values": len(slot.values),
+                "values": len(_own_values(slot)),
                 "empty_cells": empty,
                 "required": slot.required,
                 "default": slot.default,
                 "only_with": {slot.only_with[0]: list(slot.only_with[1])} if slot.only_with else None,
-                "examples": list(slot.values[:_EXAMPLES]),
+                "examples": list(_own_values(slot)[:_EXAMPLES]),
+                "bound": slot.bound,
+                "unit": slot.unit,
             }
             for slot, empty in zip(domain.slots, missing, strict=True)
         },

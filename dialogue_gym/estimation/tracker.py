@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from dialogue_gym.acts.coded import NO_VALUE
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus.memory import CorpusSource, open_corpus
+from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.evaluation.tracking import Recording, accuracies, recordings
 from dialogue_gym.fitted import CorpusNote, Fitted
@@ -61,7 +62,7 @@ def fit_tracker(
 
 def _log_likelihood(domain: Domain, part: Recording, states: np.ndarray) -> float:
     labels, belief = part.labels, states["belief"]
-    values = np.array([len(domain.slots[slot].values) for slot in part.constraints])
+    values = np.array([len(wished_values(domain.slots[slot])) for slot in part.constraints])
     heard = np.einsum("tsv,tsv->ts", belief["p"], belief["value"] == labels[..., None])
     chances = np.where(labels == NO_VALUE, states["unstated"], heard + states["doubt"] / (values + 1))
     return float(np.log(chances + _OUTLIERS).sum())

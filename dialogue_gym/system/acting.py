@@ -113,6 +113,7 @@ def _inform(
     carried = 0 if following_up and not traits.answers_carry_constraints else wanted.slots
     answers = command.answers if found and (kind == ANSWER or kind == DESCRIBE) else 0
     rest = carried | answers | (attributes(db, calendar, entity) if found and kind == DESCRIBE else 0)
+    carried &= ~db.ontology.bounded if found else -1  # an entity has an amount of its own
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)

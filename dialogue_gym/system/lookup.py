@@ -36,6 +36,8 @@ def look_up(
         system.useful = system.applicable & ~system.settled & system.varying
     if recheck and system.offered != NO_ENTITY:
         system.offer_fits = system.offered < ontology.entity_count and not unmet(db, calendar, system.offered, wanted)
+        if system.offer_fits and system.said.name == system.offered:  # its own amounts stand for the bounds they meet
+            system.grounded |= system.said.shown & wanted.slots & ontology.bounded & ~system.mentioned
     system.pending = system.requested & ~system.given
 
 

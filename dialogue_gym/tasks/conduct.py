@@ -13,7 +13,7 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Record
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Wanted, unmet
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Wanted, implies, unmet
 
 # A turn is one lapse at most: the first of these that applies.
 LAPSES = Names()
@@ -180,7 +180,7 @@ def _broken_wishes(db: Database, calendar: CodedCalendar, said: Digest, wishes: 
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
-        broken |= bit_if(said.value[slot] >= 0 and said.value[slot] != wishes.value[slot], slot)
+        broken |= bit_if(said.value[slot] >= 0 and not implies(db, slot, said.value[slot], wishes.value[slot]), slot)
     return broken
 
 

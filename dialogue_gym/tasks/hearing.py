@@ -7,7 +7,7 @@ from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
+from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, implies, is_bound, unmet
 from dialogue_gym.tasks.attention import find_flaw
 from dialogue_gym.tasks.claims import something_matches
 from dialogue_gym.tasks.goals.schedule import move_on
@@ -99,6 +99,10 @@ def _take_in_facts(db: Database, mind: Mind) -> None:
     heard = mind.heard
     volunteered = heard.shown & db.ontology.requestable & ~mind.voiced & ~mind.told
     mind.given = heard.shown & ~volunteered if size(volunteered) > MOST_VOLUNTEERED else heard.shown
+    rest = mind.given & db.ontology.bounded
+    while rest:  # "under 20 euros" does not say what it costs
+        mind.given &= ~bit_if(is_bound(db, lowest(rest), heard.value[lowest(rest)]), lowest(rest))
+        rest ^= bit(lowest(rest))
     if heard.shown & mind.booking:
         final = heard.value[lowest(mind.booking)] == FINAL
         mind.booked_unasked = final and not mind.accepted
@@ -151,13 +155,14 @@ def _adds_conditions(db: Database, act: SystemAct) -> bool:
 def _conflicts(db: Database, mind: Mind, slots: int) -> int:
     """Those of the slots that the system gave another value than the goal's. A default is right for a dontcare."""
     wrong, rest = 0, slots & db.ontology.constraints
+    facts = 0 if mind.heard.name == NONE else mind.heard.shown  # an entity's own amount need only meet a bound
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
         said, wanted = mind.heard.value[slot], mind.goal.wanted.value[slot]
         if said == UNKNOWN or wanted == UNKNOWN:
             mind.unsure |= bit(slot)
-        elif said != wanted:
+        elif said != wanted and not (has(facts, slot) and implies(db, slot, said, wanted)):
             harmless = wanted == DONTCARE and said == db.ontology.default[slot] and mind.heard.name != NONE
             wrong |= bit_if(not harmless, slot)
     return wrong

@@ -33,6 +33,7 @@ def bound(db: Database, rules: Rules, mind: Mind) -> None:
     has_cause = mind.fits or mind.heard.about_offer or mind.turned_away  # a question is no cause to drop a wish
     fixed |= 0 if has_cause else goal.wanted.slots
     scope.constraints, scope.loose = ontology.constraints, ~(ontology.required | ontology.parents)
+    scope.bounded = ontology.bounded
     scope.requests = ontology.requestable & applicable & ~already_known | goal.requests
     scope.changes = ontology.constraints & applicable & ~fixed & ~objectives if may_change else 0
     scope.browses = may_change and not traits.answers_carry_constraints
@@ -119,7 +120,8 @@ def _allowed_markers(mind: Mind) -> int:
 def _deniable(mind: Mind) -> int:
     """The slots in which the system has shown a value that the user does not want."""
     heard = mind.heard
-    deniable, rest = 0, mind.wrong & (heard.checked | heard.implied | heard.shown)
+    amounts = heard.shown & mind.scope.bounded if heard.name >= 0 else 0
+    deniable, rest = 0, mind.wrong & (heard.checked | heard.implied | heard.shown) & ~amounts
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)

@@ -140,6 +140,7 @@ class Scope(Record):
     constraints: SlotSet
     requests: SlotSet
     changes: SlotSet  # it may give these a new value unprompted
+    bounded: SlotSet  # it answers an entity's amount with its bound, and does not deny it
     loose: SlotSet  # it gives these up first when nothing matches
     browses: Flag  # it may ask for another entity although this one fits
     by_lookup: Flag  # see `judges_by_lookup`

@@ -143,16 +143,20 @@ def test_their_marks_stay_text_in_cambridge_notation(value):
     assert list(Act.parse(f"inform(a={value})")) == [("inform", "a", value, True)]
 
 
-@pytest.mark.parametrize(
-    "sign", [*"<>~:+*^%≤≥≠≈\uff1d", "<=", ">=", "<>", "==", " < ", " >= ", "~=", "+=", "-=", ":=", "->"]
-)
+@pytest.mark.parametrize("sign", [*"~:+*^%≤≥≠≈\uff1d", "<>", "==", "<<", "<=x ", "~=", "+=", "-=", ":=", "->"])
 @pytest.mark.parametrize("act", ["inform(price{}20)", "request(area,price{}20)", "?confirm(a='x';price{}20)"])
 def test_no_other_operator_becomes_part_of_a_slot(act, sign):
     with pytest.raises(InputError, match="malformed"):
         Act.parse(act.format(sign))
 
 
-@pytest.mark.parametrize("slot", ["<20", "price?", "[price]", "{price}", "-price", "price.", "a\nb", "a\\b", "\u200c"])
+@pytest.mark.parametrize("text", ["inform(price<=20,leave>=10:15)", "deny(stars>3,stars<-2.5)", 'inform(a<="£4")'])
+def test_a_bound_reads_back_as_it_was_written(text):
+    assert str(Act.parse(text)) == text
+    assert Act.parse("inform(price <= 20)").items == (("inform", "price", "<=20", True),)
+
+
+@pytest.mark.parametrize("slot", ["20%", "price?", "[price]", "{price}", "-price", "price.", "a\nb", "a\\b", "\u200c"])
 def test_a_slot_with_signs_needs_quotes(slot):
     with pytest.raises(InputError, match="quote a slot"):
         Act.parse(f"request({slot})")

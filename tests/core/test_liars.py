@@ -7,8 +7,8 @@ from datetime import timedelta
 
 import numba
 import pytest
-from by_the_book import entities, is_denied, succeeded, true_values
-from invented import DOMAINS
+from by_the_book import entities, is_denied, is_true, succeeded, true_values
+from invented import DOMAINS, FERRIES
 
 import dialogue_gym as dg
 
@@ -32,7 +32,13 @@ class Liar:
         return true_values(self.domain, self.call, name, slot.name) - {"not available"}
 
     def other_value(self, name, slot):
-        return self.rng.choice(sorted(set(slot.values) - self.values(name, slot)))
+        false = (value for value in slot.values if not is_true(self.domain, self.call, name, slot.name, value))
+        return self.rng.choice(sorted(false))
+
+    def true_value(self, name, slot):
+        """The user's own bound, where the entity meets it."""
+        is_met = slot.bound and is_true(self.domain, self.call, name, slot.name, self.goal[slot.name])
+        return self.goal[slot.name] if is_met else min(self.values(name, slot))
 
     def nothing_matches(self):
         rng, names = self.rng, list(entities(self.domain, self.call))
@@ -41,7 +47,7 @@ class Liar:
         name = next(fitting, names[0])
         slots = [slot for slot in self.slots if self.values(name, slot)]
         items = inform(
-            *((s.name, min(self.values(name, s))) for s in slots if s.name in self.goal and rng.random() < 0.8)
+            *((s.name, self.true_value(name, s)) for s in slots if s.name in self.goal and rng.random() < 0.8)
         )
         extra = rng.choice(slots)
         if extra.name not in {item.slot for item in items}:
@@ -67,7 +73,7 @@ class Liar:
         asked = [item for item in self.call.turns[-1].user if item.type == "confirm"]
         if not (self.offer and asked):
             return None
-        true = all(item.value in true_values(self.domain, self.call, self.offer, item.slot) for item in asked)
+        true = all(is_true(self.domain, self.call, self.offer, item.slot, item.value) for item in asked)
         beside = self.rng.choice([[], [dg.Item("reqmore")], inform(("name", self.offer))])
         return [dg.Item("negate" if true else "affirm"), *beside]
 
@@ -116,7 +122,9 @@ def calls_with_a_lie(domain, kind, attention):
             yield user.transcript
 
 
-KINDS = [(domain, kind) for domain in DOMAINS for kind in ("nothing_matches", "no_other", "fact", "yes_or_no")]
+LIES = ("nothing_matches", "no_other", "fact", "yes_or_no")
+KINDS = [(domain, kind) for domain in DOMAINS for kind in LIES]
+KINDS += [pytest.param(FERRIES, kind, id=f"ferries-{kind}") for kind in LIES]
 
 
 @pytest.mark.parametrize("attention", ["fitted", "perfect"])

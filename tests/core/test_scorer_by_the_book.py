@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from by_the_book import succeeded, true_values
-from invented import DOMAINS
+from invented import DOMAINS, FERRIES
 
 import dialogue_gym as dg
 from dialogue_gym.policies.loading import load_policy
@@ -45,7 +45,7 @@ def by_hand(domain, count, **options):
         yield user.transcript
 
 
-@pytest.mark.parametrize("domain", DOMAINS)
+@pytest.mark.parametrize("domain", [*DOMAINS, pytest.param(FERRIES, id="ferries")])
 @pytest.mark.parametrize("system", ["handcrafted", "random", "by hand"])
 def test_the_verdict_is_the_documented_one(domain, system, dialogues):
     options = {"patience": 20}

@@ -64,7 +64,7 @@ def test_names_are_made_unique_and_safe(write):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version: 1", "version: 2", "version: this release reads version 1"),
+        ("version: 1", "version: 3", "version: this release reads versions 1 to 2"),
         ("version: 1", "", "version: this field is missing"),
         ("slots:", "slot:", "unknown field 'slot'; did you mean 'slots'"),
         ("constraint:", "constrant:", "slots.type: unknown field 'constrant'; did you mean 'constraint'"),

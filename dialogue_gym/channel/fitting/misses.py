@@ -14,6 +14,7 @@ from dialogue_gym.channel.forms.speech_tables import ROWS
 from dialogue_gym.channel.model import ANSWERS, COMPANIES, MAX_TIMES_MISSED, MAX_WEIGHT, OTHER, QUESTIONS, Misses
 from dialogue_gym.channel.samples import Sample, Samples
 from dialogue_gym.compiled.records import Floats, allocate
+from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import Domain
 
@@ -59,7 +60,7 @@ class _Trials:
         dialogue, row_of, fault = np.array(trials).T
         self._counts = csr_array((np.ones(len(fault)), (dialogue, row_of)))
         self._faults = csr_array((fault.astype(float), (dialogue, row_of)))
-        self.largest_slot = max((len(slot.values) for slot in samples.domain.slots if slot.constraint), default=1) or 1
+        self.largest_slot = max([1, *(len(wished_values(slot)) for slot in samples.domain.slots if slot.constraint)])
 
     def loss(self, parameters: Floats, spreads: Floats) -> tuple[float, Floats]:
         """Minus the log of likelihood times prior, and its gradient. The last parameter is the callers' spread."""
@@ -110,7 +111,7 @@ def _cue_features(
 
 def _value_features(domain: Domain, slot: int, value: int) -> Iterator[tuple[Feature, float]]:
     if value >= 0 and domain.slots[slot].constraint:
-        yield ("slot_size",), np.log(len(domain.slots[slot].values))
+        yield ("slot_size",), np.log(len(wished_values(domain.slots[slot])))
         yield ("value", domain.slots[slot].values[value].casefold()), 1
 
 

@@ -11,12 +11,12 @@ from dialogue_gym.channel.alignment import Edit, align
 from dialogue_gym.channel.fitting.confusions import PRIOR_EDITS, fit_confusions
 from dialogue_gym.channel.fitting.lists import estimate
 from dialogue_gym.channel.fitting.misses import fit_misses
-from dialogue_gym.channel.forms.speech_tables import RIVALS, rival_chances
+from dialogue_gym.channel.forms.speech_tables import RIVALS, rival_chances, rivals_of
 from dialogue_gym.channel.model import MAX_SHARPNESS, NULL, Alike, Listed, NBestModel, SpeechModel, load_error_model
 from dialogue_gym.channel.samples import Sample, Samples
 from dialogue_gym.compiled.records import Floats, Ints
+from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.language.likeness import nearest
 
 _USUAL_SHARPNESS = 5  # the middle of a weak prior, for a corpus with few confusions
 
@@ -106,7 +106,7 @@ def _same_again(samples: Samples) -> float:
 def _alike(samples: Samples) -> Alike:
     """One sharpness serves the top hypothesis and the lower ones, and each has its own share of alike values."""
     turns, domain = samples.turns, samples.domain
-    rivals = {number: nearest(slot.values, RIVALS) for number, slot in enumerate(domain.slots) if slot.constraint}
+    rivals = {number: rivals_of(slot) for number, slot in enumerate(domain.slots) if slot.constraint}
     errors = Counter((turn.truth, turn.acts[0]) for turn in turns)
     alternatives = Counter((turn.acts[0], act) for turn in turns for act in turn.acts[1:])
     groups = [
@@ -135,7 +135,7 @@ class _Swaps:
         for row, (slot, said, heard) in enumerate(swaps):
             numbers, likeness = (table[said] for table in rivals[slot])
             self._likeness[row, : len(numbers)], self._chosen[row, : len(numbers)] = likeness, numbers == heard
-        self._evenly = np.array([1 / (len(domain.slots[slot].values) - 1) for slot, _, _ in swaps])
+        self._evenly = np.array([1 / max(1, len(wished_values(domain.slots[slot])) - 1) for slot, _, _ in swaps])
 
     def fit(self, sharpness: float) -> tuple[float, float]:
         """The share of swaps that go by likeness, and minus the log likelihood."""

@@ -32,13 +32,15 @@ from dialogue_gym.channel.model import (
     SpeechModel,
 )
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, Record, allocate
+from dialogue_gym.domains.bounds.scale import Scale, scale_of, wished_values
 from dialogue_gym.domains.coded.database import encode_domain
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.domain import Domain, Slot
 from dialogue_gym.domains.language.likeness import nearest
 from dialogue_gym.domains.traits import Traits
 
 ROWS = (*TYPE_NAMES, NULL)  # by the type of a cue
 RIVALS = 8  # a value is mistaken for one of so many that are most like it, or else for any
+_STEP_LIKENESS = 0.8  # a prior: that of two round bounds that are one step apart
 CALLERS = 64  # equally likely steps from the clearest caller to the least clear
 
 
@@ -95,10 +97,28 @@ def build_values(model: SpeechModel, domain: Domain) -> Array[ValueOdds]:
     for slot, first in zip(domain.slots, db.ontology["first_row"], strict=False):
         if slot.constraint and slot.values:
             rows = values[first : first + len(slot.values)]
-            rows["odds"] = np.exp(_value_weights(model.misses, slot.values))
+            rows["odds"] = np.exp(_value_weights(model.misses, slot))
             if len(slot.values) > 1:
-                rows["rivals"] = _rival_lots(slot.values, model.alike.sharpness)
+                rows["rivals"] = _rival_lots(slot, model.alike.sharpness)
     return values
+
+
+def rivals_of(slot: Slot) -> tuple[Ints, Floats]:
+    """For each value, those that it is most readily mistaken for, and how like it they are."""
+    return _near_bounds(scale) if (scale := scale_of(slot)) else nearest(slot.values, RIVALS)
+
+
+def _near_bounds(scale: Scale) -> tuple[Ints, Floats]:
+    """Round bounds, by how many steps away they are. To hear the other sign counts as two more."""
+    rounds = scale.round_bounds
+    sizes, points = np.array([limit.size for limit in scale.limits], float), np.unique([float(b.size) for b in rounds])
+    places = np.interp(sizes, points, np.arange(len(points))).astype(np.float32)
+    signs = np.array([limit.sign[:1] for limit in scale.limits])
+    steps = np.abs(places[:, None] - places[: len(rounds)])
+    steps += np.float32(2) * (signs[:, None] != signs[: len(rounds)])
+    np.fill_diagonal(steps, np.inf)
+    rivals = np.argsort(steps, kind="stable")[:, : max(1, min(RIVALS, len(rounds) - 1))]
+    return rivals, _STEP_LIKENESS ** np.take_along_axis(steps, rivals, 1)
 
 
 def rival_chances(likenesses: Floats, sharpness: float) -> Floats:
@@ -124,12 +144,13 @@ def _act_odds(misses: Misses, act_type: str, question: str) -> Floats:
     return np.exp([weight + misses.company.get(act_type, {}).get(company, 0) for company in COMPANIES])
 
 
-def _value_weights(misses: Misses, values: tuple[str, ...]) -> Floats:
+def _value_weights(misses: Misses, slot: Slot) -> Floats:
     """A value that the corpus never had is as hard as its spelling's checksum says, so the same in every run."""
+    values = slot.values
     spellings = [value.casefold() for value in values]
     weights = misses.value_spread * _unseen_difficulties(values)
     fitted = [misses.values.get(spelling, weight) for spelling, weight in zip(spellings, weights.tolist(), strict=True)]
-    return misses.slot_size * np.log(min(len(values), misses.largest_slot)) + np.array(fitted)
+    return misses.slot_size * np.log(min(len(wished_values(slot)), misses.largest_slot)) + np.array(fitted)
 
 
 @lru_cache(maxsize=128)
@@ -139,8 +160,8 @@ def _unseen_difficulties(values: tuple[str, ...]) -> Floats:
 
 
 @lru_cache(maxsize=128)
-def _rival_lots(values: tuple[str, ...], sharpness: float) -> Ints:
-    rivals, likenesses = nearest(values, RIVALS)
+def _rival_lots(slot: Slot, sharpness: float) -> Ints:
+    rivals, likenesses = rivals_of(slot)
     bounds = rival_chances(likenesses, sharpness).cumsum(1)
     chosen = (bounds[:, None, :] < (np.arange(RIVAL_LOTS)[:, None] + 0.5) / RIVAL_LOTS).sum(2)
     return np.take_along_axis(rivals, chosen, 1).astype(np.int16)

@@ -108,7 +108,7 @@ def build_tables(model: NBestModel | AttributeModel, domain: Domain) -> Array[Er
     array = allocate(ErrorTables, 1)
     tables = array[0]
     ontology = encode_domain(domain).ontology
-    tables["value_count"], tables["first_value"] = ontology["value_count"], ontology["first_row"]
+    tables["value_count"], tables["first_value"] = ontology["wish_count"], ontology["first_row"]
     for role in ("constraints", "requestable"):
         members = members_of(ontology[role])
         tables[role]["mask"], tables[role]["count"] = ontology[role], len(members)

@@ -11,6 +11,7 @@ from dialogue_gym.acts.scores import checked_total
 from dialogue_gym.acts.transcript import NBest
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.records import Array
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.calendar import half_day_name, half_day_of
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, unknown
@@ -44,7 +45,10 @@ class Codec:
         return number
 
     def value_number(self, slot: int, text: str | None, start: int = 0) -> int:
-        """The value's index in its slot, or a special code such as DONTCARE. `start` is a calendar's first day."""
+        """The value's index in its slot, or a special code such as DONTCARE. `start` is a calendar's first day.
+
+        A bound that the slot does not list gives the one that the same entities meet.
+        """
         if text is None:
             return NO_VALUE
         folded = text.casefold()
@@ -56,6 +60,13 @@ class Codec:
             return half_day_of(start, text)
         values = self._values_of(slot)
         number = values.get(text, values.get(folded, UNKNOWN))
+        if number == UNKNOWN and (scale := scale_of(self.domain.slots[slot])) and folded != MISSING_TEXT:
+            if (equivalent := scale.number(text)) is not None:
+                return equivalent
+            if self.strict:
+                name, example = self.domain.slots[slot].name, self.domain.slots[slot].values[0]
+                problem = "no entity has exactly" if scale.read(text) else "it cannot be compared with"
+                raise InputError(f"{name}: {problem} {text[:80]!r}; write a bound, such as {name}{example}")
         if number == UNKNOWN and self.strict and (folded != MISSING_TEXT or slot == NAME):
             raise unknown(f"value for {self.domain.slots[slot].name}:", text, self.domain.slots[slot].values)
         return number

@@ -1,15 +1,17 @@
 """A domain as arrays, and finding the entities that meet some constraints."""
 
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from dialogue_gym.acts.coded import NO_VALUE
-from dialogue_gym.acts.kinds import Count, Index, SlotSet, Value
+from dialogue_gym.acts.kinds import Count, Flag, Index, SlotSet, Value
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Ints, Record, allocate, boxed, compile_boxed_property
+from dialogue_gym.domains.bounds.scale import Scale, scale_of, wished_values
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar, half_days_with
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.domains.traits import Traits
@@ -31,16 +33,20 @@ class Ontology(Record):
     required: SlotSet
     defaulted: SlotSet
     parents: SlotSet  # others depend on their values
-    multivalued: SlotSet
+    multivalued: SlotSet  # an entity can hold a value that is not its cell's: a further one, or a bound
+    bounded: SlotSet  # searched by a bound
+    times: SlotSet  # those of them that hold times of day
     booking: SlotSet  # the booking slot, in a task that books
     # Per slot
     value_count: Annotated[Array[Count], MAX_SLOTS]
+    wish_count: Annotated[Array[Count], MAX_SLOTS]  # of its first values, which simulated users want
     first_row: Annotated[Array[Index], MAX_SLOTS]  # of its values in `Database.rows`
     default: Annotated[Array[Value], MAX_SLOTS]
     weight: Annotated[Array[float], MAX_SLOTS]
 
 
 # One value of a constraint slot: the range of `postings` that lists its entities, and the slots that it rules out.
+# A bound lists every entity, as row 0 does. Its bitset has those that meet it or, unless it is round, all.
 class IndexRow(Record):
     start: Index
     end: Index
@@ -48,6 +54,13 @@ class IndexRow(Record):
     first_word: Int32
     end_word: Int32
     rules_out: SlotSet
+    # In a slot that is searched by a bound
+    low: Value  # the entities' own values from `low` to `high` meet it
+    high: Value
+    ceiling: Value  # the tightest round bound from above that is looser than this value, or NO_VALUE
+    floor: Value  # the same from below
+    is_bound: Flag
+    latest_first: Flag  # it bounds a time from above
 
 
 # Wanted values, for the set `slots`. `bitsets` is scratch space for `find`.
@@ -104,10 +117,39 @@ def encode_domain(domain: Domain) -> Database:
     postings = (np.sort(row << 32 | holder) & 0xFFFFFFFF).astype(np.int32)
     index["first_word"][common] = postings[index["start"][common]] // 64
     index["end_word"][common] = postings[index["end"][common] - 1] // 64 + 1
+    for number, slot in enumerate(domain.slots):
+        if scale := scale_of(slot):
+            own_rows = index[ontology["first_row"][number] :][: len(slot.values)]
+            bitsets = np.concatenate([bitsets, _index_bounds(scale, domain.cells[:, number], len(bitsets), own_rows)])
     drawable = goal_entities(domain)
     ontology["first_goal_entity"], ontology["goal_entity_count"] = len(postings), len(drawable)
     postings = np.concatenate([postings, drawable])
     return Database(boxed(ontology), np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
+
+
+def _index_bounds(scale: Scale, cells: Ints, first_bitset: int, rows: Array[IndexRow]) -> Ints:
+    """Fill in the rows of a slot that is searched by a bound, and return the bitsets that they need."""
+    spans, rounds, words = list(map(scale.span, scale.limits)), scale.round_bounds, (len(cells) + 63) // 64
+    rows["low"], rows["high"] = [span.start for span in spans], [span.stop - 1 for span in spans]
+    signs = np.array([limit.sign[:1] for limit in scale.limits])
+    bounds = np.flatnonzero(signs != "")
+    rows["is_bound"], rows["latest_first"] = signs != "", (signs == "<") & scale.is_time
+    rows["start"][bounds], rows["end"][bounds], rows["end_word"][bounds] = 0, len(cells), words
+    rows["bitset"][bounds] = first_bitset + np.minimum(bounds, len(rounds))
+    upper = sum(bound.sign == "<=" for bound in rounds)  # these come first, and both runs rise
+    sizes = [bound.size for bound in rounds]
+    ceilings, floors = [], []
+    for sign, amount in scale.limits:
+        above = (bisect_right if sign == "<=" else bisect_left)(sizes, amount, 0, upper)
+        below = (bisect_left if sign == ">=" else bisect_right)(sizes, amount, upper) - 1
+        ceilings.append(above if above < upper and sign[:1] != ">" else NO_VALUE)
+        floors.append(below if below >= upper and sign[:1] != "<" else NO_VALUE)
+    rows["ceiling"], rows["floor"] = ceilings, floors
+    bitsets, meeting = np.zeros((len(rounds) + 1, words), np.int64), np.zeros(64 * words, np.bool_)
+    for bitset, span in zip(bitsets, [*spans[: len(rounds)], scale.own], strict=True):
+        meeting[: len(cells)] = (cells >= span.start) & (cells < span.stop)
+        bitset[:] = np.packbits(meeting, bitorder="little").view("<i8")
+    return bitsets
 
 
 def goal_entities(domain: Domain) -> Ints:
@@ -129,12 +171,14 @@ def _encode_ontology(domain: Domain) -> Ontology:
     ontology["requestable"] = mask_of(number for number, slot in enumerate(slots) if slot.requestable)
     ontology["required"] = mask_of(number for number, slot in enumerate(slots) if slot.required)
     ontology["defaulted"] = mask_of(number for number, slot in enumerate(slots) if slot.default is not None)
-    ontology["multivalued"] = mask_of(np.unique(domain.more_cells[:, 1]))
+    scales = {number: scale for number, slot in enumerate(slots) if (scale := scale_of(slot))}
+    ontology["bounded"], ontology["times"] = mask_of(scales), mask_of(n for n in scales if scales[n].is_time)
+    ontology["multivalued"] = mask_of(np.unique(domain.more_cells[:, 1])) | ontology["bounded"]
     row = 1
     for number, slot in enumerate(slots):
         ontology["value_count"][number], ontology["weight"][number] = len(slot.values), slot.weight
         ontology["default"][number] = NO_VALUE if slot.default is None else slot.values.index(slot.default)
-        ontology["first_row"][number] = row
+        ontology["first_row"][number], ontology["wish_count"][number] = row, len(wished_values(slot))
         row += len(slot.values) * slot.constraint
     ontology["value_count"][0] = max(len(slots[0].values), ontology["entity_count"])
     return ontology
@@ -150,16 +194,33 @@ def cell(db: Database, calendar: CodedCalendar, entity: int, slot: int) -> int:
 
 @kernel
 def holds(db: Database, calendar: CodedCalendar, entity: int, slot: int, value: int) -> bool:
-    """Whether the value is the entity's, or one of them."""
+    """Whether the value is the entity's, or one of them, or a bound that it meets."""
     if cell(db, calendar, entity, slot) == value:
         return True
     if value < 0 or not has(db.ontology.multivalued, slot):
         return False
     row = db.rows[db.ontology.first_row[slot] + value]
+    if row.is_bound:
+        return row.low <= cell(db, calendar, entity, slot) <= row.high
     if row.bitset >= 0:
         return has(db.bitsets[row.bitset, entity >> 6], entity & 63)
     at = _first_posting(db.postings, row, entity)
     return at < row.end and db.postings[at] == entity
+
+
+@kernel
+def is_bound(db: Database, slot: int, value: int) -> bool:
+    """Whether the value is a bound, such as `<=20`."""
+    return value >= 0 and has(db.ontology.bounded, slot) and db.rows[db.ontology.first_row[slot] + value].is_bound != 0
+
+
+@kernel
+def implies(db: Database, slot: int, said: int, wanted: int) -> bool:
+    """Whether an entity of which the first value is true has the second, as 18 meets `<=20`."""
+    if said == wanted or said < 0 or wanted < 0 or not has(db.ontology.bounded, slot):
+        return said == wanted
+    inner, outer = db.rows[db.ontology.first_row[slot] + said], db.rows[db.ontology.first_row[slot] + wanted]
+    return outer.low <= inner.low <= inner.high <= outer.high
 
 
 @kernel
@@ -213,6 +274,7 @@ def find(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, foun
                     break
         return count
     # The rarest value has a bitset, so all of them have.
+    compares = (wanted.slots & db.ontology.bounded) != 0
     for word in range(first_word, end_word):
         entities = db.bitsets[rarest.bitset, word]
         for constraint in range(constraints if entities else 0):
@@ -220,7 +282,7 @@ def find(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, foun
         while entities:
             entity = 64 * word + lowest(entities)
             entities ^= bit(lowest(entities))
-            if entity >= start:
+            if entity >= start and not (compares and unmet(db, calendar, entity, wanted)):
                 found[count] = entity
                 count += 1
                 if count == len(found):
@@ -230,9 +292,34 @@ def find(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, foun
 
 @kernel
 def next_match(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, found: Ints) -> int:
-    """The first match from `start` on, going round to the beginning, or NO_ENTITY. `found` is scratch for one."""
-    if find(db, calendar, wanted, start, found) or (start > 0 and find(db, calendar, wanted, 0, found)):
-        return int(found[0])
+    """The first match, or else NO_ENTITY. Where `start` is not 0, it is the one that follows entity `start - 1`.
+
+    Matches go round in the table's order or, if a bound is wanted, in that of its slot. A time goes before any other
+    such slot. `found` is scratch for one.
+    """
+    if not (find(db, calendar, wanted, start, found) or (start > 0 and find(db, calendar, wanted, 0, found))):
+        return NO_ENTITY
+    bounded = wanted.slots & db.ontology.bounded
+    if bounded:
+        times = bounded & db.ontology.times
+        return _next_in_order(db, calendar, wanted, lowest(times if times else bounded), start - 1)
+    return int(found[0])
+
+
+@kernel
+def _next_in_order(db: Database, calendar: CodedCalendar, wanted: Wanted, slot: int, last: int) -> int:
+    """From the least amount up, or back from a time that must not be passed. Postings list entities by amount."""
+    first_row = db.ontology.first_row[slot]
+    bound = db.rows[first_row + wanted.value[slot]]
+    begin, end = db.rows[first_row + bound.low].start, db.rows[first_row + bound.high].end
+    step, at = (-1, begin) if bound.latest_first else (1, end - 1)
+    if 0 <= last < db.ontology.entity_count and not unmet(db, calendar, last, wanted):
+        at = _first_posting(db.postings, db.rows[first_row + db.cells[last, slot]], last)
+    for _ in range(end - begin):
+        at += step
+        at = begin if at == end else end - 1 if at < begin else at
+        if not unmet(db, calendar, db.postings[at], wanted):
+            return int(db.postings[at])
     return NO_ENTITY
 
 

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.domain import Slot
+from dialogue_gym.domains.language.comparisons import event_in, is_plural, spoken_value
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 
 _ADJECTIVE = re.compile(r"(?:[ai]ble|ed|friendly|free|less|proof|ful|ous|ive|^open|^vegan|^vegetarian|^organic)$|^in ")
-_PLURAL = re.compile(r"[^siu]s$")
 _UNCOUNTED = re.compile(r"(?:s|ing|wi-?fi|internet|breakfast|bluetooth|delivery|music|food|service|alcohol)$", re.I)
 
 
@@ -37,10 +38,14 @@ def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
             return Clause(_trait(split_auxiliary(spoken_name(slot.name))[0], words, lacks))
     if value is None:
         return None
-    is_plural = _PLURAL.search(words) and " of " not in words
-    if is_plural and value.isdecimal():
-        return Clause(f"has {value} {words.removesuffix('s') if value == '1' else words}")
-    return Clause(f"{'are' if is_plural else 'is'} {value}", words)
+    scale, said = scale_of(slot), spoken_value(slot, value)
+    if scale and scale.is_time:
+        said = f"at {said}" if said[:1].isdecimal() and "time" not in words else said
+        if verb := event_in(words):
+            return Clause(f"{verb}{'es' if verb.endswith('sh') else 's'} {said}")
+    elif is_plural(words) and (said.isdecimal() or (scale and said[-1:].isdecimal() and not slot.unit)):
+        return Clause(f"has {said} {words.removesuffix('s') if said.split()[-1] == '1' else words}")
+    return Clause(f"{'are' if is_plural(words) else 'is'} {said}", words)
 
 
 def _trait(verb: str, thing: str, lacks: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.domain import Domain, Slot
 from dialogue_gym.envs.text.commands import FORMS
 from dialogue_gym.envs.text.lookups import argument
@@ -65,6 +66,10 @@ def _notes(slot: Slot) -> str:
 
 
 def _values(slot: Slot) -> str:
+    if scale := scale_of(slot):
+        name, (low, high) = argument(slot.name), (slot.values[scale.own[at]] for at in (0, -1))
+        bounds = f"{argument(slot.name, slot.values[len(scale.round_bounds) // 2])}, {name}>{low} or any other bound"
+        return f"from {low} to {high}{f' ({slot.unit})' * bool(slot.unit)}; in place of SLOT=VALUE write {bounds}"
     listed, more = ", ".join(map(argument, slot.values[:MOST_LISTED_VALUES])), len(slot.values) - MOST_LISTED_VALUES
     return f"{listed}, and {more:,} more" if more > 0 else listed
 

@@ -90,6 +90,7 @@ def _count(
             named = _stated(db.ontology, acts[row], wanted)
             is_new = wanted.slots != 0 if resumed else named != systems[row].offered
             searched = named == NONE or (named >= 0 and is_new)
+            searched &= named == NONE or not wanted.slots & db.ontology.bounded  # an offer does not repeat a bound
             counts[row] = find(db, calendars[row], wanted, 0, found) if searched else _NO_SEARCH
 
 

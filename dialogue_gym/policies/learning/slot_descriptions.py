@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import Domain
 
 
@@ -13,7 +14,7 @@ def describe_slots(domain: Domain, units: Mapping[str, float], goal_size: float 
     for slot in domain.slots:
         features = {role: float(getattr(slot, role)) for role in ("constraint", "requestable", "required")}
         features |= {"default": slot.default is not None, "only_with": slot.only_with is not None}
-        features["log_values"] = slot.constraint * math.log(max(1, len(slot.values)))
+        features["log_values"] = slot.constraint * math.log(max(1, len(wished_values(slot))))
         features["weight"] = slot.weight / heaviest
         features["chance_in_goal"] = 0 if slot.required else min(1, goal_size * slot.weight / optional_weight)
         described[slot.name] = [features[name] / unit for name, unit in units.items()]

@@ -120,7 +120,7 @@ def _update_alone(
         state, node = slots[slot], nodes[slot]
         node.top_before, node.score_before = state.belief.value[0], state.score
         if has(system.mentioned, slot):
-            values, assumed = max(1, ontology.value_count[slot]), has(system.assumed, slot)
+            values, assumed = max(1, ontology.wish_count[slot]), has(system.assumed, slot)
             _copy(alone[slot], state)
             bayes(tracker, context_of(system, slot), values, assumed, system.said.value[slot], state)
             _copy(state, alone[slot])

@@ -211,9 +211,9 @@ def _stating(
         slot = lowest(rest)
         rest ^= bit(slot)
         value, held, context = reading.value[slot], goal[slot].value, context_of(system, slot)
-        habits, values = tracker.contexts[context], max(1, ontology.value_count[slot])
+        habits, values = tracker.contexts[context], max(1, ontology.wish_count[slot])
         having = keep_holders(ontology, calendar, holders, slot, value, entities) if value >= 0 else among
-        lift, among = lift_of(having, among, values), having
+        lift, among = 1.0 if has(ontology.bounded, slot) else lift_of(having, among, values), having
         prior, gain = prior_and_gain(tracker, context, values, lift, value, value == system.said.value[slot])
         fresh = (habits.first if held == OPEN else habits.change) * prior
         restated = (1 - habits.change) * habits.restate * (prior if held == ANOTHER else 1.0 if held == value else 0.0)

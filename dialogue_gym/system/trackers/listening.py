@@ -127,7 +127,7 @@ def _track(ontology: Ontology, tracker: TrackerTables | None, system: SystemStat
         state = slots[slot]
         top = state.belief.value[0]
         if tracker is not None:
-            values, assumed = max(1, ontology.value_count[slot]), has(system.assumed, slot)
+            values, assumed = max(1, ontology.wish_count[slot]), has(system.assumed, slot)
             bayes(tracker, context_of(system, slot), values, assumed, system.said.value[slot], state)
         else:
             focus(state)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dialogue_gym.compiled.bits import bit_if, size
+from dialogue_gym.compiled.bits import bit_if, members_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Ints
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
@@ -21,11 +21,15 @@ def holders_of(domain: Domain) -> Ints:
     db = encode_domain(domain)
     entities = int(db.ontology["entity_count"])
     stride = max(1, -(-entities // COUNTED_ENTITIES))
-    rows = np.repeat(np.arange(len(db.rows)), db.rows["end"] - db.rows["start"])
+    rows = np.repeat(np.arange(len(db.rows)), np.where(db.rows["is_bound"], 0, db.rows["end"] - db.rows["start"]))
     places, skipped = np.divmod(db.postings[: len(rows)].astype(np.int64), stride)
     rows, places = rows[skipped == 0], places[skipped == 0]
     holders = np.zeros((len(db.rows), places.max(initial=0) // 64 + 1), np.int64)
     np.bitwise_or.at(holders, (rows, places // 64), 1 << places % 64)
+    for slot in members_of(db.ontology["bounded"]):  # an entity has one amount, so a bound's are a difference of sums
+        first, count = db.ontology["first_row"][slot], db.ontology["value_count"][slot]
+        own, sums = db.rows[first : first + count], np.bitwise_xor.accumulate(holders[first : first + count])
+        holders[first : first + count] = sums[own["high"]] ^ sums[own["low"] - 1]
     return holders
 
 

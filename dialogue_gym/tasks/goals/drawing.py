@@ -5,7 +5,8 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.rng import Rng, any_member, below, uniform, weighted_member
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import Database, Ontology, Wanted, find, ruled_out
+from dialogue_gym.domains.coded.database import Database, Ontology, Wanted, find, is_bound, ruled_out
+from dialogue_gym.tasks.goals.bounds import changes_nothing, loosened, wish_for
 from dialogue_gym.tasks.state import CodedGoal, Mind, Rules
 
 _ENTITY_TRIES = 128
@@ -35,12 +36,16 @@ def new_value(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, s
     old, required = probe.value[slot], has(db.ontology.required, slot)
     new = old if required else DONTCARE
     probe.slots &= ~bit(slot)
-    if old == DONTCARE or required or uniform(rng) >= rules.relax:
+    wants_value = old == DONTCARE or required or uniform(rng) >= rules.relax
+    if wants_value and has(mind.unmatched, slot) and is_bound(db, slot, old):
+        looser = loosened(db, calendar, probe, slot, mind.found[:1])
+        new = looser if looser >= 0 else new
+    elif wants_value:
         for start in (below(rng, db.ontology.entity_count), 0):
             for index in range(find(db, calendar, probe, start, mind.found)):
-                value = db.cells[mind.found[index], slot]
+                value = wish_for(db, rng, mind.found[index], slot)
                 undecided = new == old or new == DONTCARE
-                if undecided and value >= 0 and value != old:
+                if undecided and value >= 0 and value != old and not changes_nothing(db, calendar, mind, slot, value):
                     new = value
             if new >= 0 and new != old:
                 break
@@ -106,7 +111,7 @@ def draw_constraints(db: Database, rules: Rules, goal: CodedGoal, entity: int, a
     goal.constraints |= draw_slots(ontology, goal, others, count)
     goal.wanted.slots = rest = goal.constraints
     while rest:
-        goal.wanted.value[lowest(rest)] = db.cells[entity, lowest(rest)]
+        goal.wanted.value[lowest(rest)] = wish_for(db, goal.rng, entity, lowest(rest))
         rest ^= bit(lowest(rest))
 
 
@@ -118,7 +123,7 @@ def spoil(db: Database, calendar: CodedCalendar, mind: Mind) -> None:
     for _ in range(_NO_MATCH_TRIES if loose else 0):
         slot = any_member(goal.rng, loose)
         old = goal.wanted.value[slot]
-        goal.wanted.value[slot] = below(goal.rng, db.ontology.value_count[slot])
+        goal.wanted.value[slot] = below(goal.rng, db.ontology.wish_count[slot])
         if not find(db, calendar, goal.wanted, 0, mind.found[:1]):
             return
         goal.wanted.value[slot] = old

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, Act, Item
 from dialogue_gym.acts.coded import CONFIRM, DENY, INFORM, NAME, NO_SLOT, REQUEST, SELECT, TYPE_NAMES, UNKNOWN
 from dialogue_gym.acts.transcript import Goal, Transcript
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
 
@@ -98,6 +99,8 @@ class GoalInference:
         """The slot and value as the ontology spells them, or in lower case where it lacks them."""
         if (number := self._codec.slot_number(slot)) == NO_SLOT:
             return slot.casefold(), value.casefold()
+        if (scale := scale_of(self.domain.slots[number])) and scale.read(value):
+            return self.domain.slots[number].name, scale.spelt(value)
         known = self._codec.value_number(number, value)
         text = value.casefold() if known == UNKNOWN else str(self._codec.value_text(number, known))
         return self.domain.slots[number].name, text

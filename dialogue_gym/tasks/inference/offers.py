@@ -49,7 +49,7 @@ def follow_offers(inference: GoalInference, truth: Truth, transcript: Transcript
             offers.declined |= is_new and "bye" in system.types and not domain.traits.objectives_first
         offers.false[str(subject)] |= false_answer
         user = inference.content(turn.user.items if turn.user else ())
-        _react(offers, question, user, number in changing)
+        _react(offers, truth, question, user, number in changing)
         offers.misled |= offers.denial is not None and number in changing
         unspoken -= {*user.asked, *goal.held[number]}
     return offers
@@ -89,7 +89,9 @@ def _hear_facts(offers: Offers, domain: Domain, truth: Truth, name: str, system:
     if offers.denial is not None and NAME_SLOT in system.stated and truth.disproves(name, offers.denial):
         offers.denial = None
     lost = unspoken if len(system.stated.keys() & unspoken) > MOST_VOLUNTEERED else ()
-    shown = {slot: value for slot, value in system.stated.items() if slot not in lost}
+    shown = {
+        slot: value for slot, value in system.stated.items() if slot not in lost and not truth.is_bound(slot, value)
+    }
     booking = domain.slots[-1].name if domain.traits.books else None
     false = set()
     for slot, value, is_so in system.claims:
@@ -104,14 +106,15 @@ def _hear_facts(offers: Offers, domain: Domain, truth: Truth, name: str, system:
     offers.answers[name] |= {slot: value for slot, value in shown.items() if slot != NAME_SLOT}
 
 
-def _react(offers: Offers, question: Content, user: Content, change: bool) -> None:
+def _react(offers: Offers, truth: Truth, question: Content, user: Content, change: bool) -> None:
     about_offer = bool(question.stated) and question.stated.get(NAME_SLOT) != NONE_TEXT
     plain = about_offer and not (question.checked or question.checked_requests or "reqmore" in question.types)
     says_no = "reqalts" in user.types or ("negate" in user.types and plain) or NAME_SLOT in user.denied
     says_yes = not says_no and (("ack" in user.types and about_offer) or ("affirm" in user.types and plain))
     offers.accepted = not (says_no or change or user.denied) and (offers.accepted or says_yes)
     shown = offers.answers[offers.name or ""]
-    corrects = user.bare_dontcare or user.denied.keys() - {NAME_SLOT} or not user.stated.items() <= shown.items()
+    is_shown = all(truth.implies(slot, shown.get(slot), value) for slot, value in user.stated.items())
+    corrects = user.bare_dontcare or user.denied.keys() - {NAME_SLOT} or not is_shown
     if says_yes or change or user.asked:
         offers.declined = False
     elif says_no and not corrects:

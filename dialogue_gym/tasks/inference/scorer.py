@@ -77,4 +77,5 @@ class ActScorer:
     def _meets(self, offers: Offers, name: str, slot: str, value: str) -> bool:
         """A date, and whatever the database cannot tell, is judged by what the system said of it."""
         known = None if self.domain.traits.has_calendar else self._truth.holds(name, slot, value)
-        return offers.answers[name].get(slot, value) in (value, MISSING_TEXT) if known is None else known
+        said = offers.answers[name].get(slot, MISSING_TEXT)
+        return (said == MISSING_TEXT or self._truth.implies(slot, said, value)) if known is None else known

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT
+from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, split_bound
 from dialogue_gym.acts.transcript import Calendar
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH, DAY_OF_WEEK, MONTH, TIME, WEEK, half_day_of
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain
 
@@ -18,6 +19,7 @@ class Truth:
         self.calendar: Calendar | None = None
         self._domain, self._slots = domain, {name: number for number, name in enumerate(domain.slot_names)}
         self._entities = {name: row for row, name in enumerate(domain.slots[0].values[: len(domain.cells)])}
+        self._scales = {slot.name: scale for slot in domain.slots if (scale := scale_of(slot))}
         self._more: dict[tuple[int, int], list[int]] = {}
         for entity, slot, value in domain.more_cells.tolist():
             self._more.setdefault((entity, slot), []).append(value)
@@ -34,7 +36,16 @@ class Truth:
         if (entity := self._entities.get(name)) is None:
             return None
         cells = [int(domain.cells[entity, number]), *self._more.get((entity, number), ())]
-        return value in [MISSING_TEXT if cell == EMPTY_CELL else domain.slots[number].values[cell] for cell in cells]
+        own = [MISSING_TEXT if cell == EMPTY_CELL else domain.slots[number].values[cell] for cell in cells]
+        return self.implies(slot, own[0], value) if slot in self._scales else value in own
+
+    def implies(self, slot: str, said: str | None, wanted: str) -> bool:
+        """Whether an entity of which the first value is true has the second, as 18 meets `<=20`."""
+        return self._scales[slot].implies(said, wanted) if said and slot in self._scales else said == wanted
+
+    def is_bound(self, slot: str, value: str) -> bool:
+        """Whether the value is a bound, which does not say what an entity's own amount is."""
+        return slot in self._scales and bool(split_bound(value)[0])
 
     def lacks(self, name: str) -> bool:
         """Whether there is a table, and it has no such entity."""
