@@ -1,6 +1,6 @@
 """A dialogue as plain objects: goal, turns and outcome."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from html import escape
@@ -44,7 +44,8 @@ class Turn:
 
     `label` is a corpus's own class for the system turn, where it has one. `goal_label` holds the constraints that the
     user has voiced up to and including the reply, where a corpus labels them. `words` is the reply as it was
-    spoken or typed, and `word_nbest` what a speech recogniser made of it, best first.
+    spoken or typed, and `word_nbest` what a speech recogniser made of it, best first. `lapse` names the lapse that an
+    environment charged for the system act. A corpus does not store it.
     """
 
     system: Act
@@ -54,13 +55,14 @@ class Turn:
     goal_label: dict[str, str] | None = None
     words: str | None = None
     word_nbest: WordNBest = field(default_factory=list)
+    lapse: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
 class Outcome:
     """The verdict on a finished dialogue. `reason` says why it failed, and `lapses` counts those of each kind.
 
-    A corpus does not store `lapses`, as `ActScorer` can count them from the acts.
+    `scoring` says which kind of score it is. A corpus stores neither that nor `lapses`, which `ActScorer` can count.
     """
 
     success: bool
@@ -68,6 +70,7 @@ class Outcome:
     turns: int | None = None
     reason: str | None = None
     lapses: dict[str, int] | None = field(default=None, compare=False)
+    scoring: str | None = field(default=None, compare=False)
 
     @property
     def classic_score(self) -> float | None:
@@ -113,6 +116,8 @@ def transcript_lines(transcript: Transcript, gloss: Callable[[Act], str] | None 
         yield f"Sys> {turn.system}"
         if gloss:
             yield f"Say> {gloss(turn.system)}"
+        if turn.lapse:
+            yield f"Bad> lapse: {turn.lapse}"
         if turn.user is not None:
             yield f"Usr> {turn.user}"
         if turn.words is not None:
@@ -126,7 +131,21 @@ def transcript_lines(transcript: Transcript, gloss: Callable[[Act], str] | None 
         if first and final and final.constraints != first.constraints:
             yield f"G_C> {_constraints(final.constraints)} (final)"
         verdict = "success" if outcome.success else "failure" + (f" ({outcome.reason})" if outcome.reason else "")
-        yield f"End> {verdict}" + ("" if outcome.score is None else f", score {outcome.score:g}")
+        yield f"End> {verdict}" + ("" if outcome.score is None else f", score {score_in_words(outcome)}")
+
+
+def score_in_words(outcome: Outcome) -> str:
+    """Unless it is the classic score, that and the lapses follow it."""
+    score = f"{round(outcome.score or 0, 6) + 0.0:g}"  # a sum of prices can miss zero by a rounding error
+    if outcome.scoring in (None, "turns") or outcome.lapses is None:
+        return score
+    return f"{score} (classic score {outcome.classic_score:g}; lapses: {lapses_in_words(outcome.lapses, 'd')})"
+
+
+def lapses_in_words(lapses: Mapping[str, float], style: str = ".2f") -> str:
+    """The commonest first, without those that never occur."""
+    ranked = sorted((kind for kind in lapses if lapses[kind]), key=lambda kind: -lapses[kind])
+    return ", ".join(f"{kind} {lapses[kind]:{style}}".replace(" 0.00", " <0.01") for kind in ranked) or "none"
 
 
 def printable(text: str) -> str:

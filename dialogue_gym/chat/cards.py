@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, Act, pair_text
-from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome
+from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, score_in_words
 from dialogue_gym.domains.coded.calendar import DAYS
 from dialogue_gym.domains.domain import Domain
 
@@ -77,7 +77,7 @@ def belief_line(belief: dict[str, dict[str, float]], doubts: dict[str, float]) -
 def verdict_line(outcome: Outcome) -> str:
     """How the dialogue ended, with its length and score."""
     verdict = "Success" if outcome.success else f"Failure ({outcome.reason})"
-    return f"{verdict} after {outcome.turns} system turn{'s' * (outcome.turns != 1)}. Score: {outcome.score:g}"
+    return f"{verdict} after {outcome.turns} system turn{'s' * (outcome.turns != 1)}. Score: {score_in_words(outcome)}"
 
 
 def _calendar(calendar: Calendar, domain: Domain) -> Iterator[str]:

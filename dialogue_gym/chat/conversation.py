@@ -29,6 +29,7 @@ from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.policies.policy import Policy
 
 _HELLO, _GOODBYE = Act.parse("hello()"), Act.parse("bye()")
+_PARDON, _ANYTHING_ELSE = Act.parse("repeat()"), Act.parse("reqmore()")
 _REPLY, _CORRECTION = "You: ", "  I meant: "
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 _NOTATION = re.compile(r"\??\w+\(|(?:" + "|".join(ACT_TYPES) + r")\s+\(\s*(?:\w*\s*[=,)]|$)", re.IGNORECASE)
@@ -59,6 +60,7 @@ class Conversation:
         self._noisy = self._users.channel.error_rate > 0
         self._goal: Goal | None = None
         self._turns: list[Turn] = []
+        self._scored = _HELLO  # the last system act, as the scorer heard it
         self._recorded, self._has_typed = recorded, False
         self.retries = 0  # replies that were not understood, and cost no turn
 
@@ -85,7 +87,9 @@ class Conversation:
         self._turns.append(Turn(system_act))
         # That nothing has an unknown value is true, but the scorer cannot express it.
         is_scored = self._known(system_act) == system_act and "help" not in system_act.types
-        store(users.codec.encode(system_act, False, self._first_day) if is_scored else (), users.system_acts[0])
+        stand_in = _ANYTHING_ELSE if self._scored == _PARDON else _PARDON  # silence would be a lapse
+        self._scored = system_act if is_scored else stand_in
+        store(users.codec.encode(self._scored, False, self._first_day), users.system_acts[0])
         users.respond()
         log.note()
         turn = self._turns[-1]

@@ -49,13 +49,13 @@ def chat(
             transcript = conversation.run(seed)
         except EOFError:
             raise InputError("the input ended before your first reply, so there is no dialogue to score") from None
-        notes = {"seed": seed, "retries": conversation.retries}
+        notes: dict[str, Any] = {"seed": seed, "retries": conversation.retries, "scoring": chosen.scoring}
         if corpus:
             transcript.id, transcript.notes = f"chat-{secrets.token_hex(4)}", {"policy": Path(policy).name, **notes}
             append_dialogue(corpus, domain, transcript)
             write(f"Added to {corpus}")
-    if as_json and transcript.outcome:
-        print(json.dumps({"policy": policy, **notes, **asdict(transcript.outcome)}))
+    if as_json and (outcome := transcript.outcome):
+        print(json.dumps({"policy": policy, **notes, **asdict(outcome), "classic_score": outcome.classic_score}))
 
 
 def _check_writable(corpus: Path) -> None:

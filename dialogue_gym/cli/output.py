@@ -85,18 +85,30 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[str]], tex
 
 
 def print_scores(results: dict[str, "Evaluation"]) -> None:
-    """A row for each policy."""
+    """A row for each policy. The classic score has a column unless it is the score."""
+    is_priced = any(result.scoring != "turns" for result in results.values())
     rows = (
         [
             name,
             f"{result.success:.1%}",
             "({:.1%} to {:.1%})".format(*result.success_interval),
             f"{result.score:.2f} ± {result.score_interval[1] - result.score:.2f}",
+            *[f"{result.classic_score:.2f}"] * is_priced,
+            f"{result.total_lapses:.2f}",
             f"{result.turns:.2f}",
         ]
         for name, result in results.items()
     )
-    print_table(["policy", "success", "(95% interval)", "score", "turns"], rows)
+    print_table(
+        ["policy", "success", "(95% interval)", "score", *["classic score"] * is_priced, "lapses", "turns"], rows
+    )
+
+
+def print_lapses(lapses: Mapping[str, float], title: str = "Lapses per dialogue") -> None:
+    """One line, with the mean of each kind that occurs."""
+    from dialogue_gym.acts.transcript import lapses_in_words
+
+    print(f"{title}: {lapses_in_words(lapses)}")
 
 
 def ranked_chances(chances: Mapping[str, float]) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from dialogue_gym.cli.options import EnvId, Json, PolicyName, Seed, with_env_options
-from dialogue_gym.cli.output import conditions, describe, print_scores, print_table, progress_bar
+from dialogue_gym.cli.output import conditions, describe, print_lapses, print_scores, print_table, progress_bar
 
 
 def list_names(as_json: Json = False) -> None:
@@ -107,13 +107,15 @@ def evaluate(
         return
     print(f"{dialogues:,} dialogues: {describe(chosen)}")
     print_scores({policy: result})
+    print_lapses(result.lapses)
     print(
         f"Explicit confirmations: {result.confirmation_rate:.1%} of turns. Errors per dialogue: "
         f"{result.errors_corrected:.2f} corrected, {result.errors_uncorrected:.2f} uncorrected."
     )
     print(
-        f"Repeats of the turn before: {result.repeat_rate:.1%} of turns. "
-        f"Unasked switches to another offer: {result.switch_rate:.1%} of the turns after a silence or thanks."
+        f"Repeats of the turn before: {result.repeat_rate:.1%} of turns, "
+        f"in {result.dialogues_with_repeat:.1%} of dialogues."
     )
+    print(f"Unasked switches to another offer: {result.switch_rate:.1%} of the turns after a silence or thanks.")
     if result.failures:
         print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in result.failures.items()))

@@ -1,13 +1,14 @@
 """`realism` and `corpus score`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from dialogue_gym.cli.options import Json, Overwrite, Seed, check_plot, with_env_options
-from dialogue_gym.cli.output import print_table, with_progress
+from dialogue_gym.cli.output import print_lapses, print_table, with_progress
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path
 
@@ -20,6 +21,8 @@ _OUTCOMES = {
     "success": ("success", ".1%"),
     "wrong_entity": ("ends on a wrong entity", ".1%"),
     "score": ("score", ".2f"),
+    "classic_score": ("classic score", ".2f"),
+    "total_lapses": ("lapses", ".2f"),
 }
 _ERRORS = {
     "turn_error_rate": "wrong top hypotheses",
@@ -95,7 +98,8 @@ def realism(
     figures["seen_in_fit"] = seen.resolve() == corpus.resolve() if seen else _was_fitted_on(model, real)
     if staged:
         domain, played = staged.options.load_domain(), with_progress(staged.play(dialogues, seed))
-        whole = measures.DialogueSample.of(real.domain, real), measures.DialogueSample.of(domain, played)
+        sample = partial(measures.DialogueSample.of, scoring=staged.options.scoring)
+        whole = sample(real.domain, real), sample(domain, played)
         setting = {"policy": policy, "domain": domain.name, "goals": "the corpus's" if staged.goals else "drawn"}
         figures["whole_dialogues"] = setting | measures.compare_dialogues(*whole, seed)
         if by or train or policy == CLONE:
@@ -108,8 +112,8 @@ def realism(
     if plot:
         from dialogue_gym.evaluation.realism.plot import draw
 
-        with atomic_path(plot, overwrite) as partial:
-            draw(title, turns, whole).savefig(partial, dpi=120)
+        with atomic_path(plot, overwrite) as unfinished:
+            draw(title, turns, whole).savefig(unfinished, dpi=120)
     if as_json:
         print(json.dumps(figures))
         return
@@ -140,7 +144,9 @@ def score(corpus: _CorpusFile, as_json: Json = False) -> None:
         return
     print(tidy(f"{opened.name}: {figures['dialogues']:,} dialogues, judged from their acts"))
     if figures["dialogues"]:
-        print("Success {success:.1%}, score {score:.2f}, goal changed in {goal_change:.1%}".format(**figures))
+        scores = "score {score:.2f} (scoring {scoring}), classic score {classic_score:.2f}".format(**figures)
+        print(f"Success {figures['success']:.1%}, {scores}, goal changed in {figures['goal_change']:.1%}")
+        print_lapses(figures["lapses"])
     if figures["failures"]:
         print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in figures["failures"].items()))
     if known := {label: figures[key] for key, label in _AGREEMENTS.items() if figures[key] is not None}:
@@ -191,7 +197,7 @@ def _print_dialogues(figures: dict[str, Any]) -> None:
         ["  simulated / real length", _ranged(figures, "length_ratio")],
         ["  Cramér-von Mises", _ranged(figures, "cramer_von_mises")],
     ]
-    heading = f"Whole dialogues, with {figures['goals']} goals"
+    heading = f"Whole dialogues, with {figures['goals']} goals and scoring {figures['scoring']}"
     print_table([heading, "real", f"simulated ({simulated['dialogues']:,})"], rows, 3)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dialogue_gym.cli.options import EnvId, Json, Overwrite, PolicyName, Seed, with_env_options
-from dialogue_gym.cli.output import conditions, describe, print_table, progress_bar
+from dialogue_gym.cli.output import conditions, describe, print_lapses, print_table, progress_bar
 from dialogue_gym.files import note_input, refuse_file
 
 if TYPE_CHECKING:
@@ -48,16 +48,19 @@ def simulate(
     from dialogue_gym.corpus import Corpus, write_corpus
     from dialogue_gym.datasets.simulation import SimulationMeasures, origin, simulated
     from dialogue_gym.policies.loading import load_policy
+    from dialogue_gym.tasks.inference.totals import ScoreTotals
 
     note_input(reference, "reference")
     if form == Format.corpus:
         refuse_file(out, overwrite)
     loaded, chosen = load_policy(policy, env_id, **options)
-    measures = SimulationMeasures(Corpus(reference) if reference else None)
+    measures, totals = SimulationMeasures(Corpus(reference) if reference else None), ScoreTotals()
     with progress_bar() as show:
 
         def note(transcript: "Transcript") -> "Transcript":
+            assert transcript.outcome
             measures.add(transcript)
+            totals.add(transcript.outcome)
             if measures.dialogues % 100 == 1:
                 show("simulating", measures.dialogues / dialogues, "")
             return transcript
@@ -69,11 +72,13 @@ def simulate(
         else:
             stream = map(note, simulated(loaded, chosen, dialogues, seed))
             write_corpus(out, chosen.load_domain(), stream, overwrite=overwrite, source=origin(policy, chosen, seed))
-    figures = measures.to_dict()
+    figures = measures.to_dict() | totals.means()
     if as_json:
         print(json.dumps({"policy": policy, **conditions(chosen), "seed": seed, "file": str(out), **figures}))
         return
     print(f"{dialogues:,} dialogues: {describe(chosen)}")
     shown = {key: form for key, form in _MEASURES.items() if figures[key] is not None}
     print_table(None, ([key, label, format(figures[key], style)] for key, (label, style) in shown.items()), 2)
+    print("Score {score:.2f}, classic score {classic_score:.2f}".format(**figures))
+    print_lapses(figures["lapses"])
     print(f"Wrote {out}")

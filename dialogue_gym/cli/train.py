@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 import typer
 
 from dialogue_gym.cli.options import EnvId, Json, resolve_code, with_env_options
-from dialogue_gym.cli.output import conditions, describe, print_scores, progress_bar
+from dialogue_gym.cli.output import conditions, describe, print_lapses, print_scores, progress_bar
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 
@@ -125,7 +125,9 @@ class _Comparison(NamedTuple):
         gain, (_, high) = self.gain()
         print(f"{self.learned.dialogues:,} unseen dialogues: {describe(self.options)}\n")
         print_scores({"learned": self.learned, "handcrafted": self.handcrafted})
-        print(f"\nOn the same goals, learned minus handcrafted is {gain:+.2f} ± {high - gain:.2f} points of score.")
+        print()
+        print_lapses(self.learned.lapses, "The learned policy's lapses per dialogue")
+        print(f"On the same goals, learned minus handcrafted is {gain:+.2f} ± {high - gain:.2f} points of score.")
 
 
 def _report(training: "Training", dialogues: int, as_json: bool) -> None:

@@ -147,7 +147,7 @@ def dialogue_line(transcript: Transcript) -> bytes:
         turns=[_turn_fields(turn) for turn in transcript.turns],
         goal=_goal_fields(transcript.goal),
         first_goal=_goal_fields(transcript.first_goal),
-        outcome=transcript.outcome and _present(**vars(transcript.outcome) | {"lapses": None}),
+        outcome=transcript.outcome and _present(**vars(transcript.outcome) | {"lapses": None, "scoring": None}),
         system_calendar=_calendar_fields(transcript.system_calendar),
         notes=transcript.notes or None,
     )

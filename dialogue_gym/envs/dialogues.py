@@ -34,7 +34,7 @@ class Dialogues:
             "seeds": users.seeds.dialogue,
             "results": users.results,
         }
-        side: Any = partial(TextSide, **heard) if options.has_text else SystemSide
+        side: Any = partial(TextSide, scoring=options.scoring, **heard) if options.has_text else SystemSide
         self.system: SystemSide = side(
             users.domain,
             users.phase,

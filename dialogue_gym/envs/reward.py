@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.coded import SystemAct, UserAct
+from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.compiled.jit import START, TALK
-from dialogue_gym.compiled.records import Array, Bools, Ints
+from dialogue_gym.compiled.records import Array, Bools, Floats, Ints
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.domains.coded.plain import Codes, PlainTurn, plain_user_acts, slot_flags
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.truth import REQUESTED, WANTED, truth
 from dialogue_gym.own_code import OwnCode
+from dialogue_gym.tasks.conduct import LAPSES, NO_LAPSE
 from dialogue_gym.tasks.state import REASONS, SITUATIONS, Mind, TurnResult, Verdict
 
 
@@ -50,6 +52,17 @@ class RewardTurn(PlainTurn):
     def start(self) -> Bools:
         """Whether this is the first turn of a dialogue to be rewarded."""
         return self.number == 1
+
+    @cached_property
+    def classic_score(self) -> Floats:
+        """So far: 20 for success, less one for each turn."""
+        return float(SUCCESS_BONUS) * self.success - self.number
+
+    @cached_property
+    def lapse(self) -> np.ndarray:
+        """The lapse that this turn was, as text, such as "repeat"; "" where it was none."""
+        codes = self._users.verdicts["conduct"]["lapse"][self._rows]
+        return np.where(codes == NO_LAPSE, "", np.array(LAPSES)[codes])
 
     @cached_property
     def user(self) -> Ints:

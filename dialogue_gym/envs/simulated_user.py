@@ -80,7 +80,7 @@ class SimulatedUser:
     @property
     def outcome(self) -> Outcome | None:
         """The dialogue's `success`, `score`, `turns` and `reason` for failing, or None until it ends."""
-        return decode_outcome(self._users.verdicts[0], self._users.results[0])
+        return decode_outcome(self._users.verdicts[0], self._users.results[0], self._users.scoring)
 
     @property
     def system_calendar(self) -> Calendar | None:

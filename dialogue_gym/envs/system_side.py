@@ -1,5 +1,8 @@
 """The system side of one dialogue, with no user side."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from dialogue_gym.acts.coded import UserAct
@@ -12,7 +15,8 @@ from dialogue_gym.system.side import SystemSide
 
 def system_side(options: Options) -> SystemSide:
     """The caller fills its `phase`, `calendars` and `nbest`."""
-    return (TextSide if options.has_text else SystemSide)(
+    side: Any = partial(TextSide, scoring=options.scoring) if options.has_text else SystemSide
+    return side(
         options.load_domain(),
         np.zeros(1, np.int8),
         allocate(CodedCalendar, 1),

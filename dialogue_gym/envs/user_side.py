@@ -33,7 +33,7 @@ class UserSide:
 
     def __init__(self, options: Options, size: int) -> None:
         self.domain = domain = options.load_domain()
-        self.db, self.codec = encode_domain(domain), Codec(domain)
+        self.db, self.codec, self.scoring = encode_domain(domain), Codec(domain), options.scoring
         fitted = {"attention_fitted": options.attention == "fitted", "patience_fitted": options.patience == "fitted"}
         forfeit = options.reward != "score"
         self.rules = boxed(

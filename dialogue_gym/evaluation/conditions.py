@@ -10,7 +10,7 @@ from dialogue_gym.fitted import Fitted
 
 
 def conditions(options: Options) -> dict[str, Any]:
-    """The domain, the user and the errors, as JSON can hold them. `patience` is "fitted" or a number of points."""
+    """The domain, user, errors and scoring, as JSON can hold them. `patience` is "fitted" or a number of points."""
     domain = options.load_domain()
     return {
         "domain": domain.name,
@@ -19,17 +19,19 @@ def conditions(options: Options) -> dict[str, Any]:
         "patience": "fitted" if options.patience == "fitted" else domain.patience.points,
         "error_model": _name(options.error_model or "dstc2"),
         "error_rate": options.error_rate,
+        "scoring": options.scoring,
     }
 
 
 def describe(options: Options) -> str:
     """The conditions in one line."""
-    domain, user, attention, patience, errors, rate = conditions(options).values()
+    domain, user, attention, patience, errors, rate, scoring = conditions(options).values()
     if rate is None:
         noise = "its own rate"
     else:
         noise = "error rate " + " to ".join(f"{end:g}" for end in (rate if isinstance(rate, tuple | list) else [rate]))
-    return tidy(f"{domain}, user {user}, attention {attention}, patience {patience}, error model {errors} at {noise}")
+    caller = f"user {user}, attention {attention}, patience {patience}"
+    return tidy(f"{domain}, {caller}, error model {errors} at {noise}, scoring {scoring}")
 
 
 def _name(user: Any) -> str:

@@ -24,6 +24,7 @@ DEFAULT_DIALOGUES = 10_000
 class Evaluation:
     """Means with 95% intervals. Dialogue k has the same goal under every policy, so the arrays can be paired."""
 
+    scoring: str
     successes: Bools = field(repr=False)
     scores: Floats = field(repr=False)
     lengths: Ints = field(repr=False)
@@ -61,6 +62,11 @@ class Evaluation:
         return dict(zip(LAPSES, self.lapse_counts.mean(0).tolist(), strict=True))
 
     @property
+    def total_lapses(self) -> float:
+        """The mean number in a dialogue, of all kinds."""
+        return float(self.lapse_counts.sum(1).mean())
+
+    @property
     def turns(self) -> float:
         """The mean length of a dialogue."""
         return float(self.lengths.mean())
@@ -91,6 +97,11 @@ class Evaluation:
         return float(self.repeats.sum() / self.lengths.sum())
 
     @property
+    def dialogues_with_repeat(self) -> float:
+        """The share of dialogues that have such a turn."""
+        return float((self.repeats > 0).mean())
+
+    @property
     def success_interval(self) -> tuple[float, float]:
         """The ends of the 95% interval."""
         return share_interval(self.success, self.dialogues)
@@ -115,6 +126,7 @@ class Evaluation:
         """The summary figures, without the arrays by dialogue."""
         names = ("success", "score", "turns")
         others = (
+            "scoring",
             "classic_score",
             "lapses",
             "failures",
@@ -123,6 +135,7 @@ class Evaluation:
             "errors_uncorrected",
             "switch_rate",
             "repeat_rate",
+            "dialogues_with_repeat",
         )
         return {name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), *others)}
 
@@ -132,13 +145,17 @@ class Evaluation:
             (name, *map(form.format, (getattr(self, name), *getattr(self, f"{name}_interval")))) for name, form in rows
         ]
         body = "".join("<tr><th>{}</th><td>{}</td><td>{} to {}</td></tr>".format(*row) for row in cells)
-        return f"<table><tr><th>{self.dialogues:,} dialogues</th><th>mean</th><th>95% interval</th></tr>{body}</table>"
+        others = {"classic score": self.classic_score, "lapses": self.total_lapses}
+        body += "".join(f"<tr><th>{name}</th><td>{mean:.2f}</td><td></td></tr>" for name, mean in others.items())
+        title = f"{self.dialogues:,} dialogues, scoring {self.scoring}"
+        return f"<table><tr><th>{title}</th><th>mean</th><th>95% interval</th></tr>{body}</table>"
 
     def __repr__(self) -> str:
         (low, high), (least, most) = self.success_interval, self.score_interval
         return (
             f"Evaluation(success={self.success:.1%} [{low:.1%}, {high:.1%}], score={self.score:.2f} "
-            f"[{least:.2f}, {most:.2f}], turns={self.turns:.2f}, dialogues={self.dialogues:,})"
+            f"[{least:.2f}, {most:.2f}], classic_score={self.classic_score:.2f}, lapses={self.total_lapses:.2f}, "
+            f"turns={self.turns:.2f}, dialogues={self.dialogues:,}, scoring={self.scoring!r})"
         )
 
 
@@ -158,14 +175,16 @@ def evaluate(
     round them again. `progress` is called with the number of dialogues just finished.
 
     The result has the means `success`, `score` and `turns`, with 95% intervals such as `score_interval`, and
-    `failures`, which counts the failed dialogues by reason. Its arrays `successes`, `scores` and `lengths` have an
-    entry for each dialogue, and `to_dict()` gives all the summary figures.
+    `failures`, which counts the failed dialogues by reason. `scoring` says which kind of score it is. Beside it stand
+    `classic_score` and `lapses`, a dialogue's mean number of each kind. The arrays `successes`, `scores` and `lengths`
+    have an entry for each dialogue, and `to_dict()` gives all the summary figures.
     """
     listed = None if goals is None else listed_goals(goals)
     if dialogues is None:
         dialogues = len(listed) if listed else DEFAULT_DIALOGUES
     parts, corrections = [], Corrections()
-    for batch, used in play(*load_policy(policy, env_id, **options), dialogues, seed, watch=corrections, goals=listed):
+    loaded, chosen = load_policy(policy, env_id, **options)
+    for batch, used in play(loaded, chosen, dialogues, seed, watch=corrections, goals=listed):
         results, verdicts, tallies = batch.results, batch.users.verdicts, corrections.finish(batch)
         columns = [results["success"], results["score"], verdicts["turns"], verdicts["reason"]]
         columns += tallies["confirmations"], tallies["corrected"], tallies["uncorrected"]
@@ -174,4 +193,4 @@ def evaluate(
         parts.append([column[:used].copy() for column in columns])
         if progress:
             progress(used)
-    return Evaluation(*map(np.concatenate, zip(*parts, strict=True)))
+    return Evaluation(chosen.scoring, *map(np.concatenate, zip(*parts, strict=True)))

@@ -143,9 +143,10 @@ def decode_goal(codec: Codec, goal: CodedGoal, start: int, first: bool = False) 
     )
 
 
-def decode_outcome(verdict: Verdict, result: TurnResult) -> Outcome | None:
+def decode_outcome(verdict: Verdict, result: TurnResult, scoring: str) -> Outcome | None:
     """None until the dialogue ends."""
     if not result["done"]:
         return None
     success, score, turns = bool(result["success"]), float(result["score"]), int(verdict["turns"])
-    return Outcome(success, score, turns, REASONS[verdict["reason"]] or None, lapses_by_name(verdict["conduct"]))
+    reason = REASONS[verdict["reason"]] or None
+    return Outcome(success, score, turns, reason, lapses_by_name(verdict["conduct"]), scoring)

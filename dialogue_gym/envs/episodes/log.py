@@ -15,7 +15,9 @@ from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import NotRunning
-from dialogue_gym.tasks.state import Mind
+from dialogue_gym.tasks.conduct import LAPSES, NO_LAPSE
+from dialogue_gym.tasks.prices import SCORINGS
+from dialogue_gym.tasks.state import Mind, Verdict
 from dialogue_gym.tasks.task import decode_goal, decode_outcome
 
 
@@ -31,7 +33,8 @@ class Log:
         self._users = users
         self._system = allocate(SystemAct, size, users.domain.max_turns + 1)
         self._user = allocate(UserAct, size, users.domain.max_turns + 1, 1 + n_best)  # the truth, then the list
-        self._by_turn = [self._system, self._user]  # all that a saved state needs, by row and turn
+        self._lapses = np.zeros((size, users.domain.max_turns + 1), np.int8)
+        self._by_turn: list[np.ndarray] = [self._system, self._user, self._lapses]  # all that a saved state needs
         self._first = np.zeros(size, np.int64)  # the first turn kept: later than 0 only for a state saved with no log
         self._words = None
         if hasattr(recogniser := users.channel.recogniser, "word_lists"):
@@ -45,7 +48,8 @@ class Log:
         """Keep the exchange that has just taken place."""
         users = self._users
         acts = users.system_acts, users.acts, users.channel.nbest
-        note_acts = bind(_note, users.phase, users.minds, *acts, self._first, self._system, self._user)
+        kept = self._first, self._system, self._user, self._lapses
+        note_acts = bind(_note, users.phase, users.minds, users.verdicts, *acts, *kept)
         return Chain(note_acts, self._note_words) if self._words else note_acts
 
     def _note_words(self) -> None:
@@ -77,17 +81,20 @@ class Log:
         kept = user["score"] > 0
         kept[:, 0] = True
         said = iter(zip(codec.decode_all(user[kept], True, start), user["score"][kept].tolist(), strict=True))
+        charged = SCORINGS[users.scoring].lapse > 0
+        lapses = [LAPSES[code] if charged and code != NO_LAPSE else None for code in self._lapses[logged].tolist()]
+        acts = codec.decode_all(system, False, start)
         turns = [
-            Turn(act, next(said)[0], list(islice(said, count - 1)))
-            for act, count in zip(codec.decode_all(system, False, start), kept.sum(1).tolist(), strict=True)
+            Turn(act, next(said)[0], list(islice(said, count - 1)), lapse=lapse)
+            for act, count, lapse in zip(acts, kept.sum(1).tolist(), lapses, strict=True)
         ]
         if verdict["system_ended"]:
-            turns[-1] = Turn(turns[-1].system)
+            turns[-1] = Turn(turns[-1].system, lapse=lapses[-1])
         return Transcript(
             self._words.with_words(turns, row, self._first[row]) if self._words else turns,
             decode_goal(codec, users.minds[row]["goal"], start),
             decode_goal(codec, users.minds[row]["goal"], start, first=True),
-            decode_outcome(verdict, users.results[row]),
+            decode_outcome(verdict, users.results[row], users.scoring),
             decode_calendar(start, users.calendars["free"][row]) if start else None,
         )
 
@@ -101,12 +108,14 @@ def _as_bytes(array: np.ndarray) -> Ints:
 def _note(
     phase: Ints,
     minds: Array[Mind],
+    verdicts: Array[Verdict],
     system_acts: Array[SystemAct],
     user_acts: Array[UserAct],
     nbest: Grid[UserAct],
     first: Ints,
     system: Grid[SystemAct],
     user: Array[Grid[UserAct]],
+    lapses: np.ndarray,
 ) -> None:
     """Keep this turn's acts and n-best list, from which a transcript can be made later."""
     for row in range(len(phase)):
@@ -114,6 +123,7 @@ def _note(
             first[row] = 0
         if phase[row] != SKIP:
             turn = minds[row].turn
+            lapses[row, turn] = verdicts[row].conduct.lapse
             copy_items(system_acts[row], system[row, turn])
             copy_items(user_acts[row], user[row, turn, 0])
             for rank in range(nbest.shape[1]):

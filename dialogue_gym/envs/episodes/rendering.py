@@ -10,7 +10,7 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 
 _WIDTH, _HEIGHT, _MARGIN, _LINE_HEIGHT, _COLUMNS = 800, 608, 12, 18, 106
-_COLOURS = {"Sys>": "#1d4ed8", "Usr>": "#15803d", "Rec>": "#6b7280", "    ": "#6b7280"}
+_COLOURS = {"Sys>": "#1d4ed8", "Bad>": "#b91c1c", "Usr>": "#15803d", "Rec>": "#6b7280", "    ": "#6b7280"}
 
 
 def render(transcript: Transcript, mode: str) -> Any:

@@ -8,6 +8,7 @@ from dialogue_gym.envs.text.commands import FORMS
 from dialogue_gym.envs.text.lookups import argument
 from dialogue_gym.system import acting
 from dialogue_gym.system.acting import task_kinds
+from dialogue_gym.tasks.prices import SCORINGS
 
 MOST_LISTED_VALUES = 100  # of one slot
 
@@ -29,11 +30,23 @@ _MEANINGS = {
 _OBSERVATION = """\
 Each turn shows the system's last act, what its lookup found, and what the user was heard to say. The recogniser makes \
 mistakes, so there may be several guesses, each with a score from 0 to 1. Earlier turns are not shown again."""
+_CHARGES = """\
+A turn costs {0.lapse:g} more if it is one of these lapses, judged by what the user really said:
+- saying nothing, or giving a malformed action
+- repeating your last turn or offer, unless the user was silent or asked you to
+- making an offer before the user has stated any wish
+- making an offer that goes against a stated wish
+- offering something else when the user has neither turned the offer down nor changed a wish
+- ignoring a question about the offer
+- asking for a slot, or checking its value, for the third time
+If you are unsure what was said, you may ask to hear it again. Each fact that nobody asked for costs {0.value:g} if \
+it is the value of a slot that the user has not spoken of, and {0.detail:g} if it is any other detail."""
 
 
-def instructions(domain: Domain, observation: object, actions: str, action_names: list[str]) -> str:
-    """`observation` and `actions` are the options of those names."""
-    parts = [_task(domain), *[_OBSERVATION] * (observation == "text"), "\n".join(_slots(domain))]
+def instructions(domain: Domain, observation: object, actions: str, action_names: list[str], scoring: str) -> str:
+    """`observation`, `actions` and `scoring` are the options of those names."""
+    parts = [_task(domain), *[_CHARGES.format(SCORINGS[scoring])] * any(SCORINGS[scoring])]
+    parts += [*[_OBSERVATION] * (observation == "text"), "\n".join(_slots(domain))]
     return "\n\n".join([*parts, "\n".join(_actions(domain, actions, action_names))])
 
 

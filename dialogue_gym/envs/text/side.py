@@ -18,6 +18,7 @@ class TextSide(SystemSide):
     """The tracker runs as ever, so the other of the two options, and any built-in policy, work as they do elsewhere.
 
     With a user side, `recogniser` is its error model's, `seeds` has each dialogue's seed, and `results` its outcome.
+    `scoring` is for the instructions.
     """
 
     actions: Any
@@ -32,6 +33,7 @@ class TextSide(SystemSide):
         recogniser: Any = None,
         seeds: Ints | None = None,
         results: Array[TurnResult] | None = None,
+        scoring: str = "turns",
         **others: Any,
     ) -> None:
         self._reads, self._writes = observation == "text", actions == "text"
@@ -49,7 +51,7 @@ class TextSide(SystemSide):
             seeds = np.zeros(self.size, np.uint64) if seeds is None else seeds
             words = HeardWords(domain, self.nbest, recogniser, seeds)
             self.observation = TextObservation(self, words, self._errors, results)
-        self._instructions = instructions(domain, observation, actions, self.actions.names)
+        self._instructions = instructions(domain, observation, actions, self.actions.names, scoring)
 
     @property
     def text_parts(self) -> dict[str, Any]:

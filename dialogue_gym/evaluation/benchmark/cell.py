@@ -127,7 +127,7 @@ def _test_all(job: Job, given: Any, users: list[Any], shared: dict[str, Any], cu
     for (row, user), (column, rate) in product(enumerate(users), enumerate(job.error_rates)):
         policy, options = load_policy(given, job.env_id, **shared | {"user": user, "error_rate": as_option(rate)})
         tests[row].append(_test(job, policy, options, dialogues[row, column]))
-    return Scorecard(Notes(reasons=list(REASONS), curve=curve, tests=tests), dialogues)
+    return Scorecard(Notes(scoring=options.scoring, reasons=list(REASONS), curve=curve, tests=tests), dialogues)
 
 
 def _test(job: Job, policy: Policy, options: Options, out: Any) -> Test:
@@ -144,4 +144,4 @@ def _test(job: Job, policy: Policy, options: Options, out: Any) -> Test:
         transcript = next(transcripts(policy, options, 1, job.test_seed, number))
         assert transcript.outcome
         samples.append(Sample(number=number, success=transcript.outcome.success, text=str(transcript)))
-    return Test(validation=validation, samples=samples)
+    return Test(validation=validation, samples=samples, lapses=result.lapses)

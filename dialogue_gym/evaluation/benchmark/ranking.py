@@ -47,11 +47,11 @@ class Standing:
 
 
 def rankings(results: Results) -> list[list[Standing]]:
-    """Each has the highest score first. Tasks share a ranking if the same policies were tested in them."""
+    """Each has the highest score first. Tasks share a ranking if they have the same policies and scoring."""
 
     def entrants(rows: list[Result]) -> Hashable:
         policies = frozenset((row.label, _seeds(row)) for row in rows)
-        return policies, rows[0].cell.baseline, rows[0].cell.dialogues, rows[0].cell.rank_by
+        return policies, rows[0].cell.baseline, rows[0].cell.dialogues, rows[0].cell.rank_by, rows[0].scoring
 
     found = []
     for tasks in grouped(results.tasks.values(), entrants).values():
@@ -78,4 +78,5 @@ def _averaged(tests: list[Result]) -> Result:
             means[measure] += row.dialogues[measure][by_seed]
     for measure in MEASURES:
         means[measure] /= len(tests)
-    return replace(tests[0], cells=sorted(tests[0].cells, key=lambda cell: cell.seed or 0), dialogues=means)
+    cells = sorted(tests[0].cells, key=lambda cell: cell.seed or 0)
+    return replace(tests[0], cells=cells, tests=[test for row in tests for test in row.tests], dialogues=means)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.planning.plan import Cell, Plan
 from dialogue_gym.evaluation.benchmark.rates import Rate, middle, short
@@ -29,10 +30,11 @@ class Result:
     label: str
     user: str
     error_rate: Rate
-    cells: list[Cell]  # a seed each, like `tests` and the rows of `dialogues`
+    cells: list[Cell]  # a seed each, like the rows of `dialogues`, and like `tests` unless it is a mean of several
     tests: list[Test]
     dialogues: Any
     reasons: list[str | None]
+    scoring: str
     baseline: "Result | None" = None
     ceiling: "Result | None" = None  # the same policy and user, trained and tested with the true acts
 
@@ -60,6 +62,22 @@ class Result:
     @cached_property
     def turns(self) -> Estimate:
         return mean_of(self.dialogues["turns"])
+
+    @cached_property
+    def classic_score(self) -> Estimate:
+        return mean_of(classic_scores(self.dialogues))
+
+    @cached_property
+    def lapses(self) -> dict[str, float] | None:
+        """A dialogue's mean, by kind. None for cells that were stored before lapses were counted."""
+        known = [test.lapses for test in self.tests if test.lapses]
+        if len(known) < len(self.tests):
+            return None
+        return {kind: fmean(each[kind] for each in known) for kind in known[0]}
+
+    @property
+    def total_lapses(self) -> float | None:
+        return None if self.lapses is None else sum(self.lapses.values())
 
     @cached_property
     def score_gain(self) -> Estimate | None:
@@ -131,6 +149,11 @@ class Results:
         return grouped(self.rows, lambda row: row.task)
 
     @cached_property
+    def scorings(self) -> list[str]:
+        """The parts of a benchmark may differ in this, and their scores are then kept apart."""
+        return list(dict.fromkeys(row.scoring for row in self.rows))
+
+    @cached_property
     def best(self) -> list[Result]:
         """For each test, the learned policy that scored most on the validation dialogues."""
         learned = (row for row in self.rows if row.learned)
@@ -149,6 +172,11 @@ class Results:
         own = {setting(row): row for row in self.rows if row.cell.train_user == row.user != MIXED}
         pairs = [(row, own[setting(row)]) for row in self.rows if row.cell.train_user == MIXED and setting(row) in own]
         return [Transfer(mixed, other, gap) for mixed, other in pairs if (gap := mixed.minus(other, "success"))]
+
+
+def classic_scores(dialogues: Any) -> Any:
+    """20 for success, less one for each turn."""
+    return float(SUCCESS_BONUS) * dialogues["success"] - dialogues["turns"]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -212,4 +240,5 @@ def _results(label: str, cells: list[Cell], scorecards: list[Scorecard]) -> Iter
     for (row, user), (column, rate) in product(enumerate(cells[0].users), enumerate(cells[0].error_rates)):
         tests = [scorecard.notes.tests[row][column] for scorecard in scorecards]
         dialogues = np.stack([scorecard.dialogues[row, column] for scorecard in scorecards])
-        yield Result(label, user, rate, cells, tests, dialogues, scorecards[0].notes.reasons)
+        notes = scorecards[0].notes
+        yield Result(label, user, rate, cells, tests, dialogues, notes.reasons, notes.scoring)

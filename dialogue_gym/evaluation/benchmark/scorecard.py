@@ -13,8 +13,8 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Strict
 from dialogue_gym.reading.archives import read_arrays
 
-FORMAT_VERSION = 1
-DIALOGUE = np.dtype([("success", "u1"), ("score", "<i2"), ("turns", "<i2"), ("reason", "u1")])
+FORMAT_VERSION = 2  # version 1 had classic scores, as whole numbers, and no lapses
+DIALOGUE = np.dtype([("success", "u1"), ("score", "<f8"), ("turns", "<i2"), ("reason", "u1")])
 
 
 class Sample(Strict):
@@ -30,12 +30,14 @@ class Test(Strict):
 
     validation: float | None
     samples: list[Sample]
+    lapses: dict[str, float] | None = None  # a dialogue's mean, by kind
 
 
 class Notes(Strict):
     """All but the arrays."""
 
     version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    scoring: str = "turns"
     reasons: list[str | None]
     curve: list[dict[str, int | float]]
     tests: list[list[Test]]  # by user and error rate

@@ -14,7 +14,10 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism.items import act_types, user_items
 from dialogue_gym.evaluation.realism.measures import RESAMPLES, interval
 from dialogue_gym.tasks.inference.scorer import ActScorer
+from dialogue_gym.tasks.inference.totals import ScoreTotals
 from dialogue_gym.tasks.state import REASONS, WRONG_ENTITY
+
+_MEASURES = ("length", "success", "score", "wrong_entity", "classic_score", "total_lapses")
 
 
 @dataclass(frozen=True)
@@ -25,34 +28,50 @@ class DialogueSample:
     successes: Bools
     scores: Floats
     wrong_entities: np.ndarray  # the dialogue ends on one
+    classic_scores: Floats
+    total_lapses: Ints
     acts: dict[str, float]  # the share of user turns that hold each act type
+    lapses: dict[str, float]  # the mean number of each kind
+    scoring: str
 
     @classmethod
-    def of(cls, domain: Domain, transcripts: Iterable[Transcript]) -> "DialogueSample":
+    def of(cls, domain: Domain, transcripts: Iterable[Transcript], scoring: str = "caller") -> "DialogueSample":
         """Score and count these dialogues."""
-        scorer, rows = ActScorer(domain), []
+        scorer, totals, rows = ActScorer(domain, scoring), ScoreTotals(), []
         acts: Counter[str] = Counter()
         for transcript in transcripts:
             said = [act_types(user_items(turn.user.items)) for turn in transcript.turns if turn.user is not None]
             acts.update(kind for kinds in said for kind in sorted(kinds) or ["null"])
             outcome = scorer.score(transcript)
-            rows.append((len(said), outcome.success, outcome.score, outcome.reason == REASONS[WRONG_ENTITY]))
+            totals.add(outcome)
+            wrong, lapses = outcome.reason == REASONS[WRONG_ENTITY], sum((outcome.lapses or {}).values())
+            rows.append((len(said), outcome.success, outcome.score, wrong, outcome.classic_score, lapses))
         if not acts:
             raise InputError("the corpus has no user turns to compare with")
-        lengths, successes, scores, wrong = np.array(rows, float).T
+        lengths, successes, scores, wrong_entities, classic, counts = np.array(rows, float).T
+        shares = {kind: n / float(lengths.sum()) for kind, n in acts.most_common()}
+        scores = scores.round(6)  # so that equal sums of prices tie
         return cls(
-            lengths, successes, scores, wrong, {kind: n / float(lengths.sum()) for kind, n in acts.most_common()}
+            lengths, successes, scores, wrong_entities, classic, counts, shares, totals.means()["lapses"], scoring
         )
 
 
 def compare_dialogues(real: DialogueSample, simulated: DialogueSample, seed: int = 0) -> dict[str, Any]:
     """Each side's means and act frequencies, the ratio of their lengths, and the divergence of their scores."""
+    assert real.scoring == simulated.scoring
 
     def figures(*rows: Any) -> dict[tuple[str, ...], float]:
         found: dict[tuple[str, ...], float] = {}
         for name, side, chosen in zip(("real", "simulated"), (real, simulated), rows, strict=True):
-            columns = side.lengths, side.successes, side.scores, side.wrong_entities
-            for measure, values in zip(("length", "success", "score", "wrong_entity"), columns, strict=True):
+            columns = (
+                side.lengths,
+                side.successes,
+                side.scores,
+                side.wrong_entities,
+                side.classic_scores,
+                side.total_lapses,
+            )
+            for measure, values in zip(_MEASURES, columns, strict=True):
                 found[name, measure] = float(values[chosen].mean())
         found["length_ratio",] = found["simulated", "length"] / max(found["real", "length"], 1e-9)
         found["cramer_von_mises",] = cramer_von_mises(real.scores[rows[0]], simulated.scores[rows[1]])
@@ -61,12 +80,13 @@ def compare_dialogues(real: DialogueSample, simulated: DialogueSample, seed: int
     rng, sizes = np.random.default_rng(seed), (len(real.scores), len(simulated.scores))
     resampled = [figures(*(rng.integers(size, size=size) for size in sizes)) for _ in range(RESAMPLES)]
     result: dict[str, Any] = {
-        "real": {"dialogues": sizes[0], "acts": real.acts},
-        "simulated": {"dialogues": sizes[1], "acts": simulated.acts},
+        "scoring": real.scoring,
+        "real": {"dialogues": sizes[0], "acts": real.acts, "lapses": real.lapses},
+        "simulated": {"dialogues": sizes[1], "acts": simulated.acts, "lapses": simulated.lapses},
     }
     for key, estimate in figures(..., ...).items():
         place, name = result[key[0]] if key[1:] else result, key[-1]
-        least = -np.inf if name == "score" else 0.0
+        least = -np.inf if name.endswith("score") else 0.0
         place[name], place[f"{name}_interval"] = estimate, interval(estimate, [each[key] for each in resampled], least)
     return result
 

@@ -28,7 +28,11 @@ def draw(title: str, turns: Realism, whole: tuple[DialogueSample, DialogueSample
             axes["l"].hist(side.lengths, bins, density=True, histtype="step", color=colour, label=label, linewidth=1.5)
             axes["s"].ecdf(side.scores, color=colour, label=label)
         axes["l"].set(title="Length", xlabel="user turns", ylabel="share of dialogues")
-        axes["s"].set(title="Score, judged from the acts", xlabel="score", ylabel="share of dialogues at or below")
+        axes["s"].set(
+            title="Score, judged from the acts",
+            xlabel=f"score, with scoring {whole[0].scoring}",
+            ylabel="share of dialogues at or below",
+        )
         axes["l"].legend(frameon=False)
     for each in axes.values():
         each.spines[["top", "right"]].set_visible(False)

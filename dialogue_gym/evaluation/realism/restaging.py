@@ -88,8 +88,9 @@ def _compare_part(
     if "error_model" not in given and has_lists(part):
         given = given | {"error_model": fit_errors(part)}
     staged = Restaging.of(part, CLONE, seed, **given)
-    simulated = DialogueSample.of(staged.options.load_domain(), staged.play(dialogues, seed))
-    return compare_dialogues(DialogueSample.of(part.domain, part), simulated, seed)
+    scoring = staged.options.scoring
+    simulated = DialogueSample.of(staged.options.load_domain(), staged.play(dialogues, seed), scoring)
+    return compare_dialogues(DialogueSample.of(part.domain, part, scoring), simulated, seed)
 
 
 def has_lists(corpus: MemoryCorpus) -> bool:

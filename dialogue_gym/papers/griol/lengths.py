@@ -23,11 +23,11 @@ def compare_lengths(
     """For each simulator, what `realism` reports of whole dialogues. It and the manager see only `training`."""
     whole_number("dialogues", dialogues, 1)
     seen = MemoryCorpus(training.domain, training, training.name)
-    real, manager, figures = DialogueSample.of(test.domain, test), fit("manager", seen, seed=seed), {}
+    real, manager, figures = DialogueSample.of(test.domain, test, "turns"), fit("manager", seen, seed=seed), {}
     users = [given["user"]] if "user" in given else list(USER_FITS)
     for done, name in enumerate(users, 1):
         staged = Restaging.of(seen, manager, seed, **given | {"user": fit(name, seen) if name in USER_FITS else name})
-        sample = DialogueSample.of(staged.options.load_domain(), staged.play(dialogues, seed))
+        sample = DialogueSample.of(staged.options.load_domain(), staged.play(dialogues, seed), real.scoring)
         figures[getattr(name, "__name__", str(name))] = compare_dialogues(real, sample, seed)
         if progress:
             progress(done / len(users))

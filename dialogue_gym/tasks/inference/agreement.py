@@ -9,15 +9,16 @@ from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.inference.scorer import ActScorer
+from dialogue_gym.tasks.inference.totals import ScoreTotals
 
-_MEANS = ("success", "score", "goal_change")
+_MEANS = ("success", "goal_change")
 _AGREEMENTS = ("outcome_agreement", "label_agreement", "change_agreement", "final_goal_agreement")
 _CASES = {(True, True): "both", (True, False): "acts_only", (False, True): "record_only", (False, False): "neither"}
 
 
 def score_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     """A figure is None where the corpus has nothing to compare with."""
-    scorer = ActScorer(domain)
+    scorer, totals = ActScorer(domain), ScoreTotals()
     sums, counts = dict.fromkeys(_MEANS + _AGREEMENTS, 0.0), dict.fromkeys(_MEANS + _AGREEMENTS, 0)
     failures: Counter[str] = Counter()
     successes = dict.fromkeys(_CASES.values(), 0)
@@ -32,8 +33,9 @@ def score_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str,
     for transcript in transcripts:
         goal = scorer.inference.infer(transcript)
         outcome = scorer.score(transcript, goal)
-        for name, value in zip(_MEANS, (outcome.success, outcome.score, bool(goal.changes)), strict=True):
-            note(name, value)
+        totals.add(outcome)
+        note("success", outcome.success)
+        note("goal_change", bool(goal.changes))
         failures.update([outcome.reason] if outcome.reason else [])
         if transcript.outcome:
             note("outcome_agreement", outcome.success == transcript.outcome.success)
@@ -55,6 +57,8 @@ def score_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str,
     figures = {name: sums[name] / count if count else None for name, count in counts.items()}
     return {
         "dialogues": counts["success"],
+        "scoring": scorer.scoring,
+        **totals.means(),
         **figures,
         "successes": successes if counts["outcome_agreement"] else None,
         "failures": dict(failures.most_common()),

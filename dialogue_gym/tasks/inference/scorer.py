@@ -23,7 +23,7 @@ class ActScorer:
     def __init__(self, domain: Domain, scoring: str = "caller") -> None:
         if scoring not in SCORINGS:
             raise unknown("scoring", scoring, SCORINGS)
-        self._prices, self._counter = SCORINGS[scoring], ConductCounter(domain)
+        self.scoring, self._counter = scoring, ConductCounter(domain)
         self.domain, self.inference = domain, GoalInference(domain)
         self._truth = Truth(domain)
         self._facts = {name for number, name in enumerate(domain.slot_names) if number != domain.booking_slot}
@@ -42,11 +42,11 @@ class ActScorer:
             calendar = self._truth.calendar = transcript.system_calendar
             reason = self._shortfall(follow_offers(self.inference, self._truth, transcript, goal), goal, calendar)
         success = reason == state.NO_REASON
-        conduct, prices = self._counter.count(transcript)[0], self._prices
+        conduct, prices = self._counter.count(transcript)[0], SCORINGS[self.scoring]
         charges = prices.lapse * conduct["lapses"].sum()
         charges += prices.value * conduct["unasked_values"] + prices.detail * conduct["unasked_details"]
         score = float(SUCCESS_BONUS * success - turns - charges)
-        return Outcome(success, score, turns, state.REASONS[reason] or None, lapses_by_name(conduct))
+        return Outcome(success, score, turns, state.REASONS[reason] or None, lapses_by_name(conduct), self.scoring)
 
     def lapses(self, transcript: Transcript) -> list[str | None]:
         """For each turn, the name of its lapse, or None."""

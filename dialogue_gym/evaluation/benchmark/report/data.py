@@ -8,8 +8,9 @@ from typing import Any
 from dialogue_gym.evaluation.benchmark.planning.plan import Cell
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
 from dialogue_gym.evaluation.benchmark.report.tables import findings
-from dialogue_gym.evaluation.benchmark.results import MEASURES, Result, Results
+from dialogue_gym.evaluation.benchmark.results import MEASURES, Result, Results, classic_scores
 from dialogue_gym.evaluation.benchmark.statistics import Estimate
+from dialogue_gym.tasks.conduct import LAPSES
 
 Row = dict[str, Any]
 _COMPARISONS = ("score_gain", "success_gain", "failure_ratio")
@@ -44,27 +45,29 @@ def summary_row(result: Result) -> Row:
     row["baseline"] = cell.baseline
     for name in _COMPARISONS:
         row |= _estimate(name, getattr(result, name))
-    return row | _ceiling(result)
+    return row | _ceiling(result) | _beside_the_score(result.scoring, result.classic_score.mean, result.lapses)
 
 
 def seed_rows(results: Results) -> Iterator[Row]:
     """The rows of seeds.csv."""
     for result in results.rows + results.ceilings:
-        for cell, dialogues in zip(result.cells, result.dialogues, strict=True):
+        for cell, dialogues, test in zip(result.cells, result.dialogues, result.tests, strict=True):
             row = _test(result) | _seed(cell) | {"dialogues": cell.dialogues, "test_seed": cell.test_seed}
             row |= {name: float(dialogues[name].mean()) for name in MEASURES}
             for code, reason in enumerate(result.reasons):
                 if reason:
                     row["failed_" + reason.replace(" ", "_")] = int((dialogues["reason"] == code).sum())
             run = f"runs/{cell.run}" if cell.run in results.kept_runs else None
-            yield row | {"cell": cell.key, "run": run} | results.plan.versions
+            beside = _beside_the_score(result.scoring, float(classic_scores(dialogues).mean()), test.lapses)
+            yield row | {"cell": cell.key, "run": run} | results.plan.versions | beside
 
 
 def curve_rows(results: Results) -> Iterator[Row]:
     """The rows of curves.csv."""
+    scorings = {row.task: row.scoring for row in results.rows + results.ceilings}
     for _, cell, curve in results.curves:
         for point in curve:
-            yield _policy(cell) | _seed(cell) | point
+            yield _policy(cell) | _seed(cell) | point | {"scoring": scorings[cell.task]}
 
 
 def to_csv(rows: list[Row]) -> str:
@@ -88,8 +91,14 @@ def _standing(standing: Standing) -> Row:
     row: Row = {"label": overall.label, "tasks": list(dict.fromkeys(test.task for test in standing.tests))}
     for name in "score", "success", "score_gain":
         row |= _estimate(name, getattr(overall, name))
+    row |= _beside_the_score(overall.scoring, overall.classic_score.mean, overall.lapses)
     row |= {"rank_by": standing.rank_by, "mean_score": mean_score(standing.tests)}
     return row | {"worst_user": worst[0].user, "worst_user_score": mean_score(worst)} | _ceiling(overall)
+
+
+def _beside_the_score(scoring: str, classic_score: float, lapses: dict[str, float] | None) -> Row:
+    row: Row = {"scoring": scoring, "classic_score": classic_score, "total_lapses": lapses and sum(lapses.values())}
+    return row | {f"lapses_{kind}": (lapses or {}).get(kind) for kind in LAPSES}
 
 
 def _ceiling(result: Result) -> Row:

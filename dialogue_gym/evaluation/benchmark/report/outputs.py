@@ -22,7 +22,7 @@ def write_outputs(results: Results, folder: Path) -> None:
     write("curves.csv", data.to_csv(list(data.curve_rows(results))))
 
     ranking, summary = tables.ranking_tables(results), tables.summary_tables(results)
-    scores = tables.score_tables(results.rows)
+    scores = tables.score_tables(results.rows) + tables.lapse_tables(results)
     incomplete = f"Incomplete: {len(results.missing)} of {len(results.plan.cells)} cells are missing."
     caution = f"{results.plan.note} {incomplete if results.missing else ''}".strip()
     opening = markdown_text(f"{caution} {tables.method(results)}".strip())

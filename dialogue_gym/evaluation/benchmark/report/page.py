@@ -25,6 +25,7 @@ def render_page(results: Results) -> str:
         missing=results.missing,
         method=tables.method(results),
         ranking=tables.ranking_tables(results),
+        lapses=tables.lapse_tables(results),
         overview=overview,
         findings=tables.findings(results),
         summary=tables.summary_tables(results),

@@ -18,12 +18,16 @@ class Panel:
     lines: dict[str, list[Result]]  # by the policy's label, with a result for each column
 
     @property
+    def scoring(self) -> str:
+        return next(iter(self.lines.values()))[0].scoring
+
+    @property
     def has_ceilings(self) -> bool:
         return any(row.ceiling for line in self.lines.values() for row in line)
 
 
 def panels(rows: list[Result]) -> list[Panel]:
-    """Tasks share a panel if they have the same single user, error rate and policies."""
+    """Tasks share a panel if they have the same single user, error rate, scoring and policies."""
     tables = grouped(rows, lambda row: (row.task, row.error_rate)).values()
     return list(map(_panel, grouped(tables, _likeness).values()))
 
@@ -46,7 +50,7 @@ def _likeness(table: list[Result]) -> Hashable:
     first = table[0]
     if len(first.cell.users) > 1:
         return first.task, first.error_rate
-    return first.user, first.error_rate, first.cell.baseline, *(row.label for row in table)
+    return first.user, first.error_rate, first.scoring, first.cell.baseline, *(row.label for row in table)
 
 
 def _panel(tables: list[list[Result]]) -> Panel:

@@ -1,7 +1,7 @@
 """The tables and sentences of a benchmark, as plain text that each format then escapes."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 from dialogue_gym.evaluation.benchmark.planning.plan import Cell
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
@@ -9,6 +9,7 @@ from dialogue_gym.evaluation.benchmark.rates import in_order, in_words, short
 from dialogue_gym.evaluation.benchmark.report.panels import Panel, listed, panels, tasks_in_words
 from dialogue_gym.evaluation.benchmark.results import Result, Results, grouped
 from dialogue_gym.evaluation.benchmark.statistics import Estimate
+from dialogue_gym.tasks.prices import SCORINGS
 
 _CEILING = "A ceiling is the same policy, trained and tested with the true acts in place of n-best lists."
 _COUNTED = {
@@ -29,33 +30,47 @@ class Table:
     names: int
 
 
+def _scores_in_words(results: Results) -> str:
+    """What a dialogue scores, under each scoring that is used."""
+    sentences = []
+    for scoring in results.scorings:
+        text = f"With scoring {scoring}, a dialogue scores 20 for success, minus its turns"
+        if price := SCORINGS[scoring].lapse:
+            text += f", {price:g} for each lapse, and a little for each fact that nobody asked for"
+            text += ". The classic score counts only success and turns"
+        sentences.append(f"{text}.")
+    return " ".join(sentences)
+
+
 def method(results: Results) -> str:
     """How the figures and their intervals were obtained."""
     counts = " or ".join(f"{count:,}" for count in sorted({cell.dialogues for cell in results.plan.cells}))
-    text = f"In each test, all policies meet the same {counts} goals, in dialogues held out from training. "
+    text = _scores_in_words(results)
+    text += f" In each test, all policies meet the same {counts} goals, in dialogues held out from training. "
     seeds = sorted({len(row.cells) for row in results.rows if row.learned})
     text += "Differences are paired, and intervals are 95%"
     if seeds and seeds != [1]:
         text += f", over the dialogues and {' or '.join(map(str, seeds))} training seeds"
-    return text + (". With one training seed, an interval covers the dialogues alone." if 1 in seeds else ".")
+    return text.lstrip() + (". With one training seed, an interval covers the dialogues alone." if 1 in seeds else ".")
 
 
 def findings(results: Results) -> list[str]:
-    """A sentence for each error rate at which a learned policy was tested."""
+    """A sentence for each scoring and error rate at which a learned policy was tested."""
     sentences = []
-    for rate in in_order(row.error_rate for row in results.rows):
-        best = [row for row in results.best if row.error_rate == rate]
+    for scoring, rate in product(results.scorings, in_order(row.error_rate for row in results.rows)):
+        best = [row for row in results.best if (row.scoring, row.error_rate) == (scoring, rate)]
+        where = in_words(rate) + f", with scoring {scoring}" * (len(results.scorings) > 1)
         baseline = " or ".join(dict.fromkeys(row.cell.baseline for row in best))
         if gains := [row.score_gain for row in best if row.score_gain]:
             sentences.append(
-                f"At {in_words(rate)}, the best learned policy outscores {baseline}, outside the interval, on "
+                f"At {where}, the best learned policy outscores {baseline}, outside the interval, on "
                 f"{sum(gain.low > 0 for gain in gains)} of {len(gains)} tests (difference {_span(gains, '+.2f')})."
             )
     return sentences
 
 
 def ranking_tables(results: Results) -> list[Table]:
-    """One table, unless the tasks differ in the policies that were tested."""
+    """One table, unless the tasks differ in their policies or their scoring."""
     return list(map(_ranking_table, rankings(results)))
 
 
@@ -69,6 +84,10 @@ def _ranking_table(ranking: list[Standing]) -> Table:
         f"over {tests[0].cell.baseline}": [_margin(own.score_gain, "+.2f", "") for own in overall],
         "over the next": [*(_margin(own.minus(other, "score"), "+.2f") for own, other in pairwise(overall)), ""],
     }
+    if tests[0].scoring != "turns":
+        columns["classic score"] = [f"{own.classic_score.mean:.2f}" for own in overall]
+    if all(own.lapses for own in overall):
+        columns["lapses"] = [f"{own.total_lapses:.2f}" for own in overall]
     if ranking[0].rank_by != "mean":
         columns["worst"] = [_test_name(standing) for standing in ranking]
         columns["mean"] = [f"{mean_score(standing.tests):.2f}" for standing in ranking]
@@ -79,6 +98,19 @@ def _ranking_table(ranking: list[Standing]) -> Table:
         columns["ceiling"] = [_margin(own.ceiling.score if own.ceiling else None, ".2f") for own in overall]
     rows = list(map(list, zip(*columns.values(), strict=True)))
     return Table(f"Ranking in {tasks_in_words(tests)}", _ranking_note(ranking), list(columns), rows, 2)
+
+
+def lapse_tables(results: Results) -> list[Table]:
+    """One for each ranking whose cells have counted lapses."""
+    tables = []
+    for ranking in rankings(results):
+        by_policy = {each.overall.label: lapses for each in ranking if (lapses := each.overall.lapses)}
+        if len(by_policy) == len(ranking):
+            rows = [[label, *(f"{mean:.2f}" for mean in lapses.values())] for label, lapses in by_policy.items()]
+            title = f"Lapses in {tasks_in_words(ranking[0].tests)}"
+            note = "Per dialogue, in the tests that count for the ranking."
+            tables.append(Table(title, note, ["policy", *next(iter(by_policy.values()))], rows, 1))
+    return tables
 
 
 def _test_name(standing: Standing) -> str:
@@ -93,7 +125,7 @@ def _ranking_note(ranking: list[Standing]) -> str:
     tests, rates = ranking[0].tests, in_order(row.error_rate for row in ranking[0].tests)
     at = in_words(rates[0]) if len(rates) == 1 else f"error rates {listed(map(short, rates))}"
     counted = _COUNTED[ranking[0].rank_by] if len(tests) > 1 else "Tested"
-    sentences = [f"{counted} against {listed(row.user for row in tests)}, at {at}."]
+    sentences = [f"{counted} against {listed(row.user for row in tests)}, at {at}, with scoring {tests[0].scoring}."]
     learned = [standing.overall for standing in ranking if standing.overall.learned]
     sentences += _training_note([row.cell for each in ranking for row in each.tests if row.learned])
     if len(learned) > 2:
@@ -118,7 +150,8 @@ def summary_tables(results: Results) -> list[Table]:
     """The best learned policies, and how training on the mixture carries over."""
     rates = in_order(row.error_rate for row in results.best)
     best = sorted(results.best, key=lambda row: rates.index(row.error_rate))
-    tables = list(map(_best_table, grouped(best, lambda row: (row.error_rate, row.cell.baseline)).values()))
+    alike = grouped(best, lambda row: (row.error_rate, row.cell.baseline, row.scoring))
+    tables = list(map(_best_table, alike.values()))
     return [*tables, _transfer_table(results)] if results.transfers else tables
 
 
@@ -129,7 +162,7 @@ def _best_table(best: list[Result]) -> Table:
         rows.append([row.task, row.user, row.label, *figures] + [_brief(row.ceiling)] * has_ceilings)
     return Table(
         f"The best learned policy against {baseline}, at {in_words(best[0].error_rate)}",
-        "Score (success). The best policy is chosen on separate validation dialogues. "
+        f"Score (success), with scoring {best[0].scoring}. The best policy is chosen on separate validation dialogues. "
         "The failure ratio is its failures over the baseline's.",
         ["domain", "user", "best policy", "learned", baseline, "score difference", "failure ratio"]
         + ["ceiling"] * has_ceilings,
@@ -164,7 +197,9 @@ def _score_table(panel: Panel) -> Table:
         lines.append([label, *map(_in_full, tests)])
         if panel.has_ceilings:
             lines.append([f"{label}: ceiling", *(_in_full(row.ceiling) for row in tests)])
-    note = f"Score (success), by the {panel.across}." + f" {_CEILING}" * panel.has_ceilings
+    note = (
+        f"Score (success), by the {panel.across}, with scoring {panel.scoring}." + f" {_CEILING}" * panel.has_ceilings
+    )
     return Table(f"{panel.subject}, at {panel.rate}", note, ["policy", *panel.columns], lines, 1)
 
 

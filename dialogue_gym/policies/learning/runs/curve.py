@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.files import atomic_path, write_text
 from dialogue_gym.policies.learning.runs.layout import Point
@@ -26,12 +27,18 @@ Progress = Callable[[str, float, list[Point]], None]
 
 
 def measure(policy: Policy, options: Options) -> dict[str, float]:
-    """Success, score and turns, always on the same dialogues."""
-    totals = np.zeros(3)
+    """The figures of a `Point`, always on the same dialogues."""
+    totals = np.zeros(4)
     for batch, used in play(policy, options, CURVE_DIALOGUES, _CURVE_SEED):
-        columns = batch.results["success"], batch.results["score"], batch.users.verdicts["turns"]
+        columns: tuple[np.ndarray, ...] = (
+            batch.results["success"],
+            batch.results["score"],
+            batch.users.verdicts["turns"],
+        )
+        columns += (batch.users.verdicts["conduct"]["lapses"],)
         totals += [column[:used].sum() for column in columns]
-    return dict(zip(("success", "score", "turns"), (totals / CURVE_DIALOGUES).tolist(), strict=True))
+    means = dict(zip(("success", "score", "turns", "lapses"), (totals / CURVE_DIALOGUES).tolist(), strict=True))
+    return means | {"classic_score": float(SUCCESS_BONUS * totals[0] - totals[2]) / CURVE_DIALOGUES}
 
 
 def measure_in(policy: Any, domains: Sequence[Options]) -> dict[str, float]:
@@ -57,6 +64,7 @@ def write_plot(curve: Sequence[Point], domains: Sequence[Options], algorithm: st
     handcrafted, names = measure_in("handcrafted", domains), [options.load_domain().name for options in domains]
     where = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} domains"
     title = f"{algorithm} on {where}, on {CURVE_DIALOGUES:,} unseen dialogues" + " in each" * (len(names) > 1)
+    title += f", scoring {domains[0].scoring}"
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     figure.suptitle(title, parse_math=False)
     for axes, name, room in zip(figure.subplots(1, 2), ("score", "success"), (1, 0.03), strict=True):

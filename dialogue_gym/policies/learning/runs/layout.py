@@ -15,3 +15,5 @@ class Point(Strict):
     success: float
     score: float
     turns: float
+    classic_score: float | None = None  # runs before version 3 have neither of these
+    lapses: float | None = None
