@@ -15,6 +15,7 @@ from dialogue_gym.corpus import records
 from dialogue_gym.domains import spec
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.configuration.sources import _parameters
+from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.planning import plan
 from dialogue_gym.policies.deployment import record
 from dialogue_gym.policies.learning.runs import folder as run
@@ -27,6 +28,7 @@ NEWEST = dict.fromkeys(fitted.KINDS, fitted.FORMAT_VERSION) | {
     "corpus": records.VERSION,
     "run": run.FORMAT_VERSION,
     "benchmark": plan.FORMAT_VERSION,
+    "cell": scorecard.FORMAT_VERSION,
     "policy": record.FORMAT_VERSION,
 }
 OPTION = {"errors": "error_model", "words": "error_model", "tracker": "tracker", "manager": "policy"}
@@ -69,6 +71,18 @@ def test_a_fitted_model(path):
     domain = "railway" if path.name == "manager-v1.json" else FORMATS / "domain-v1.yaml"
     given = {"policy": "handcrafted"} | {OPTION.get(kind, "user"): path}
     assert dg.evaluate(**given, domain=domain, dialogues=5).dialogues == 5
+
+
+@each("cell-*.npz")
+def test_a_benchmarks_cell(path):
+    cell = scorecard.Scorecard.read(path)
+    dialogues, lapses = cell.dialogues, cell.notes.tests[0][0].lapses
+    charges = 20.0 * dialogues["success"] - dialogues["turns"] - dialogues["score"]
+    assert path.stem == f"cell-v{cell.notes.version}"
+    if cell.notes.version == 1:
+        assert (cell.notes.scoring, lapses, charges.any()) == ("turns", None, False)
+    else:
+        assert cell.notes.scoring == "caller" and charges.mean() > 3 * sum(lapses.values()) > 0
 
 
 @each("domain-*.json")

@@ -190,14 +190,15 @@ def _print_turns(figures: dict[str, Any]) -> None:
 
 def _print_dialogues(figures: dict[str, Any]) -> None:
     real, simulated = both = figures["real"], figures["simulated"]
-    rows = [[f"  {label}", *(_ranged(side, key, style) for side in both)] for key, (label, style) in _OUTCOMES.items()]
+    outcomes = _OUTCOMES | {"score": (f"score, with scoring {figures['scoring']}", ".2f")}
+    rows = [[f"  {label}", *(_ranged(side, key, style) for side in both)] for key, (label, style) in outcomes.items()]
     for kind in real["acts"] | simulated["acts"]:
         rows.append([f"  turns with {kind}", *(f"{side['acts'].get(kind, 0):.1%}" for side in both)])
     rows += [
         ["  simulated / real length", _ranged(figures, "length_ratio")],
         ["  Cramér-von Mises", _ranged(figures, "cramer_von_mises")],
     ]
-    heading = f"Whole dialogues, with {figures['goals']} goals and scoring {figures['scoring']}"
+    heading = f"Whole dialogues, with {figures['goals']} goals"
     print_table([heading, "real", f"simulated ({simulated['dialogues']:,})"], rows, 3)
 
 
