@@ -28,6 +28,7 @@ SCRATCH = {
     "_by_turn",
     "_system",
     "_user",
+    "_lapses",
     "kept",
     "_rngs",
     "_word_error_rates",

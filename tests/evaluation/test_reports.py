@@ -38,6 +38,14 @@ def test_a_transcript_marks_the_lapses_that_were_charged():
     assert str(transcript).endswith("score -4") and "lapse" not in str(transcript) + instructions
 
 
+def test_a_restored_dialogue_keeps_its_marks():
+    first, second = (gym.make(ID, actions="text").unwrapped for _ in range(2))
+    first.reset(seed=0), second.reset(seed=1)
+    first.step("nonsense")
+    second.set_state(first.get_state())
+    assert [turn.lapse for turn in second.transcript.turns] == [None, "silence"]
+
+
 def test_the_marks_are_those_of_the_scorer_of_acts():
     corpus = dg.simulate("random", ID, 30)
     assert corpus.source.endswith("scoring caller")

@@ -64,7 +64,7 @@ def test_replay_begins_from_the_first_goal_where_none_is_recorded(final):
 def test_verdicts(ending, with_database, without):
     for domain, reason in (WITH_DATABASE, with_database), (ONTOLOGY_ONLY, without):
         outcome = ActScorer(domain).score(dialogue(*ASKING, *ending))
-        assert (outcome.reason, outcome.score) == (reason, 20 * (reason is None) - 1 - len(ending))
+        assert (outcome.reason, outcome.classic_score) == (reason, 20 * (reason is None) - 1 - len(ending))
 
 
 @pytest.mark.parametrize("domain", ["towninfo", "appointment", "railway"])

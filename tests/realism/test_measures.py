@@ -128,7 +128,7 @@ def test_an_interval_is_the_middle_95_percent_around_the_estimate():
 def test_whole_dialogues_have_the_intervals_of_their_standard_errors():
     rng = np.random.default_rng(0)
     real, simulated = (
-        DialogueSample(rng.normal(10, 2, n), rng.random(n) < 0.5, rng.normal(-5, 3, n), np.zeros(n), {})
+        DialogueSample(rng.normal(10, 2, n), rng.random(n) < 0.5, rng.normal(-5, 3, n), *np.zeros((3, n)), {}, {}, "")
         for n in (400, 1600)
     )
     figures = compare_dialogues(real, simulated)
@@ -171,7 +171,8 @@ def test_whole_dialogues():
     good = dialogue("hello() > request(phone)", "inform(name=siam,phone=1) > thankyou()|bye()")
     real, simulated = (DialogueSample.of(ONTOLOGY_ONLY, talk) for talk in ([good], [good, dialogue("hello() > bye()")]))
     figures = compare_dialogues(real, simulated)
-    assert (figures["real"]["score"], figures["simulated"]["score"], figures["length_ratio"]) == (19, 9.5, 0.75)
+    scores = [figures[side][name] for name in ("score", "classic_score") for side in ("real", "simulated")]
+    assert (scores, figures["real"]["lapses"]["early_offer"], figures["length_ratio"]) == ([16, 8, 19, 9.5], 1, 0.75)
     assert figures["simulated"]["acts"] == {"bye": 2 / 3, "request": 1 / 3, "thankyou": 1 / 3}
 
 
