@@ -15,18 +15,18 @@ from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.job import Delivery
 from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
-from dialogue_gym.evaluation.benchmark.report.tables import findings, ranking_tables
+from dialogue_gym.evaluation.benchmark.report.tables import findings, ranking_tables, summary_tables
 from dialogue_gym.evaluation.benchmark.results import collect
 from dialogue_gym.evaluation.benchmark.running import rebuild
 
 FORMATS = Path(__file__).parents[1] / "formats"
 # By the user trained on: failures in 100 dialogues, turns saved, and the validation score.
-CELLS = {None: (10, 0, None), "agenda": (1, 2, 12), "mixed": (4, 1, 13)}
+CELLS = {None: (10, 0, None), "agenda": (1, 2, 12), "mixed": (4, 1, 13), "crowd": (5, 1, 13)}
 
 
-def results_without(tmp_path, *left_out):
+def results_without(tmp_path, *left_out, mixture="mixed"):
     config = tmp_path / "suite.yaml"
-    config.write_text("baselines: handcrafted\ntrain_users: [agenda, mixed]\ndialogues: 100")
+    config.write_text(f"baselines: handcrafted\nusers: agenda\ntrain_users: [agenda, {mixture}]\ndialogues: 100")
     plan, folder = make_plan(config)[0], Folder(tmp_path)
     folder.begin(plan)
     for cell in plan.cells:
@@ -155,6 +155,11 @@ def test_a_full_disk_leaves_no_half_of_an_earlier_benchmark(tmp_path, monkeypatc
     assert folder.plan() == before and not list(folder.path.glob("earlier/*/*"))
     earlier = folder.begin(plan)
     assert earlier.name == "1" and Folder(earlier).plan() == before and (earlier / "summary.md").read_text() == "kept"
+
+
+def test_training_on_the_crowd_is_compared_as_that_on_mixed_is(tmp_path):
+    table = summary_tables(results_without(tmp_path, mixture="crowd"))[-1]
+    assert table.title.startswith("Trained on crowd,") and table.rows[0][-1].startswith("-4.0")
 
 
 def test_old_cells_show_no_lapses_and_not_zeros(tmp_path):

@@ -17,7 +17,7 @@ from dialogue_gym.evaluation.benchmark.rates import Rate, middle, short
 from dialogue_gym.evaluation.benchmark.scorecard import Scorecard, Test
 from dialogue_gym.evaluation.benchmark.statistics import Estimate, mean_of, ratio_of, share_of
 
-MIXED = "mixed"
+MIXTURES = ("mixed", "crowd")
 MEASURES = ("success", "score", "turns")
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -121,7 +121,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Transfer:
-    """The policy trained on the mixture, beside the one trained on the user that both are tested against."""
+    """The policy trained on a mixture, beside the one trained on the user that both are tested against."""
 
     mixed: Result
     own: Result
@@ -169,8 +169,9 @@ class Results:
         def setting(row: Result) -> Hashable:
             return row.task, row.user, row.error_rate, row.cell.policy, row.cell.train_error_rate
 
-        own = {setting(row): row for row in self.rows if row.cell.train_user == row.user != MIXED}
-        pairs = [(row, own[setting(row)]) for row in self.rows if row.cell.train_user == MIXED and setting(row) in own]
+        own = {setting(row): row for row in self.rows if row.cell.train_user == row.user not in MIXTURES}
+        mixtures = (row for row in self.rows if row.cell.train_user in MIXTURES)
+        pairs = [(row, own[setting(row)]) for row in mixtures if setting(row) in own]
         return [Transfer(mixed, other, gap) for mixed, other in pairs if (gap := mixed.minus(other, "success"))]
 
 

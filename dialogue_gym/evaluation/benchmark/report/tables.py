@@ -7,7 +7,7 @@ from dialogue_gym.evaluation.benchmark.planning.plan import Cell
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
 from dialogue_gym.evaluation.benchmark.rates import in_order, in_words, short
 from dialogue_gym.evaluation.benchmark.report.panels import Panel, listed, panels, tasks_in_words
-from dialogue_gym.evaluation.benchmark.results import Result, Results, grouped
+from dialogue_gym.evaluation.benchmark.results import Result, Results, Transfer, grouped
 from dialogue_gym.evaluation.benchmark.statistics import Estimate
 from dialogue_gym.tasks.prices import SCORINGS
 
@@ -147,12 +147,13 @@ def _training_note(cells: list[Cell]) -> list[str]:
 
 
 def summary_tables(results: Results) -> list[Table]:
-    """The best learned policies, and how training on the mixture carries over."""
+    """The best learned policies, and how training on a mixture carries over."""
     rates = in_order(row.error_rate for row in results.best)
     best = sorted(results.best, key=lambda row: rates.index(row.error_rate))
     alike = grouped(best, lambda row: (row.error_rate, row.cell.baseline, row.scoring))
     tables = list(map(_best_table, alike.values()))
-    return [*tables, _transfer_table(results)] if results.transfers else tables
+    transfers = grouped(results.transfers, lambda each: each.mixed.cell.train_user)
+    return tables + list(map(_transfer_table, transfers.values()))
 
 
 def _best_table(best: list[Result]) -> Table:
@@ -171,14 +172,14 @@ def _best_table(best: list[Result]) -> Table:
     )
 
 
-def _transfer_table(results: Results) -> Table:
-    rates = in_order(each.own.error_rate for each in results.transfers)
+def _transfer_table(transfers: list[Transfer]) -> Table:
+    rates = in_order(each.own.error_rate for each in transfers)
     rows = []
-    for names, own in grouped(results.transfers, lambda each: (each.own.task, each.own.user, each.own.label)).items():
+    for names, own in grouped(transfers, lambda each: (each.own.task, each.own.user, each.own.label)).items():
         gaps = {each.own.error_rate: _points(each.success_gap) for each in own}
         rows.append([*names, *(_margin(gaps.get(rate), "+.1f") for rate in rates)])
     return Table(
-        "Trained on mixed, minus trained on the tested user",
+        f"Trained on {transfers[0].mixed.cell.train_user}, minus trained on the tested user",
         "Points of success, by error rate.",
         ["domain", "user", "compared with", *map(short, rates)],
         rows,
