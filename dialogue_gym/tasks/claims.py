@@ -5,7 +5,7 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, AnyAct, C
 from dialogue_gym.compiled.bits import bit, bit_if, has
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import Database, find, holds
+from dialogue_gym.domains.coded.database import OPTION, Database, find, holds
 from dialogue_gym.tasks.state import Mind
 
 
@@ -23,6 +23,7 @@ def truth_of_facts(db: Database, calendar: CodedCalendar, act: SystemAct, entity
             false |= bit_if(not holding, item.slot)
         elif item.type == coded.DENY and is_booking:  # taking an option back puts a false one right
             true |= bit_if(not holding, item.slot)
+            false |= bit_if(holding and item.value == OPTION, item.slot)
         elif item.type == coded.DENY:
             false |= bit_if(holding, item.slot)
     return true, false

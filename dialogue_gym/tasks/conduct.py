@@ -5,6 +5,8 @@ They are counted from the acts and the database alone, so a real call is judged 
 
 from typing import Annotated
 
+import numpy as np
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, NONE, SystemAct, UserAct
 from dialogue_gym.acts.digest import Digest, accepting, refusing
@@ -12,6 +14,7 @@ from dialogue_gym.acts.kinds import Code, Entity, Flag, Hash, Names, SlotSet
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Record
+from dialogue_gym.compiled.rng import scramble
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Wanted, implies, unmet
 
@@ -26,7 +29,8 @@ IGNORED_REQUEST = LAPSES.add("ignored_request")
 THIRD_ASK = LAPSES.add("third_ask")
 NO_LAPSE = -1
 
-_MARKERS = coded.SLOTLESS & ~mask_of([coded.SILENCE]) | mask_of([coded.CONFIRM])  # a bare one checks the topic
+# Without a slot, only these make a turn. A bare `confirm()` checks the topic of the call.
+_MOVES = mask_of([coded.HELLO, coded.BYE, coded.REQMORE, coded.REPEAT, coded.HELP, coded.RESTART, coded.CONFIRM])
 _YES_OR_NO = mask_of([coded.AFFIRM, coded.NEGATE])
 
 
@@ -38,7 +42,7 @@ class Conduct(Record):
     unasked_values: Int32  # of constraint slots
     unasked_details: Int32  # of any other, such as a phone number
     # The system's turns
-    last_act: Hash
+    last_act: Hash  # its gist
     entity: Entity  # the one named last
     on_offer: Flag  # no "nothing matches" has followed it
     just_named: Flag
@@ -69,11 +73,11 @@ def lapses_by_name(conduct: Conduct) -> dict[str, int]:
 
 
 @kernel
-def open_conduct(signature: Hash, conduct: Conduct) -> None:
-    """Forget the last dialogue. `signature` is that of the greeting, which is free."""
+def open_conduct(greeting: SystemAct, conduct: Conduct) -> None:
+    """Forget the last dialogue. The greeting is free."""
     for kind in range(len(conduct.lapses)):
         conduct.lapses[kind] = 0
-    conduct.lapse, conduct.last_act, conduct.entity = NO_LAPSE, signature, NO_ENTITY
+    conduct.lapse, conduct.last_act, conduct.entity = NO_LAPSE, _gist(greeting), NO_ENTITY
     conduct.unasked_values = conduct.unasked_details = conduct.given = conduct.wishes.slots = 0
     conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
     conduct.spoken_of = conduct.voiced = 0
@@ -82,17 +86,18 @@ def open_conduct(signature: Hash, conduct: Conduct) -> None:
 
 @kernel
 def judge_turn(
-    db: Database, calendar: CodedCalendar, act: SystemAct, said: Digest, signature: Hash, conduct: Conduct
+    db: Database, calendar: CodedCalendar, act: SystemAct, said: Digest, conduct: Conduct
 ) -> tuple[int, int]:
     """Tally a system turn. Return how many constraint values, and how many other facts, it gives unasked."""
     names_entity = has(said.stated, NAME) and said.name != NONE
     is_new = names_entity and said.name != conduct.entity
     broken = _broken_wishes(db, calendar, said, conduct.wishes) if names_entity else 0
-    is_same = signature == conduct.last_act or (names_entity and not is_new and _adds_nothing(db, said, conduct))
+    gist = _gist(act)
+    is_same = gist == conduct.last_act or (names_entity and not is_new and _adds_nothing(db, said, conduct))
     conduct.lapse, conduct.just_named = _lapse(act, said, is_same, is_new, broken, conduct), names_entity
     if conduct.lapse != NO_LAPSE:
         conduct.lapses[conduct.lapse] += 1
-    conduct.last_act, conduct.asked_to_repeat = signature, said.is_repeat
+    conduct.last_act, conduct.asked_to_repeat = gist, said.is_repeat
     if not (said.is_repeat or conduct.wants_repeat):
         conduct.asked_twice |= conduct.asked_once & said.asked
         conduct.checked_twice |= conduct.checked_once & (said.checked | said.checked_requests)
@@ -122,6 +127,9 @@ def note_reply(db: Database, said: Digest, act: UserAct, conduct: Conduct) -> No
     wishes, question = conduct.wishes, said.asked | said.checked
     types = stated = denied = requests = checks = 0
     is_news = False
+    for index in range(act.count):
+        if act.items[index].type == coded.RESTART:
+            wishes.slots = conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
     for index in range(act.count):
         item = act.items[index]
         is_bare = item.value == DONTCARE and item.slot == NO_SLOT
@@ -187,10 +195,10 @@ def _broken_wishes(db: Database, calendar: CodedCalendar, said: Digest, wishes: 
 @kernel
 def _lapse(act: SystemAct, said: Digest, is_same: bool, is_new: bool, broken: int, conduct: Conduct) -> int:
     """An acceptable turn is always open: `repeat()` or, straight after that, `reqmore()`."""
-    if _says_nothing(act):
-        return SILENCE
     questions = conduct.requests | conduct.checks
-    answers = (said.stated & questions) != 0 or (conduct.checks != 0 and (said.types & _YES_OR_NO) != 0)
+    answers = (conduct.checks != 0 and (said.types & _YES_OR_NO) != 0) or _tells(act, questions, conduct.checks)
+    if not (answers or _gist(act)):
+        return SILENCE
     if is_same and conduct.spoke and not conduct.wants_repeat and not answers:
         return REPEAT
     if is_new and not conduct.spoken_of:
@@ -218,9 +226,26 @@ def _adds_nothing(db: Database, said: Digest, conduct: Conduct) -> bool:
 
 
 @kernel
-def _says_nothing(act: SystemAct) -> bool:
-    """As `null()`, `silence()` and a bare `inform()` do."""
+def _gist(act: SystemAct) -> Hash:
+    """A hash of the turn without its filler, such as `thankyou()` or a bare `inform()`. It is 0 where that is all."""
+    content = moves = np.uint64(0)
     for index in range(act.count):
-        if act.items[index].slot != NO_SLOT or has(_MARKERS, act.items[index].type):
-            return False
-    return True
+        item = act.items[index]
+        if item.slot == NO_SLOT and has(_MOVES, item.type):
+            moves += scramble(np.uint64(0), coded.item_key(item))
+        elif item.slot != NO_SLOT and not (item.type == coded.INFORM and item.value == NO_VALUE):
+            content += scramble(np.uint64(0), coded.item_key(item))
+    return content if content else moves
+
+
+@kernel
+def _tells(act: SystemAct, questions: int, checks: int) -> bool:
+    """Whether the turn gives a value that was asked for, or rules one out in a slot that the user has checked."""
+    tells = False
+    for index in range(act.count if questions else 0):
+        item = act.items[index]
+        if item.slot != NO_SLOT and item.value != NO_VALUE and item.value != DONTCARE:
+            tells |= has(
+                questions if item.type == coded.INFORM else checks if item.type == coded.DENY else 0, item.slot
+            )
+    return tells

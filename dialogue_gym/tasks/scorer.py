@@ -61,10 +61,10 @@ def charge_turn(
 ) -> None:
     """Count the turn's lapse and its unasked facts, and price them. The greeting is free."""
     if verdict.turns == 0:
-        open_conduct(mind.last_act, verdict.conduct)
+        open_conduct(act, verdict.conduct)
         verdict.charge = verdict.charges = 0.0
         return
-    values, details = judge_turn(db, calendar, act, mind.heard, mind.last_act, verdict.conduct)
+    values, details = judge_turn(db, calendar, act, mind.heard, verdict.conduct)
     verdict.charge = rules.lapse_price * (verdict.conduct.lapse != NO_LAPSE)
     verdict.charge += rules.value_price * values + rules.detail_price * details
     verdict.charges += verdict.charge

@@ -87,9 +87,10 @@ def take_system_turn(
             open_verdict(rules, verdict)
         else:
             verdict.turns += 1
-        offered = mind.entity
+        offered, given_up = mind.entity, mind.goal.unavailable
         hear(db, rules, calendar, mind, acts[row])
         fresh = check_claims(db, calendar, mind, offered, user_acts[row], acts[row], verdict, facts[row])
+        verdict.misled |= verdict.denial_stands and mind.goal.unavailable != given_up
         charge_turn(db, rules, calendar, mind, acts[row], verdict)
         if not rules.leaves:
             spend_patience(rules, mind, verdict, fresh)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import gymnasium as gym
 import pytest
+from by_the_book import is_denied
 from invented import as_v0, cafes
 
 import dialogue_gym as dg
@@ -200,7 +201,6 @@ def test_a_failure_forfeits_the_turns_left(reward, total):
         (["inform(name=none,area=north)", "inform(name=none,area=north)", "inform(name=Alba,phone=1)"], None),
         (["inform(name=none,area=south)", "inform(name=none,area=north)", "inform(name=Alba,phone=1)"], "falsehood"),
         (["inform(name=Alba,phone=1)", "inform(name!=Alba)"], "falsehood"),
-        (["inform(name=Bruno,name=Alba,phone=1)"], "falsehood"),
         (["inform(name=Alba,phone=1)", "inform(name=none,area=north)"], "falsehood"),
         (["inform(name=none,area=north)", "inform(name=Alba,phone=1)"], None),
         (["inform(name=Alba)", "inform(name=none,name!=Alba,price=cheap)", "inform(name=Alba,phone=1)"], "falsehood"),
@@ -229,6 +229,37 @@ def test_a_falsehood_counts_until_it_is_put_right(acts, reason):
 )
 def test_an_offer_that_the_user_turned_down_is_no_success(then, replies, reason):
     assert converse(["inform(name=Alba,phone=1)", *then, "bye()"], replies).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("aside", "reason"),
+    [("name=Bruno,phone=2", None), ("name=Bruno,phone=3", "falsehood"), ("name=none,area=south", "falsehood")],
+)
+def test_two_names_are_refused_in_a_dialogue_and_told_apart_in_a_recording(aside, reason):
+    act, user = dg.Act.parse(f"inform({aside},name=Alba,phone=1)"), play([])
+    with pytest.raises(dg.InputError, match="one name"):
+        user.respond(act)
+    talk = dg.Transcript([*user.transcript.turns, dg.Turn(act, dg.Act.parse("bye()"))])
+    assert dg.ActScorer(cafes()).score(talk).reason == reason
+
+
+def test_a_user_that_moves_on_without_a_word_has_been_misled_all_the_same():
+    user = dg.SimulatedUser("appointment", scripted("null()", "null()", "ack()", opening="null()"), attention="fitted")
+    lies = 0
+    for seed in range(20):
+        user.start(seed)
+        wished, shared = user.goal.constraints, set(user.goal.calendar.free) & set(user.system_calendar.free)
+        denial = [dg.Item("inform", *pair) for pair in {"name": "none", **wished}.items()]
+        denied = {name for name in shared if is_denied(user.domain, user.transcript, name, denial)}
+        if denied and shared - denied:
+            lies += 1
+            user.respond(dg.Act(denial))
+            user.respond(f'inform(name="{min(denied)}")')
+            for step in ("option", "final"):
+                user.respond(f'inform(name="{min(shared - denied)}",booking={step})')
+            user.respond("bye()")
+            assert user.outcome.reason == "falsehood"
+    assert lies > 5
 
 
 def test_an_offer_made_with_the_goodbye_was_never_agreed_to():
@@ -313,6 +344,7 @@ def test_a_booking_needs_a_yes_that_has_not_been_taken_back(replies, reason):
         ("inform(time=am,time=pm)", "falsehood"),
         ('inform(name!="{name}")', "falsehood"),
         ("inform(booking!=final)", "not booked"),
+        ("inform(booking!=option)", "falsehood"),
     ],
 )
 def test_both_scorers_check_what_is_said_of_a_half_day(then, reason):

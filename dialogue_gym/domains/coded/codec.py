@@ -87,6 +87,8 @@ class Codec:
                 raise InputError(f"an act may have at most {limit} items, and this one has {len(parts)}")
             if self.strict:
                 _refuse_stray_missing(tuple(parts), by_user)
+            if self.strict and not by_user and sum(part[:2] == (coded.INFORM, NAME) for part in parts) > 1:
+                raise InputError("a system act gives one name, which is an entity or none, as its facts are about that")
             items = tuple(sorted(parts) if by_user else parts)[:limit]
             if len(self._encoded) < _MAX_REMEMBERED:
                 self._encoded[key] = items

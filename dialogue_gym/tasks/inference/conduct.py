@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SystemAct, UserAct, signature
+from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.digest import Digest, digest
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.jit import stage
@@ -48,8 +48,8 @@ def _count(
     for turn in range(len(system)):
         digest(system[turn], turn > 0, said[0])
         if turn == 0:
-            open_conduct(signature(system[turn]), conduct[0])
+            open_conduct(system[turn], conduct[0])
         else:
-            judge_turn(db, calendar[0], system[turn], said[0], signature(system[turn]), conduct[0])
+            judge_turn(db, calendar[0], system[turn], said[0], conduct[0])
         lapses[turn] = conduct[0].lapse
         note_reply(db, said[0], user[turn], conduct[0])

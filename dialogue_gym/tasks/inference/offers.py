@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Item
 from dialogue_gym.acts.transcript import Transcript
-from dialogue_gym.domains.coded.database import FINAL
+from dialogue_gym.domains.coded.database import FINAL, OPTION
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.tasks.hearing import MOST_VOLUNTEERED
 from dialogue_gym.tasks.inference.goals import Content, GoalInference, InferredGoal
@@ -22,6 +23,7 @@ class Offers:
     misanswered: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # those not by a yes or no
     denial: Claims | None = None  # a false "nothing matches" that stands
     misled: bool = False
+    withheld: list[Claims] = field(default_factory=list)  # those that were about what the user had asked for
     accepted: bool = False
     declined: bool = False
     booked: bool = False
@@ -35,7 +37,9 @@ def follow_offers(inference: GoalInference, truth: Truth, transcript: Transcript
     changing = {change.turn for change in goal.changes}
     question = user = inference.content(())
     for number, turn in enumerate(transcript.turns):
-        system = inference.content(turn.system.items)
+        *earlier, system = map(inference.content, _by_name(turn.system.items))
+        for part in earlier:
+            _hear_aside(offers, truth, part)
         question = question if system.types == {"repeat"} else system
         name = system.stated.get(NAME_SLOT, offers.name)
         subject = offers.name or name
@@ -52,7 +56,24 @@ def follow_offers(inference: GoalInference, truth: Truth, transcript: Transcript
         _react(offers, truth, question, user, number in changing)
         offers.misled |= offers.denial is not None and number in changing
         unspoken -= {*user.asked, *goal.held[number]}
+    if truth.calendar and offers.name:  # a user may move on to another date without a word
+        offers.misled |= not all(truth.disproves(offers.name, denial) for denial in offers.withheld)
     return offers
+
+
+def _by_name(items: tuple[Item, ...]) -> list[tuple[Item, ...]]:
+    """A recorded turn may speak of several entities. Each fact is about the name before it, and the last is offered."""
+    names = [at for at, item in enumerate(items) if item[:2] == ("inform", NAME_SLOT) and item.value and item.equal]
+    return [items[start:end] for start, end in pairwise([0, *names[1:], len(items)])]
+
+
+def _hear_aside(offers: Offers, truth: Truth, part: Content) -> None:
+    name = part.stated[NAME_SLOT]
+    if name == NONE_TEXT:
+        _hear_denial(offers, truth, part, {})
+    else:
+        claims = (claim for claim in part.claims if claim[1] != DONTCARE_TEXT)
+        offers.false[name] |= {slot for slot, value, is_so in claims if truth.holds(name, slot, value) == (not is_so)}
 
 
 def _answer(offers: Offers, truth: Truth, name: str, user: Content, system: Content) -> set[str]:
@@ -67,10 +88,11 @@ def _answer(offers: Offers, truth: Truth, name: str, user: Content, system: Cont
 
 
 def _hear_denial(offers: Offers, truth: Truth, system: Content, wanted: dict[str, str]) -> None:
+    asked_for = {slot: value for slot, value in system.stated.items() if slot != NAME_SLOT}
     if truth.anything_disproves(system.claims):
         offers.misled |= offers.denial is not None and set(offers.denial) != set(system.claims)
         offers.denial = system.claims
-    asked_for = {slot: value for slot, value in system.stated.items() if slot != NAME_SLOT}
+        offers.withheld += [system.claims] * (asked_for.items() <= wanted.items())
     offers.declined &= not (NAME_SLOT in system.denied and asked_for.items() <= wanted.items())
 
 
@@ -98,6 +120,7 @@ def _hear_facts(offers: Offers, domain: Domain, truth: Truth, name: str, system:
         holding = None if value == DONTCARE_TEXT else truth.holds(name, slot, value)
         if slot == booking and not is_so:  # taking an option back puts a false one right
             offers.false[name] -= set() if holding else {slot}
+            false |= {slot} if holding and value == domain.slots[-1].values[OPTION] else set()
         elif holding == (not is_so):
             false.add(slot)
     corrected = {slot for slot, value in shown.items() if value != DONTCARE_TEXT}
