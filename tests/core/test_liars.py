@@ -115,11 +115,12 @@ def calls_with_a_lie(domain, kind, attention):
         while not reply.done:
             if lie := not lied and (wait := wait - 1) < 0 and getattr(Liar(user, rng), kind)():
                 lied, heard = True, dg.Act(item for item in reply.act if item.type != "confirm")
-                honest, reply = manager.respond(heard, courteous=False), user.respond(dg.Act(lie))
+                goal, honest, reply = user.goal, manager.respond(heard, courteous=False), user.respond(dg.Act(lie))
+                moved_on = kind.startswith("no") and user.goal.constraints != goal.constraints  # perhaps in silence
             if not reply.done:
                 reply = user.respond(honest if lie and simulator is Sceptic else manager.respond(reply.nbest))
         if lied:
-            yield user.transcript
+            yield user.transcript, moved_on
 
 
 LIES = ("nothing_matches", "no_other", "fact", "yes_or_no")
@@ -132,11 +133,10 @@ KINDS += [pytest.param(FERRIES, kind, id=f"ferries-{kind}") for kind in LIES]
 def test_a_lie_fails_the_call_unless_it_is_put_right(domain, kind, attention):
     loaded, reasons = dg.load_domain(domain), Counter()
     act_scorer = dg.ActScorer(loaded)
-    for call in calls_with_a_lie(domain, kind, attention):
-        moved_unheard = call.system_calendar and call.goal != call.first_goal and call.outcome.reason == "falsehood"
-        assert call.outcome.success == succeeded(loaded, call) or moved_unheard, str(call)
+    for call, moved_on in calls_with_a_lie(domain, kind, attention):
+        assert call.outcome.success == (succeeded(loaded, call) and not moved_on), str(call)
         reasons[call.outcome.reason] += 1
         # The acts alone need not show that a user gave up a wish which it had not yet stated.
-        if call.outcome.reason == "falsehood" and call.goal == call.first_goal:
+        if call.outcome.reason == "falsehood" and call.goal == call.first_goal and not moved_on:
             assert not act_scorer.score(replace(call, goal=None, first_goal=None)).success, str(call)
     assert reasons["falsehood"] >= CALLS // 15
