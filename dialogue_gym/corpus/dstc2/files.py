@@ -14,6 +14,7 @@ from dialogue_gym.reading.validation import parse_json
 _WANTED = re.compile(
     r"/(?:(?P<call>[^/]+/[^/]+)/(?P<part>log|label)\.json|dstc2_(?P<split>\w+)\.flist|ontology_dstc2\.json)$"
 )
+_Answer = tuple[str, str | None]  # with its question first
 
 
 class _Part(BaseModel):
@@ -81,7 +82,7 @@ class Label(_Part):
     constraints: list[tuple[str, str]] = _at("task-information", "goal", "constraints")
     requests: tuple[str, ...] = _at("task-information", "goal", "request-slots")
     success: bool | None = _at("task-information", "feedback", "success", default=None)
-    questionnaire: list[tuple[str, str | None]] = _at("task-information", "feedback", "questionnaire", default=[])
+    questionnaire: list[_Answer] | None = _at("task-information", "feedback", "questionnaire", default=None)
 
 
 class Ontology(_Part):

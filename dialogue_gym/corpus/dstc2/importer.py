@@ -88,7 +88,7 @@ def _transcript(log: Log, label: Label) -> Transcript:
 
 def _rating(label: Label) -> int | None:
     """From 1 to 6."""
-    answer = dict(label.questionnaire).get(_RATED)
+    answer = dict(label.questionnaire or ()).get(_RATED)
     if answer and answer not in _RATINGS:
         raise unknown("rating", answer, _RATINGS)
     return _RATINGS.index(answer) + 1 if answer else None

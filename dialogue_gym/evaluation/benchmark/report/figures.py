@@ -66,7 +66,7 @@ def heatmaps(rows: list[Result]) -> Figure:
     for each, panel, before in zip(axes, tables, [None, *tables], strict=False):
         image = _draw_heatmap(each, panel, scale)
         if any(other.scoring != panel.scoring for other in tables):
-            each.set_title(f"{each.get_title()}, scoring {panel.scoring}")
+            each.set_title(f"{each.get_title()}\nscoring {panel.scoring}")
         repeated = before and not each.get_subplotspec().is_first_col() and list(before.lines) == list(panel.lines)
         each.set_yticks(range(len(panel.lines)), ["" if repeated else _short(label) for label in panel.lines])
     label = _short("score minus " + " or ".join(dict.fromkeys(row.cell.baseline for row in rows)))
