@@ -58,6 +58,8 @@ def is_denied(domain, transcript, name, denial):
     for item in denial:
         if not item.equal and is_true(domain, transcript, name, item.slot, item.value):
             return False
+        if item.equal and is_bound(domain, item.slot, item.value) and not is_true(domain, transcript, name, *item[1:3]):
+            return False
         if item.equal and item.slot not in ("name", "booking"):
             values = [each.value for each in denial if each.slot == item.slot and each.equal]
             if not any(value == "dontcare" or is_true(domain, transcript, name, item.slot, value) for value in values):

@@ -9,7 +9,7 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, I
 from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.language.clauses import Clause, clause_for
-from dialogue_gym.domains.language.comparisons import question_for, spoken_value
+from dialogue_gym.domains.language.comparisons import question_for, spoken_value, without_unit
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
 from dialogue_gym.domains.tables.table import tidy
@@ -233,5 +233,7 @@ class _Speaker:
         return Template(own.get(f"{kind}({slot})") or own.get(kind) or TEMPLATES[kind].text).substitute(values)
 
     def _plain_name(self, name: str) -> str:
+        if name in self._slots and self._slots[name].bound:
+            return without_unit(self._slots[name], spoken_name(name))
         is_flag = name in self._slots and yes_and_no(self._slots[name])
         return split_auxiliary(spoken_name(name))[1] if is_flag else spoken_name(name)

@@ -5,7 +5,7 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, AnyAct, C
 from dialogue_gym.compiled.bits import bit, bit_if, has
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import OPTION, Database, find, holds
+from dialogue_gym.domains.coded.database import OPTION, Database, find, holds, is_bound
 from dialogue_gym.tasks.state import Mind
 
 
@@ -66,7 +66,7 @@ def something_matches(db: Database, calendar: CodedCalendar, mind: Mind, act: Sy
 
 @kernel
 def disproves(db: Database, calendar: CodedCalendar, act: SystemAct, entity: int) -> bool:
-    """Whether the entity is one that a "nothing matches" denies. Of several values for one slot, it needs any one."""
+    """Whether a "nothing matches" denies the entity. It needs every bound, and any one of a slot's other values."""
     named, met, excepted = 0, 0, False
     for index in range(act.count):
         item = act.items[index]
@@ -74,6 +74,7 @@ def disproves(db: Database, calendar: CodedCalendar, act: SystemAct, entity: int
             continue
         holding = item.value != DONTCARE and _is_so(db, calendar, entity, item)
         excepted |= item.type == coded.DENY and holding
+        excepted |= item.type == coded.INFORM and not holding and is_bound(db, item.slot, item.value)
         if item.type == coded.INFORM and item.slot != NAME:
             named |= bit(item.slot)
             met |= bit_if(holding or item.value == DONTCARE, item.slot)

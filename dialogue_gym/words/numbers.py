@@ -26,7 +26,7 @@ _HOURS = {
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIME = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::00)? ?([ap]m)?", re.IGNORECASE)
 _DECIMAL = re.compile(r"\d+\.\d+")
-_BUSINESS_HOURS = range(8, 20)  # "at 3" is in the afternoon, and "at 9" in the morning
+BUSINESS_HOURS = range(8, 20)  # "at 3" is in the afternoon, and "at 9" in the morning
 
 
 def ordinal(number: int) -> str:
@@ -36,6 +36,45 @@ def ordinal(number: int) -> str:
 
 # Words are matched by their figures, so that "two" finds 2, and "1st" finds a value that is spelt "first".
 FIGURES = {word: str(number) for number, word in _CARDINAL.items()} | {w: ordinal(n) for n, w in _ORDINAL.items()}
+
+
+_WHOLE = {word: number for number, word in _CARDINAL.items()}
+_TENS, _ONES = ("|".join(word for word in _WHOLE if (_WHOLE[word] >= 20) == is_tens) for is_tens in (True, False))
+_SMALL = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_ONES})\b"
+_SPELT = re.compile(
+    rf"\b(?:(?:{_SMALL}|a|\d+) (?:hundred|thousand|million)\b(?: (?:and )?(?=(?:{_SMALL})))?)+(?:{_SMALL})?|\b{_SMALL}"
+)
+_PRONOUN = re.compile(r"(?:\b(?:the|that|this|another|which|an? \w+|want|need|like|have|there|find|me)|er) $")
+_CLOCK_WORDS = re.compile(r"\b(?:a )?(half|quarter) (past|to) (\d\d?)\b")
+
+
+def with_figures(text: str) -> str:
+    """Lower-case text with "two hundred and five" as 205, and "half past ten" and "ten thirty" as 10:30."""
+
+    def number(found: re.Match[str]) -> str:
+        if found[0] == "one" and _PRONOUN.search(text[: found.start()]) and not text.startswith(" star", found.end()):
+            return found[0]
+        total = part = 0
+        for word in re.findall(r"\w+", found[0]):
+            if word in ("thousand", "million"):
+                total, part = total + (part or 1) * (1000 if word == "thousand" else 10**6), 0
+            else:
+                part = (
+                    (part or 1) * 100
+                    if word == "hundred"
+                    else part + (int(word) if word.isdecimal() else _WHOLE.get(word, 0))
+                )
+        return str(total + part)
+
+    def clock(found: re.Match[str]) -> str:
+        hour, minutes = int(found[3]), 30 if found[1] == "half" else 15
+        return f"{hour}:{minutes}" if found[2] == "past" else f"{hour - 1 or 12}:{60 - minutes}"
+
+    figures = _CLOCK_WORDS.sub(clock, _SPELT.sub(number, text))
+    figures = re.sub(
+        r"(?<![\d:.,])(\d\d?) ([1-5]\d)\b(?![:.,]\d)", r"\1:\2", re.sub(r"(?<=\d) point (?=\d)", ".", figures)
+    )
+    return re.sub(r"\b(?:noon|midday)\b", "12:00", figures.replace("midnight", "24:00"))
 
 
 def ordinal_forms(number: int) -> list[str]:
@@ -72,7 +111,7 @@ def further_forms(value: str) -> list[str]:
         return [value.rstrip("0").removesuffix("."), value.replace(".", " point ")]
     hours = _HOURS.get(value.casefold(), ())
     forms = [form for hour in hours for minute in (0, 15, 30, 45) for form in _clock_forms(hour, minute)]
-    return forms + [f"at {hour % 12 or 12}" for hour in hours if hour in _BUSINESS_HOURS]
+    return forms + [f"at {hour % 12 or 12}" for hour in hours if hour in BUSINESS_HOURS]
 
 
 def _cardinal(number: int) -> str:
@@ -101,5 +140,5 @@ def _clock_forms(hour: int, minute: int) -> list[str]:
         minute, []
     )
     forms = [f"{form} {half}" for form in (short if minute else [str(dial), *short])]
-    forms += [f"{hour:02}:{minute:02}", *([f"{hour}:{minute:02}"] if hour >= _BUSINESS_HOURS[0] else [])]
-    return forms + (short if hour in _BUSINESS_HOURS else [])
+    forms += [f"{hour:02}:{minute:02}", *([f"{hour}:{minute:02}"] if hour >= BUSINESS_HOURS[0] else [])]
+    return forms + (short if hour in BUSINESS_HOURS else [])

@@ -7,11 +7,14 @@ from typing import NamedTuple
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_VALUE
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.language.comparisons import without_unit
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.wordings import split_key
+from dialogue_gym.words.amounts import amount_forms, amount_phrases, time_questions
 from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NO_TYPE
 from dialogue_gym.words.english import english
 from dialogue_gym.words.model import Term
@@ -88,6 +91,7 @@ class Terms:
         if number == domain.booking_slot:
             return []
         spoken = split_auxiliary(spoken_name(name))[1] if number in self.flags else spoken_name(name)
+        spoken = without_unit(domain.slots[number], spoken)
         voiced = domain.templates.get(f"slot({name})", "$slot").replace("$slot", spoken)
         texts = voiced, *domain.synonyms.get(name, {}).get("", ())
         said = list(dict.fromkeys(filter(None, map(split_words, texts)))) or [(self._odd(name),)]
@@ -117,6 +121,15 @@ class Terms:
 
     def _add_values(self, number: int) -> list[list[Phrase]]:
         slot, synonyms = self.domain.slots[number], self.domain.synonyms.get(self.domain.slots[number].name, {})
+        if scale := scale_of(slot):
+            forms = amount_forms(scale, " ".join(self.slot_words[number][0]))
+            for value, text in enumerate(slot.values):
+                forms[value] += map(split_words, synonyms.get(text, ()))
+                for form in forms[value]:
+                    self._add(form, Sense(A_VALUE, number, value))
+            for question in time_questions(scale, slot.name) if slot.requestable else ():
+                self._add(question, Sense(AN_ITEM, number, NO_VALUE, coded.REQUEST))
+            return forms
         is_day = self.domain.traits.has_calendar and number == DAY_OF_MONTH
         spelt = [split_words(value) for value in slot.values]
         uses = Counter(map(in_figures, spelt))
@@ -160,6 +173,8 @@ class Terms:
         for name, number in numbers.items():
             if VALUE in (phrase := split_wording(domain.templates.get(f"phrase({name})", ""))):
                 wordings["phrase", number].append(phrase)
+            if ("phrase", number) not in wordings and (scale := scale_of(domain.slots[number])):
+                wordings["phrase", number] = amount_phrases(scale, " ".join(self.slot_words[number][0]))
             if indifferent := domain.synonyms.get(name, {}).get(DONTCARE_TEXT):
                 wordings["dontcare", number] += map(split_words, indifferent)
         return dict(wordings)

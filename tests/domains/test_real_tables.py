@@ -107,7 +107,7 @@ def test_nested_fields_numbers_and_booleans(write, entities):
 def test_the_name_column_is_found_without_its_header(write):
     domain = drafted(write("t.csv", "id,price,Hotel,area\n1,10,Ritz,n\n2,20,Savoy,n\n3,30,Lodge,s\n4,40,Inn,s"))
     assert domain.slots[0].values == ("Ritz", "Savoy", "Lodge", "Inn")
-    assert constraints(domain) == ["area"]
+    assert constraints(domain) == ["price", "area"]
 
 
 @pytest.mark.parametrize("values", [("1,5", "5,1"), ("Paris, France", "Lyon, France"), ("a=b", 'say "hi" (twice)')])

@@ -130,7 +130,7 @@ def test_a_table_without_a_header(draft):
 @pytest.mark.parametrize(
     "cells",
     [
-        ["0,5 l", "1,5 l", "5 l"],
+        ["0,5 l", "1,5 l", "500 ml"],
         ["1/2 in", "2 in", "1 in", "2/1 in"],
         ["1/2/2024 9:00 AM", "2/1/2024 9:00 AM"],
         ["Jan 2, 2024", "2024", "Jan 2"],

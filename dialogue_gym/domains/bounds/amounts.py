@@ -8,6 +8,8 @@ from typing import NamedTuple
 MINUTES_A_DAY = 24 * 60
 CURRENCIES = {"€": "euro eur", "$": "dollar usd buck", "£": "pound gbp quid", "¥": "yen jpy yuan", "₹": "rupee inr"}
 
+_SHORT_UNITS = {"min": "minute", "h": "hour hr", "km": "kilometre kilometer", "m": "metre meter", "mi": "mile"}
+_SHORT_UNITS |= {"kg": "kilo kilogram", "g": "gram", "l": "litre liter", "gb": "gig gigabyte", "%": "percent"}
 _TIME = re.compile(r"(\d\d?)(?:[:h]([0-5]\d)(?::00)?|(?:\.([0-5]\d))?(?= ?[ap]))(?: ?([ap])\.?m\.?)?", re.I | re.A)
 _SIGNS = "".join(CURRENCIES) + "₩₽₺₪฿"
 _NUMBER = re.compile(
@@ -60,7 +62,7 @@ def unit_key(unit: str) -> str:
     """Equal for two ways of writing one unit: `€`, `EUR` and `euros`, or `star` and `Stars`."""
     key = unit.casefold().rstrip(".")
     key = key.removesuffix("s") if len(key) > 2 else key
-    return next((sign for sign, names in CURRENCIES.items() if key in names.split()), key)
+    return next((sign for sign, names in (CURRENCIES | _SHORT_UNITS).items() if key in names.split()), key)
 
 
 def is_currency_sign(unit: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from dialogue_gym.acts.coded import NO_VALUE
-from dialogue_gym.acts.kinds import Count, Flag, Index, SlotSet, Value
+from dialogue_gym.acts.kinds import Count, Index, SlotSet, Value
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Ints, Record, allocate, boxed, compile_boxed_property
@@ -59,8 +59,8 @@ class IndexRow(Record):
     high: Value
     ceiling: Value  # the tightest round bound from above that is looser than this value, or NO_VALUE
     floor: Value  # the same from below
-    is_bound: Flag
-    latest_first: Flag  # it bounds a time from above
+    is_bound: Int32  # these two flags are wide enough to leave no padding, as saved states hash the index's bytes
+    latest_first: Int32  # it bounds a time from above
 
 
 # Wanted values, for the set `slots`. `bitsets` is scratch space for `find`.

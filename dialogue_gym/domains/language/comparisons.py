@@ -2,7 +2,7 @@
 
 import re
 
-from dialogue_gym.domains.bounds.amounts import MINUTES_A_DAY, amount_text, is_currency_sign
+from dialogue_gym.domains.bounds.amounts import MINUTES_A_DAY, amount_text, is_currency_sign, unit_key
 from dialogue_gym.domains.bounds.scale import Limit, Scale, scale_of
 from dialogue_gym.domains.domain import Slot
 
@@ -15,6 +15,12 @@ _PLURAL = re.compile(r"[^siu]s$")
 def is_plural(words: str) -> bool:
     """Whether a slot's name is one of things that are counted, such as "stars"."""
     return bool(_PLURAL.search(words)) and " of " not in words
+
+
+def without_unit(slot: Slot, words: str) -> str:
+    """A slot's spoken name without the unit that ends it: "price eur" gives "price"."""
+    name, _, last = words.rpartition(" ")
+    return name if name and slot.unit and unit_key(last.strip("()")) == unit_key(slot.unit) else words
 
 
 def event_in(words: str) -> str | None:

@@ -5,7 +5,9 @@ import re
 from dialogue_gym.domains.domain import Slot
 
 _ABBREVIATIONS = {"addr": "address", "tel": "telephone", "num": "number", "qty": "quantity", "desc": "description"}
-_WORD_BREAK = re.compile(r"[\s_]+|(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{4})(?=range$)")
+_WORD_BREAK = re.compile(
+    r"[\s_]+|(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{4})(?=range$)|(?<=^leave)(?=at$)|(?<=^arrive)(?=by$)"
+)
 _AUXILIARY = re.compile(r"(?:has|have|with|is|are|allows?|offers?|serves?|accepts?|includes?) (?=\w)")
 _YES, _NO = frozenset(("true", "yes", "y", "t", "1", "✓", "✔")), frozenset(("false", "no", "n", "f", "0", "✗", "✘"))
 

@@ -211,10 +211,15 @@ def why_useless(column: Column) -> str | None:
     return "not something to say" if _is_machinery(column) else None
 
 
-def constraints_among(columns: list[Column]) -> list[Column]:
-    """The columns that a person would search by, in the table's order. If none suits, the least unsuitable."""
+def constraints_among(columns: list[Column], beside: int = 0) -> list[Column]:
+    """The columns that a person would search by, in the table's order, `beside` so many that are already chosen.
+
+    If there is none at all, the least unsuitable.
+    """
     ranked = sorted((column for column in columns if column.distinct <= MAX_VALUES), key=_unsuitability)
-    best = [column for column in ranked if _suits(column)][:MAX_DRAFT_CONSTRAINTS] or ranked[:1]
+    best = [column for column in ranked if _suits(column)][: MAX_DRAFT_CONSTRAINTS - beside] or ranked[
+        : 0 if beside else 1
+    ]
     return [column for column in columns if column in best]
 
 

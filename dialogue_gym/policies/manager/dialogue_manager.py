@@ -17,6 +17,7 @@ from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy
 from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.manager.bounds import OwnBounds
 from dialogue_gym.policies.manager.memory import Hypotheses, Talk
 from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.system.observations.register import RegisterObservation
@@ -43,6 +44,7 @@ class DialogueManager:
         self._system = system_side(self.options)
         self.domain = self._system.domain
         self._codec, self._directory, self._decoder = Codec(self.domain), Directory(self.domain), decoder
+        self._bounds = OwnBounds(self.domain)
         self._started = self._running = False
         self._first_day = 0
         self._said, self._talk = _HELLO, self._new_talk()
@@ -59,6 +61,7 @@ class DialogueManager:
             self._system.calendars["start"] = self._first_day
             fill_all_dates(self._system.calendars)
         self._seeds = seeds
+        self._bounds.forget()
         return self._greet()
 
     def respond(self, nbest: str | Act | Iterable[tuple[str | Act, float]], *, courteous: bool | None = None) -> Act:
@@ -96,7 +99,7 @@ class DialogueManager:
     def understand(self, text: str | Iterable[tuple[str, float]]) -> NBest:
         """The scored acts that `respond_text` would take this text for. The dialogue does not move on."""
         self._check_running()
-        self._reader.note(self._talk.question, self._first_day, self._talk.offers)
+        self._reader.note(self._talk.question, self._first_day, self._talk.offers, self._talk.latest_entity)
         return [(self._talk.as_meant(act), score) for act, score in self._reader.read(text, self.options.n_best)]
 
     @property
@@ -155,6 +158,10 @@ class DialogueManager:
             pairs = [(act, score) for act, score in nbest]
         except (TypeError, ValueError):
             raise InputError('an n-best list is a list of (act, score) pairs, as in [("affirm()", 0.8)]') from None
+        if any(slot.bound for slot in self.domain.slots):
+            pairs = list(
+                zip(self._bounds.note([Act.parse(act) for act, _ in pairs]), (p for _, p in pairs), strict=True)
+            )
         try:
             return self._codec.encode_nbest(pairs, self._first_day), []
         except InputError:
@@ -171,6 +178,10 @@ class DialogueManager:
             return self._say(_BYE)
         if unavailable:
             self._overrule_policy(hypotheses)
+            if slot := self._directory.not_comparable(unavailable):  # "nothing matches" might be false
+                self._say(Act([Item("request", slot)]))
+                self._said = Act([Item("help", slot)])
+                return self._said
             return self._say(self._talk.no_match(unavailable))
         self._talk.note_wishes(top)
         if about_entity := self._talk.about_entity(top):
@@ -206,7 +217,10 @@ class DialogueManager:
     def _ask_policy(self, hypotheses: Hypotheses) -> Act:
         self._listen(hypotheses)
         self._system.act(self._policy.act(self._system))
-        return self._codec.decode(self._system.acts[0], False, self._first_day)
+        act = self._codec.decode(self._system.acts[0], False, self._first_day)
+        if other := self._bounds.within_ranges(act, self._system.systems[0]["wanted"], self._talk.offers):
+            store(self._codec.encode(other, False), self._system.acts[0])
+        return self._bounds.as_said(other or act)
 
     def _say(self, act: Act) -> Act:
         """Say an act of the manager's own. The policy later sees all of it that the domain can express."""

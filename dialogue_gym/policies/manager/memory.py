@@ -33,6 +33,7 @@ class Talk:
         self.offer: str | None = None  # the name in the latest act that had one, which may be "none"
         self.earlier_offer: str | None = None  # the same before the latest act
         self.offers: list[str] = []  # the entities that have been offered, in order
+        self.latest_entity: int | None = None  # the one that was named last
         self._offering: Act | None = None  # the act that made the offer, booked it, or said that nothing matches
         self._refused: set[str | None] = set()  # names that the system has looked beyond, and found no other
         self._named: int | None = None  # the entity that the user has asked about, while the talk is of it
@@ -49,6 +50,8 @@ class Talk:
             self._refused = {item.value for item in system_act if item.slot == NAME_SLOT and not item.equal}
         if name and name != NONE_TEXT and name not in self.offers:
             self.offers.append(name)
+        if name and name != NONE_TEXT:
+            self.latest_entity = self._entity(name)
         self.earlier_offer, self.offer = self.offer, name or self.offer
 
     def note_wishes(self, items: Items) -> None:

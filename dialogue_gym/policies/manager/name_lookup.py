@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from dialogue_gym.acts.act import MISSING_TEXT, NONE_TEXT, Act, Item
+from dialogue_gym.acts.act import MISSING_TEXT, NONE_TEXT, Act, Item, split_bound
 from dialogue_gym.acts.coded import DENY, NAME, UNKNOWN
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain
 from dialogue_gym.errors import InputError
@@ -43,6 +44,14 @@ class Directory:
         ]
         return Act([Item("inform", NAME_SLOT, NONE_TEXT), *spelt])
 
+    def not_comparable(self, wanted: list[Item]) -> str | None:
+        """The first slot that is wanted with a bound although it has none, or with what is not one of its amounts."""
+        for item in wanted:
+            slot, value = self._domain.slots[self._strict.slot_number(item.slot or NAME_SLOT)], str(item.value)
+            if not scale.read(value) if (scale := scale_of(slot)) else slot.constraint and split_bound(value)[0]:
+                return slot.name
+        return None
+
     def about(self, entity: int, slots: list[int]) -> Act:
         """An entity's values for these slots. Without any, it is described by those that matter most."""
         domain = self._domain
@@ -59,7 +68,7 @@ class Directory:
 
     def met(self, entity: int, wishes: Items) -> int:
         """How many of the wishes an entity meets."""
-        return sum((value in self._values(entity, slot)) != (kind == DENY) for kind, slot, value in wishes)
+        return sum(self._holds(entity, slot, value) != (kind == DENY) for kind, slot, value in wishes)
 
     def telling_apart(self, entity: int) -> list[int]:
         """The constraints in which the rows that share this one's name differ. Those with fewest values come first."""
@@ -85,6 +94,10 @@ class Directory:
         slot = self._domain.slots[number]
         for value in self._values(entity, number):
             yield Item("inform", slot.name, MISSING_TEXT if value == EMPTY_CELL else slot.values[value])
+
+    def _holds(self, entity: int, slot: int, value: int) -> bool:
+        own, scale = self._values(entity, slot), scale_of(self._domain.slots[slot])
+        return own[0] in scale.span(scale.limits[value]) if scale and value >= 0 else value in own
 
     def _values(self, entity: int, number: int) -> list[int]:
         domain = self._domain

@@ -61,6 +61,8 @@ class Truth:
         for slot, value, is_so in denial:
             if self._slots[slot] == self._domain.booking_slot or (slot == NAME_SLOT and is_so):
                 continue
+            if is_so and self.is_bound(slot, value) and not self.holds(name, slot, value):
+                return False
             if is_so:
                 met[slot] = met.get(slot) or value == DONTCARE_TEXT or bool(self.holds(name, slot, value))
             elif self.holds(name, slot, value):

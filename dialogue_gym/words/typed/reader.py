@@ -1,6 +1,7 @@
 """Reading what one person types, or what a speech recogniser heard, in the course of a dialogue."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from dialogue_gym.acts.act import Act, Item
@@ -18,6 +19,7 @@ from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import WordsSource, load_words_model
 from dialogue_gym.words.prompts import ASKING, Prompt, note_prompts
 from dialogue_gym.words.text import Phrase
+from dialogue_gym.words.typed.comparisons import Comparisons, Reading
 from dialogue_gym.words.typed.idioms import Idioms
 from dialogue_gym.words.typed.unknown_values import Mention, StrangerFinder
 from dialogue_gym.words.understanding.decoder import Decoder
@@ -27,6 +29,7 @@ MAX_TEXT_LENGTH = 1000
 _LONE_NO = re.compile(r"\bno(?=[,.!;]\s+[^\W\d])", re.IGNORECASE)
 _RULING_OUT = (("but", "no"), ("and", "no"), ("with", "no"))
 _REFUSING = frozenset(("not", "no", "neither", "except"))
+_BESIDE_A_BOUND = frozenset(("affirm", "negate", "restart"))
 _OPEN_PROMPTS = (("hello",), ("reqmore",))
 
 
@@ -40,13 +43,17 @@ class TextReader:
         self._system_acts, self._prompts = allocate(SystemAct, 1), allocate(Prompt, 1)
         self._word_lists = allocate(CodedUtterance, 1, MAX_HYPOTHESES)
         self._idioms, self._asks_openly = Idioms(domain), False
+        self._comparisons = Comparisons(self._lexicon.terms)
 
-    def note(self, system_act: Act | str, first_day: int = 0, offers: Sequence[str] = ()) -> None:
-        """Take in what the system has said, and the names that it has offered so far.
+    def note(
+        self, system_act: Act | str, first_day: int = 0, offers: Sequence[str] = (), offer: int | None = None
+    ) -> None:
+        """Take in what the system has said, the names that it has offered so far, and the row of the latest offer.
 
         `first_day` is the ordinal of a calendar's start, which counts as today.
         """
         self._idioms.first_day, self._idioms.offers = first_day, offers
+        self._comparisons.offer = offer
         self._asks_openly = Act.parse(system_act).types in _OPEN_PROMPTS
         store(self._codec.encode(system_act, False, first_day), self._system_acts[0])
         note_prompts(self._lexicon.booking_slot, self._system_acts, self._prompts)
@@ -54,6 +61,18 @@ class TextReader:
     def read(self, texts: str | Iterable[tuple[str, float]], n_best: int = MAX_HYPOTHESES) -> NBest:
         """The likeliest acts for one text, or for (text, score) pairs. They may hold values that the domain lacks."""
         scored = _checked([(texts, 1.0)] if isinstance(texts, str) else texts)
+        asked = None if self._asked() == NO_SLOT else self._lexicon.domain.slots[self._asked()].name
+        parts = [(*self._comparisons.split(text, asked), score) for text, score in scored[:MAX_HYPOTHESES]]
+        if not any(readings[0] for _, readings, _ in parts):
+            return self._decode(scored, asked, n_best)
+        total, chances = sum(score for _, _, score in parts), defaultdict[Act, float](float)
+        for act, p in self._decode([(rest, score) for rest, _, score in parts], None, n_best):
+            for _, readings, score in parts:
+                for reading in readings:
+                    chances[_with_bounds(act, reading)] += p * score / total / len(readings)
+        return sorted(chances.items(), key=lambda pair: -pair[1])[:n_best]
+
+    def _decode(self, scored: WordNBest, asked: str | None, n_best: int) -> NBest:
         total, hypotheses = sum(score for _, score in scored), self._word_lists[0]
         hypotheses["score"] = 0
         stand_ins: dict[str, str] = {}
@@ -65,7 +84,6 @@ class TextReader:
             return []
         nbest = self._codec.decode_nbest(self._decoder.decode(self._prompts, self._word_lists, n_best)[0])
         nbest = [(_restored(act, stand_ins, unknown_names), p * min(total, 1.0)) for act, p in nbest]
-        asked = None if self._asked() == NO_SLOT else self._lexicon.domain.slots[self._asked()].name
         if nbest and (act := self._idioms.meaning(scored[0][0], nbest[0][0], asked, self._asks_openly)):
             return [(act, scored[0][1] / max(total, 1.0))]
         return nbest
@@ -115,6 +133,15 @@ def _ruling_out(words: Phrase, mentions: list[Mention], asks_openly: bool) -> It
         before = [word for word in words[:start] if word not in english().fillers]
         if end + 1 in goes_on and (start == refused or not _REFUSING.isdisjoint(before[-1:])):
             refused = end + 1
+
+
+def _with_bounds(act: Act, bounds: Reading) -> Act:
+    """`act` is what the rest of the text says. Scraps such as "is there anything" say nothing beside a bound."""
+    slots = {item.slot for item in bounds}
+    kept = (item for item in act if item.type in _BESIDE_A_BOUND or (item.slot and item.type != "help"))
+    return (
+        Act([*(item for item in kept if item.slot not in slots or item.type == "request"), *bounds]) if bounds else act
+    )
 
 
 def _restored(act: Act, stand_ins: dict[str, str], unknown_names: list[Item]) -> Act:

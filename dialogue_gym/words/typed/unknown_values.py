@@ -87,7 +87,8 @@ class StrangerFinder:
                 return self._leading[before[-length:]]
         is_answer = all(word in english().plain for word in words[:start] + words[end:])
         if is_answer and asked != NO_SLOT and has_values[asked]:
-            takes_numbers = self._lexicon.domain.slots[asked].values[0][:1].isdecimal()
+            slot = self._lexicon.domain.slots[asked]
+            takes_numbers = bool(slot.bound) or slot.values[0][:1].isdecimal()
             return asked if takes_numbers == words[start][0].isdecimal() else NO_SLOT
         is_named = before[-1:] and (before[-1] in _BEFORE_A_NAME or before[-2:] == ("where", "is"))
         return NAME if is_named and not self._lexicon.domain.traits.has_calendar else NO_SLOT
