@@ -1,7 +1,7 @@
 # Who learns most from few dialogues? Each budget is a training of its own. docs/results.md has the results.
 #   dialogue-gym benchmark configs/few-dialogues.yaml --out runs/few-dialogues
-version: 2
-defaults: v1
+version: 3
+defaults: v2
 error_rates: own
 baselines: [handcrafted]
 algorithms: [maskable_ppo, a2c, dqn, his, buds, gp_sarsa]

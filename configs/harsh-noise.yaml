@@ -1,7 +1,7 @@
 # Who copes when half the turns are misheard, and users leave early? docs/results.md has the results.
 #   dialogue-gym benchmark configs/harsh-noise.yaml --out runs/harsh-noise
-version: 2
-defaults: v1
+version: 3
+defaults: v2
 users: [inputs/impatient.yaml]
 options: {error_model: handcrafted}  # most of its errors bring in a false item, where `speech` mostly loses one
 error_rates: 0.5

@@ -2,7 +2,7 @@
 # It needs your own copy of PyDial's domain files.
 #   export PYDIAL_DOMAINS=path/to/pydial/ontology/ontologies
 #   dialogue-gym benchmark configs/pydial.yaml --out runs/pydial
-version: 2
+version: 3
 # The -v0 ids are the closer ones. As in PyDial, their user checks every offer against the database and hangs up by a
 # rule, and each turn is misheard at the same rate, whatever was said in it or before it.
 defaults: v0

@@ -1,4 +1,4 @@
-# python -m rl_zoo3.train --algo ppo --env DialogueGym/TownInfo-Agenda-v1 \
+# python -m rl_zoo3.train --algo ppo --env DialogueGym/TownInfo-Crowd-v2 \
 #     --gym-packages dialogue_gym --conf-file configs/rl-zoo3.yaml
 # Options go in --env-kwargs, as in `--env-kwargs error_rate:0.3`.
 default:

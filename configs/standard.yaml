@@ -1,8 +1,8 @@
-# The twelve ids at three error rates; docs/benchmark.md explains every field.
+# The fifteen ids at three error rates; docs/benchmark.md explains every field.
 #   dialogue-gym benchmark configs/standard.yaml --out runs/standard
-version: 2
+version: 3
 domains: [towninfo, appointment, railway]
-users: [agenda, bn, mlp, mixed]
+users: [agenda, bn, mlp, mixed, crowd]
 error_rates: [0, 0.15, 0.3]
 dialogues: 10000
 algorithms: [maskable_ppo]

@@ -1,7 +1,7 @@
 # Who does well in a domain that training never met? docs/results.md has the results.
 #   dialogue-gym benchmark configs/unseen-domain.yaml --out runs/unseen-domain
-version: 2
-defaults: v1
+version: 3
+defaults: v2
 train_domains: [towninfo, example-domain.yaml, inputs/plants.yaml]
 domains:
   - inputs/books.yaml     # three slots, one of them with many values

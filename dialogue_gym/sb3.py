@@ -77,7 +77,7 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
         observations, masks = batch.advance(self._actions)
         rewards, ended = batch.results["reward"].astype(np.float32), batch.ended().copy()
         infos = self._infos(masks)
-        self._returns += rewards
+        self._returns += batch.results["reward"]
         self._masks = masks.copy()
         if len(rows := np.flatnonzero(ended)):
             elapsed = round(time.time() - self._created, 6)
@@ -88,7 +88,8 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
             self._note_resets(rows, self._masks)
             for row, observation, total, length in zip(rows.tolist(), last, returns, lengths, strict=True):
                 info = infos[row]
-                info["terminal_observation"], info["episode"] = observation, {"r": total, "l": length, "t": elapsed}
+                info["terminal_observation"] = observation
+                info["episode"] = {"r": round(total, 6), "l": length, "t": elapsed}  # as SB3's Monitor rounds it
             self._returns[rows] = 0
         return observations, rewards, ended, infos
 

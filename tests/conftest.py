@@ -29,9 +29,9 @@ def pytest_generate_tests(metafunc):
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
     """Compile the stages that nearly every test needs, which each worker would otherwise do at the same time."""
-    for env_id in ("TownInfo-Mixed-v0", "TownInfo-Agenda-v1"):
+    for env_id in ("TownInfo-Mixed-v0", "TownInfo-Crowd-v2"):
         dg.evaluate("handcrafted", env_id, dialogues=1)
-    env = gym.make("DialogueGym/TownInfo-Agenda-v1")
+    env = gym.make("DialogueGym/TownInfo-Crowd-v2")
     env.reset()
     env.step(0)
 

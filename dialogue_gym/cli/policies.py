@@ -32,7 +32,7 @@ def list_names(as_json: Json = False) -> None:
     named = {f"DialogueGym/{name}-{newest}": given for name, given in SETTINGS.items()}
     ids = ([env_id, _flags(given) or "any domain and user"] for env_id, given in named.items() if env_id in PRESETS)
     print_table(None, ids, 2)
-    print("\nEach id has these versions:")
+    print("\nThe versions, of which Crowd has only the newest (an id's own user comes first):")
     print_table(None, ([f"-{version}", _flags(given)] for version, given in VERSIONS.items()), 2)
     print()
     print_table(None, ([_flag(name), ", ".join(values)] for name, values in names.items()), 2)

@@ -30,7 +30,7 @@ class SimulatedUser:
     Each reply has the true `act`, the `nbest` list that was heard, and `done`.
     """
 
-    def __init__(self, domain: Any = "towninfo", user: Any = "agenda", **options: Any) -> None:
+    def __init__(self, domain: Any = "towninfo", user: Any = Options.user, **options: Any) -> None:
         self._users = UserSide(Options.of(domain=domain, user=user, **options), 1)
         self._log, self.domain = Log(self._users), self._users.domain
         self._started = self._running = False

@@ -32,7 +32,7 @@ class DialogueEnv(OptionAttributes, gym.Env[Any, Any]):
     metadata = dict(METADATA)  # noqa: RUF012
 
     def __init__(self, **options: Any) -> None:
-        # An id gives every option in which the versions differ. Only a spec stored by the first release lacks one.
+        # An id gives every option in which the versions differ. Only a spec stored by an earlier release lacks one.
         self._batch = Dialogues(Options.of(FIRST_ID, **options), 1, logged=True)
         self._system = system = self._batch.system
         self.observation_space, self.action_space = system.observation.space, maskable(system.actions.space)

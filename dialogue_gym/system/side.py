@@ -53,11 +53,12 @@ class SystemSide(SystemArrays):
         self.tracker = OwnTracker(tracker, self) if callable(tracker) else compiled_tracker(tracker, domain, self.size)
         self._set_forms(observation, actions)
 
-    def with_interface(self, observation: Any, actions: str) -> "SystemSide":
+    def with_interface(self, observation: Any, actions: str, interface: int) -> "SystemSide":
         """The same dialogues, for a second policy to read with its own observation and actions. It must not listen."""
         other = copy(self)
         for cached in ("chosen", "expand"):  # they are made for this side's actions
             vars(other).pop(cached, None)
+        other.interface = interface
         other._set_forms(observation, actions)
         return other
 

@@ -1,4 +1,4 @@
-"""The full action that says what a summary action would."""
+"""The full action, or the action of another interface, that says what a summary action would."""
 
 import numpy as np
 
@@ -29,6 +29,14 @@ def to_full_actions(system: SystemSide, actions: Ints) -> Ints:
     _translate(system.db.boxed_ontology, constraints, command, system.phase, system.systems, system.slots, chosen, full)
     full[:, KIND] = np.searchsorted(acting.task_kinds(system.domain.traits), full[:, KIND])
     return full
+
+
+def to_summary_actions(system: SystemSide, actions: Ints, others: SummaryActions) -> Ints:
+    """The same summary actions, as `others` number them. Where those have no `describe`, it becomes an `offer`."""
+    assert isinstance(system.actions, SummaryActions)
+    chosen = system.actions.table[actions]
+    numbers = others.numbers[chosen["kind"], chosen["slot"].clip(0)]
+    return np.where(numbers < 0, others.numbers[acting.OFFER, 0], numbers)
 
 
 @stage

@@ -67,7 +67,8 @@ def test_a_function_from_a_file_and_from_python_meets_the_same_conditions(tmp_pa
     results = dg.benchmark(CONFIG | {"algorithms": [script["constant"]]}, "python")
     [row] = (row for row in results.rows if (row.label, row.user, row.error_rate) == ("constant", "agenda", 0.3))
     for seed, dialogues in zip([1, 2], row.dialogues, strict=True):
-        direct = dg.evaluate(lambda _, masks, seed=seed: [seed] * len(masks), dialogues=20, error_rate=0.3, n_best=2)
+        options = {"user": "agenda", "error_rate": 0.3, "n_best": 2}
+        direct = dg.evaluate(lambda _, masks, seed=seed: [seed] * len(masks), dialogues=20, **options)
         assert dialogues["score"].tolist() == direct.scores.tolist()
     assert (tmp_path / "python/results.csv").read_text() == (tmp_path / "file/results.csv").read_text()
     assert {row["run"] for row in csv.DictReader((tmp_path / "python/seeds.csv").read_text().splitlines())} == {""}

@@ -24,8 +24,8 @@ def plan(tmp_path):
 def test_the_suites_have_their_stated_sizes():
     assert len(make_plan(ROOT / "configs/quick.yaml")[0].cells) == 3 + 4 * 3
     cells = make_plan(ROOT / "configs/standard.yaml")[0].cells
-    assert len({(cell.domain, cell.train_user, cell.seed) for cell in cells if cell.run}) == 3 * 4 * 3
-    assert {(len(cell.users), *cell.error_rates) for cell in cells} == {(4, 0, 0.15, 0.3)}
+    assert len({(cell.domain, cell.train_user, cell.seed) for cell in cells if cell.run}) == 3 * 5 * 3
+    assert {(len(cell.users), *cell.error_rates) for cell in cells} == {(5, 0, 0.15, 0.3)}
 
 
 def test_the_pydial_suite_asks_for_its_domains(monkeypatch):
@@ -54,18 +54,20 @@ def test_the_pydial_suite_has_its_eighteen_tasks(monkeypatch, real_data):
         ("dialogues: 50", False, True),
         ("test_seed: 1", False, True),
         ("error_rates: [0, 0.15, 0.3]", False, True),
-        ("users: [agenda, bn]", False, True),
+        ("users: [crowd, bn]", False, True),
         ("train_users: bn", False, False),
         ("train_error_rates: 0.3", False, False),
         ("settings: {gamma: 0.9}", False, False),
         ("options: {max_turns: 20}", False, False),
+        ("options: {scoring: turns}", False, False),
+        ("defaults: v1\nusers: crowd", False, False),
         ("options: {error_model: griol}", False, False),
         ("algorithms: {use: maskable_ppo, warm_start: handcrafted}", False, False),
         ("seeds: [7]", False, False),
     ],
 )
 def test_keys_follow_what_decides_the_figures(plan, line, same_cell, same_policy):
-    before, after = plan("version: 2").cells[3], plan(line).cells[3]
+    before, after = plan("version: 3").cells[3], plan(line).cells[3]
     assert (before.key == after.key, before.run == after.run) == (same_cell, same_policy)
 
 
@@ -132,7 +134,6 @@ def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
         ("users: {mix: [bn, bn]}", "bn is listed twice"),
         ("users: {mix: {bn: 0}}", "greater than 0"),
         ("users: {mix: [bn, 'json:dump']}", "only names and fitted files"),
-        ("train_users: {mix: [bn, mixed]}", "single simulators"),
         ("train_domains: [towninfo, railway]", "railway a query task"),
         ("train_domains: appointment", "one kind of task"),
         ("users: {mix: [{bn: 3}, {mlp: 1}]}", "names with weights, as in"),

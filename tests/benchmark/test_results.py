@@ -111,14 +111,30 @@ def test_a_config_of_version_1_opens():
     assert [cell.policy for cell in make_plan(FORMATS / "benchmark-v1.yaml")[0].cells] == ["handcrafted", "lstm"]
 
 
-def test_version_1_keeps_the_options_of_the_v0_ids():
+def test_a_config_keeps_the_ids_of_its_version_and_a_folder_those_that_it_began_with():
     def version(config, earlier=None):
         [env_id] = {job.env_id for job in make_plan(config, None, earlier)[1].values()}
         return env_id[-2:]
 
     stored = Folder(FORMATS / "benchmark-v1").plan()
     assert version(FORMATS / "benchmark-v1.yaml") == version({}, stored) == version({"defaults": "v0"}) == "v0"
-    assert version({}) == version({"version": 2}) == version({"defaults": "v1"}, stored) == "v1"
+    assert version({"version": 2}, stored) == "v0"
+    assert version({"version": 2}) == version({"defaults": "v1"}, stored) == "v1"
+    assert version({}) == version({"version": 3}) == version({"version": 2, "defaults": "v2"}) == "v2"
+
+
+def test_a_benchmark_that_began_on_the_v1_ids_keeps_its_user_and_its_cells():
+    began = make_plan({"version": 2})[0]
+    assert {(*cell.users, cell.train_user) for cell in began.cells} == {("agenda", None), ("agenda", "agenda")}
+    assert make_plan({}, None, began)[0].cells == began.cells
+    assert {user for cell in make_plan({})[0].cells for user in cell.users} == {"crowd"}
+
+
+def test_a_config_and_a_folder_of_version_3_open(tmp_path):
+    [cell] = make_plan(FORMATS / "benchmark-v3.yaml")[0].cells
+    assert cell.options == {"open_slots": False, "interface": 1}
+    results = rebuild(shutil.copytree(FORMATS / "benchmark-v3", tmp_path / "old"))
+    assert results.plan.defaults == {"": "v2"} and results.rows[0].dialogues.shape == (1, 20)
 
 
 def test_a_config_and_a_folder_of_version_2_open(tmp_path):

@@ -82,7 +82,7 @@ def test_each_track_has_three_seeds_ceilings_and_the_handcrafted_policy(track):
         cells = [cell for cell in plan.cells if cell.true_acts == true_acts]
         assert len({cell.run for cell in cells if cell.run}) == TRACKS[track]
         assert {cell.seed for cell in cells} == {None, 0, 1, 2}
-    assert {(jobs[cell.key].env_id[-2:], cell.baseline) for cell in plan.cells} == {("v1", "handcrafted")}
+    assert {(jobs[cell.key].env_id[-2:], cell.baseline) for cell in plan.cells} == {("v2", "handcrafted")}
 
 
 def test_a_ceiling_is_trained_and_tested_with_the_true_acts_and_the_same_users(here, tmp_path):

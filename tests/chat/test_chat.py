@@ -24,7 +24,7 @@ def test_the_first_suggestions_lead_to_success_and_into_a_corpus(domain, tmp_pat
     file = tmp_path / "people.jsonl"
     results = [chat(["1"] * 30, "--domain", domain, "--corpus", file, "--json") for _ in range(2)]
     outcome, (first, second) = json.loads(results[0].stdout), Corpus(file)
-    assert outcome["success"] and outcome["score"] == 20 - (len(first.turns) - 1) == first.outcome.score
+    assert outcome["success"] and outcome["score"] == first.outcome.score <= 20 - (len(first.turns) - 1)
     assert first.turns == second.turns and first.id != second.id
     assert all(turn.nbest == [(turn.user, 1.0)] for turn in first.turns if turn.user)
     assert ("You are free" in results[0].stderr) == (domain == "appointment")

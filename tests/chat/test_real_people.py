@@ -120,9 +120,10 @@ def replies(manager, *turns):
     return [manager.respond(turn) if "(" in turn else manager.respond_text(turn) for turn in turns]
 
 
-def scheduling():
-    manager = dg.DialogueManager("handcrafted", "appointment")
-    manager.start(dg.Calendar(date(2027, 1, 4), ("2027-01-05 am", "2027-01-06 pm")))
+def scheduling(*more):
+    """Under the classic score, whose handcrafted policy offers as soon as it can, and again if need be."""
+    manager = dg.DialogueManager("handcrafted", "appointment", scoring="turns")
+    manager.start(dg.Calendar(date(2027, 1, 4), ("2027-01-05 am", "2027-01-06 pm", *more)))
     return manager
 
 
@@ -207,9 +208,7 @@ def test_a_day_that_was_ruled_out_is_not_offered():
     ],
 )
 def test_ways_to_say_when(turns, offered):
-    manager = dg.DialogueManager("handcrafted", "appointment")
-    manager.start(dg.Calendar(date(2027, 1, 4), ("2027-01-05 am", "2027-01-06 pm", "2027-01-09 am")))
-    assert f"2027-01-{offered}" in str(replies(manager, *turns)[-1])
+    assert f"2027-01-{offered}" in str(replies(scheduling("2027-01-09 am"), *turns)[-1])
 
 
 def test_a_half_day_is_never_said_as_its_name():

@@ -26,7 +26,7 @@ def run(run_main, monkeypatch, tmp_path):
 
 
 def test_list(run):
-    assert all(text in run("list") for text in (ID.replace("-v0", "-v1"), "-v0  --attention perfect"))
+    assert all(text in run("list") for text in (ID.replace("-v0", "-v2"), "-v0  --attention perfect"))
     assert ID in json.loads(run("list --json"))["ids"]
 
 

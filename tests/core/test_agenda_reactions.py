@@ -14,7 +14,7 @@ PHONES = {"Alba": 1, "Bruno": 2, "Cora": 3}
 
 def reactions(*templates, user="standard", count=120):
     """The replies to the last act, with the goal's area written as RIGHT and the other as WRONG."""
-    simulated, replies = dg.SimulatedUser(cafes(), user, **as_v0(error_rate=0)), Counter()
+    simulated, replies = dg.SimulatedUser(cafes(), **as_v0(user=user, error_rate=0)), Counter()
     for seed in range(count):
         reply = simulated.start(seed)
         area, price = (simulated.goal.constraints[slot] for slot in ("area", "price"))

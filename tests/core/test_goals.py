@@ -10,7 +10,7 @@ from dialogue_gym.policies.playing import transcripts
 
 
 def goals(domain, count, **options):
-    user = dg.SimulatedUser(domain, "standard", **as_v0(**options))
+    user = dg.SimulatedUser(domain, **as_v0(user="standard", **options))
     for seed in range(count):
         user.start(seed)
         yield user.transcript.first_goal, user
@@ -95,7 +95,7 @@ def test_an_appointment_goal_stays_in_the_calendar_whatever_the_user_asks_for():
         def respond(self, system_act, goal):
             return "inform(dayofweek=Monday,dayofmonth=1,month=January,week=3)"
 
-    user = dg.SimulatedUser("appointment", Stubborn, **as_v0(error_rate=0, patience=1000))
+    user = dg.SimulatedUser("appointment", **as_v0(user=Stubborn, error_rate=0, patience=1000))
     user.start(seed=0)
     while not user.respond("inform(name=none,dayofweek=Monday,dayofmonth=1,month=January,week=3)").done:
         goal = user._users.minds[0]["goal"]

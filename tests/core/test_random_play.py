@@ -1,6 +1,7 @@
 """What must hold whatever the system does."""
 
 import random
+from itertools import takewhile
 
 import gymnasium as gym
 import numpy as np
@@ -54,13 +55,14 @@ def any_act(rng, user):
         items.append(
             Item(kind) if rng.random() < 0.2 else Item(kind, slot.name, value, rng.random() < 0.9 or not value)
         )
-    return str(dg.Act(items))
+    further_names = [item for item in items if item.slot == "name"][1:]  # which an act may not have
+    return str(dg.Act(item for item in items if not any(item is other for other in further_names)))
 
 
 @pytest.mark.parametrize("domain", DOMAINS)
 @pytest.mark.parametrize("simulator", ["agenda", "unfriendly-varied", "bn", "mlp"])
 def test_any_system_acts_get_legal_replies_that_agree_with_the_goal(domain, simulator):
-    rng, user = random.Random(0), dg.SimulatedUser(domain, simulator, error_rate=0.4, patience=40)
+    rng, user = random.Random(0), dg.SimulatedUser(domain, simulator, error_rate=0.4, patience=40, open_slots=False)
     for seed in range(8):
         reply = user.start(seed)
         for _ in range(user.domain.max_turns):
@@ -80,10 +82,10 @@ def test_the_nbest_lists_alone_give_the_same_system_acts(env_id, policy):
     loaded, options = load_policy(policy, env_id, error_rate=0.3)
     manager = dg.DialogueManager(policy, **vars(options))
     for transcript in transcripts(loaded, options, 8, seed=0):
-        acts = [manager.start(transcript.system_calendar)] + [
-            manager.respond(turn.nbest) for turn in transcript.turns[:-1]
-        ]
-        assert acts == [turn.system for turn in transcript.turns]
+        # The manager answers repeat() itself.
+        heard = list(takewhile(lambda turn: "repeat" not in turn.nbest[0][0].types, transcript.turns[:-1]))
+        acts = [manager.start(transcript.system_calendar), *(manager.respond(turn.nbest) for turn in heard)]
+        assert acts == [turn.system for turn in transcript.turns[: len(acts)]]
 
 
 @pytest.mark.parametrize("env_id", IDS)

@@ -30,7 +30,7 @@ def converse(*arguments, **options):
 
 def play(acts, replies=(), task="search", **options):
     """The user's opening makes its goal a cheap cafe in the north: Alba or Dario."""
-    user = dg.SimulatedUser(cafes(task), scripted(*replies), **as_v0(error_rate=0, **options))
+    user = dg.SimulatedUser(cafes(task), **as_v0(user=scripted(*replies), error_rate=0, **options))
     user.start(seed=0)
     for act in acts:
         user.respond(act)
@@ -63,7 +63,7 @@ def test_search_verdicts(acts, reason):
 def test_a_name_that_the_database_lacks_is_a_wrong_entity(task):
     names, *others = cafes().slots
     domain = replace(cafes(task), slots=(replace(names, values=(*names.values, "Eden")), *others))
-    user = dg.SimulatedUser(domain, scripted(), **as_v0(error_rate=0))
+    user = dg.SimulatedUser(domain, **as_v0(user=scripted(), error_rate=0))
     user.start(seed=0)
     user.respond("inform(name=Eden,area=north,price=cheap,phone=1)")
     user.respond("bye()")
@@ -278,7 +278,7 @@ def test_a_false_no_other_costs_what_a_false_nothing_matches_does():
 
 
 def test_a_flood_of_facts_is_not_taken_in():
-    town, user = dg.load_domain("towninfo"), dg.SimulatedUser("towninfo", Silent, **as_v0(error_rate=0))
+    town, user = dg.load_domain("towninfo"), dg.SimulatedUser("towninfo", **as_v0(user=Silent, error_rate=0))
     flooded = 0
     for seed in range(20):
         user.start(seed)
@@ -295,7 +295,7 @@ def test_a_flood_of_facts_is_not_taken_in():
 
 @pytest.mark.parametrize(("more", "reason"), [("", None), (",near=Cinema,pricerange=cheap,drinks=beer", "falsehood")])
 def test_a_correction_in_a_flood_of_facts_puts_nothing_right(more, reason):
-    user = dg.SimulatedUser("towninfo", Silent, **as_v0(error_rate=0))
+    user = dg.SimulatedUser("towninfo", **as_v0(user=Silent, error_rate=0))
     user.start(0, dg.Goal({"type": "bar"}, ("phone",)))
     for act in ('inform(name="Carnaby Street",phone=728-14-07,music=Folk)', f"inform(music=Pop{more})", "bye()"):
         user.respond(act)
@@ -303,7 +303,7 @@ def test_a_correction_in_a_flood_of_facts_puts_nothing_right(more, reason):
 
 
 def book(steps, replies=(), seed=0, choose=set.intersection):
-    user = dg.SimulatedUser("appointment", scripted(*replies, opening="null()"), **as_v0(error_rate=0))
+    user = dg.SimulatedUser("appointment", **as_v0(user=scripted(*replies, opening="null()"), error_rate=0))
     user.start(seed)
     name = min(choose(set(user.goal.calendar.free), set(user.system_calendar.free)))
     for step in steps:
@@ -348,7 +348,7 @@ def test_a_booking_needs_a_yes_that_has_not_been_taken_back(replies, reason):
     ],
 )
 def test_both_scorers_check_what_is_said_of_a_half_day(then, reason):
-    user = dg.SimulatedUser("appointment", scripted("ack()", opening="null()"), **as_v0(error_rate=0))
+    user = dg.SimulatedUser("appointment", **as_v0(user=scripted("ack()", opening="null()"), error_rate=0))
     user.start(0)
     name = min(set(user.goal.calendar.free) & set(user.system_calendar.free))
     for act in ('inform(name="{name}",booking=option)', 'inform(name="{name}",booking=final)', then, "bye()"):
@@ -359,7 +359,8 @@ def test_both_scorers_check_what_is_said_of_a_half_day(then, reason):
 def test_naming_a_busy_half_day_does_not_put_a_false_nothing_matches_right():
     def reason(named):
         user = dg.SimulatedUser(
-            "appointment", scripted("null()", "null()", "ack()", opening="null()"), **as_v0(error_rate=0, patience=99)
+            "appointment",
+            **as_v0(user=scripted("null()", "null()", "ack()", opening="null()"), error_rate=0, patience=99),
         )
         user.start(0)
         own, theirs = set(user.system_calendar.free), set(user.goal.calendar.free)
@@ -376,7 +377,7 @@ def test_naming_a_busy_half_day_does_not_put_a_false_nothing_matches_right():
 
 
 def test_the_acts_alone_show_that_a_booked_half_day_was_not_free():
-    user = dg.SimulatedUser("appointment", scripted("ack()", opening="null()"), **as_v0(error_rate=0))
+    user = dg.SimulatedUser("appointment", **as_v0(user=scripted("ack()", opening="null()"), error_rate=0))
     user.start(0)
     name = min(set(user.goal.calendar.free) - set(user.system_calendar.free))
     for act in (f'inform(name="{name}",booking=option)', f'inform(name="{name}",booking=final)', "bye()"):
@@ -400,7 +401,7 @@ def test_only_a_yes_to_the_option_itself_accepts_it():
 
 @pytest.mark.parametrize("simulator", ["agenda", "bn", "mlp"])
 def test_users_object_to_a_booking_that_they_did_not_accept(simulator):
-    user = dg.SimulatedUser("appointment", simulator, **as_v0(error_rate=0))
+    user = dg.SimulatedUser("appointment", **as_v0(user=simulator, error_rate=0))
     for seed in range(10):
         user.start(seed)
         reply = user.respond(f'inform(name="{min(user.goal.calendar.free)}",booking=final)')

@@ -13,7 +13,7 @@ class Script:
     """A policy that takes the actions given, and remembers what it was shown."""
 
     def __init__(self, *actions, domain=None, **options):
-        options = {"domain": domain or cafes(), "tracker": "focus", **options}
+        options = {"domain": domain or cafes(), "tracker": "focus", "interface": 1, **options}
         self.env = gym.make("DialogueGym/Dialogue-v0", **options).unwrapped
         self.actions = [
             self.env.action_names.index(action) if isinstance(action, str) else action for action in actions

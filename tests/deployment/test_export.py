@@ -275,7 +275,7 @@ CHANGES = {
     "the operator Loop": lambda model, _: setattr(model.graph.node[0], "op_type", "Loop"),
     "cannot load": lambda model, _: setattr(model.graph.node[0], "op_type", "Nothing"),
     "no domain and options": lambda model, _: model.ClearField("metadata_props"),
-    "version 3": lambda _, record: record.update(version=3),
+    "version 99": lambda _, record: record.update(version=99),
     "checksum is missing": lambda _, record: record.update(version=2),
     "weights are not numbers": lambda model, _: setattr(model.graph.initializer[0], "raw_data", b"\xff" * 512),
     "user names another file": lambda _, record: record["options"].update(user=[[str(FORMATS / "bn-v1.json"), 1]]),

@@ -4,13 +4,13 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
-from invented import IDS, V1_IDS, random_actions, same
+from invented import IDS, V2_IDS, random_actions, same
 from stable_baselines3.common import env_util
 
 import dialogue_gym as dg
 from dialogue_gym.sb3 import make_vec_env
 
-CASES = [(env_id, {}) for env_id in (*V1_IDS, *IDS[3:12:4])] + [
+CASES = [(env_id, {}) for env_id in (*V2_IDS, IDS[3], IDS[19], IDS[23])] + [
     (IDS[4], {"observation": "acts", "actions": "full"}),
     (IDS[8], {"observation": "register"}),
 ]

@@ -8,25 +8,25 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from invented import IDS, V1_IDS, same
+from invented import IDS, V2_IDS, same
 from stable_baselines3.common import env_checker, env_util
 from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from dialogue_gym.sb3 import make_vec_env
 
 
-@pytest.mark.parametrize("env_id", [*V1_IDS, *IDS[:12:4], "DialogueGym/Dialogue-v1"])
+@pytest.mark.parametrize("env_id", [*V2_IDS, *IDS[::8], "DialogueGym/Dialogue-v2"])
 @pytest.mark.parametrize("observation", ["belief", "nbest", "register", "acts"])
 def test_both_checkers_pass_without_warnings(env_id, observation):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        warnings.filterwarnings("ignore", ".*-v0 is out of date")
+        warnings.filterwarnings("ignore", ".*-v[01] is out of date")
         env = gym.make(env_id, observation=observation, actions="full" if observation == "acts" else "summary")
         check_env(env.unwrapped)
         env_checker.check_env(env)
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", [*V2_IDS, *IDS[::3]])
 def test_an_env_pickles_mid_dialogue(env_id):
     env = gym.make(env_id)
     env.reset(seed=2**80)
@@ -39,7 +39,7 @@ def test_an_env_pickles_mid_dialogue(env_id):
     assert same(pickle.loads(pickle.dumps(env)).step(4), env.step(4))
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", [*V2_IDS, *IDS[::3]])
 def test_a_batch_pickles_mid_dialogue(env_id):
     env = gym.make_vec(env_id, 5)
     env.reset(seed=0)

@@ -86,7 +86,7 @@ def test_an_unknown_keyword_fails_as_it_does_for_cartpole(make):
 
 
 def test_calls_that_name_no_id_take_the_newest_options():
-    newest = gym.make("DialogueGym/TownInfo-Agenda-v1").unwrapped.options
+    newest = gym.make("DialogueGym/TownInfo-Crowd-v2").unwrapped.options
     assert newest == Options() == dg.make_vec_env(n_envs=1).options == dg.DialogueManager().options
     assert [getattr(newest, name) for name in VERSIONED] == ["fitted", "fitted", "speech", None]
     first = gym.make_vec("DialogueGym/TownInfo-Agenda-v0").options
@@ -99,12 +99,13 @@ def test_a_spec_from_before_attention_existed_gives_the_environment_that_it_gave
     assert gym.make(EnvSpec.from_json(spec.to_json())).unwrapped.options == Options.of(IDS[0])
 
 
-@pytest.mark.parametrize(("own", "other"), [("v0", "v1"), ("v1", "v0")])
+@pytest.mark.parametrize(("own", "other"), [("v0", "v1"), ("v1", "v0"), ("v1", "v2"), ("v2", "v1"), ("v2", "v0")])
 def test_a_trained_policy_keeps_its_errors_and_patience_within_its_version(own, other):
     trained = vars(Options.of(f"Dialogue-{own}", error_rate=0.3, patience=9))
     for env_id in None, f"TownInfo-BN-{own}":
         options = options_for("it", trained, env_id, {})
-        assert (options.error_rate, options.patience, options.user) == (0.3, 9, "bn" if env_id else "agenda")
-    assert options_for("it", trained, f"TownInfo-BN-{other}", {}) == Options.of(f"TownInfo-BN-{other}")
+        assert (options.error_rate, options.patience, options.user) == (0.3, 9, "bn" if env_id else trained["user"])
+    moved = Options.of(f"TownInfo-BN-{other}", interface=trained["interface"])
+    assert options_for("it", trained, f"TownInfo-BN-{other}", {}) == moved
     assert options_for("it", trained, f"TownInfo-BN-{other}", {"patience": 6}).patience == 6
     assert options_for("it", {"n_best": 3}, f"TownInfo-BN-{own}", {}) == Options.of(f"TownInfo-BN-{own}")

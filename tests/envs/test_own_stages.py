@@ -181,7 +181,7 @@ def test_either_side_alone_takes_its_own_stages():
     def policy(observations, masks):
         return (masks * (1 + np.sin(observations.sum(1, keepdims=True) * 99 + np.arange(masks.shape[1])))).argmax(1)
 
-    env = gym.make("DialogueGym/Dialogue-v1", **ALL_OWN).unwrapped
+    env = gym.make("DialogueGym/Dialogue-v2", **ALL_OWN).unwrapped
     user, manager = dg.SimulatedUser(**ALL_OWN), dg.DialogueManager(policy, **ALL_OWN)
     for seed in range(5):
         (observation, info), reply, _ = env.reset(seed=seed), user.start(seed), manager.start()

@@ -8,7 +8,7 @@ import re
 import gymnasium as gym
 import numpy as np
 import pytest
-from invented import IDS, V1_IDS, random_actions, same
+from invented import IDS, V2_IDS, random_actions, same
 
 import dialogue_gym as dg
 from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
@@ -17,7 +17,7 @@ from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.system.side import ACTIONS, OBSERVATIONS
 from dialogue_gym.system.trackers import TRACKERS
 
-TOWN = V1_IDS[0]
+TOWN = V2_IDS[0]
 ROWS = 23  # no other array is this long
 # Arrays by row that are written afresh in each turn before they are read, and so are no state.
 SCRATCH = {
@@ -108,7 +108,7 @@ def test_every_array_that_a_dialogue_changes_is_in_the_state(options):
 
 
 def test_that_check_finds_a_forgotten_array():
-    batch = Dialogues(Options(), ROWS)
+    batch = Dialogues(Options(user="agenda"), ROWS)
     batch.users.simulator.state = ()
     assert unsaved(batch) == ["batch.users.simulator.agendas"]
 

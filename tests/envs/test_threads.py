@@ -15,14 +15,14 @@ from dialogue_gym.compiled import blocks
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.errors import InputError
 
-ID, ROWS = "DialogueGym/TownInfo-Mixed-v1", 500  # three shares, each of a whole block and part of another
+ID, ROWS = "DialogueGym/TownInfo-Crowd-v2", 500  # three shares, each of a whole block and part of another
 CASES = [
     (ID, {}),
     (ID, {"autoreset_mode": "SameStep", "tracker": "his", "render_mode": "ansi"}),
     (ID, {"tracker": "buds", "observation": "nbest", "error_model": "dstc2"}),
     (ID, {"error_model": "words", "reward": lambda turn: -np.ones(len(turn.done))}),
     ("DialogueGym/Appointment-Mixed-v1", {"observation": "acts", "actions": "full"}),
-    ("DialogueGym/TownInfo-Crowd-v2", {}),
+    ("DialogueGym/Railway-Crowd-v2", {}),
     ("DialogueGym/Railway-Mixed-v0", {"observation": "register", "tracker": "bayes"}),
 ]
 

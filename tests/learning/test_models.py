@@ -76,7 +76,8 @@ def test_a_model_that_a_release_saved_acts_as_it_did(name):
     memory = [(torch.zeros(1, 12, 3),) * 2, torch.zeros(12)] if isinstance(model, RecurrentPPO) else []
     values = model.q_net(tensor)[:, 0] if isinstance(model, DQN) else model.policy.predict_values(tensor, *memory)
     assert values.flatten().tolist() == pytest.approx(answers["values"], abs=1e-3)
-    assert dg.evaluate(model, "Dialogue-v0", 5, domain=FORMATS / "domain-v1.yaml", **answers["options"]).dialogues == 5
+    for env_id in ("Dialogue-v0", "Dialogue-v2", None):
+        assert dg.evaluate(model, env_id, 5, domain=FORMATS / "domain-v1.yaml", **answers["options"]).dialogues == 5
 
 
 @pytest.mark.usefixtures("short_curves")

@@ -146,7 +146,7 @@ def test_a_checkpoint_of_anything_but_weights_is_refused(copy, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda record: record.update(version=3), "newer"),
+        (lambda record: record.update(version=99), "newer"),
         (lambda record: record["settings"].update(hidden=[8]), "do not fit"),
         (lambda record: record["observation_names"].pop(), "train it again"),
         (lambda record: record["options"].update(colour="red"), "unknown option"),

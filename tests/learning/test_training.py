@@ -109,7 +109,7 @@ def test_shaping_adds_nothing_to_a_dialogue_but_the_failure_penalty():
 def shaped_totals(seed, **config):
     """What shaping adds to each of 200 dialogues under random actions, and the evaluation of the same."""
     settings = load_settings(dict.fromkeys(SHAPING, 0) | {"gamma": 1} | config)
-    options, totals, hooks = Options(error_rate=0.3), np.zeros(200), []
+    options, totals, hooks = Options.of(GENERAL, error_rate=0.3), np.zeros(200), []
 
     def watch(batch, actions):
         if not hooks:

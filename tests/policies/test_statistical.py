@@ -38,7 +38,7 @@ def dialogue(*acts):
 
 @cache
 def wizard_dialogues(domain):
-    return list(transcripts(*load_policy("wizard", domain=domain, tracker="focus"), 400, 1))
+    return list(transcripts(*load_policy("wizard", "Dialogue-v1", domain=domain, tracker="focus"), 400, 1))
 
 
 @cache
@@ -60,7 +60,7 @@ def test_a_corpus_gives_back_the_situations_and_actions_of_the_dialogues_played(
         situations = situations_of(batch.system)
         live.extend((row, situations[row].tolist(), actions[row]) for row in np.flatnonzero(batch.phase))
 
-    list(play(*load_policy("wizard", domain=domain, tracker="focus"), 400, 1, watch=watch))
+    list(play(*load_policy("wizard", "Dialogue-v1", domain=domain, tracker="focus"), 400, 1, watch=watch))
     rows, situations, actions = zip(*sorted(live, key=lambda turn: turn[0]), strict=True)
     examples = read_examples(load_domain(domain), wizard_dialogues(domain))
     examples = examples.where(np.argsort(examples.dialogues, kind="stable"))
@@ -170,5 +170,7 @@ def test_the_command_writes_a_policy_for_the_corpus_s_own_domain(tmp_path):
     write_corpus(corpus, load_domain("towninfo"), wizard_dialogues("towninfo"))
     fit = CliRunner().invoke(app, ["fit", "manager", corpus, "--out", out, "--method", "nearest", "--json"])
     assert json.loads(fit.stdout)["training"]["exact"] > 0.9
-    scored = CliRunner().invoke(app, ["evaluate", "--policy", out, "--domain", corpus, "--dialogues", "200", "--json"])
+    scored = CliRunner().invoke(
+        app, ["evaluate", "Dialogue-v1", "--policy", out, "--domain", corpus, "--dialogues", "200", "--json"]
+    )
     assert json.loads(scored.stdout)["success"] > 0.6

@@ -53,7 +53,7 @@ def test_a_translated_action_says_what_the_summary_action_would(domain, policy):
     teacher._policy.act = lambda system: chosen.append(inner(system)) or chosen[-1]
 
     def compare(batch, actions):
-        summary, names, acts = teacher._summary, teacher._summary.actions.names, []
+        summary, names, acts = teacher._own, teacher._own.actions.names, []
         within_summary_mask = summary.masks()[np.arange(batch.size), chosen[-1]]
         assert is_allowed(batch.system, actions, within_summary_mask)
         for side, taken in ((summary, chosen[-1]), (batch.system, actions)):

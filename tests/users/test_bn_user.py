@@ -69,7 +69,7 @@ def test_a_dialogue_does_not_depend_on_its_batch(domain):
 @pytest.mark.parametrize(("domain", "slot"), [("towninfo", "type"), ("railway", "destination")])
 @pytest.mark.parametrize("shown", ["confreq({slot}={value},{other})", "inform(name=none,{slot}={value})"])
 def test_the_user_repairs_what_the_system_misheard(domain, slot, shown):
-    user, repairs = dg.SimulatedUser(domain, "bn", **as_v0(error_rate=0)), []
+    user, repairs = dg.SimulatedUser(domain, **as_v0(user="bn", error_rate=0)), []
     values = user.domain.slots[user.domain.slot_names.index(slot)].values
     other = [each.name for each in user.domain.slots if each.constraint][-1]
     for seed in range(200):
@@ -90,7 +90,7 @@ def test_the_kept_file_opens_and_drives_a_user():
     assert [(row["given"]["situation"], row["chances"]["yes"]) for row in rows if row["fitted"]] == [("satisfied", 0.5)]
     [slots] = load_network(KEPT).table("slot", aside="ask", offered="yes")
     assert slots["chances"] == {"phone": 0.75, "addr": 0.25}
-    user = dg.SimulatedUser("towninfo", KEPT, **as_v0(error_rate=0))
+    user = dg.SimulatedUser("towninfo", **as_v0(user=KEPT, error_rate=0))
     assert all("hello" in {item.type for item in user.start(seed).act} for seed in range(20))
 
 

@@ -113,7 +113,7 @@ def test_the_task_voices_every_reply_as_it_was_drawn(domain):
 
 def second_replies(domain, system_act):
     """For many dialogues: the goal after the first reply, that reply, and the reply to `system_act(user)`."""
-    user = dg.SimulatedUser(domain, "mlp", **as_v0(error_rate=0))
+    user = dg.SimulatedUser(domain, **as_v0(user="mlp", error_rate=0))
     for seed in range(150):
         first = user.start(seed).act
         goal = user.goal

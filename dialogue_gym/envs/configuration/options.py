@@ -55,7 +55,7 @@ class Options:
     """A path becomes a `File`, which is read once: copies by `replace` or `Options.of(**vars(options))` share it."""
 
     domain: Any = "towninfo"
-    user: Any = "agenda"
+    user: Any = NEWEST["user"]
     error_rate: ErrorRate = NEWEST["error_rate"]
     error_model: Any = NEWEST["error_model"]
     n_best: int = 3

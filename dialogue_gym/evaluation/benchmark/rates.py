@@ -1,4 +1,4 @@
-"""A benchmark's error rates. Each is a number, or `own` for the error model's own rate, as on the -v1 ids."""
+"""A benchmark's error rates. Each is a number, or `own` for the error model's own rate, as on the default ids."""
 
 from collections.abc import Iterable
 from contextlib import suppress

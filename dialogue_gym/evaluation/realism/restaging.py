@@ -10,6 +10,7 @@ from dialogue_gym.channel.fitting import fit_errors
 from dialogue_gym.corpus.memory import MemoryCorpus
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.configuration.registration import CLASSIC_ID
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.realism.dialogues import DialogueSample, compare_dialogues
 from dialogue_gym.policies.loading import load_policy
@@ -38,13 +39,19 @@ class Restaging:
 
         One fitted to a corpus without n-best lists already asks again as often as that system had to. Errors on top
         would count twice, so there are none unless the options ask for them.
+
+        What is not given is as on the -v1 ids, whose user is fitted throughout. A trained policy keeps its own options.
         """
         if "domain" not in given and not corpus.domain.has_entities:
             raise InputError(
                 f"{corpus.path} has no database to play dialogues in; import it with --database, or give --domain"
             )
         source = fit_manager(corpus, seed=seed) if policy == CLONE else policy
-        loaded, options = load_policy(source, None, **{"domain": corpus.domain} | given)
+        classic = Options.of(CLASSIC_ID, **{"domain": corpus.domain} | given)
+        asked = {name: getattr(classic, name) for name in ("domain", *given)}  # so that no file is read again
+        loaded, options = load_policy(source, None, **asked)
+        if not loaded.trained:
+            loaded, options = load_policy(source, CLASSIC_ID, **asked)
         if isinstance(loaded, StatisticalPolicy):
             loaded = StatisticalPolicy(loaded.model, options.load_domain(), drawing=True)
             if not (given.keys() & {"error_rate", "error_model"} or has_lists(corpus)):

@@ -16,7 +16,7 @@ from dialogue_gym.fitted import Strict
 from dialogue_gym.policies.learning.runs.folder import absent, own_code_of
 from dialogue_gym.reading.validation import refuse_newer, validate
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # 3 added the options of the -v2 ids
 FIRST_WITH_CHECKSUM = 2
 METADATA_KEY = "dialogue_gym"
 # The graph's inputs and outputs, each with a row for every dialogue. Memory goes in as zeros, and comes out as NEXT.

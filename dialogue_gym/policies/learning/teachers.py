@@ -7,8 +7,8 @@ from gymnasium import spaces
 
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
-from dialogue_gym.policies.full_actions import FullActionPolicy
-from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.full_actions import TranslatedPolicy
+from dialogue_gym.policies.loading import POLICIES, load_policy
 from dialogue_gym.policies.policy import Policy
 
 
@@ -20,16 +20,19 @@ class Teacher(NamedTuple):
 
 
 def load_teacher(teacher: Any, options: Options) -> Teacher:
-    """A trained teacher keeps its own observation. Its summary actions become full ones if the learner's are."""
+    """A trained teacher keeps its own observation and interface. Its actions are translated into the learner's."""
     given = dict(vars(options))
     brings_its_own = bool(teacher.trained) if isinstance(teacher, Policy) else not callable(teacher)
     if brings_its_own:
         del given["observation"]
+        if teacher not in POLICIES:
+            del given["interface"]
         if teacher != "random" and not isinstance(getattr(teacher, "action_space", None), spaces.MultiDiscrete):
             del given["actions"]
     policy, own = load_policy(teacher, **given)
-    if own.actions == options.actions:
+    if (own.actions, own.interface) == (options.actions, options.interface):
         return Teacher(policy, replace(own, render_mode=None))
-    if own.actions == "full":
+    if own.actions == "full" and options.actions != "full":
         raise InputError("the teacher takes full actions, and the learner summary ones")
-    return Teacher(FullActionPolicy(policy, own.observation), replace(options, render_mode=None))
+    translated = TranslatedPolicy(policy, own.observation, own.actions, own.interface)
+    return Teacher(translated, replace(options, render_mode=None))

@@ -8,18 +8,22 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, model_validator
 
+from dialogue_gym.envs.configuration.registration import VERSIONS
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.rates import Rate, middle
 from dialogue_gym.fitted import Strict
 from dialogue_gym.reading.validation import refuse_newer, validate
 from dialogue_gym.reading.yaml_files import read_yaml
 
-FORMAT_VERSION = 2  # version 1 had no `defaults`, and stands for those of the -v0 ids
+FORMAT_VERSION = 3
+# By version, the newest ids when it was written. Version 1 had no `defaults`.
+_NEWEST_DEFAULTS: dict[int, "Defaults"] = {1: "v0", 2: "v1", 3: "v2"}
 MAX_CELLS = 10_000
 MAX_DIALOGUES = 1_000_000
 _MAX_LISTED = 100
 
 Item = TypeVar("Item")
+Defaults = Literal["v0", "v1", "v2"]
 RankBy = Literal["mean", "worst_user", "worst_test"]
 
 
@@ -60,6 +64,7 @@ class SystemOptions(Strict):
     n_best: int | None = None
     observation: str | None = None
     actions: str | None = None
+    interface: int | None = None
     tracker: str | None = None
     reward: str | None = None
 
@@ -71,6 +76,8 @@ class SharedOptions(SystemOptions):
     max_turns: int | None = None
     attention: str | None = None
     patience: int | Literal["fitted"] | None = None
+    scoring: str | None = None
+    open_slots: bool | None = None
     scenario: str | None = None
 
 
@@ -134,11 +141,11 @@ class Grid(Strict):
 
     name: str = ""
     domains: Several[Entry] = Field(default=[Entry(use="towninfo")], min_length=1)
-    users: Several[UserEntry] = Field(default=[UserEntry(use="agenda")], min_length=1)
+    users: Several[UserEntry] = Field(default=[], min_length=1)  # by default, the user of the ids in `defaults`
     error_rates: Several[Rate] = Field(default=[0.15], min_length=1)
     dialogues: int = Field(default=10_000, ge=2, le=MAX_DIALOGUES)
     test_seed: int = Field(default=0, ge=0, lt=2**32)
-    defaults: Literal["v0", "v1"] | None = None  # the version of the ids that supplies the options not given
+    defaults: Defaults | None = None  # the version of the ids that supplies the options not given
     options: SharedOptions = SharedOptions()
     baselines: Several[PolicyEntry] = Field(
         default=[PolicyEntry(use=name) for name in ("handcrafted", "wizard", "random")], min_length=1
@@ -170,11 +177,13 @@ class Grid(Strict):
             return given
         return {name: blank.get(name) if value is None else value for name, value in given.items()}
 
-    def completed(self) -> "Grid":
-        """With the defaults that depend on other fields."""
-        train_users = self.train_users or self.users
-        train_error_rates = self.train_error_rates or [middle(self.error_rates)]
-        return self.model_copy(update={"train_users": train_users, "train_error_rates": train_error_rates})
+    def completed(self, defaults: Defaults) -> "Grid":
+        """With the defaults that depend on other fields. `defaults` stands where the grid names none."""
+        grid = self.model_copy(update={"defaults": self.defaults or defaults})
+        grid.users = self.users or [UserEntry(use=VERSIONS[self.defaults or defaults]["user"])]
+        grid.train_users = self.train_users or grid.users
+        grid.train_error_rates = self.train_error_rates or [middle(self.error_rates)]
+        return grid
 
 
 class Config(Grid):
@@ -184,8 +193,12 @@ class Config(Grid):
     note: str = ""
     parts: list[Grid] = Field(default=[], max_length=_MAX_LISTED)
 
-    def grids(self) -> list[Grid]:
-        """Each part is the top level with its own fields on top. Options and settings are merged one by one."""
+    def grids(self, kept: Mapping[str, Defaults]) -> list[Grid]:
+        """Each part is the top level with its own fields on top. Options and settings are merged one by one.
+
+        `kept` has, by part, the `defaults` that the benchmark began with, if it is run again in its folder.
+        """
+        usual = min(kept.values(), default=_NEWEST_DEFAULTS[self.version])
         top = self.model_dump(include=set(Grid.model_fields) - {"name"}, exclude_unset=True)
         grids = []
         for part in self.parts or [Grid()]:
@@ -194,7 +207,7 @@ class Config(Grid):
                 "options": top.get("options", {}) | own.get("options", {}),
                 "settings": merged_settings(self.settings, part.settings),
             }
-            grids.append(Grid.model_validate(top | own | merged).completed())
+            grids.append(Grid.model_validate(top | own | merged).completed(kept.get(part.name, usual)))
         return grids
 
 

@@ -19,6 +19,7 @@ from dialogue_gym.evaluation.benchmark.job import Job, Lesson, Source, versions
 from dialogue_gym.evaluation.benchmark.planning.config import (
     MAX_CELLS,
     AlgorithmEntry,
+    Defaults,
     Entry,
     Grid,
     RankBy,
@@ -36,8 +37,8 @@ from dialogue_gym.policies.learning.runs.trained_options import options_for
 from dialogue_gym.policies.learning.settings import SHAPING, AlgorithmSettings, TrainingSettings, load_settings
 from dialogue_gym.reading.validation import validate
 
-FORMAT_VERSION = 2  # version 1 had no `defaults` in its config, and ran with those of the -v0 ids
-_GENERAL_NAME, _, _NEWEST_DEFAULTS = GENERAL_ID.rpartition("-")
+FORMAT_VERSION = 3  # version 1 had no `defaults` in its config, and ran with those of the -v0 ids; 3 added `v2`
+_GENERAL_NAME = GENERAL_ID.rpartition("-")[0]
 _BUDGET = ("steps", "dialogues")
 _STAGES = ("error_model", "tracker", "observation", "reward")  # the options that can be the caller's code
 _Key = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
@@ -87,7 +88,7 @@ class Plan(Strict):
     cells: list[Cell]
 
     @property
-    def defaults(self) -> dict[str, str]:
+    def defaults(self) -> dict[str, Defaults]:
         """By part, the version of the ids that supplied the options which the config left open."""
         return {grid["name"]: grid.get("defaults", "v0") for grid in self.config}
 
@@ -102,9 +103,8 @@ def make_plan(
     path = source if isinstance(source, Path) else Path("config")
     sources = Sources(path.parent)
     config = load_config(source, sources.stand_in)
-    grids, kept = config.grids(), earlier.defaults if earlier else {}
+    grids = config.grids(earlier.defaults if earlier else {})
     for grid in grids:
-        grid.defaults = grid.defaults or kept.get(grid.name, min(kept.values(), default=_NEWEST_DEFAULTS))  # type: ignore[assignment]
         if algorithms is not None:
             grid.algorithms = validate(Grid, {"algorithms": as_plain(algorithms, sources.stand_in)}, path).algorithms
     if (count := sum(map(_size, grids))) > MAX_CELLS:

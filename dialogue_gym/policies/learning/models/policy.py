@@ -1,5 +1,6 @@
 """An SB3 model as a policy, which sees the inputs that it was trained on or is refused."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from dialogue_gym.policies.learning.network import SlotNetwork
 from dialogue_gym.policies.learning.runs.trained_options import binding_of, brought_by, refuse_other_binding
 from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, moved
 from dialogue_gym.policies.policy import Policy
+from dialogue_gym.system.acting import DESCRIBE, KINDS
 from dialogue_gym.system.side import SystemSide
 
 _NOTE = "dialogue_gym_inputs"  # an attribute of the model, which SB3 saves and loads with the others
@@ -80,6 +82,19 @@ def note_inputs(model: Any, wrappers: Wrappers) -> None:
     """Let a model remember what it is trained on, also once it is saved and loaded without its environment."""
     assert wrappers.options
     setattr(model, _NOTE, {"options": binding_of(wrappers.options), "wrappers": wrappers.names})
+
+
+def interface_of(model: Any, options: Options) -> int:
+    """The one that a model was trained with: by its note, its network's actions, or its spaces under these options."""
+    if note := getattr(model, _NOTE, None):
+        return int(note["options"].get("interface", 1))
+    if names := model.policy.features_extractor_kwargs.get("action_names"):
+        return 2 if KINDS[DESCRIBE] in names else 1
+    for interface in (options.interface, 1, 2):
+        side = system_side(replace(options, interface=interface))
+        if (model.observation_space, model.action_space) == (side.observation.space, side.actions.space):
+            return interface
+    return options.interface
 
 
 def refuse_other_inputs(model: Any, wrappers: Wrappers, options: Options | None = None) -> None:

@@ -28,7 +28,7 @@ from dialogue_gym.reading.json_files import read_record
 from dialogue_gym.reading.text import MAX_DATA_BYTES, check_file
 from dialogue_gym.reading.validation import validate
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # 3 added the options of the -v2 ids
 _FileName = Annotated[str, Field(pattern=r"^[\w-]+\.(json|yaml)$")]
 
 
@@ -67,6 +67,13 @@ class RunRecord(Strict):
         if options.get("actions") == "full":  # whose masks allowed everything then
             settings["network"] = "unmasked_mlp"
         return data | {"settings": settings, "options": options}
+
+    @model_validator(mode="after")
+    def _with_later_options(self) -> Self:
+        """A run that is older than an option was trained as the first ids are."""
+        implied = {name: value for name, value in preset(FIRST_ID).items() if name not in self.own_code}
+        self.options |= {name: value for name, value in implied.items() if name not in self.options}
+        return self
 
     @field_validator("settings", mode="before")
     @classmethod
@@ -166,7 +173,7 @@ class Run:
                 return [find(part) for part in value]
             return self.folder / value if isinstance(value, str) and value in record.files else value
 
-        options = preset(FIRST_ID) | {name: find(value) for name, value in record.options.items()}
+        options = {name: find(value) for name, value in record.options.items()}
         for name, code in record.own_code.items():
             is_same = callable(given.get(name)) and short_name(code_name(given[name])) == short_name(code)
             if is_same and name != "algo":

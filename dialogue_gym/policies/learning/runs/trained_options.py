@@ -24,8 +24,9 @@ def options_for(
     """
     asked = (preset_over(env_id, trained) if env_id else {}) | given
     own = Options.of(**trained)
-    options = Options.of(**{name: getattr(own, name) for name in trained} | asked)  # so that no file is read again
-    refuse_other_binding(source, binding_of(own), options)
+    kept = {name: getattr(own, name) for name in trained}  # so that no file is read again
+    options = Options.of(**version_of(trained) | kept | asked)
+    refuse_other_binding(source, {name: text for name, text in binding_of(own).items() if name in trained}, options)
     if "domain" in asked and asked["domain"] is not own.domain:
         before, now = own.load_domain(), options.load_domain()
         if before.traits != now.traits:
@@ -47,7 +48,8 @@ def brought_by(options: Options) -> dict[str, Any]:
 
     The user and the noise come from the call. What that leaves open is as in the version of the ids that it trained on.
     """
-    return version_of(vars(options)) | {name: getattr(options, name) for name in ("domain", *BINDING)}
+    usual = {name: value for name, value in version_of(vars(options)).items() if name != "user"}
+    return usual | {name: getattr(options, name) for name in ("domain", *BINDING)}
 
 
 def binding_of(options: Options) -> dict[str, str]:
@@ -60,7 +62,8 @@ def refuse_other_binding(source: str, trained: dict[str, str], options: Options)
     """`trained` is what `binding_of` gave for the options of training."""
     for name, value in binding_of(options).items():
         if trained.get(name, value) != value:
-            raise InputError(f"{source} was trained with {name}={trained[name]}, so it cannot run with {value}")
+            advice = f"; give interface={trained[name]}, also to any environment" if name == "interface" else ""
+            raise InputError(f"{source} was trained with {name}={trained[name]}, so it cannot run with {value}{advice}")
 
 
 def short_name(name: str) -> str:
