@@ -7,6 +7,7 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.files import own_folder, write_text
 from dialogue_gym.policies.handcrafted.policy import OTHER_SEARCH, SEARCHED, HandcraftedPolicy, thresholds_key
 from dialogue_gym.policies.handcrafted.rules import IDLING
+from dialogue_gym.policies.learning.invented import invent_domain
 from dialogue_gym.policies.playing import play_batch
 
 _RATES = {"0.0": 0.0, "0.15": 0.15, "0.37": None}
@@ -62,6 +64,7 @@ CHOICES: dict[str, Sequence[float]] = {
     "describe": (0, 1, 2, 3),
     "tactful": (0, 1),
     "asks_twice": (0, 1),
+    "inquires": (0, 1),
 }
 
 
@@ -77,15 +80,15 @@ def search_thresholds(
     batches = [Dialogues(Options.of(**each), min(_BATCH, dialogues)) for each in settings]
     rounds = range(max(len(batches), dialogues // batches[0].size))
 
-    def scores(policy: HandcraftedPolicy, number: int) -> np.ndarray:
+    def scores(thresholds: dict[str, Any], number: int) -> np.ndarray:
         batch = batches[number % len(batches)]
-        play_batch(policy, batch, SEARCH_SEED, number * batch.size)
+        play_batch(HandcraftedPolicy(thresholds, batch.options.open_slots), batch, SEARCH_SEED, number * batch.size)
         return batch.results["score"].copy()
 
     def race(candidate: dict[str, Any], best_scores: np.ndarray) -> np.ndarray | None:
-        policy, found = HandcraftedPolicy(candidate), np.empty(0)
+        found = np.empty(0)
         for number in rounds:
-            found = np.append(found, scores(policy, number))
+            found = np.append(found, scores(candidate, number))
             gains = found - best_scores[: len(found)]
             hopeless = gains.mean() + gains.std() / len(gains) ** 0.5 <= _MIN_GAIN
             if hopeless and (number + 1) % len(batches) == 0:
@@ -93,7 +96,7 @@ def search_thresholds(
         return found if gains.mean() > _MIN_GAIN else None
 
     def climb(best: dict[str, Any]) -> tuple[float, dict[str, Any]]:
-        best_scores, improved = np.concatenate([scores(HandcraftedPolicy(best), number) for number in rounds]), True
+        best_scores, improved = np.concatenate([scores(best, number) for number in rounds]), True
         while improved:
             improved = False
             for name in CHOICES:
@@ -114,13 +117,16 @@ def _neighbours(name: str, value: Any) -> list[Any]:
 
 
 def stand_ins() -> list[Domain]:
-    """Domains unlike each other, for the thresholds that other people's search domains get: few slots, and many."""
-    town = load_domain(BUILT_IN_DOMAINS[0])
+    """Domains unlike each other, for the thresholds that other people's search domains get: from few slots to many."""
+    town = replace(load_domain(BUILT_IN_DOMAINS[0]), templates={}, wordings={}, synonyms={})
     plain = [replace(slot, required=False, only_with=None, weight=1.0) for slot in town.slots]
     filled = [number for number, slot in enumerate(plain) if slot.constraint and town.cells[:, number].min() >= 0]
     few = [replace(slot, constraint=number in filled[-3:]) for number, slot in enumerate(plain)]
     more_cells = town.more_cells[np.isin(town.more_cells[:, 1], filled[-3:])]
+    invented = (invent_domain(town, np.random.default_rng([SEARCH_SEED, number])) for number in count())
+    wide = next(domain for domain in invented if 13 < len(domain.slots) < 20 and 80 < len(domain.cells) < 400)
     return [
+        wide,
         replace(town, slots=tuple(few), more_cells=more_cells, goals=replace(town.goals, constraints=(3, 3))),
         replace(town, slots=tuple(plain), goals=replace(town.goals, constraints=(3, 3))),
     ]

@@ -42,7 +42,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
             raise InputError(f"a policy is a fitted model of kind 'manager', and this one is of kind {policy.kind!r}")
         return StatisticalPolicy(policy.parameters, options.load_domain()), replace(options, **_FIRST_ACTIONS)
     if policy == "handcrafted":
-        return HandcraftedPolicy(searched_thresholds(options)), replace(options, actions="summary")
+        return HandcraftedPolicy(searched_thresholds(options), options.open_slots), replace(options, actions="summary")
     if policy == "wizard":
         return WizardPolicy(), replace(options, actions="summary")
     if policy == "random":

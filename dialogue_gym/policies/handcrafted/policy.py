@@ -1,7 +1,7 @@
 """The handcrafted policy, with the thresholds searched for its domain and error rate."""
 
 import json
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,18 @@ from dialogue_gym.policies.handcrafted.rules import Thresholds, choose_actions
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.summary import SummaryActions
+from dialogue_gym.tasks.goals.openness import chance_to_drop
 
 SEARCHED = Path(__file__).with_name("thresholds.json")
 OTHER_SEARCH = "other search domains"
+_chance_to_drop = lru_cache(8)(chance_to_drop)  # it reads the whole table
 
 
 class HandcraftedPolicy(Policy):
     """The rules of `rules.py`, with these thresholds."""
 
-    def __init__(self, thresholds: dict[str, Any]) -> None:
+    def __init__(self, thresholds: dict[str, Any], open_slots: bool = False) -> None:
+        self._open_slots = open_slots
         self._limits = allocate(Thresholds, 1)
         for name, value in thresholds.items():
             self._limits[name] = value
@@ -32,7 +35,8 @@ class HandcraftedPolicy(Policy):
         """Take the sizes of goals from the domain."""
         domain = system.domain
         sizes = (3, 3) if domain.traits.has_calendar else domain.goals.constraints  # three slots name a half day
-        self._limits["fewest_constraints"], self._limits["most_constraints"] = sizes
+        kept = 1 - _chance_to_drop(domain) if self._open_slots else 1
+        self._limits["fewest_constraints"], self._limits["most_constraints"] = (kept * size for size in sizes)
 
     def act(self, system: SystemSide) -> Ints:
         """Summary actions."""

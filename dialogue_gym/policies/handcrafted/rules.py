@@ -59,6 +59,7 @@ class Thresholds(Record):
     describe: int  # 1 describes each new offer, 2 only an offer after a lost turn, and 3 any that is not yet described
     tactful: float  # if 1, it never says a turn again, and makes no offer before it has heard a wish
     asks_twice: float  # if 1, it asks for or checks a slot twice at most
+    inquires: float  # if 1, an offer that is turned down without a reason is followed by a question
     # From the domain, not searched
     fewest_constraints: float
     most_constraints: float
@@ -97,7 +98,9 @@ def _choose(ontology: Ontology, limits: Thresholds, system: SystemState, slots: 
     pending, top_request = system.pending, _surest_request(system, slots)
     on_offer = system.offer_fits and (system.looked_up or not traits.answers_carry_constraints)
     if on_offer and (system.must_move_on or system.alternative > limits.alternative):
-        return acting.ALTERNATIVE, NO_SLOT
+        inquires = limits.inquires and system.said.about_offer
+        question = _next_question(ontology, limits, system, slots, 1) if inquires else NO_SLOT
+        return acting.ALTERNATIVE if question == NO_SLOT else acting.REQUEST, question
     if on_offer and traits.books and not system.declined and _yes(system) > limits.yes:
         return acting.BOOK, NO_SLOT
     if on_offer and pending and top_request > limits.answer and system.heard[coded.INFORM] < 0.5:
@@ -218,10 +221,13 @@ def _without_lapse(
     ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState], kind: int, slot: int
 ) -> tuple[int, int]:
     """In place of a turn that would be a lapse, it asks a question or asks to hear the user again."""
-    if limits.tactful and has(acting.LOOKING_UP, kind) and not system.settled & ~system.assumed:
-        question = _likeliest_constraint(ontology, limits, system, slots)[0]
+    out_of_place = has(acting.LOOKING_UP, kind) or (kind == acting.REPEAT and system.lost < 0.5)  # as after a greeting
+    if limits.tactful and out_of_place and not system.settled & ~system.assumed:
+        missing = ontology.required & ~system.settled
+        question = lowest(missing) if missing else _likeliest_constraint(ontology, limits, system, slots)[0]
         kind, slot = acting.REPEAT if question == NO_SLOT else acting.REQUEST, question
     offer, describe, answer, alternative = lookups_repeating(ontology, system)
+    answer &= _surest_request(system, slots) < 0.5  # what is asked again may be answered again
     repeating = bit_if(offer, acting.OFFER) | bit_if(describe, acting.DESCRIBE) | bit_if(answer, acting.ANSWER)
     repeating |= bit_if(alternative, acting.ALTERNATIVE) | bit_if(system.said.is_repeat, acting.REPEAT)
     repeats = has(repeating, kind) or _would_repeat(system, kind, slot)
