@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import dialogue_gym as dg
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark import scorecard
 from dialogue_gym.evaluation.benchmark.folder import Folder
 from dialogue_gym.evaluation.benchmark.job import Delivery
 from dialogue_gym.evaluation.benchmark.planning.plan import make_plan
 from dialogue_gym.evaluation.benchmark.ranking import Standing, mean_score, rankings
+from dialogue_gym.evaluation.benchmark.report.panels import panels
 from dialogue_gym.evaluation.benchmark.report.tables import findings, ranking_tables, summary_tables
 from dialogue_gym.evaluation.benchmark.results import collect
 from dialogue_gym.evaluation.benchmark.running import rebuild
@@ -185,3 +187,16 @@ def test_old_cells_show_no_lapses_and_not_zeros(tmp_path):
     assert (row["scoring"], row["total_lapses"], row["lapses_repeat"]) == ("turns", None, None)
     assert row["classic_score"] == row["score"]
     assert not any("lapses" in (folder / name).read_text("utf-8").lower() for name in ("report.html", "tables.md"))
+
+
+def test_parts_with_different_scorings_are_kept_apart(tmp_path):
+    config = {"baselines": ["handcrafted", "random"], "algorithms": [], "users": "agenda", "error_rates": "own"}
+    parts = [{"name": scoring, "options": {"scoring": scoring}} for scoring in ("caller", "turns")]
+    results = dg.benchmark(config | {"defaults": "v2", "dialogues": 30, "parts": parts}, tmp_path, workers=1)
+    rankings = json.loads((tmp_path / "results.json").read_text("utf-8"))["rankings"]
+    for (_, last), scoring in zip(rankings, ("caller", "turns"), strict=True):
+        expected = dg.evaluate("random", "TownInfo-Agenda-v2", 30, results.rows[0].cell.test_seed, scoring=scoring)
+        assert last["scoring"] == scoring and last["score"] == pytest.approx(expected.score)
+        assert last["classic_score"] == pytest.approx(expected.classic_score)
+        assert {kind: last[f"lapses_{kind}"] for kind in expected.lapses} == expected.lapses
+    assert [panel.scoring for panel in panels(results.rows)] == ["caller", "turns"]
