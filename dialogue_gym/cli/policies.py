@@ -32,14 +32,20 @@ def list_names(as_json: Json = False) -> None:
     named = {f"DialogueGym/{name}-{newest}": given for name, given in SETTINGS.items()}
     ids = ([env_id, _flags(given) or "any domain and user"] for env_id, given in named.items() if env_id in PRESETS)
     print_table(None, ids, 2)
-    print("\nThe versions, of which Crowd has only the newest (an id's own user comes first):")
+    print("\nEach id but Crowd has these versions. Their --user is for Dialogue, which names none:")
     print_table(None, ([f"-{version}", _flags(given)] for version, given in VERSIONS.items()), 2)
     print()
     print_table(None, ([_flag(name), ", ".join(values)] for name, values in names.items()), 2)
 
 
 def _flags(options: dict[str, Any]) -> str:
-    return " ".join(f"{_flag(name)} {'none' if value is None else value}" for name, value in options.items())
+    return " ".join(_with_value(name, value) for name, value in options.items())
+
+
+def _with_value(option: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return _flag(option if value else f"no_{option}")
+    return f"{_flag(option)} {'none' if value is None else value}"
 
 
 def _flag(option: str) -> str:

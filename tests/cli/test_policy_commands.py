@@ -30,6 +30,11 @@ def test_list(run):
     assert ID in json.loads(run("list --json"))["ids"]
 
 
+def test_the_listed_flags_of_a_version_give_its_dialogues(run):
+    for version, flags in (line.split(maxsplit=1) for line in run("list").splitlines() if line.startswith("-v")):
+        assert run(f"demo {flags}") == run(f"demo Dialogue{version}")
+
+
 def test_evaluate_passes_its_flags_on(run):
     printed = json.loads(
         run(f"evaluate {ID} --dialogues 200 --seed 3 --error-rate none --n-best 1 --patience 3 --json")
