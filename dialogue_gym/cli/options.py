@@ -27,7 +27,7 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
         "NAME|FILE",
         "towninfo, appointment, railway, a domain file, PyDial's X-rules.json or a corpus. `train` takes several.",
     ),
-    "user": (str | None, "NAME|FILE", "crowd (default), another from `list`, a fitted file, or file.py:Class."),
+    "user": (str | None, "NAME|FILE", "A simulator from `list`, a fitted file, or your own as file.py:Class."),
     "error_rate": (
         str | None,
         "RATE",
@@ -54,9 +54,9 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
         "N|NAME",
         "fitted (default): the user leaves as people do. Or a number of points, or `none` for the domain's.",
     ),
-    "scoring": (str | None, "NAME", "caller (default): the classic score less lapses and unasked facts. Or turns."),
-    "open_slots": (bool | None, "", "Whether a goal may leave out any slot that is not required (the default)."),
-    "interface": (int | None, "N", "2 (default) has the action describe, a wider mask and more features than 1."),
+    "scoring": (str | None, "NAME", "caller, as on -v2: the classic score less lapses and unasked facts. Or turns."),
+    "open_slots": (bool | None, "", "Whether a goal may leave out any slot that is not required, as on -v2."),
+    "interface": (int | None, "N", "2, as on -v2, has the action describe, a wider mask and more features than 1."),
     "scenario": (str | None, "NAME", "S1 or S2: one or two objectives, in a query domain."),
 }
 _PLOT_FORMATS = (".png", ".svg", ".pdf")

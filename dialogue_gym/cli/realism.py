@@ -61,7 +61,10 @@ def realism(
     *,
     options: dict[str, Any],
 ) -> None:
-    """Compare a simulator, or the bigram baseline, with the real callers of a corpus."""
+    """Compare a simulator, or the bigram baseline, with the real callers of a corpus.
+
+    The default user is agenda, and the other options are those of the -v1 ids.
+    """
     from dialogue_gym.corpus.memory import read_whole
     from dialogue_gym.domains.tables.table import tidy
     from dialogue_gym.envs.configuration.options import Options
