@@ -143,8 +143,8 @@ def test_the_end_of_input_hangs_up(tmp_path):
 def test_patience_ends_a_call_only_when_asked_for(monkeypatch):
     read_as(monkeypatch, words="inform(type=hotel)|request(phone)")
     replies = ["words", "n", "inform(type=restaurant)"] * 5  # so the system keeps offering a hotel
-    assert "You hang up" in chat(replies).stdout
-    assert "You hang up" not in chat(replies, "--patience", 1).stdout
+    assert "You hang up" in chat(replies, "TownInfo-Agenda-v1").stdout
+    assert "You hang up" not in chat(replies, "TownInfo-Agenda-v1", "--patience", 1).stdout
 
 
 def test_the_goal_is_shown_again_only_when_it_changes():

@@ -140,7 +140,7 @@ def test_acts_get_the_reply_of_the_callers_own_policy_unless_courtesy_is_asked_f
 
 
 def test_an_offer_is_not_made_again_to_silence_thanks_or_a_last_no():
-    manager = started()
+    manager = started(scoring="turns")
     offer, *rest = replies(
         manager, "inform(type=restaurant,food=Thai,area=dontcare)", "null()", "any", "thankyou()", "negate()"
     )
@@ -181,7 +181,7 @@ def test_a_new_date_replaces_the_old_one():
 
 
 def test_a_day_that_was_ruled_out_is_not_offered():
-    manager = dg.DialogueManager("handcrafted", "appointment")
+    manager = dg.DialogueManager("handcrafted", "appointment", scoring="turns")
     manager.start(dg.Calendar(date(2027, 1, 4), ("2027-01-04 am", "2027-01-11 am", "2027-01-12 am")))
     replies = [
         manager.respond(act, courteous=True)
@@ -241,11 +241,16 @@ def test_values_that_are_ruled_out_are_not_wanted(text):
 
 def test_an_earlier_offer_can_be_asked_about():
     first, second, answer = replies(
-        started(), "inform(type=restaurant,food=Italian,area=dontcare)", "another", "the phone of the first one"
+        started(scoring="turns"),
+        "inform(type=restaurant,food=Italian,area=dontcare)",
+        "another",
+        "the phone of the first one",
     )
     assert answer.items[0] == first.items[0] != second.items[0] and answer.items[1].slot == "phone"
 
 
 def test_a_new_wish_after_nothing_matches_is_a_new_search():
-    _, choices, question, reply = replies(started(error_rate=0.0), "Korean food", "help", "a restaurant", "no")
+    _, choices, question, reply = replies(
+        started(error_rate=0.0, scoring="turns"), "Korean food", "help", "a restaurant", "no"
+    )
     assert choices == parse("help(food)") and question == parse("reqmore()") and "bye" not in reply.types

@@ -49,7 +49,7 @@ def test_evaluate_passes_its_flags_on(run):
 
 def test_demo_shows_a_dialogue_of_the_evaluation(run):
     shown = run("demo --domain railway --seed 2 --dialogue 7 --labels")
-    assert f"score {dg.evaluate('handcrafted', domain='railway', dialogues=8, seed=2).scores[7]:g}\n" in shown
+    assert f"score {dg.evaluate('handcrafted', domain='railway', dialogues=8, seed=2).scores[7]:g} (" in shown
     assert "(Opening:Nil:Nil)" in shown
 
 
