@@ -54,7 +54,8 @@ def offered(manager, wishes):
     ],
 )
 def test_typed_text(manager, text, meant):
-    assert 'departure="12:40",price="20.50"' in str(offered(manager, "inform(island=Tolm,departure>=12:00,price<=40)"))
+    offer = offered(manager, "inform(island=Tolm,departure>=12:00,price<=40)")
+    assert {("departure", "12:40"), ("price", "20.50")} <= {(item.slot, item.value) for item in offer}
     assert manager.understand(text)[0][0] == dg.Act.parse(meant)
 
 
