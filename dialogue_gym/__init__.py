@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dialogue_gym.acts.act import Act as Act
     from dialogue_gym.acts.act import Item as Item
     from dialogue_gym.acts.labels import three_level_labels as three_level_labels
+    from dialogue_gym.acts.transcript import Booking as Booking
     from dialogue_gym.acts.transcript import Calendar as Calendar
     from dialogue_gym.acts.transcript import Goal as Goal
     from dialogue_gym.acts.transcript import Transcript as Transcript
@@ -61,7 +62,7 @@ if TYPE_CHECKING:
 _PUBLIC = {
     "acts.act": ["ACT_TYPES", "Act", "Item"],
     "acts.labels": ["three_level_labels"],
-    "acts.transcript": ["Calendar", "Goal", "Transcript", "Turn"],
+    "acts.transcript": ["Booking", "Calendar", "Goal", "Transcript", "Turn"],
     "corpus": ["Corpus", "append_dialogue", "read_dihana", "read_dstc2", "write_corpus"],
     "datasets.simulation": ["simulate"],
     "domains.domain": ["Domain", "Patience"],

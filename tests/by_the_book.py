@@ -35,6 +35,8 @@ def entities(domain, transcript):
 
 
 def is_true(domain, transcript, name, slot, value):
+    if domain.task == "book" and slot in (*domain.booking.details, "reference", "booking"):
+        return True  # `booking_is_right` judges these
     if slot == "booking":
         return name in free(transcript)
     if slot == "name":
@@ -117,6 +119,7 @@ def succeeded(domain, transcript):
                 answers[offer, slot] = holds(slot, shown[slot])
                 lies -= {(offer, slot)} if holds(slot, shown[slot]) else set()
             claims = [item for item in facts if item.slot != "name" and item.value != "dontcare"]
+            claims = [item for item in claims if item.slot != "booking" or domain.task != "book"]
             lies |= {(offer, item.slot) for item in claims if holds(item.slot, item.value) != item.equal}
         lies |= false_answer
 
@@ -138,8 +141,52 @@ def succeeded(domain, transcript):
         return False
     if books and not (booked and accepted and offer in set(transcript.goal.calendar.free) & set(free(transcript))):
         return False
+    if domain.task == "book" and not booking_is_right(domain, transcript):
+        return False
     right = books or all(holds(*pair) for pair in wanted.items())
     return right and all(answers.get((offer, slot)) for slot in requests)
+
+
+def booking_is_right(domain, transcript):
+    """The rules that the task `book` adds."""
+    details, wanted = domain.booking.details, dict(transcript.first_goal.constraints)
+    record = {(name, *map(given.get, details)): reference for name, given, reference in transcript.bookings}
+    topic, stage, lie = (None,) * (1 + len(details)), None, None
+    accepted = agreed = referenced = misled = False
+    for turn in transcript.turns:
+        facts = [item for item in turn.system if item.type == "inform" and item.value]
+        said = {item.slot: item.value for item in facts if item.equal}
+        if turn.system.types != ("repeat",):
+            about_offer = bool(said) and said.get("name") != "none"
+            plain = about_offer and not {"confirm", "reqmore"} & set(turn.system.types)
+        if said and said.get("name") != "none":
+            before = topic, stage
+            topic = tuple(said.get(slot, old) for slot, old in zip(("name", *details), topic, strict=True))
+            stage = said.get("booking", stage if topic == before[0] else None)
+            stage = None if stage == "final" and dg.Item("inform", "booking", "final", False) in facts else stage
+            accepted &= topic[0] == before[0][0] and (stage == "final" or "booking" not in said)
+            if (topic, stage) != before:
+                agreed = referenced = False
+            agreed |= accepted and "booking" in said
+            truths = [bool(record.get(topic))] * (said.get("booking") == "final")
+            proofs = [record.get(topic, "unlisted") is None] * (said.get("booking") == "refused")
+            proofs += [stage == "final" and said["reference"] == record.get(topic)] if "reference" in said else []
+            if not all(truths + proofs):
+                misled, lie = misled or lie not in (None, topic), topic
+            elif proofs:
+                referenced, lie = True, None if lie == topic else lie
+        user = turn.user or dg.Act()
+        stated = {item.slot: item.value for item in user if item.value and item.equal and item.type != "confirm"}
+        changed = any(wanted.get(slot, "dontcare") != value for slot, value in stated.items())
+        no = "reqalts" in user.types or ("negate" in user.types and plain)
+        yes = ("ack" in user.types and about_offer) or ("affirm" in user.types and plain)
+        accepted = (accepted or yes) and not (no or changed or any(not item.equal for item in user))
+        wanted, misled = wanted | stated, misled or (changed and lie is not None)
+    if lie or misled:
+        return False
+    if all(wanted.get(slot, "dontcare") == "dontcare" for slot in details):
+        return stage != "final"
+    return stage == "final" and agreed and accepted and referenced and topic[1:] == tuple(map(wanted.get, details))
 
 
 def free(transcript):

@@ -12,6 +12,7 @@ V0_IDS, V1_IDS, V2_IDS = (
 )
 IDS = V0_IDS + V1_IDS
 DOMAINS = ["towninfo", "appointment", "railway"]
+TABLES = str(Path(__file__).parents[1] / "configs" / "example-booking.yaml")
 FERRIES = str(Path(__file__).parents[1] / "configs" / "example-bounds.yaml")
 
 

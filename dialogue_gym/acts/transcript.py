@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from html import escape
+from typing import NamedTuple
 
 from dialogue_gym.acts.act import Act, pair_text
 
@@ -23,6 +24,14 @@ class Calendar:
 
     start: date
     free: tuple[str, ...]
+
+
+class Booking(NamedTuple):
+    """A booking that was tried, with the `reference` that the booking service gave it, or None if it was not free."""
+
+    name: str
+    details: dict[str, str]
+    reference: str | None
 
 
 @dataclass(frozen=True)
@@ -80,7 +89,10 @@ class Outcome:
 
 @dataclass
 class Transcript:
-    """A dialogue from the greeting on. `goal` is the latest goal, and `first_goal` the one the user began with."""
+    """A dialogue from the greeting on. `goal` is the latest goal, and `first_goal` the one the user began with.
+
+    Where bookings have details, `bookings` is the record that the system's claims about them are checked against.
+    """
 
     turns: list[Turn] = field(default_factory=list)
     goal: Goal | None = None
@@ -89,6 +101,7 @@ class Transcript:
     system_calendar: Calendar | None = None
     id: str | None = None
     notes: dict[str, str | float | bool] = field(default_factory=dict)
+    bookings: tuple[Booking, ...] | None = None
 
     @property
     def user_turns(self) -> int:

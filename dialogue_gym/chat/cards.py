@@ -25,7 +25,11 @@ def goal_card(goal: Goal, domain: Domain) -> Iterator[str]:
         yield from _calendar(goal.calendar, domain)
         yield f"  Try first: {wishes(goal)}"
         return
-    yield f"  You want:  {wishes(goal)}"
+    details = {slot: value for slot, value in goal.constraints.items() if slot in domain.booking.details}
+    others = {slot: value for slot, value in goal.constraints.items() if slot not in details}
+    yield f"  You want:  {wishes(Goal(others))}"
+    if details:
+        yield f"  Book it:   {wishes(Goal(details))}. If that is not free, change a detail or ask for another."
     if goal.requests:
         yield f"  Ask for:   {', '.join(goal.requests)}"
     yield "  If nothing matches, change a wish. Say goodbye when you have it all."

@@ -27,6 +27,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.policies.manager.dialogue_manager import DialogueManager, is_understood
 from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.policies.policy import Policy
+from dialogue_gym.tasks.desk import try_booking
 
 _HELLO, _GOODBYE = Act.parse("hello()"), Act.parse("bye()")
 _PARDON, _ANYTHING_ELSE = Act.parse("repeat()"), Act.parse("reqmore()")
@@ -50,7 +51,9 @@ class Conversation:
         decoder: Any = None,
         recorded: bool = True,
     ) -> None:
-        self._manager = DialogueManager(policy, decoder=decoder, **vars(options))
+        desk: dict[str, Any] = {"book": self._book, "cancel": lambda _: None}
+        desk = desk if options.load_domain().traits.has_details else {}
+        self._manager = DialogueManager(policy, decoder=decoder, **desk, **vars(options))
         person = type("Person", (), {"respond": staticmethod(self._respond)})
         # A person does their own overlooking, and decides when to hang up.
         patience = MAX_PATIENCE if options.patience in (None, "fitted") else options.patience
@@ -80,6 +83,9 @@ class Conversation:
         assert transcript.outcome
         self._show(["", cards.verdict_line(transcript.outcome)])
         return transcript
+
+    def _book(self, name: str, details: dict[str, str]) -> str | None:
+        return try_booking(self._users.codec, self._users.calendars, name, details)
 
     def _exchange(self, system_act: Act, log: Log) -> None:
         """The scorer hears the system, and calls `_respond` unless the dialogue has ended."""

@@ -102,6 +102,8 @@ def _show(summary: dict[str, Any]) -> None:
 
 def _role(name: str, summary: dict[str, Any]) -> str:
     slot = summary["slots"][name]
+    if name in summary["details"]:
+        return "booking detail"
     roles = ["required" if slot["required"] else "constraint"] * (name in summary["constraints"])
     if slot["bound"]:
         roles += [{"either": "at most or at least"}.get(slot["bound"], slot["bound"].replace("_", " "))]

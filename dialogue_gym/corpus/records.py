@@ -10,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, GetPydanticSchema, with_
 from typing_extensions import TypedDict  # pydantic refuses the standard one before Python 3.12
 
 from dialogue_gym.acts.act import Act, Item
-from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, Transcript, Turn
+from dialogue_gym.acts.transcript import Booking, Calendar, Goal, NBest, Outcome, Transcript, Turn
 from dialogue_gym.domains.domain import MAX_TURNS
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.validation import parse_json
@@ -59,6 +59,13 @@ _ReadCalendar = Annotated[_Calendar, AfterValidator(lambda fields: Calendar(**fi
 
 
 @_checked
+class _Booking(TypedDict):
+    name: str
+    details: dict[str, str]
+    reference: str | None
+
+
+@_checked
 class _Goal(TypedDict, total=False):
     constraints: dict[str, str]
     requests: tuple[str, ...]
@@ -95,6 +102,7 @@ class _Dialogue(TypedDict, total=False):
     first_goal: _ReadGoal | None
     outcome: Annotated[_Outcome, AfterValidator(lambda fields: Outcome(**fields))] | None
     system_calendar: _ReadCalendar | None
+    bookings: tuple[Annotated[_Booking, AfterValidator(lambda fields: Booking(**fields))], ...] | None
     notes: dict[str, bool | int | float | str]
 
 
@@ -149,6 +157,7 @@ def dialogue_line(transcript: Transcript) -> bytes:
         first_goal=_goal_fields(transcript.first_goal),
         outcome=transcript.outcome and _present(**vars(transcript.outcome) | {"lapses": None, "scoring": None}),
         system_calendar=_calendar_fields(transcript.system_calendar),
+        bookings=None if transcript.bookings is None else [booking._asdict() for booking in transcript.bookings],
         notes=transcript.notes or None,
     )
     return _line(fields, MAX_DIALOGUE_BYTES)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.domains.booking import with_booking, with_named_slot
 from dialogue_gym.domains.bounds.amounts import MINUTES_A_DAY, unit_key
 from dialogue_gym.domains.bounds.columns import Amounts, encode_amounts, past_midnight, read_column
 from dialogue_gym.domains.checks import check_domain, check_goals_possible, check_slot_count, check_value_count
@@ -38,11 +39,19 @@ Column = list[tuple[int, ...]]  # for each entity, the indices of its values
 
 
 def build_domain(
-    spec: DomainSpec, table: Table | None, source: str, fallback_name: str, notes: list[str] | None = None
+    spec: DomainSpec,
+    table: Table | None,
+    source: str,
+    fallback_name: str,
+    notes: list[str] | None = None,
+    free: Table | None = None,
 ) -> Domain:
-    """`notes` gains a line for each thing that was skipped, split or merged, here or in reading the table."""
+    """`notes` gains a line for each thing that was skipped, split or merged, here or in reading the table.
+
+    `free` is the table of the bookings that are free.
+    """
     if notes is not None and table is not None:
-        notes += table.notes
+        notes += [*table.notes, *(free.notes if free else ())]
     if table is not None:
         spec = _as_shown(_without_withheld(spec, table, source), table)
     specs = {NAME_SLOT: SlotSpec()} | spec.slots
@@ -52,7 +61,7 @@ def build_domain(
     columns: list[Column] = []
     for name, slot_spec in specs.items():
         place = f"{source}: slots.{name}"
-        is_booking = traits.books and len(slots) == len(specs) - 1
+        is_booking = traits.books and not traits.has_details and len(slots) == len(specs) - 1
         cells = () if table is None else [""] * rows if is_booking else _cells_of(name, slot_spec, table, place)
         column: Column
         _check_bound_fields(name, slot_spec, table, place)
@@ -83,6 +92,7 @@ def build_domain(
     synonyms = {slot.name: words for slot in slots if (words := _other_words(slot, specs[slot.name]))}
     fields = spec.domain_fields(fallback_name)
     domain = Domain(slots=tuple(slots), cells=cells_array, more_cells=more_cells, synonyms=synonyms, **fields)
+    domain = with_booking(with_named_slot(domain, source), spec.booking, free, source)
     check_domain(domain, source)
     domain = _without_inapplicable_cells(domain)
     if rows:

@@ -6,6 +6,7 @@ from collections.abc import Container
 import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT
+from dialogue_gym.domains.booking import check_booking
 from dialogue_gym.domains.bounds.scale import MAX_ROUND_BOUNDS, SIGNS, scale_of, scale_values
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.language.templates import check_templates
@@ -53,8 +54,9 @@ def check_domain(domain: Domain, source: str) -> None:
         _check_texts(wordings, f"{source}: wordings.{act}")
     if domain.traits.has_calendar:
         _check_schedule(domain, source)
-    if domain.traits.books:
-        _check_booking(domain.slots[-1], source)
+    check_booking(domain, source)
+    if domain.traits.books and not domain.traits.has_details:
+        _check_stages(domain.slots[-1], source)
 
 
 def check_goals_possible(domain: Domain, source: str, listed: Container[str] = ()) -> None:
@@ -63,11 +65,11 @@ def check_goals_possible(domain: Domain, source: str, listed: Container[str] = (
     A slot whose values are `listed` in the domain's file may be empty in every row, as long as another is not.
     """
     filled = domain.cells != EMPTY_CELL
-    any_filled = filled[:, [slot.constraint for slot in domain.slots]].any()
+    any_filled = filled[:, [slot in domain.search_slots for slot in domain.slots]].any()
     for slot, used in zip(domain.slots, filled.any(axis=0), strict=True):
-        if slot.constraint and not used and not (any_filled and slot.name in listed):
+        if slot in domain.search_slots and not used and not (any_filled and slot.name in listed):
             raise InputError(f"{source}: slots.{slot.name}: no entity has a value; fill its column, or remove the slot")
-    if not any(slot.constraint for slot in domain.slots):
+    if not domain.search_slots:
         raise InputError(f"{source}: slots: the user has nothing to want; add 'constraint: true' to a slot")
     if domain.traits.objectives_first and not any(slot.requestable for slot in domain.slots):
         raise InputError(f"{source}: slots: a query needs something to ask for; add 'requestable: true' to a slot")
@@ -175,7 +177,7 @@ def _check_cells(domain: Domain, source: str) -> None:
         raise InputError(f"{source}: more_cells: a cell holds the same value twice")
 
 
-def _check_booking(slot: Slot, source: str) -> None:
+def _check_stages(slot: Slot, source: str) -> None:
     if len(slot.values) != 2 or slot.constraint or slot.requestable:
         raise InputError(f"{source}: slots.{slot.name}: the last slot is the booking: 'values: [option, final]' alone")
 

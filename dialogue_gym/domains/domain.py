@@ -15,6 +15,8 @@ MAX_TURNS = 10_000
 MAX_PATIENCE = 10**9
 EMPTY_CELL = -1
 NAME_SLOT = "name"
+NAMED_SLOT = "named"  # the constraint by which a user asks for one entity
+DETAIL_BITS, MAX_DETAILS, MAX_DETAIL_VALUES = 10, 6, 1_000  # so that all details fit in one integer
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,21 @@ class GoalSettings:
     default_holds: float = 0.6  # chance that a slot's default is what the caller wants
     user_free: float = 0.4  # schedule: share of free half days in the user's calendar
     system_free: float = 0.6  # schedule: the same for the system
+    named: float = 0.0  # share of goals that ask for an entity by its name
+    books: float = 0.65  # book: share of goals that book, where the others ask; as in MultiWOZ
+
+
+@dataclass(frozen=True)
+class BookingSettings:
+    """In the task `book`, whose last slots are the details, the reference and the booking.
+
+    Each row of `free` has an entity, and then a value for each detail, or EMPTY_CELL for any.
+    """
+
+    details: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()  # the details that a user changes only as a last resort
+    refused: float = 0.0  # the chance that a booking is not free
+    free: tuple[tuple[int, ...], ...] = ()  # if there are any rows, nothing else is free
 
 
 @dataclass(frozen=True)
@@ -83,6 +100,7 @@ class Domain:
     wordings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # further ways for a user to say an act
     # By slot and value, other words for the value. Under the value "", other words for the slot itself.
     synonyms: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)
+    booking: BookingSettings = BookingSettings()
 
     @property
     def slot_names(self) -> list[str]:
@@ -96,6 +114,22 @@ class Domain:
     def booking_slot(self) -> int | None:
         """The number of the slot that tells an option from a final booking, in a task that books."""
         return len(self.slots) - 1 if self.traits.books else None
+
+    @property
+    def reference_slot(self) -> int | None:
+        """The number of the slot that gives a booking's reference, where bookings have details."""
+        return len(self.slots) - 2 if self.traits.has_details else None
+
+    @property
+    def named_slot(self) -> int | None:
+        """The number of the constraint whose values are the entities' names, where goals may name one."""
+        return self.slot_names.index(NAMED_SLOT) if self.goals.named else None
+
+    @property
+    def search_slots(self) -> list[Slot]:
+        """The constraints that describe an entity, so neither its name nor a booking's details."""
+        others = {*self.booking.details, *[NAMED_SLOT] * bool(self.goals.named)}
+        return [slot for slot in self.slots if slot.constraint and slot.name not in others]
 
     @property
     def has_entities(self) -> bool:

@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict
 
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.checks import check_domain
-from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot
+from dialogue_gym.domains.domain import BookingSettings, Domain, GoalSettings, Patience, Slot
 from dialogue_gym.domains.pydial import load_pydial
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSettings, DomainSpec, SlotSettings
-from dialogue_gym.domains.storing import STORED_FORMAT, domain_from_data, settings_to_data, slot_to_data
+from dialogue_gym.domains.storing import STORED_FORMAT, StoredBooking, domain_from_data, settings_to_data, slot_to_data
 from dialogue_gym.domains.tables.files import DATABASES, DELIMITED, WORKBOOKS, read_table
 from dialogue_gym.domains.tables.records import table_from_records
-from dialogue_gym.domains.tables.table import Table
+from dialogue_gym.domains.tables.table import Layout, Table
 from dialogue_gym.domains.traits import TASKS
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import user_path
@@ -34,6 +34,7 @@ class _FieldTypes(BaseModel):
     slots: tuple[Slot, ...]
     goals: GoalSettings
     patience: Patience
+    booking: BookingSettings
     max_turns: int
     templates: dict[str, str]
     wordings: dict[str, tuple[str, ...]]
@@ -70,6 +71,7 @@ def _checked(domain: Domain) -> Domain:
     if any(type(slot.values) is not tuple for slot in domain.slots) or not typed.items() <= vars(domain).items():
         domain = replace(domain, **typed)
     validate(DomainSettings, {"version": FORMAT_VERSION, **settings_to_data(domain)}, source)
+    validate(StoredBooking, {"refused": domain.booking.refused}, f"{source}: booking")
     for slot in domain.slots:
         validate(SlotSettings, slot_to_data(slot), f"{source}: slots.{slot.name}")
     check_domain(domain, source)
@@ -87,17 +89,29 @@ def _read(path: Path, notes: list[str] | None = None) -> Domain:
     if isinstance(data, dict) and data.get("format") == STORED_FORMAT:
         return domain_from_data(data, str(path))
     spec = validate(DomainSpec, data, path)
-    return build_domain(spec, _entities(spec, path), str(path), path.stem, notes)
+    free = spec.booking.free if spec.booking else None
+    return build_domain(
+        spec,
+        _entities(spec, path),
+        str(path),
+        path.stem,
+        notes,
+        None if free is None else _table(free, "booking.free", path),
+    )
 
 
 def _entities(spec: DomainSpec, path: Path) -> Table | None:
     if TASKS[spec.task].has_calendar and spec.entities is None:
         return None
-    if isinstance(spec.entities, str):
-        file = path.parent / user_path(spec.entities)
+    return _table(spec.entities, "entities", path, spec.table, spec.layout())
+
+
+def _table(given: object, field: str, path: Path, sheet: str | None = None, layout: Layout | None = None) -> Table:
+    if isinstance(given, str):
+        file = path.parent / user_path(given)
         if not file.exists():
-            raise InputError(f"{path}: entities: there is no file {file}; give its path from the domain file's folder")
-        return read_table(file, spec.table, spec.layout())
-    if isinstance(spec.entities, list) and len(table := table_from_records(spec.entities, str(path))):
+            raise InputError(f"{path}: {field}: there is no file {file}; give its path from the domain file's folder")
+        return read_table(file, sheet, layout)
+    if isinstance(given, list) and len(table := table_from_records(given, str(path))):
         return table
-    raise InputError(f"{path}: entities: give the name of a CSV, Excel, JSON or SQLite file, or a list of rows")
+    raise InputError(f"{path}: {field}: give the name of a CSV, Excel, JSON or SQLite file, or a list of rows")

@@ -6,10 +6,12 @@ from datetime import date
 from string import Template
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
+from dialogue_gym.acts.transcript import Booking
 from dialogue_gym.domains.bounds.scale import wished_values
-from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
+from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain, Slot
 from dialogue_gym.domains.language.clauses import Clause, clause_for
 from dialogue_gym.domains.language.comparisons import question_for, spoken_value, without_unit
+from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
 from dialogue_gym.domains.tables.table import tidy
@@ -27,6 +29,7 @@ _CALENDAR_HELP = 'Name a day or a time, such as "Tuesday morning", "the 14th" or
 _HALF_DAY = re.compile(r"(\d{4}-\d\d-\d\d) ([ap]m)")
 _PARTS_OF_THE_DAY = {"am": "morning", "pm": "afternoon"}
 _MOST_LISTED = 8
+_STAGE_TEMPLATES = ("proposal", "reserved", "refused")
 
 
 def sentence(act: Act | str, domain: Domain, offer: str | None = NONE_TEXT) -> str:
@@ -36,6 +39,11 @@ def sentence(act: Act | str, domain: Domain, offer: str | None = NONE_TEXT) -> s
     offer, and `reqmore()` is then an open question about what the user wants.
     """
     return tidy(" ".join(map(_capitalised, _Speaker(domain, offer).sentences(Act.parse(act)))))
+
+
+def notice(kind: str, domain: Domain, booking: Booking) -> str:
+    """One of the templates about a booking that a manager adds to its act."""
+    return tidy(_Speaker(domain, None).about_booking(kind, booking))
 
 
 def offer_in(act: Act) -> str | None:
@@ -67,7 +75,10 @@ class _Speaker:
         self._slots = {slot.name: slot for slot in domain.slots}
 
     def sentences(self, act: Act) -> Iterator[str]:
-        if informs := [item for item in act if item.type == "inform"]:
+        informs = [item for item in act if item.type == "inform"]
+        if self._domain.traits.has_details and offer_in(act) not in (None, NONE_TEXT):
+            yield from self._with_booking(str(offer_in(act)), informs)
+        elif informs:
             yield from self._inform(informs)
         for item in act:
             choices = [other for other in act if other[:2] == ("select", item.slot) and other.value is not None]
@@ -88,6 +99,27 @@ class _Speaker:
                 kind, phrase = "confreq" if item.type == "confreq" else "confirm", self._phrase(item)
                 yield self._fill(kind, item.slot, item.value, phrase=phrase, value=self._value(item))
 
+    def about_booking(self, kind: str, booking: Booking) -> str:
+        details = " ".join(self._phrase(Item("inform", *pair)) for pair in booking.details.items())
+        return self._fill(kind, name=booking.name, details=details, reference=str(booking.reference))
+
+    def _with_booking(self, name: str, items: list[Item]) -> Iterator[str]:
+        """The facts about the entity come first, and then how its booking stands."""
+        reference, stages = self._domain.slots[-2:]
+        kinds = {(value, True): kind for value, kind in zip(stages.values, _STAGE_TEMPLATES, strict=True)}
+        kinds[stages.values[1], False] = "not_booked"
+        said = {item: kinds.get((str(item.value), item.equal)) for item in items if item.slot == stages.name}
+        stated = {str(item.slot): str(item.value) for item in items if item.equal}
+        details = {slot: stated[slot] for slot in self._domain.booking.details if slot in stated and any(said.values())}
+        booking = Booking(name, details, stated.get(reference.name))
+        facts = [item for item in items if not (said.get(item) or item.slot in details or item.slot == reference.name)]
+        is_bare = all(item.slot in (NAME_SLOT, NAMED_SLOT) for item in facts)
+        if len(facts) == len(items) or not is_bare:
+            yield from self._inform(facts)
+        yield from (self.about_booking(kind, booking) for kind in said.values() if kind)
+        if booking.reference is not None:
+            yield self.about_booking("reference", booking)
+
     def _plain(self, item: Item, act: Act) -> str:
         if item.value is not None or item.type not in ("hello", "bye", "repeat", "reqmore"):
             return str(Act([item]))
@@ -106,7 +138,7 @@ class _Speaker:
         if self._domain.traits.has_calendar and "help" not in self._domain.templates:
             return _CALENDAR_HELP
         slots = self._domain.slots
-        searchable = [slot for slot in slots if slot.constraint]
+        searchable = self._domain.search_slots
         askable = [slot for slot in slots if slot.requestable and not slot.constraint]
         askable = askable or [slot for slot in slots if slot.requestable] or [slots[0]]
         return self._fill("help", searchable=self._names(searchable), askable=self._names(askable))
@@ -116,7 +148,8 @@ class _Speaker:
 
     def _inform(self, items: list[Item]) -> Iterator[str]:
         names = {item.equal: item.value for item in items if item.slot == NAME_SLOT}
-        facts = [item for item in items if item.slot != NAME_SLOT]
+        own_name = Item("inform", NAMED_SLOT, names.get(True)) if self._domain.goals.named else None
+        facts = [item for item in items if item.slot != NAME_SLOT and item != own_name]
         if (name := names.get(True)) is None or not all(item.slot and item.value and item.equal for item in facts):
             yield str(Act(items))
         elif name != NONE_TEXT:
@@ -177,8 +210,10 @@ class _Speaker:
     def _clause(self, name: str | None, value: str | None, kind: str) -> Clause | None:
         """None where the domain has words of its own for this slot, or for this kind of sentence."""
         own = self._domain.templates
-        if name not in self._slots or value == DONTCARE_TEXT:
+        if name not in self._slots or value == DONTCARE_TEXT or name in self._domain.booking.details:
             return None
+        if name == NAMED_SLOT and self._domain.goals.named:
+            return Clause(f"is called {value}") if value and kind in ("no_match", "offer") else None
         if any(key in own or f"{key}({name})" in own for key in (kind, "phrase")):
             return None
         return clause_for(self._slots[name], self._fill("slot", name), value)
@@ -230,7 +265,10 @@ class _Speaker:
             return question
         if slot is not None:
             values["slot"] = self._plain_name(slot) if kind == "slot" else self._fill("slot", slot)
-        return Template(own.get(f"{kind}({slot})") or own.get(kind) or TEMPLATES[kind].text).substitute(values)
+        text = (
+            own.get(f"{kind}({slot})") or own.get(kind) or usual_template(self._domain, kind, slot, values.get("value"))
+        )
+        return Template(text or TEMPLATES[kind].text).substitute(values)
 
     def _plain_name(self, name: str) -> str:
         if name in self._slots and self._slots[name].bound:

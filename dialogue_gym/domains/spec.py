@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Domain, GoalSettings, Patience, Slot
+from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, BookingSettings, Domain, GoalSettings, Patience, Slot
 from dialogue_gym.domains.tables.table import Layout
 from dialogue_gym.domains.traits import known_task
 
 FORMAT_VERSION = 2  # which only adds fields to version 1
+_NAMED_WHEN_BOOKING = 0.2  # as in MultiWOZ
 
 
 def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
@@ -31,6 +32,7 @@ def _paired(value: object) -> object:
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
+RefusalChance = Annotated[float, Field(ge=0, le=0.9)]
 Count = Annotated[int, Field(ge=0, le=1000)]
 Bounds = Annotated[tuple[int, int], BeforeValidator(_paired), AfterValidator(_ordered)]
 TaskName = Annotated[str, AfterValidator(known_task)]
@@ -99,6 +101,35 @@ class GoalSpec(Section):
     default_holds: Share = GoalSettings.default_holds
     user_free: Share = GoalSettings.user_free
     system_free: Share = GoalSettings.system_free
+    named: Share = GoalSettings.named
+    books: Share = GoalSettings.books
+
+
+class DetailSpec(Section):
+    """A detail of a booking. A list stands for its values."""
+
+    values: Texts
+    fixed: bool = False
+    called: Texts = ()
+    synonyms: dict[Annotated[str, Field(min_length=1)], Texts] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_means_values(cls, data: object) -> object:
+        return {"values": data} if isinstance(data, list) else data
+
+    def other_words(self) -> dict[str, tuple[str, ...]]:
+        """The slot's entry in `Domain.synonyms`."""
+        return SlotWords(called=self.called, synonyms=self.synonyms).other_words()
+
+
+class BookingSpec(Section):
+    """The `booking` section of a domain file."""
+
+    details: dict[str, DetailSpec]
+    refused: RefusalChance = BookingSettings.refused
+    free: Any = None  # a file name, or the rows themselves
+    reference: Literal["code", "row"] = "code"
 
 
 class PatienceSpec(Section):
@@ -152,6 +183,13 @@ class DomainSpec(DomainSettings):
     keep_rows: RowNumbers = ()
     skip_rows: RowNumbers = ()
     row_for_each: Texts = ()
+    booking: BookingSpec | None = None
+
+    @model_validator(mode="after")
+    def _callers_name_what_they_book(self) -> "DomainSpec":
+        if self.booking and "named" not in self.goals.model_fields_set:
+            self.goals.named = _NAMED_WHEN_BOOKING
+        return self
 
     def layout(self) -> Layout:
         """What the file says about how to read its table."""

@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from dialogue_gym.domains.checks import check_domain
-from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, Domain, Slot
-from dialogue_gym.domains.spec import DomainSettings, SlotSettings, SlotWords
+from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, BookingSettings, Domain, GoalSettings, Slot
+from dialogue_gym.domains.spec import DomainSettings, RefusalChance, Section, SlotSettings, SlotWords
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import write_text
 from dialogue_gym.reading.validation import validate
@@ -26,10 +26,20 @@ class _StoredSlot(SlotWords):
     cells: list[_Index] = Field(default_factory=list)
 
 
+class StoredBooking(Section):
+    """The fields of `BookingSettings`, with their limits."""
+
+    details: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()
+    refused: RefusalChance = 0.0
+    free: tuple[tuple[_Index, ...], ...] = ()
+
+
 class _StoredDomain(DomainSettings):
     format: Literal["dialogue-gym domain"]
     slots: list[_StoredSlot] = Field(min_length=1)
     more_cells: list[tuple[_Index, _Index, _Index]] = Field(default_factory=list)
+    booking: StoredBooking = Field(default_factory=StoredBooking)
 
 
 def domain_to_data(domain: Domain) -> dict[str, Any]:
@@ -44,17 +54,19 @@ def domain_to_data(domain: Domain) -> dict[str, Any]:
             for index, slot in enumerate(domain.slots)
         ],
         "more_cells": domain.more_cells.tolist(),
-    }
+    } | ({"booking": _booking_to_data(domain.booking)} if domain.traits.has_details else {})
 
 
 def version_of(domain: Domain) -> int:
     """The oldest version of the format that can hold the domain, so that it is stored, and hashed, as it always was."""
-    return 2 if any(slot.bound for slot in domain.slots) else 1
+    return 2 if any(slot.bound for slot in domain.slots) or _names_or_books(domain) else 1
 
 
 def settings_to_data(domain: Domain) -> dict[str, Any]:
     """The fields that do not depend on the slots or entities, as plain data."""
     goals = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(domain.goals).items()}
+    if not _names_or_books(domain):  # version 1 lacks these
+        del goals["named"], goals["books"]
     return {
         "name": domain.name,
         "task": domain.task,
@@ -63,6 +75,15 @@ def settings_to_data(domain: Domain) -> dict[str, Any]:
         "max_turns": domain.max_turns,
         "templates": dict(domain.templates),
     } | ({"wordings": _lists(domain.wordings)} if domain.wordings else {})
+
+
+def _names_or_books(domain: Domain) -> bool:
+    return bool(domain.booking.details) or (domain.goals.named, domain.goals.books) != (0, GoalSettings.books)
+
+
+def _booking_to_data(booking: BookingSettings) -> dict[str, Any]:
+    lists = {"details": list(booking.details), "fixed": list(booking.fixed), "free": list(map(list, booking.free))}
+    return lists | {"refused": booking.refused}
 
 
 def _words_to_data(other_words: dict[str, tuple[str, ...]]) -> dict[str, Any]:
@@ -94,6 +115,7 @@ def domain_from_data(data: object, source: str) -> Domain:
         cells=np.array([slot.cells for slot in stored.slots], np.int32).T.copy(),
         more_cells=np.array(stored.more_cells, np.int32).reshape(-1, 3),
         synonyms={slot.name: words for slot in stored.slots if (words := slot.other_words())},
+        booking=BookingSettings(**dict(stored.booking)),
         **stored.domain_fields("domain"),
     )
     check_domain(domain, source)

@@ -14,13 +14,16 @@ def _own_values(slot: Slot) -> tuple[str, ...]:
 
 def summarise(domain: Domain) -> dict[str, Any]:
     """The counts and roles that the `domain` commands report."""
-    missing = (domain.cells == EMPTY_CELL).sum(axis=0).tolist()
+    missing = (domain.cells == EMPTY_CELL).sum(axis=0)
+    if domain.traits.has_details:  # no table holds the details, the reference or the booking
+        missing[-len(domain.booking.details) - 2 :] = 0
     return {
         "name": domain.name,
         "task": domain.task,
         "entities": len(domain.cells),
         "max_turns": domain.max_turns,
         "constraints": [slot.name for slot in domain.slots if slot.constraint],
+        "details": list(domain.booking.details),
         "requestable": [slot.name for slot in domain.slots if slot.requestable],
         "slots": {
             slot.name: {
@@ -33,6 +36,6 @@ def summarise(domain: Domain) -> dict[str, Any]:
                 "bound": slot.bound,
                 "unit": slot.unit,
             }
-            for slot, empty in zip(domain.slots, missing, strict=True)
+            for slot, empty in zip(domain.slots, missing.tolist(), strict=True)
         },
     }

@@ -9,6 +9,7 @@ class Traits(NamedTuple):
     """The ways in which a task differs from a plain search."""
 
     books: bool = False  # the user must accept an option, and get it booked; the last slot is `option` or `final`
+    has_details: bool = False  # only some goals book, with details; a booking can be refused, or gets a reference
     has_calendar: bool = False  # the entities are half days, and the user's own calendar gives its goals
     objectives_first: bool = False  # a caller rings to ask something, and leads with that
     answers_carry_constraints: bool = False  # each answer restates the constraints that it was looked up with
@@ -19,6 +20,7 @@ class Traits(NamedTuple):
 TASKS = {
     "search": Traits(),
     "schedule": Traits(books=True, has_calendar=True, changes_required=True),
+    "book": Traits(books=True, has_details=True),
     "query": Traits(
         objectives_first=True, answers_carry_constraints=True, confirms_requests=True, changes_required=True
     ),

@@ -1,5 +1,6 @@
 """The user side alone, for any dialogue manager."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from dialogue_gym.acts.act import Act
@@ -12,6 +13,7 @@ from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.episodes.log import Log, NoTranscript
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import NotRunning
+from dialogue_gym.tasks.desk import try_booking
 from dialogue_gym.tasks.task import decode_goal, decode_outcome
 
 
@@ -56,6 +58,14 @@ class SimulatedUser:
                 "the dialogue has ended; call start()" if self._started else "call start() before respond()"
             )
         return self._exchange(system_act)
+
+    def book(self, name: str, details: Mapping[str, str]) -> str | None:
+        """Try a booking with this dialogue's booking service. Returns the reference, or None if it is not free."""
+        self._require_start()
+        return try_booking(self._users.codec, self._users.calendars, name, details)
+
+    def cancel(self, reference: str) -> None:
+        """A simulated booking holds nothing that others could want, so it can always be cancelled."""
 
     @property
     def goal(self) -> Goal:

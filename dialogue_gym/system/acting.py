@@ -11,6 +11,8 @@ from dialogue_gym.compiled.records import Array, Int32, Record
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, OPTION, Database, Wanted, cell, next_match, unmet
 from dialogue_gym.domains.traits import Traits
+from dialogue_gym.system.booking import read_back, state_booking
+from dialogue_gym.system.state import SystemState
 
 # The kinds of action. Stored runs number their actions in this order, so a new kind goes last.
 KINDS = Names()
@@ -64,13 +66,15 @@ def greet(act: SystemAct) -> None:
 
 @kernel
 def perform(
-    db: Database, calendar: CodedCalendar, offered: int, command: ActCommand, wanted: Wanted, act: SystemAct
+    db: Database, calendar: CodedCalendar, system: SystemState, command: ActCommand, wanted: Wanted, act: SystemAct
 ) -> None:
     """Write the act that carries out the command. `wanted` holds the constraints of a lookup."""
     kind = command.kind
     act.count = 0
-    if has(LOOKING_UP, kind):
-        _inform(db, calendar, offered, command, wanted, act)
+    if kind == BOOK and db.ontology.details & ~wanted.slots:
+        add(act, coded.REQUEST, lowest(db.ontology.details & ~wanted.slots), NO_VALUE)
+    elif has(LOOKING_UP, kind):
+        _inform(db, calendar, system, command, wanted, act)
     elif has(ABOUT_A_CONSTRAINT, kind):
         _ask(command, act)
     elif kind == CONFIRM_REQUEST:
@@ -96,11 +100,11 @@ def _ask(command: ActCommand, act: SystemAct) -> None:
 
 @kernel
 def _inform(
-    db: Database, calendar: CodedCalendar, offered: int, command: ActCommand, wanted: Wanted, act: SystemAct
+    db: Database, calendar: CodedCalendar, system: SystemState, command: ActCommand, wanted: Wanted, act: SystemAct
 ) -> None:
     """Keep to the entity on offer while it is wanted. Else name another with the constraints, or say there is none."""
     kind, traits = command.kind, db.ontology.traits
-    entity = offered
+    entity = offered = system.offered
     if offered == NO_ENTITY or kind == ALTERNATIVE or unmet(db, calendar, offered, wanted):
         entity = next_match(db, calendar, wanted, offered + 1 if kind == ALTERNATIVE else 0, command.found)
     same = entity == offered and offered != NO_ENTITY
@@ -111,14 +115,22 @@ def _inform(
     if exhausted:
         add(act, coded.DENY, NAME, offered)
     carried = 0 if following_up and not traits.answers_carry_constraints else wanted.slots
+    if traits.has_details and same and found and not db.ontology.details & ~wanted.slots:
+        carried &= ~system.given | system.informed  # a proposal is long enough without what the user has been told
     answers = command.answers if found and (kind == ANSWER or kind == DESCRIBE) else 0
     rest = carried | answers | (attributes(db, calendar, entity) if found and kind == DESCRIBE else 0)
     carried &= ~db.ontology.bounded if found else -1  # an entity has an amount of its own
+    rest &= ~db.ontology.details & ~db.ontology.reference
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
         add(act, coded.INFORM, slot, wanted.value[slot] if has(carried, slot) else cell(db, calendar, entity, slot))
-    if found and traits.books and not (following_up and kind == ANSWER):
+    if found and traits.has_details:
+        if following_up and kind == ANSWER:
+            read_back(db.ontology, system, wanted, answers, act)
+        else:
+            state_booking(db, calendar, system, entity, wanted, kind == BOOK, act)
+    elif found and traits.books and not (following_up and kind == ANSWER):
         add(act, coded.INFORM, lowest(db.ontology.booking), FINAL if following_up else OPTION)
     if answers and traits.objectives_first:
         add(act, coded.REQMORE, NO_SLOT, NO_VALUE)
@@ -127,7 +139,7 @@ def _inform(
 @kernel
 def attributes(db: Database, calendar: CodedCalendar, entity: int) -> int:
     """The constraint slots in which the entity has a value."""
-    filled, rest = 0, db.ontology.constraints
+    filled, rest = 0, db.ontology.constraints & ~db.ontology.named
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)

@@ -61,7 +61,7 @@ def gather(ontology: Ontology, system: SystemState, slots: Array[SlotState], nbe
 def _note_refusal(system: SystemState, refusal: float, going_on: float) -> None:
     """`refusal` is the chance that the user said no to the offer, and `going_on` that it asked about it or accepted."""
     if refusal > 0.5:
-        system.booked = False
+        system.booked = system.booked_as_agreed = False
     if refusal >= CERTAIN:
         system.declined = system.must_move_on = True
     elif going_on > 0.5:

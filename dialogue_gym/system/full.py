@@ -83,7 +83,7 @@ def _expand(
             greet(acts[row])
         elif phase[row] == TALK:
             _fill(db.ontology, kinds[actions[row, KIND]], actions[row], command)
-            perform(db, calendars[row], systems[row].offered, command, command.wanted, acts[row])
+            perform(db, calendars[row], systems[row], command, command.wanted, acts[row])
 
 
 @kernel

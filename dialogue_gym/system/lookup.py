@@ -5,8 +5,9 @@ from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import NO_ENTITY, Database, cell, find, ruled_out, unmet
+from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology, cell, find, ruled_out, unmet
 from dialogue_gym.system.acting import attributes
+from dialogue_gym.system.booking import wants_booking
 from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
 
 LOOKUP_THRESHOLD = 0.35  # a top value with less confidence than this does not constrain the search
@@ -30,15 +31,28 @@ def look_up(
         wanted.slots &= system.applicable
         if starting or changed or wanted.slots != before:
             system.looked_up, system.must_move_on, recheck = False, False, True
+            system.booked_as_agreed &= not ontology.details  # a user whose wishes changed has to say yes again
             system.given = 0 if ontology.traits.answers_carry_constraints else system.given
             system.match_count = find(db, calendar, wanted, 0, system.matches)
             system.varying = _varying(db, calendar, system)
-        system.useful = system.applicable & ~system.settled & system.varying
+        system.useful = system.applicable & ~system.settled & system.varying & ~ontology.named
+    if ontology.details:
+        _note_missing_details(ontology, system)
     if recheck and system.offered != NO_ENTITY:
         system.offer_fits = system.offered < ontology.entity_count and not unmet(db, calendar, system.offered, wanted)
         if system.offer_fits and system.said.name == system.offered:  # its own amounts stand for the bounds they meet
             system.grounded |= system.said.shown & wanted.slots & ontology.bounded & ~system.mentioned
     system.pending = system.requested & ~system.given
+
+
+@kernel
+def _note_missing_details(ontology: Ontology, system: SystemState) -> None:
+    """They are worth asking for once the user wants a booking. One who has no wish about them meant no such thing."""
+    if system.settled & system.mentioned & ontology.details and not system.valued & ontology.details:
+        system.requested &= ~ontology.booking
+    system.requested &= system.valued | ~ontology.details  # a detail that was never given cannot be read back
+    system.useful &= ~ontology.details
+    system.useful |= ontology.details & ~system.valued if wants_booking(ontology, system) else 0
 
 
 @kernel

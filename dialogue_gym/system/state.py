@@ -7,6 +7,7 @@ from dialogue_gym.acts.digest import Digest
 from dialogue_gym.acts.kinds import Count, Entity, Flag, Hash, Probability, SlotSet, Value
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Record, UInt8
+from dialogue_gym.domains.coded.booking import Reservation
 from dialogue_gym.domains.coded.database import Wanted
 
 KEPT_VALUES = 4
@@ -84,6 +85,7 @@ class SystemState(Record):
     # Since an entity was last named
     lost_turns: float
     objected: Probability  # that the user has given a value, or said no
+    reservation: Reservation
     signature: Hash  # of its last act
     said: Digest  # its last act
     wanted: Wanted

@@ -92,7 +92,7 @@ def _expand(
         elif phase[row] == TALK:
             system = systems[row]
             fill_command(db.ontology, system, slots[row], table[actions[row]], command)
-            perform(db, calendars[row], system.offered, command, system.wanted, acts[row])
+            perform(db, calendars[row], system, command, system.wanted, acts[row])
 
 
 @kernel
@@ -161,4 +161,6 @@ def _write_masks(
             mask[actions[acting.ANSWER, 0]] = True
             mask[actions[acting.DESCRIBE, 0]] = system.match_count > 0
         if traits.books:
-            mask[actions[acting.BOOK, 0]] = offered and not system.declined
+            mask[actions[acting.BOOK, 0]] = (
+                offered and not system.declined and not ontology.details & ~system.wanted.slots
+            )

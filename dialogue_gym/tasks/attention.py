@@ -21,7 +21,7 @@ def find_flaw(mind: Mind) -> None:
     if mind.wrong:
         mind.flaw, mind.flawed = _wrong_value(mind), mind.wrong
         return
-    in_doubt = goal.wanted.slots & ~mind.assured
+    in_doubt = goal.wanted.slots & ~mind.assured & (~mind.scope.details | mind.contradicted)
     offer_is_topic = heard.name >= 0 or heard.types == bit(coded.REQMORE)
     if not (in_doubt and mind.fits and offer_is_topic):
         return

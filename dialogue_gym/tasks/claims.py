@@ -4,8 +4,9 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, AnyAct, CodedItem, SystemAct
 from dialogue_gym.compiled.bits import bit, bit_if, has
 from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.booking import NOT_FREE, Reservation, differing, reference_for
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import OPTION, Database, find, holds, is_bound
+from dialogue_gym.domains.coded.database import FINAL, OPTION, REFUSED, Database, find, holds, is_bound
 from dialogue_gym.tasks.state import Mind
 
 
@@ -13,9 +14,10 @@ from dialogue_gym.tasks.state import Mind
 def truth_of_facts(db: Database, calendar: CodedCalendar, act: SystemAct, entity: int) -> tuple[int, int]:
     """The slots of the entity that the act gives a true value, and those of which it says what is false."""
     true = false = 0
+    of_booking = db.ontology.details | db.ontology.reference | (db.ontology.booking if db.ontology.details else 0)
     for index in range(act.count):
         item = act.items[index]
-        if not _has_value(item):
+        if not _has_value(item) or has(of_booking, item.slot):
             continue
         is_booking, holding = has(db.ontology.booking, item.slot), _is_so(db, calendar, entity, item)
         if item.type == coded.INFORM:
@@ -30,14 +32,37 @@ def truth_of_facts(db: Database, calendar: CodedCalendar, act: SystemAct, entity
 
 
 @kernel
+def truth_of_booking(
+    db: Database, calendar: CodedCalendar, act: SystemAct, entity: int, reservation: Reservation
+) -> tuple[bool, bool]:
+    """Whether the act truly gives the booking's reference or its refusal, and whether it says what is false of it."""
+    ontology, reference = db.ontology, reference_for(db, calendar, entity, reservation.terms)
+    is_whole = differing(ontology, reservation.terms, 0) == ontology.details
+    true = false = False
+    for index in range(act.count):
+        item = act.items[index]
+        if item.type != coded.INFORM or not _has_value(item):
+            continue
+        if has(ontology.reference, item.slot):
+            true = True
+            false |= reservation.stage != FINAL or reference == NOT_FREE or item.value != reference
+        elif has(ontology.booking, item.slot):
+            true |= item.value == REFUSED
+            false |= reference == NOT_FREE if item.value == FINAL else False
+            false |= reference != NOT_FREE or not is_whole if item.value == REFUSED else False
+    return true and not false, false
+
+
+@kernel
 def truth_of_yes_or_no(
     db: Database, calendar: CodedCalendar, types: int, question: AnyAct, entity: int
 ) -> tuple[int, int]:
     """The same for the system's `affirm()` or `negate()`, in answer to the user's `confirm` about the entity."""
     asked = untrue = 0
+    of_booking = db.ontology.booking | db.ontology.details | db.ontology.reference
     for index in range(question.count):
         item = question.items[index]
-        if item.type == coded.CONFIRM and _has_value(item) and not has(db.ontology.booking, item.slot):
+        if item.type == coded.CONFIRM and _has_value(item) and not has(of_booking, item.slot):
             asked |= bit(item.slot)
             untrue |= bit_if(not _is_so(db, calendar, entity, item), item.slot)
     yes, no = has(types, coded.AFFIRM), has(types, coded.NEGATE)

@@ -15,8 +15,19 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Int32, Record
 from dialogue_gym.compiled.rng import scramble
+from dialogue_gym.domains.coded.booking import Reservation, clear_reservation, differing, note_reservation, wanted_terms
 from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Wanted, implies, unmet
+from dialogue_gym.domains.coded.database import (
+    FINAL,
+    NO_ENTITY,
+    OPTION,
+    REFUSED,
+    Database,
+    Ontology,
+    Wanted,
+    implies,
+    unmet,
+)
 
 # A turn is one lapse at most: the first of these that applies.
 LAPSES = Names()
@@ -52,6 +63,7 @@ class Conduct(Record):
     asked_twice: SlotSet
     checked_once: SlotSet
     checked_twice: SlotSet
+    reservation: Reservation
     # The user's last turn
     spoke: Flag
     wants_repeat: Flag
@@ -61,6 +73,7 @@ class Conduct(Record):
     checks: SlotSet  # "is it in the north?"
     # All of the user's turns
     declined: Flag  # it has turned the entity down, and not asked about it or accepted it since
+    agreed: Flag  # it has said yes since the entity was first named, and since any option or refusal
     superseded: Flag  # since the entity was last named, there has been a reason to look again
     spoken_of: SlotSet
     voiced: SlotSet  # requests and checks
@@ -81,7 +94,10 @@ def open_conduct(greeting: SystemAct, conduct: Conduct) -> None:
     conduct.unasked_values = conduct.unasked_details = conduct.given = conduct.wishes.slots = 0
     conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
     conduct.spoken_of = conduct.voiced = 0
-    conduct.on_offer = conduct.just_named = conduct.asked_to_repeat = conduct.declined = conduct.superseded = False
+    conduct.on_offer = conduct.just_named = conduct.asked_to_repeat = conduct.declined = conduct.superseded = (
+        conduct.agreed
+    ) = False
+    clear_reservation(conduct.reservation)
 
 
 @kernel
@@ -95,6 +111,8 @@ def judge_turn(
     gist = _gist(act)
     is_same = gist == conduct.last_act or (names_entity and not is_new and _adds_nothing(db, said, conduct))
     conduct.lapse, conduct.just_named = _lapse(act, said, is_same, is_new, broken, conduct), names_entity
+    if db.ontology.details:
+        _judge_booking(db.ontology, act, said, is_new, conduct)
     if conduct.lapse != NO_LAPSE:
         conduct.lapses[conduct.lapse] += 1
     conduct.last_act, conduct.asked_to_repeat = gist, said.is_repeat
@@ -112,7 +130,12 @@ def judge_turn(
         conduct.entity, conduct.given, conduct.declined = said.name, 0, False
     if names_entity:
         conduct.on_offer, conduct.superseded = True, broken != 0
-    invited = conduct.spoken_of | conduct.voiced & ~conduct.given | db.ontology.booking
+    if db.ontology.details and conduct.reservation.stage == REFUSED:  # as after "nothing matches"
+        conduct.superseded = True
+        if conduct.reservation.is_new:
+            conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
+    of_booking = db.ontology.booking | db.ontology.details | db.ontology.reference
+    invited = conduct.spoken_of | conduct.voiced & ~conduct.given | of_booking
     unasked = said.shown & ~invited & ~(conduct.given if conduct.wants_repeat else 0)
     conduct.given |= said.shown
     values, details = size(unasked & db.ontology.constraints), size(unasked & ~db.ontology.constraints)
@@ -159,6 +182,7 @@ def note_reply(db: Database, said: Digest, act: UserAct, conduct: Conduct) -> No
     requests |= said.checked_requests if has(types, coded.AFFIRM) else 0
     refuses = (types & refusing(said)) != 0 or has(denied, NAME)
     conduct.declined = refuses or (conduct.declined and not (requests or types & accepting(said)))
+    conduct.agreed = not refuses and (conduct.agreed or (types & accepting(said)) != 0)
     conduct.superseded |= is_news or denied != 0 or has(types, coded.RESTART)
     conduct.spoke, conduct.wants_repeat = (types & ~bit(coded.SILENCE)) != 0, has(types, coded.REPEAT)
     conduct.objected = refuses or is_news or denied != 0
@@ -166,6 +190,22 @@ def note_reply(db: Database, said: Digest, act: UserAct, conduct: Conduct) -> No
     conduct.spoken_of |= stated | denied
     conduct.voiced |= requests | checks
     conduct.given &= ~(requests | checks)
+
+
+@kernel
+def _judge_booking(ontology: Ontology, act: SystemAct, said: Digest, is_new: bool, conduct: Conduct) -> None:
+    """To try a booking without a yes is an early offer, and to make one against a stated detail is a wrong one."""
+    reservation, wishes = conduct.reservation, conduct.wishes
+    note_reservation(ontology, act, said, is_new, reservation)
+    conduct.agreed &= not is_new
+    if not (said.shown & ontology.booking and said.about_offer):
+        return
+    wrong = differing(ontology, reservation.terms, wanted_terms(ontology, wishes)) & wishes.slots
+    is_tried = reservation.is_new and reservation.stage != OPTION
+    lapse = EARLY_OFFER if is_tried and not conduct.agreed else WRONG_OFFER if is_tried and wrong else NO_LAPSE
+    if lapse != NO_LAPSE and not NO_LAPSE < conduct.lapse < lapse:
+        conduct.lapse = lapse
+    conduct.agreed &= reservation.stage == FINAL
 
 
 @kernel

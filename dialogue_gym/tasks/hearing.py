@@ -6,9 +6,11 @@ from dialogue_gym.acts.digest import digest
 from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.booking import clear_reservation
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, implies, is_bound, unmet
 from dialogue_gym.tasks.attention import find_flaw
+from dialogue_gym.tasks.booking import hear_booking, hear_refusal, wrong_details
 from dialogue_gym.tasks.claims import something_matches
 from dialogue_gym.tasks.goals.schedule import move_on
 from dialogue_gym.tasks.outlook import bound, give_way, judges_by_lookup, take_stock
@@ -30,7 +32,8 @@ def clear(db: Database, mind: Mind) -> None:
     mind.accepted = mind.declined = mind.turned_away = mind.repeated_itself = mind.face_value.set_aside = False
     mind.assured = mind.contradicted = mind.setbacks = 0
     mind.last_act = Hash(0)
-    mind.booking = db.ontology.booking
+    mind.booking, mind.scope.details = db.ontology.booking, db.ontology.details
+    clear_reservation(mind.reservation)
 
 
 @kernel
@@ -43,22 +46,26 @@ def hear(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, act: S
     digest(act, mind.turn > 0, heard)
     mind.same_act, mind.last_act = signature == mind.last_act, signature
     mind.given = mind.unsure = mind.unmatched = 0
-    mind.new_entity = mind.faulty = mind.booked_unasked = False
+    mind.new_entity = mind.faulty = mind.booked_unasked = mind.must_decline = False
     mind.wrong = _conflicts(db, mind, heard.checked | heard.implied)
     if heard.name == NO_VALUE and heard.shown and mind.entity != NO_ENTITY:
         heard.name = mind.entity  # facts without a name are about the entity on offer
+    if db.ontology.details:
+        hear_booking(db.ontology, mind, act)
     if heard.name == NONE:
         mind.turned_away = True
         _hear_nothing_matches(db, rules, calendar, mind, act)
     elif heard.name != NO_VALUE:
         _hear_offer(db, rules, calendar, mind)
+        if db.ontology.details:
+            hear_refusal(db, calendar, mind)
     mind.pending |= mind.wrong
     echoed = (heard.checked | heard.implied | heard.shown) & mind.told & ~mind.unsure & ~mind.stale
     mind.grounded = (mind.grounded | echoed) & ~mind.wrong
     bound(db, rules, mind)
     take_stock(mind)
     mind.flaw = NO_FLAW
-    if rules.fallible:
+    if rules.fallible and not (mind.must_decline or mind.unmatched & db.ontology.details):
         find_flaw(mind)
 
 
@@ -82,6 +89,9 @@ def _hear_offer(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind)
             mind.assured = mind.contradicted = 0
     elif not knows_entity:
         wrong = _conflicts(db, mind, mind.given & goal.wanted.slots)
+    if db.ontology.details:
+        wrong |= _conflicts(db, mind, mind.given & db.ontology.details)
+        wrong |= wrong_details(db.ontology, mind) if knows_entity and mind.reservation.stage == FINAL else 0
     judged = db.ontology.constraints if knows_entity and traits.has_calendar else mind.given
     mind.assured, mind.contradicted = (mind.assured | judged) & ~wrong, mind.contradicted & ~judged | wrong
     if wrong and by_lookup:
@@ -105,7 +115,8 @@ def _take_in_facts(db: Database, mind: Mind) -> None:
         rest ^= bit(lowest(rest))
     if heard.shown & mind.booking:
         final = heard.value[lowest(mind.booking)] == FINAL
-        mind.booked_unasked = final and not mind.accepted
+        is_restated = db.ontology.details != 0 and not mind.reservation.is_new
+        mind.booked_unasked = final and not mind.accepted and not is_restated
         if not (final and mind.accepted):
             mind.given &= ~mind.booking
             mind.answered &= ~mind.booking

@@ -32,11 +32,13 @@ def bound(db: Database, rules: Rules, mind: Mind) -> None:
     fixed = ontology.parents if traits.changes_required else ontology.parents | ontology.required
     has_cause = mind.fits or mind.heard.about_offer or mind.turned_away  # a question is no cause to drop a wish
     fixed |= 0 if has_cause else goal.wanted.slots
+    has_chosen = (goal.wanted.slots & ontology.named) != 0  # it wants one entity, and no other
+    fixed |= ontology.details | (ontology.constraints if has_chosen else ontology.named)
     scope.constraints, scope.loose = ontology.constraints, ~(ontology.required | ontology.parents)
     scope.bounded = ontology.bounded
     scope.requests = ontology.requestable & applicable & ~already_known | goal.requests
     scope.changes = ontology.constraints & applicable & ~fixed & ~objectives if may_change else 0
-    scope.browses = may_change and not traits.answers_carry_constraints
+    scope.browses = may_change and not traits.answers_carry_constraints and not has_chosen
     scope.by_lookup = judges_by_lookup(db, rules)
     scope.by_calendar = traits.has_calendar and rules.has_database
 
@@ -48,7 +50,7 @@ def take_stock(mind: Mind) -> None:
     mind.focus = (heard.asked | heard.checked | mind.wrong | mind.unmatched) & scope.constraints
     mind.situation = _situation(mind)
     may.types, may.deny = _allowed_markers(mind), _deniable(mind)
-    may.inform, may.confirm = scope.constraints, mind.goal.wanted.slots
+    may.inform, may.confirm = scope.constraints, mind.goal.wanted.slots & ~scope.details
     may.request = scope.requests if mind.fits and heard.about_offer else scope.requests & ~mind.booking
     may.change = 0 if scope.by_calendar else mind.unmatched if mind.unmatched else scope.changes
 
@@ -56,6 +58,7 @@ def take_stock(mind: Mind) -> None:
 @kernel
 def give_way(mind: Mind, slots: int) -> int:
     """Of the slots that together match nothing, those that the user would change."""
+    slots &= ~mind.scope.details
     loose = slots & mind.scope.loose
     return loose if loose else slots
 
@@ -82,7 +85,7 @@ def _situation(mind: Mind) -> int:
         return state.ASKED if heard.asked & (mind.goal.constraints | mind.goal.wanted.slots) else state.ASKED_OTHER
     if not mind.fits:
         return state.GREETED if has(heard.types, coded.HELLO) else state.PROMPTED
-    if mind.entity == mind.passed_over or mind.declined:
+    if mind.entity == mind.passed_over or mind.declined or mind.must_decline:
         return state.SAME_OFFER
     if satisfied(mind):
         return state.ANYTHING_ELSE if has(heard.types, coded.REQMORE) else state.SATISFIED
@@ -108,7 +111,7 @@ def _allowed_markers(mind: Mind) -> int:
         markers &= ~coded.AGREEING
     elif checked and not mind.unsure & checked:
         markers &= ~bit(coded.NEGATE)
-    content_with_offer = mind.fits and mind.entity != mind.passed_over
+    content_with_offer = mind.fits and mind.entity != mind.passed_over and not mind.must_decline
     if content_with_offer and not mind.scope.browses:
         markers &= ~refusing(heard)
     if mind.booking and mind.entity >= 0 and not mind.fits:

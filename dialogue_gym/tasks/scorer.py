@@ -2,14 +2,17 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NAME, NONE, AnyAct, SystemAct
+from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array
+from dialogue_gym.domains.coded.booking import booking_key
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, unmet
 from dialogue_gym.tasks import state
-from dialogue_gym.tasks.claims import disproves, something_matches, truth_of_facts, truth_of_yes_or_no
+from dialogue_gym.tasks.booking import wrong_details
+from dialogue_gym.tasks.claims import disproves, something_matches, truth_of_booking, truth_of_facts, truth_of_yes_or_no
 from dialogue_gym.tasks.conduct import NO_LAPSE, judge_turn, open_conduct
 from dialogue_gym.tasks.state import Facts, Mind, Rules, TurnResult, Verdict
 
@@ -22,7 +25,8 @@ def open_verdict(rules: Rules, verdict: Verdict) -> None:
     verdict.turns, verdict.patience, verdict.reason = 0, rules.patience, state.NO_REASON
     verdict.entities = verdict.uncorrected = 0
     verdict.booked = verdict.booked_as_agreed = verdict.denial_stands = verdict.misled = False
-    verdict.spoke_of_entity = verdict.system_ended = False
+    verdict.spoke_of_entity = verdict.system_ended = verdict.has_reference = False
+    verdict.false_booking = Hash(0)
 
 
 @kernel
@@ -130,10 +134,12 @@ def _check_facts(
     heard = mind.heard
     if verdict.denial_stands and has(heard.stated, NAME):
         verdict.denial_stands = not disproves(db, calendar, verdict.denial, mind.entity)
-    if heard.shown & mind.booking:
+    if db.ontology.details:
+        _check_booking(db, calendar, mind, act, verdict)
+    elif heard.shown & mind.booking:
         verdict.booked = not mind.new_entity and heard.value[lowest(mind.booking)] == FINAL
         verdict.booked_as_agreed = mind.accepted
-    for index in range(act.count if verdict.booked else 0):
+    for index in range(act.count if verdict.booked and not db.ontology.details else 0):
         item = act.items[index]
         verdict.booked &= not (item.type == coded.DENY and item.slot == lowest(mind.booking) and item.value == FINAL)
     true, false = truth_of_facts(db, calendar, act, mind.entity)
@@ -145,6 +151,23 @@ def _check_facts(
 
 
 @kernel
+def _check_booking(db: Database, calendar: CodedCalendar, mind: Mind, act: SystemAct, verdict: Verdict) -> None:
+    """One with details. A falsehood about it is put right only by the truth about that same booking."""
+    reservation, key = mind.reservation, booking_key(calendar, mind.entity, mind.reservation.terms)
+    verdict.booked = reservation.stage == FINAL
+    if reservation.is_new:
+        verdict.booked_as_agreed = verdict.has_reference = False
+    verdict.booked_as_agreed |= mind.accepted and (mind.heard.shown & db.ontology.booking) != 0
+    true, false = truth_of_booking(db, calendar, act, mind.entity, reservation)
+    verdict.has_reference |= true
+    if false:
+        verdict.misled |= verdict.false_booking != 0 and verdict.false_booking != key
+        verdict.false_booking = key
+    elif true and verdict.false_booking == key:
+        verdict.false_booking = Hash(0)
+
+
+@kernel
 def _shortfall(db: Database, calendar: CodedCalendar, mind: Mind, verdict: Verdict, facts: Array[Facts]) -> int:
     """The first reason that the dialogue failed, if any."""
     goal, traits = mind.goal, db.ontology.traits
@@ -152,7 +175,8 @@ def _shortfall(db: Database, calendar: CodedCalendar, mind: Mind, verdict: Verdi
         return state.NO_OFFER
     if not _is_listed(db, mind.entity):
         return state.WRONG_ENTITY
-    if traits.books and not verdict.booked:
+    books = (goal.wanted.slots & db.ontology.details) != 0 if traits.has_details else traits.books != 0
+    if books and not verdict.booked:
         return state.NOT_BOOKED
     if traits.has_calendar:
         right_entity = has(goal.free & calendar.free, mind.entity)
@@ -160,16 +184,25 @@ def _shortfall(db: Database, calendar: CodedCalendar, mind: Mind, verdict: Verdi
         right_entity = not unmet(db, calendar, mind.entity, goal.wanted)
     if not right_entity:
         return state.WRONG_ENTITY
+    if books and wrong_details(db.ontology, mind):
+        return state.WRONG_DETAILS
     no_chance_to_reply = verdict.system_ended and mind.new_entity and not traits.objectives_first
-    if mind.declined or no_chance_to_reply or (traits.books and not (verdict.booked_as_agreed and mind.accepted)):
+    if (
+        mind.declined
+        or no_chance_to_reply
+        or (verdict.booked and not (books and verdict.booked_as_agreed and mind.accepted))
+    ):
         return state.NOT_AGREED
     given = correct = false = 0
     for at in range(verdict.entities):
         false |= facts[at].false
         if facts[at].entity == mind.entity:
             given, correct = facts[at].given, facts[at].correct
-    if goal.requests & ~mind.booking & ~given:
+    requests = goal.requests & ~db.ontology.booking & ~db.ontology.details & ~db.ontology.reference
+    if requests & ~given:
         return state.UNANSWERED
-    if goal.requests & ~mind.booking & ~correct:
+    if requests & ~correct:
         return state.WRONG_ANSWER
-    return state.FALSEHOOD if false or verdict.denial_stands or verdict.misled else state.NO_REASON
+    if false or verdict.denial_stands or verdict.false_booking or verdict.misled:
+        return state.FALSEHOOD
+    return state.NO_REFERENCE if books and traits.has_details and not verdict.has_reference else state.NO_REASON

@@ -5,6 +5,7 @@ from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, NO_VALUE, UNKNOWN, UserAc
 from dialogue_gym.acts.digest import accepting, refusing
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
 from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.booking import detail
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database
 from dialogue_gym.tasks.agreement import note_agreement
@@ -20,6 +21,11 @@ def speak(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, reply
     may, wanted = mind.may, mind.goal.wanted
     types, inform, request = reply.types & may.types, reply.inform & may.inform, reply.request & may.request
     change = reply.change & may.change & inform
+    moved = 0 if has(types, coded.BYE) else mind.unmatched & db.ontology.details
+    if moved:  # whoever stays after a refusal says what to try next
+        types, inform, change = types & ~coded.AGREEING & ~refusing(mind.heard), inform | moved, moved
+    elif mind.must_decline and not has(types, coded.BYE):
+        types, change, request = bit(coded.REQALTS), 0, 0
     if change:
         copy_goal(db, mind)
     if change & mind.heard.checked:
@@ -46,7 +52,9 @@ def speak(db: Database, rules: Rules, calendar: CodedCalendar, mind: Mind, reply
         rest ^= bit(slot)
         if has(deny, slot):
             add(act, coded.DENY, slot, mind.heard.value[slot])
-        if has(inform, slot):
+        if has(moved, slot):
+            add(act, coded.INFORM, slot, detail(db.ontology, mind.fallback, slot))
+        elif has(inform, slot):
             value = new_value(db, rules, calendar, mind, slot) if has(change, slot) else wanted.value[slot]
             add(act, coded.INFORM, slot, value)
         if has(confirm, slot):

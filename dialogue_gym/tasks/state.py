@@ -19,6 +19,7 @@ from dialogue_gym.acts.kinds import (
 )
 from dialogue_gym.compiled.records import Array, Int8, Int32, Record
 from dialogue_gym.compiled.rng import Rng
+from dialogue_gym.domains.coded.booking import Reservation, Terms
 from dialogue_gym.domains.coded.database import Wanted
 from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.conduct import Conduct
@@ -81,6 +82,8 @@ HUNG_UP = REASONS.add("hung up")
 TURN_LIMIT = REASONS.add("turn limit")
 NOT_AGREED = REASONS.add("not agreed")
 FALSEHOOD = REASONS.add("falsehood")
+WRONG_DETAILS = REASONS.add("wrong details")
+NO_REFERENCE = REASONS.add("no reference")
 
 
 # The domain's settings and the environment's options, as far as the task needs them
@@ -100,6 +103,8 @@ class Rules(Record):
     default_holds: Probability
     user_free: Probability
     system_free: Probability
+    named: Probability
+    books: Probability
     patience: Count
     repeat_cost: Count
     wrong_offer_cost: Count
@@ -142,6 +147,7 @@ class Scope(Record):
     changes: SlotSet  # it may give these a new value unprompted
     bounded: SlotSet  # it answers an entity's amount with its bound, and does not deny it
     loose: SlotSet  # it gives these up first when nothing matches
+    details: SlotSet  # of a booking, which no search depends on
     browses: Flag  # it may ask for another entity although this one fits
     by_lookup: Flag  # see `judges_by_lookup`
     by_calendar: Flag  # its calendar, and not the simulator, says what it asks for next
@@ -179,7 +185,7 @@ class Mind(Record):
     voiced: SlotSet  # requests made
     answered: SlotSet
     given: SlotSet  # answered in this turn
-    booking: SlotSet  # the booking slot, in a task that books
+    booking: SlotSet  # the booking slot, if the user wants one
     entity: Entity  # on offer
     passed_over: Entity  # it fitted, but the user asked for another
     fits: Flag  # the entity on offer meets the goal
@@ -187,6 +193,7 @@ class Mind(Record):
     accepted: Flag  # the user has said yes to the entity on offer, and not taken that back
     declined: Flag  # or has said no to it
     booked_unasked: Flag  # this turn books what the user has not accepted
+    must_decline: Flag  # this turn refuses a booking that another entity can take
     faulty: Flag  # this turn's offer or "nothing matches" goes against the goal
     fallible: Flag  # as in `Rules`, like `leaves`
     leaves: Flag
@@ -197,6 +204,8 @@ class Mind(Record):
     changes: Count  # of mind
     last_act: Hash  # the system's
     persona: Hash  # the key to the traits that this caller has throughout
+    reservation: Reservation
+    fallback: Terms  # the details that it changes to, after a refusal
     scope: Scope
     face_value: FaceValue
     heard: Digest
@@ -213,8 +222,10 @@ class Verdict(Record):
     entities: Count  # how many have been offered, each with its `Facts`
     booked: Flag
     booked_as_agreed: Flag  # the user had accepted by then
+    has_reference: Flag  # the true one has been given for the booking that stands
+    false_booking: Hash  # the key of a booking about which a falsehood stands, or 0
     denial_stands: Flag  # `denial` is false, and no entity that disproves it has been named since
-    misled: Flag  # while it stood, the user changed its goal or was told another: that cannot be put right
+    misled: Flag  # while either stood, the user changed its goal or was told another: that cannot be put right
     system_ended: Flag
     reason: Code
     charge: float  # for the latest turn's lapse and unasked facts

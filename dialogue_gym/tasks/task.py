@@ -9,7 +9,7 @@ from dialogue_gym.compiled.bits import has, members_of
 from dialogue_gym.compiled.jit import SKIP, START, stage
 from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_ahead, fetch_bytes_ahead
 from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
-from dialogue_gym.compiled.rng import GOAL_STREAM, USER_STREAM, scramble
+from dialogue_gym.compiled.rng import BOOKING_STREAM, GOAL_STREAM, USER_STREAM, scramble
 from dialogue_gym.domains.coded.calendar import CodedCalendar, decode_calendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import Database
@@ -42,7 +42,7 @@ def encode_rules(
     rules["fewest_constraints"], rules["most_constraints"] = goals.constraints
     rules["drop"] = chance_to_drop(domain) if open_slots else 0
     rules["fewest_requests"], rules["most_requests"] = goals.requests
-    for name in ("no_match", "relax", "changes", "default_holds", "user_free", "system_free"):
+    for name in ("no_match", "relax", "changes", "default_holds", "user_free", "system_free", "named", "books"):
         rules[name] = getattr(goals, name)
     rules["patience"] = domain.patience.points
     rules["repeat_cost"], rules["wrong_offer_cost"] = domain.patience.repeat, domain.patience.wrong_offer
@@ -78,6 +78,7 @@ def take_system_turn(
         if phase[row] == START:
             clear(db, mind)
             mind.goal.rng.state, mind.rng.state = scramble(seeds[row], GOAL_STREAM), scramble(seeds[row], USER_STREAM)
+            calendar.key = scramble(seeds[row], BOOKING_STREAM)
             draw_goal(db, rules, calendar, mind)
             if goals[row].given:
                 give_goal(db, calendar, mind.goal, goals[row])
@@ -127,7 +128,8 @@ def take_user_turn(
         stale = mind.stale
         note_reply(db, mind.heard, act, verdict.conduct)
         said(db, calendar, mind, act)
-        verdict.misled |= verdict.denial_stands and (mind.last.change | mind.last.inform & stale) != 0
+        is_deceived = verdict.denial_stands or verdict.false_booking != 0
+        verdict.misled |= is_deceived and (mind.last.change | mind.last.inform & stale) != 0
         settle(db, rules, calendar, mind, verdict, facts[row], results[row])
 
 

@@ -12,6 +12,7 @@ from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.language.comparisons import without_unit
+from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.wordings import split_key
 from dialogue_gym.words.amounts import amount_forms, amount_phrases, time_questions
@@ -171,7 +172,8 @@ class Terms:
             kind, name = split_key(key)
             wordings[kind, None if name is None else numbers[name]] += map(split_wording, texts)
         for name, number in numbers.items():
-            if VALUE in (phrase := split_wording(domain.templates.get(f"phrase({name})", ""))):
+            template = domain.templates.get(f"phrase({name})") or usual_template(domain, "phrase", name)
+            if VALUE in (phrase := split_wording(template or "")):
                 wordings["phrase", number].append(phrase)
             if ("phrase", number) not in wordings and (scale := scale_of(domain.slots[number])):
                 wordings["phrase", number] = amount_phrases(scale, " ".join(self.slot_words[number][0]))

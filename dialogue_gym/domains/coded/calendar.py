@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Annotated
 
-from dialogue_gym.acts.kinds import HalfDaySet
+from dialogue_gym.acts.kinds import HalfDaySet, Hash
 from dialogue_gym.acts.transcript import Calendar, Transcript
 from dialogue_gym.compiled.bits import bit_if, mask_of, members_of
 from dialogue_gym.compiled.jit import kernel, stage
@@ -21,6 +21,7 @@ _TIMES = ("am", "pm")
 class CodedCalendar(Record):
     start: int
     free: HalfDaySet
+    key: Hash  # decides which bookings with details are refused, and the references of the others
     cells: Annotated[Grid[Int8], HALF_DAYS, BOOKING + 1]
 
 

@@ -44,6 +44,13 @@ class Codec:
             raise unknown("slot", name, self.domain.slot_names)
         return number
 
+    def wish_slot(self, name: str) -> int:
+        """The same for a user's wish. Where goals may name their entity, `name` then stands for `named`."""
+        return self._wish_slot(self.slot_number(name))
+
+    def _wish_slot(self, slot: int) -> int:
+        return (self.domain.named_slot or NAME) if slot == NAME else slot
+
     def value_number(self, slot: int, text: str | None, start: int = 0) -> int:
         """The value's index in its slot, or a special code such as DONTCARE. `start` is a calendar's first day.
 
@@ -67,7 +74,8 @@ class Codec:
                 name, example = self.domain.slots[slot].name, self.domain.slots[slot].values[0]
                 problem = "no entity has exactly" if scale.read(text) else "it cannot be compared with"
                 raise InputError(f"{name}: {problem} {text[:80]!r}; write a bound, such as {name}{example}")
-        if number == UNKNOWN and self.strict and (folded != MISSING_TEXT or slot == NAME):
+        is_strict = self.strict and slot != self.domain.reference_slot  # a system may give any text as a reference
+        if number == UNKNOWN and is_strict and (folded != MISSING_TEXT or slot == NAME):
             raise unknown(f"value for {self.domain.slots[slot].name}:", text, self.domain.slots[slot].values)
         return number
 
@@ -82,6 +90,11 @@ class Codec:
         key = (act if isinstance(act, str) else Act.parse(act), by_user, start)
         if (items := self._encoded.get(key)) is None:
             parts = dict.fromkeys(part for item in Act.parse(act) for part in self._split(item, start))
+            if by_user:
+                parts = dict.fromkeys(
+                    (kind, self._wish_slot(slot) if kind == coded.INFORM and value >= 0 else slot, value)
+                    for kind, slot, value in parts
+                )
             limit = coded.MAX_USER_ITEMS if by_user else coded.MAX_SYSTEM_ITEMS
             if len(parts) > limit and self.strict:
                 raise InputError(f"an act may have at most {limit} items, and this one has {len(parts)}")

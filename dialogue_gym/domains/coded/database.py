@@ -17,7 +17,7 @@ from dialogue_gym.domains.domain import MAX_SLOTS, Domain
 from dialogue_gym.domains.traits import Traits
 
 NO_ENTITY = -1
-OPTION, FINAL = range(2)  # the values of a booking slot
+OPTION, FINAL, REFUSED = range(3)  # the values of a booking slot; only a booking with details can be refused
 _BITSET_SHARE = 256  # a value gets a bitset if one entity in this many has it, which bounds their memory
 
 
@@ -37,6 +37,13 @@ class Ontology(Record):
     bounded: SlotSet  # searched by a bound
     times: SlotSet  # those of them that hold times of day
     booking: SlotSet  # the booking slot, in a task that books
+    named: SlotSet  # the constraint that names an entity, if there is one
+    # Of a booking with details
+    details: SlotSet  # constraints that every entity meets
+    flexible: SlotSet
+    reference: SlotSet
+    refused: float
+    first_free: Index  # of the table of what is free in `Database.postings`, or 0 if there is none
     # Per slot
     value_count: Annotated[Array[Count], MAX_SLOTS]
     wish_count: Annotated[Array[Count], MAX_SLOTS]  # of its first values, which simulated users want
@@ -124,6 +131,9 @@ def encode_domain(domain: Domain) -> Database:
     drawable = goal_entities(domain)
     ontology["first_goal_entity"], ontology["goal_entity_count"] = len(postings), len(drawable)
     postings = np.concatenate([postings, drawable])
+    if domain.booking.free:
+        ontology["first_free"] = len(postings)
+        postings = np.concatenate([postings, _free_table(domain, len(postings))])
     return Database(boxed(ontology), np.array(domain.cells, np.int32, order="C"), index, postings, bitsets)
 
 
@@ -152,12 +162,21 @@ def _index_bounds(scale: Scale, cells: Ints, first_bitset: int, rows: Array[Inde
     return bitsets
 
 
+def _free_table(domain: Domain, start: int) -> Ints:
+    """Where each entity's rows begin, where the last one's end, and then the details of all rows."""
+    free, entities = np.array(sorted(domain.booking.free)), len(domain.cells)
+    rows_before = np.searchsorted(free[:, 0], np.arange(entities + 1))
+    offsets = start + entities + 1 + rows_before * len(domain.booking.details)
+    return np.concatenate([offsets, free[:, 1:].ravel()]).astype(np.int32)
+
+
 def goal_entities(domain: Domain) -> Ints:
     """Those with values enough for the smallest goal. Where none has, those that come nearest."""
     filled, slots = domain.cells >= 0, domain.slots
     complete = filled[:, [slot.required and not slot.only_with for slot in slots]].all(1)
-    optional = filled[:, [slot.constraint and not slot.required for slot in slots]].sum(1)
+    optional = filled[:, [slot in domain.search_slots and not slot.required for slot in slots]].sum(1)
     merit = np.minimum(optional, domain.goals.constraints[0]) + MAX_SLOTS * complete
+    merit[[row[0] for row in domain.booking.free]] += 2 * MAX_SLOTS  # nobody can book the others
     return np.flatnonzero(merit == merit.max(initial=0)).astype(np.int32)
 
 
@@ -165,6 +184,11 @@ def _encode_ontology(domain: Domain) -> Ontology:
     ontology, slots = allocate(Ontology), domain.slots
     ontology["traits"] = tuple(domain.traits)
     ontology["booking"] = 0 if domain.booking_slot is None else bit(domain.booking_slot)
+    ontology["named"] = 0 if domain.named_slot is None else bit(domain.named_slot)
+    ontology["reference"] = 0 if domain.reference_slot is None else bit(domain.reference_slot)
+    details = {name: domain.slot_names.index(name) for name in domain.booking.details}
+    ontology["details"], ontology["refused"] = mask_of(details.values()), domain.booking.refused
+    ontology["flexible"] = mask_of(slot for name, slot in details.items() if name not in domain.booking.fixed)
     ontology["slot_count"], ontology["max_turns"] = len(slots), domain.max_turns
     ontology["entity_count"] = HALF_DAYS if domain.traits.has_calendar else len(domain.cells)
     ontology["constraints"] = mask_of(number for number, slot in enumerate(slots) if slot.constraint)
@@ -198,7 +222,7 @@ def holds(db: Database, calendar: CodedCalendar, entity: int, slot: int, value: 
     if cell(db, calendar, entity, slot) == value:
         return True
     if value < 0 or not has(db.ontology.multivalued, slot):
-        return False
+        return has(db.ontology.details, slot)
     row = db.rows[db.ontology.first_row[slot] + value]
     if row.is_bound:
         return row.low <= cell(db, calendar, entity, slot) <= row.high
@@ -252,7 +276,7 @@ def find(db: Database, calendar: CodedCalendar, wanted: Wanted, start: int, foun
     """Fill `found` with the available entities from `start` on that meet `wanted`, and return how many there are."""
     if db.ontology.traits.has_calendar:
         return _find_half_days(calendar, wanted, start, found)
-    rarest, constraints, rest = db.rows[0], 0, wanted.slots
+    rarest, constraints, rest = db.rows[0], 0, wanted.slots & ~db.ontology.details
     first_word, end_word = start >> 6, db.bitsets.shape[1]  # a sorted table keeps each value to a few words
     while rest:
         slot = lowest(rest)

@@ -9,6 +9,8 @@ from dialogue_gym.errors import InputError, unknown
 MAX_TEMPLATE_LENGTH = 500
 
 _DATE = ("name", "weekday", "day", "month", "time")
+_BOOKING = ("name", "details")
+_MADE = (*_BOOKING, "reference")
 
 
 class Default(NamedTuple):
@@ -46,6 +48,16 @@ TEMPLATES = {
     "no_other": Default("Sorry, $name is the only match.", ("name",)),
     "option": Default("Would $weekday $day $month, in the $time, suit you?", _DATE),
     "booked": Default("I have booked $weekday $day $month, in the $time.", _DATE),
+    # For a booking with details
+    "proposal": Default("Shall I book $name $details?", _BOOKING),
+    "reserved": Default("I have booked $name $details.", _BOOKING),
+    "reference": Default("Your reference is $reference.", ("reference",)),
+    "refused": Default("Sorry, $name is not free $details.", _BOOKING),
+    "not_booked": Default("$name is not booked.", ("name",)),
+    "booking_failed": Default("Sorry, something went wrong with the booking.", _BOOKING),
+    "cancelled": Default("I have cancelled your booking $reference at $name.", _MADE),
+    "not_cancelled": Default("Sorry, I could not cancel your booking $reference at $name, so it still stands.", _MADE),
+    "still_booked": Default("Your booking $reference at $name $details still stands.", _MADE),
 }
 
 

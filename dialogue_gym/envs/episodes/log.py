@@ -16,6 +16,7 @@ from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import NotRunning
 from dialogue_gym.tasks.conduct import LAPSES, NO_LAPSE
+from dialogue_gym.tasks.desk import bookings_in
 from dialogue_gym.tasks.prices import SCORINGS
 from dialogue_gym.tasks.state import Mind, Verdict
 from dialogue_gym.tasks.task import decode_goal, decode_outcome
@@ -96,6 +97,9 @@ class Log:
             decode_goal(codec, users.minds[row]["goal"], start, first=True),
             decode_outcome(verdict, users.results[row], users.scoring),
             decode_calendar(start, users.calendars["free"][row]) if start else None,
+            bookings=bookings_in(codec, users.calendars[row : row + 1], turns)
+            if users.domain.booking.details
+            else None,
         )
 
 

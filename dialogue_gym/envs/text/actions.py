@@ -107,4 +107,4 @@ def _carry_out(
         elif phase[row] == TALK and command.kind == _MALFORMED:
             acts[row].count = 0
         elif phase[row] == TALK:
-            perform(db, calendars[row], systems[row].offered, command, command.wanted, acts[row])
+            perform(db, calendars[row], systems[row], command, command.wanted, acts[row])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dialogue_gym.domains.bounds.scale import scale_of
-from dialogue_gym.domains.domain import Domain, Slot
+from dialogue_gym.domains.domain import NAMED_SLOT, Domain, Slot
 from dialogue_gym.envs.text.commands import FORMS
 from dialogue_gym.envs.text.lookups import argument
 from dialogue_gym.system import acting
@@ -51,7 +51,13 @@ def instructions(domain: Domain, observation: object, actions: str, action_names
 
 
 def _task(domain: Domain) -> str:
-    if domain.traits.books:
+    if domain.traits.has_details:
+        aim = (
+            "Find out what the user wants, offer something that fits, and answer each question about it. If the user "
+            f"wants to book, find out {', '.join(domain.booking.details)}, and add them to your offer, which then "
+            "proposes the booking. Book once the user has said yes to that. The booking may be refused."
+        )
+    elif domain.traits.books:
         aim = "Find an option that suits the user, offer it, and book it once the user has accepted."
     elif domain.traits.answers_carry_constraints:
         aim = "Find out what the user is asking about, and answer each question with all of the user's wishes given."
@@ -66,6 +72,8 @@ def _task(domain: Domain) -> str:
 
 def _slots(domain: Domain) -> Iterator[str]:
     yield "A SLOT is something that the user may have a wish about. Each also has the value dontcare."
+    if domain.goals.named:
+        yield f"Give {NAMED_SLOT} a value only if the user asks for something by its name."
     yield from (f"- {argument(slot.name)}{_notes(slot)}: {_values(slot)}" for slot in domain.slots if slot.constraint)
     if details := [argument(slot.name) for slot in domain.slots if slot.requestable]:
         yield f"A DETAIL is something that the user may ask for: {', '.join(details)}."

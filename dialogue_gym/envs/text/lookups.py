@@ -62,7 +62,7 @@ class Lookups:
         return ", ".join(
             argument(domain.slots[slot].name, self._codec.value_text(slot, value, start))
             for slot, value in facts
-            if value >= 0 and slot != domain.booking_slot
+            if value >= 0 and slot not in (domain.booking_slot, domain.reference_slot, domain.named_slot)
         )
 
 

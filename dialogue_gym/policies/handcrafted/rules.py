@@ -9,6 +9,7 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.records import Array, Grid, Ints, Record
 from dialogue_gym.domains.coded.database import Database, Ontology
+from dialogue_gym.policies.handcrafted.booking import with_booking
 from dialogue_gym.system import acting
 from dialogue_gym.system.observations.risks import is_described, lookups_repeating
 from dialogue_gym.system.state import SlotState, SystemState
@@ -79,6 +80,8 @@ def choose_actions(
     for row in range(len(phase)):
         if phase[row] != SKIP:
             kind, slot = _choose(db.ontology, limits[0], systems[row], slots[row])
+            if db.ontology.details:
+                kind, slot = with_booking(db.ontology, systems[row], slots[row], _yes(systems[row]), kind, slot)
             # A repeat costs points of patience, while asking the user to repeat does not.
             if not limits[0].ask_again and _would_repeat(systems[row], kind, slot):
                 kind = acting.REPEAT

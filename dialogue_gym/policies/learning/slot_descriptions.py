@@ -14,6 +14,7 @@ def describe_slots(domain: Domain, units: Mapping[str, float], goal_size: float 
     for slot in domain.slots:
         features = {role: float(getattr(slot, role)) for role in ("constraint", "requestable", "required")}
         features |= {"default": slot.default is not None, "only_with": slot.only_with is not None}
+        features["required"] += slot.name in domain.booking.details
         features["log_values"] = slot.constraint * math.log(max(1, len(wished_values(slot))))
         features["weight"] = slot.weight / heaviest
         features["chance_in_goal"] = 0 if slot.required else min(1, goal_size * slot.weight / optional_weight)

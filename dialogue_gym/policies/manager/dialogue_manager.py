@@ -8,7 +8,7 @@ import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import NONE_TEXT, Act, Item
-from dialogue_gym.acts.transcript import Calendar, NBest
+from dialogue_gym.acts.transcript import Booking, Calendar, NBest
 from dialogue_gym.compiled.jit import START, TALK
 from dialogue_gym.domains.coded.calendar import encode_calendar, fill_all_dates
 from dialogue_gym.domains.coded.codec import Codec, store, store_nbest
@@ -17,7 +17,9 @@ from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy
 from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.policies.manager.booking import Book, Cancel, Desk, check_callbacks
 from dialogue_gym.policies.manager.bounds import OwnBounds
+from dialogue_gym.policies.manager.meanings import about_booking, with_name_settled
 from dialogue_gym.policies.manager.memory import Hypotheses, Talk
 from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.system.observations.register import RegisterObservation
@@ -37,14 +39,28 @@ class DialogueManager:
 
     What no policy is trained on is answered here: unknown values, named entities, repeat(), help() and restart().
     `decoder` is a file from `fit words`. The default is the error model's, if that is of this kind, or the shipped one.
+    With `task: book`, `book(name, details)` makes a booking and returns its reference, or None if it is not free.
+    `cancel(reference)` cancels one.
     """
 
-    def __init__(self, policy: Any = "handcrafted", domain: Any = None, *, decoder: Any = None, **options: Any) -> None:
+    def __init__(
+        self,
+        policy: Any = "handcrafted",
+        domain: Any = None,
+        *,
+        decoder: Any = None,
+        book: Book | None = None,
+        cancel: Cancel | None = None,
+        **options: Any,
+    ) -> None:
         self._policy, self.options = load_policy(policy, **options, **({} if domain is None else {"domain": domain}))
         self._system = system_side(self.options)
         self.domain = self._system.domain
         self._codec, self._directory, self._decoder = Codec(self.domain), Directory(self.domain), decoder
         self._bounds = OwnBounds(self.domain)
+        check_callbacks(self.domain, book, cancel)
+        self._callbacks, self._notices = (book, cancel), list[str]()
+        self._desk: Desk | None = None
         self._started = self._running = False
         self._first_day = 0
         self._said, self._talk = _HELLO, self._new_talk()
@@ -60,8 +76,9 @@ class DialogueManager:
             self._first_day, self._system.calendars["free"] = encode_calendar(calendar)
             self._system.calendars["start"] = self._first_day
             fill_all_dates(self._system.calendars)
-        self._seeds = seeds
         self._bounds.forget()
+        book, cancel = self._callbacks
+        self._seeds, self._desk = seeds, None if book is None else Desk(self.domain, book, cancel)
         return self._greet()
 
     def respond(self, nbest: str | Act | Iterable[tuple[str | Act, float]], *, courteous: bool | None = None) -> Act:
@@ -74,7 +91,7 @@ class DialogueManager:
         if courteous is None:
             courteous = isinstance(nbest, str | Act) and isinstance(self._policy, HandcraftedPolicy)
         hypotheses, unavailable = self._encode([(nbest, 1.0)] if isinstance(nbest, str | Act) else nbest)
-        top = hypotheses[0][0] if hypotheses else ()
+        top, self._notices = hypotheses[0][0] if hypotheses else (), []
         has_content = bool(unavailable) or any(slot != coded.NO_SLOT for _, slot, _ in top)
         if _surely(coded.RESTART, hypotheses):
             self._greet()
@@ -93,19 +110,25 @@ class DialogueManager:
         nbest = self.understand(text)
         if is_understood(nbest):
             return self.respond(nbest, courteous=True)
-        self._said = self._talk.help([]) if self._said == _REPEAT else _REPEAT
+        self._said, self._notices = self._talk.help([]) if self._said == _REPEAT else _REPEAT, []
         return self._said
 
     def understand(self, text: str | Iterable[tuple[str, float]]) -> NBest:
         """The scored acts that `respond_text` would take this text for. The dialogue does not move on."""
         self._check_running()
         self._reader.note(self._talk.question, self._first_day, self._talk.offers, self._talk.latest_entity)
-        return [(self._talk.as_meant(act), score) for act, score in self._reader.read(text, self.options.n_best)]
+        nbest = self._reader.read(text, self.options.n_best)
+        return [(self._as_meant(self._reader.best_text, act), score) for act, score in nbest]
 
     @property
     def sentence(self) -> str:
         """The system's latest act in English."""
-        return sentence(self._said, self.domain, self._talk.earlier_offer)
+        return " ".join([*self._notices, sentence(self._said, self.domain, self._talk.earlier_offer)])
+
+    @property
+    def bookings(self) -> tuple[Booking, ...]:
+        """Each answer that `book` has given in this dialogue, as a transcript records them."""
+        return tuple(self._desk.tried) if self._desk else ()
 
     @property
     def belief(self) -> dict[str, dict[str, float]]:
@@ -134,6 +157,14 @@ class DialogueManager:
         own = errors if getattr(errors, "kind", None) == "words" else None
         return TextReader(self.domain, own if self._decoder is None else self._decoder)
 
+    def _as_meant(self, text: str, act: Act) -> Act:
+        if self._desk:
+            act = about_booking(self.domain, text, act, self._desk.proposes(self._talk.question))
+        act = self._talk.as_meant(act)
+        return (
+            with_name_settled(self._codec, self._directory, self._talk.wishes, act) if self.domain.goals.named else act
+        )
+
     def _check_running(self) -> None:
         if not self._running:
             raise NotRunning(
@@ -146,6 +177,8 @@ class DialogueManager:
 
     def _greet(self) -> Act:
         self._talk, self._greeting = self._new_talk(), True
+        if self._desk:
+            self._desk.drop_proposal()
         self._say(_HELLO)
         self._listen([])  # so that the belief can be read before the first reply
         self._policy.start(self._system, self._seeds)
@@ -173,19 +206,27 @@ class DialogueManager:
     def _reply(self, hypotheses: Hypotheses, unavailable: list[Item], courteous: bool) -> Act:
         """To a turn that moves the dialogue on."""
         top = hypotheses[0][0] if hypotheses else ()
+        if self._desk:
+            self._desk.hear(self._talk.question, [] if unavailable else hypotheses)
+            if reply := self._desk.own_reply(hypotheses):
+                self._overrule_policy([(self._desk.wishes(self._codec), 1.0)])
+                return self._say(reply, is_settled=True)
         if not unavailable and any(kind == coded.BYE for kind, _, _ in top):  # no policy is trained past a goodbye
             self._listen(hypotheses)
             return self._say(_BYE)
         if unavailable:
             self._overrule_policy(hypotheses)
-            if slot := self._directory.not_comparable(unavailable):  # "nothing matches" might be false
+            unlisted = (item.slot for item in unavailable if item.slot in self.domain.booking.details)
+            # "Nothing matches" might be false of these.
+            if slot := self._directory.not_comparable(unavailable) or next(unlisted, None):
                 self._say(Act([Item("request", slot)]))
                 self._said = Act([Item("help", slot)])
                 return self._said
             return self._say(self._talk.no_match(unavailable))
         self._talk.note_wishes(top)
         if about_entity := self._talk.about_entity(top):
-            self._overrule_policy([])
+            details = tuple(item for item in top if self.domain.slots[item[1]].name in self.domain.booking.details)
+            self._overrule_policy([(details, hypotheses[0][1])] if details else [])
             return self._say(about_entity)
         act = self._ask_policy(hypotheses)
         if not courteous:
@@ -197,7 +238,7 @@ class DialogueManager:
             act = self._ask_policy(_ANOTHER)
         politer = self._talk.in_place_of(act, hypotheses)
         if politer and politer.types == ("help",):  # no policy knows this act, so for it the question stands
-            self._note(act)
+            self._remember(act)
             self._said = politer
             return politer
         return self._say(politer) if politer else self._note(act)
@@ -222,13 +263,20 @@ class DialogueManager:
             store(self._codec.encode(other, False), self._system.acts[0])
         return self._bounds.as_said(other or act)
 
-    def _say(self, act: Act) -> Act:
+    def _say(self, act: Act, is_settled: bool = False) -> Act:
         """Say an act of the manager's own. The policy later sees all of it that the domain can express."""
+        if self._desk and not is_settled:
+            act = self._desk.carry_out(act)
         known = self._directory.split(act, self._first_day)[0] if NONE_TEXT in (item.value for item in act) else act
         store(self._codec.encode(known, False, self._first_day), self._system.acts[0])
-        return self._note(act)
+        self._notices = self._desk.take_notices() if self._desk else []
+        return self._remember(act)
 
     def _note(self, act: Act) -> Act:
+        """Say the policy's act. Where bookings are real, the desk has the last word on it."""
+        return self._say(act) if self._desk else self._remember(act)
+
+    def _remember(self, act: Act) -> Act:
         self._said, self._running = act, "bye" not in act.types
         self._talk.note(act)
         return act

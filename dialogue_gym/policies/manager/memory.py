@@ -4,7 +4,7 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.records import Ints
-from dialogue_gym.domains.coded.calendar import BOOKING, DAY_OF_MONTH, DAY_OF_WEEK, MONTH, WEEK
+from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH, DAY_OF_WEEK, MONTH, WEEK
 from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import FINAL
 from dialogue_gym.domains.domain import NAME_SLOT
@@ -39,6 +39,11 @@ class Talk:
         self._named: int | None = None  # the entity that the user has asked about, while the talk is of it
         self._wishes: dict[int, tuple[int, int, int]] = {}  # by slot, the latest item that gave it a value
         self._unwanted: set[tuple[int, int]] = set()  # slots and values that the user has ruled out
+
+    @property
+    def wishes(self) -> Items:
+        """The latest item that gave each slot a value."""
+        return tuple(self._wishes.values())
 
     def note(self, system_act: Act) -> None:
         """Take in what the system says."""
@@ -82,13 +87,12 @@ class Talk:
         stated = [slot for kind, slot, _ in items if kind == coded.INFORM]
         if named:
             # `Latte` may be any of its rows, but `Latte (2)` is one of them.
-            earlier = tuple(self._wishes.values()) if named[0] == self._directory.namesakes(named[0])[0] else ()
+            earlier = self.wishes if named[0] == self._directory.namesakes(named[0])[0] else ()
             return self._about_named(self._directory.meant(named[0], valued, earlier), stated + asked)
         if self._named is not None and coded.REQALTS not in kinds and self._chooses_namesake(self._named, valued):
-            return self._about_named(
-                self._directory.meant(self._named, valued, tuple(self._wishes.values())), stated + asked
-            )
-        if kinds & {coded.INFORM, coded.DENY, coded.REQALTS}:
+            return self._about_named(self._directory.meant(self._named, valued, self.wishes), stated + asked)
+        books = self._domain.traits.books and (kinds & {coded.ACK, coded.AFFIRM} or self._domain.booking_slot in asked)
+        if books or kinds & {coded.INFORM, coded.DENY, coded.REQALTS}:
             self._named = None
             return None
         if self._named is not None:
@@ -100,7 +104,14 @@ class Talk:
 
     def _about_named(self, entity: int, slots: list[int]) -> Act:
         self._named, self.offer = entity, self._codec.value_text(NAME, entity)
-        return self._directory.about(entity, [slot for slot in slots if slot > NAME])
+        return self._directory.about(
+            entity,
+            [
+                slot
+                for slot in slots
+                if slot > NAME and self._domain.slots[slot].name not in self._domain.booking.details
+            ],
+        )
 
     def _chooses_namesake(self, entity: int, valued: Items) -> bool:
         """Whether a turn such as "make it large" picks one of the rows that share the entity's name."""
@@ -146,7 +157,7 @@ class Talk:
 
     def _first_question(self) -> Act:
         """For someone who has only greeted, and so cannot be asked what else they want."""
-        slots = [slot for slot in self._domain.slots if slot.constraint]
+        slots = self._domain.search_slots
         first = min(slots, key=lambda slot: (not slot.required, slot.default is not None))
         return Act([Item("request", first.name)])
 
@@ -185,7 +196,12 @@ class Talk:
         if not self._domain.traits.books or self._entity(offer_in(system_act)) is None:
             return None
         items = self._codec.encode(system_act, False, self._first_day)
-        return next((value for _, slot, value in items if slot == BOOKING), None)
+        stages = (
+            value if kind == coded.INFORM else NO_VALUE
+            for kind, slot, value in items
+            if slot == self._domain.booking_slot
+        )
+        return next(stages, None)
 
     def as_meant(self, act: Act) -> Act:
         """People's words often mean more than their act does, which a simulated user would have spelt out."""
@@ -199,6 +215,8 @@ class Talk:
         says_no = types - {"thankyou"} == {"negate"} and not has_values
         if says_no and self.offer and "reqmore" in self.question.types:
             return Act([*(item for item in act if item.type == "thankyou"), Item("bye")])
+        if says_no and "thankyou" in types and self._domain.traits.has_details and self._is_booked:
+            return Act([Item("thankyou")])
         declines = says_no and self._entity(offer_in(self.question)) is not None
         gives_value = any(item.equal and item.value is not None for item in act)
         if declines or (not gives_value and self._denies_offer(act)):

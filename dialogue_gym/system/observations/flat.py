@@ -15,6 +15,7 @@ from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Re
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.system.observations.booking import BOOKING_NAMES, BOOKING_WIDTH, write_booking
 from dialogue_gym.system.observations.compiled import CompiledObservation
 from dialogue_gym.system.observations.risks import risk_names, write_risks
 from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
@@ -104,6 +105,7 @@ class FlatObservation(CompiledObservation):
             self.names += [f"belief.{slot}.pending" for slot in domain.slot_names[1:]]
             self.names += _PROGRESS
             self.names += [f"calendar.{half_day}" for half_day in range(HALF_DAYS * domain.traits.has_calendar)]
+            self.names += BOOKING_NAMES if domain.traits.has_details else []
             self.names += risk_names(constraints) if with_risks else []
         self.space = spaces.Box(0.0, 1.0, (len(self.names),), np.float32)
         self._parameters, self._width = (tuple(db), with_belief, with_risks), len(self.names)
@@ -157,6 +159,9 @@ def _write(
             at = _belief(ontology, system, states, features, at)
             for half_day in range(half_days):
                 features[at + half_day] = has(calendars[row].free, half_day)
+            if ontology.details:
+                write_booking(ontology, system, states[lowest(ontology.booking)].requested, features, at)
+                at += BOOKING_WIDTH
             if with_risks:
                 write_risks(db, calendars[row], system, states, features, at + half_days)
 

@@ -7,6 +7,7 @@ from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Float32, Floats, Record, overlay
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology, holds
+from dialogue_gym.system.booking import stage_reached
 from dialogue_gym.system.state import KEPT_VALUES, SlotState, SystemState
 
 
@@ -79,7 +80,7 @@ def is_described(system: SystemState) -> bool:
 @kernel
 def lookups_repeating(ontology: Ontology, system: SystemState) -> tuple[bool, bool, bool, bool]:
     """Whether `offer`, `describe`, `answer` and `alternative` would each repeat the last turn, or add nothing to it."""
-    said, wanted = system.said, system.wanted.slots
+    said, wanted = system.said, system.wanted.slots & ~ontology.details
     is_same_search = system.looked_up and said.name == NONE and said.shown == wanted
     if is_same_search and not has(said.types, coded.DENY):
         return True, True, True, True
@@ -88,11 +89,16 @@ def lookups_repeating(ontology: Ontology, system: SystemState) -> tuple[bool, bo
     names_it = system.offer_fits and has(said.stated, coded.NAME) and said.name == system.offered
     is_stale = names_it and system.looked_up
     booking, asked = ontology.booking, system.pending & ~ontology.booking
+    if ontology.details:  # an offer states the booking only once all of them are known
+        booking = 0 if ontology.details & ~system.wanted.slots else booking
     restated = wanted if ontology.traits.answers_carry_constraints else 0
     offers = names_it and said.shown == wanted | booking and not system.booked
     offers |= is_stale and not (wanted & ~system.given or booking)
     describes = names_it and system.described_last and not asked & ~said.shown
     describes |= is_stale and is_described(system) and not (asked or booking)
+    if ontology.details and booking:
+        is_said = (said.shown & booking) != 0 and stage_reached(ontology, system, system.wanted) >= 0
+        offers, describes = names_it and is_said and not wanted & system.informed & ~said.shown, describes and is_said
     answers = (names_it and said.shown == asked | restated) or (is_stale and not asked)
     return offers, describes, answers, is_same_search
 

@@ -10,6 +10,7 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
 from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.domains.coded.booking import clear_reservation, note_reservation
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, Ontology
 from dialogue_gym.system.evidence import gather
@@ -107,6 +108,7 @@ def _forget(ontology: Ontology, system: SystemState, slots: Array[SlotState]) ->
     system.objections = system.alternative = system.lost_turns = system.objected = 0
     system.asked_once = system.asked_twice = system.checked_once = system.checked_twice = 0
     system.described = NO_ENTITY
+    clear_reservation(system.reservation)
     system.offer_fits = system.looked_up = system.booked = system.declined = system.must_move_on = False
     for slot in range(len(slots)):
         state = slots[slot]
@@ -160,6 +162,9 @@ def _note_own_act(ontology: Ontology, system: SystemState, slots: Array[SlotStat
         slot = lowest(rest)
         rest ^= bit(slot)
         system.grounded |= bit_if(said.value[slot] == slots[slot].belief.value[0], slot)
+    if ontology.details:
+        note_reservation(ontology, act, said, said.name >= 0 and said.name != system.offered, system.reservation)
+        system.booked &= system.reservation.stage == FINAL
     if has(said.stated, NAME):
         _note_offer(ontology, system, slots)
 
@@ -168,7 +173,8 @@ def _note_own_act(ontology: Ontology, system: SystemState, slots: Array[SlotStat
 def _note_offer(ontology: Ontology, system: SystemState, slots: Array[SlotState]) -> None:
     said = system.said
     entity = said.value[NAME]
-    system.looked_up = system.looked_up or not system.wanted.slots & ~said.shown
+    needless = ontology.details | (system.given if ontology.details and entity == system.offered else 0)
+    system.looked_up = system.looked_up or not system.wanted.slots & ~said.shown & ~needless
     system.lost_turns = system.objected = 0
     if entity == NONE:
         system.asked_once = system.asked_twice = system.checked_once = system.checked_twice = 0
@@ -182,7 +188,8 @@ def _note_offer(ontology: Ontology, system: SystemState, slots: Array[SlotState]
         system.given = 0
     if said.shown & ontology.booking:
         booking = lowest(ontology.booking)
-        system.booked_as_agreed = has(system.requested, booking)
+        was_agreed = ontology.details != 0 and not system.reservation.is_new and system.booked_as_agreed
+        system.booked_as_agreed = has(system.requested, booking) or was_agreed
         system.booked, slots[booking].requested = said.value[booking] == FINAL, 0
         system.requested &= ~ontology.booking
     system.given |= said.shown

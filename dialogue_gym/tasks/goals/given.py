@@ -46,11 +46,12 @@ def encode_goal(codec: Codec, goal: Goal, given: GivenGoal) -> None:
     domain = codec.domain
     values = {number: UNKNOWN for number, slot in enumerate(domain.slots) if slot.required}
     for name, text in goal.constraints.items():
-        if (slot := codec.slot_number(name)) != NO_SLOT and domain.slots[slot].constraint:
+        if (slot := codec.wish_slot(name)) != NO_SLOT and domain.slots[slot].constraint:
             values.pop(slot, None)
             values[slot] = codec.value_number(slot, text)
     requests = [slot for slot in map(codec.slot_number, goal.requests) if slot > NAME]  # any offer gives the name
-    requests += [] if domain.booking_slot is None else [domain.booking_slot]
+    books = not domain.traits.has_details or any(domain.slots[slot].name in domain.booking.details for slot in values)
+    requests += [domain.booking_slot] if books and domain.booking_slot is not None else []
     order = list(dict.fromkeys([*values, *requests]))
     given["given"], given["requests"], given["length"], given["value"] = True, mask_of(requests), len(order), DONTCARE
     given["order"][: len(order)] = order
@@ -131,7 +132,7 @@ def _encode_playable(codec: Codec, goal: Any, given: GivenGoal) -> None:
     ]:
         raise InputError(f"slots and values are text, and {strange[0]!r} is not")
     for name in goal.constraints:
-        if not domain.slots[codec.slot_number(name)].constraint:
+        if not domain.slots[codec.wish_slot(name)].constraint:
             raise unknown("constraint slot", name, (slot.name for slot in domain.slots if slot.constraint))
     for name in goal.requests:
         number = codec.slot_number(name)
@@ -142,6 +143,9 @@ def _encode_playable(codec: Codec, goal: Any, given: GivenGoal) -> None:
         return _encode_calendar(goal, given)
     if goal.calendar is not None:
         raise InputError(f"it has a calendar, and the domain {domain.name!r} has none")
+    lacking = [name for name in domain.booking.details if given["value"][codec.slot_number(name)] < 0]
+    if 0 < len(lacking) < len(domain.booking.details):
+        raise InputError(f"a goal that books needs a value for every detail, and {lacking[0]} has none")
     for slot, value in zip(domain.slots, given["value"].tolist(), strict=False):
         if slot.required and value < 0:
             raise InputError(f"{slot.name} is a required slot, so it needs a value, such as {slot.values[0]!r}")

@@ -16,7 +16,7 @@ def chance_to_drop(domain: Domain) -> float:
     if domain.traits.has_calendar or not len(domain.cells):
         return 0.0
     cells, names = domain.cells[goal_entities(domain)], domain.slot_names
-    applies = np.tile([slot.constraint for slot in domain.slots], (len(cells), 1))
+    applies = np.tile([slot in domain.search_slots for slot in domain.slots], (len(cells), 1))
     for number, slot in enumerate(domain.slots):
         if slot.only_with:
             parent = names.index(slot.only_with[0])

@@ -9,7 +9,7 @@ from dialogue_gym.acts.coded import CONFIRM, DENY, INFORM, NAME, NO_SLOT, REQUES
 from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain
 
 _REMEMBERED_ACTS = 2**15
 
@@ -68,7 +68,10 @@ class GoalInference:
             system, user = self.content(turn.system.items), self.content(turn.user.items if turn.user else ())
             if system.types != {"repeat"}:  # else the last question stands
                 question = system
-            voiced = {slot: value for slot, value in _voiced(question, user).items() if slot in self._constraints}
+            voiced = _voiced(question, user)
+            if self.domain.goals.named and NAME_SLOT in voiced:
+                voiced[NAMED_SLOT] = voiced[NAME_SLOT]
+            voiced = {slot: value for slot, value in voiced.items() if slot in self._constraints}
             changes += [
                 Change(number, slot, latest[slot], new) for slot, new in voiced.items() if latest.get(slot, new) != new
             ]

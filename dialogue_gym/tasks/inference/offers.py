@@ -9,6 +9,7 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.coded.database import FINAL, OPTION
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.tasks.hearing import MOST_VOLUNTEERED
+from dialogue_gym.tasks.inference.booking import Reservation
 from dialogue_gym.tasks.inference.goals import Content, GoalInference, InferredGoal
 from dialogue_gym.tasks.inference.truth import Claims, Truth
 
@@ -28,11 +29,18 @@ class Offers:
     declined: bool = False
     booked: bool = False
     booked_as_agreed: bool = False
+    reservation: Reservation | None = None  # where bookings have details
+
+    @property
+    def is_deceived(self) -> bool:
+        """Whether a falsehood stands that a change of goal would make final."""
+        return self.denial is not None or bool(self.reservation and self.reservation.false)
 
 
 def follow_offers(inference: GoalInference, truth: Truth, transcript: Transcript, goal: InferredGoal) -> Offers:
     """Go through the turns in order."""
     domain, offers = inference.domain, Offers()
+    offers.reservation = Reservation(inference, transcript) if domain.traits.has_details else None
     unspoken = {slot.name for slot in domain.slots if slot.requestable}
     changing = {change.turn for change in goal.changes}
     question = user = inference.content(())
@@ -54,7 +62,7 @@ def follow_offers(inference: GoalInference, truth: Truth, transcript: Transcript
         offers.false[str(subject)] |= false_answer
         user = inference.content(turn.user.items if turn.user else ())
         _react(offers, truth, question, user, number in changing)
-        offers.misled |= offers.denial is not None and number in changing
+        offers.misled |= offers.is_deceived and number in changing
         unspoken -= {*user.asked, *goal.held[number]}
     if truth.calendar and offers.name:  # a user may move on to another date without a word
         offers.misled |= not all(truth.disproves(offers.name, denial) for denial in offers.withheld)
@@ -78,7 +86,8 @@ def _hear_aside(offers: Offers, truth: Truth, part: Content) -> None:
 
 def _answer(offers: Offers, truth: Truth, name: str, user: Content, system: Content) -> set[str]:
     """Take in a yes or no to the user's own `confirm`, and return the slots of which it says what is false."""
-    asked = {slot: truth.holds(name, slot, value) for slot, value in user.checked.items() if value != DONTCARE_TEXT}
+    checked = {slot: value for slot, value in user.checked.items() if slot not in truth.details}
+    asked = {slot: truth.holds(name, slot, value) for slot, value in checked.items() if value != DONTCARE_TEXT}
     untrue = {slot for slot, holding in asked.items() if holding is False}
     if "negate" in system.types and all(asked.values()):
         return set(asked)
@@ -100,7 +109,12 @@ def _hear_offer(offers: Offers, domain: Domain, name: str, system: Content) -> N
     is_new, booking = name != offers.name, domain.slots[-1]
     if is_new:
         offers.name, offers.accepted, offers.declined, offers.booked = name, False, False, False
-    if domain.traits.books and booking.name in system.stated:
+    if reservation := offers.reservation:
+        reservation.hear(name, is_new, system, offers.accepted)
+        offers.booked, offers.booked_as_agreed = reservation.is_made, reservation.as_agreed
+        offers.accepted &= reservation.is_made or booking.name not in system.stated
+        offers.misled |= reservation.misled
+    elif domain.traits.books and booking.name in system.stated:
         offers.booked = not is_new and system.stated[booking.name] == booking.values[FINAL]
         offers.booked_as_agreed = offers.accepted
     if domain.traits.books and (booking.name, booking.values[FINAL], False) in system.claims:
@@ -116,7 +130,8 @@ def _hear_facts(offers: Offers, domain: Domain, truth: Truth, name: str, system:
     }
     booking = domain.slots[-1].name if domain.traits.books else None
     false = set()
-    for slot, value, is_so in system.claims:
+    of_booking = domain.slot_names[-len(domain.booking.details) - 2 :] if domain.traits.has_details else ()
+    for slot, value, is_so in (claim for claim in system.claims if claim[0] not in of_booking):
         holding = None if value == DONTCARE_TEXT else truth.holds(name, slot, value)
         if slot == booking and not is_so:  # taking an option back puts a false one right
             offers.false[name] -= set() if holding else {slot}

@@ -26,12 +26,14 @@ class ActScorer:
         self.scoring, self._counter = scoring, ConductCounter(domain)
         self.domain, self.inference = domain, GoalInference(domain)
         self._truth = Truth(domain)
-        self._facts = {name for number, name in enumerate(domain.slot_names) if number != domain.booking_slot}
+        of_booking = domain.booking_slot, domain.reference_slot
+        self._facts = {name for number, name in enumerate(domain.slot_names) if number not in of_booking}
+        self._facts -= {*domain.booking.details}
 
     def score(self, transcript: Transcript, goal: InferredGoal | None = None) -> Outcome:
         """The outcome, with its `success`, `score`, `classic_score`, `lapses`, `turns` and `reason`.
 
-        Reads only the acts and the system's calendar. `goal` saves inferring it again.
+        Reads only the acts, and the system's calendar or bookings. `goal` saves inferring it again.
         """
         turns, last = len(transcript.turns) - 1, transcript.turns[-1]
         goodbye = "bye" in last.system.types or (last.user is not None and "bye" in last.user.types)
@@ -56,23 +58,29 @@ class ActScorer:
         traits, name = self.domain.traits, offers.name
         if name is None:
             return state.NO_OFFER
-        if traits.books and not offers.booked:
+        details = {slot: value for slot, value in goal.last.constraints.items() if slot in self.domain.booking.details}
+        books = bool(details) if traits.has_details else traits.books
+        if books and not offers.booked:
             return state.NOT_BOOKED
         right_entity = all(self._meets(offers, name, *wanted) for wanted in goal.last.constraints.items())
         if not right_entity or self._truth.lacks(name) or (calendar and name not in calendar.free):
             return state.WRONG_ENTITY
-        if offers.declined or (traits.books and not (offers.booked_as_agreed and offers.accepted)):
+        if offers.reservation and not details.items() <= offers.reservation.terms.items():
+            return state.WRONG_DETAILS
+        if offers.declined or (offers.booked and not (books and offers.booked_as_agreed and offers.accepted)):
             return state.NOT_AGREED
         requests, answered = self._facts.intersection(goal.last.requests), offers.answers[name].keys()
         # A user who asked for nothing, where every goal has a request, was cut off or gave up.
-        expects_request = self.domain.goals.requests[0] > 0 and not traits.has_calendar
+        expects_request = self.domain.goals.requests[0] > 0 and not (traits.has_calendar or details)
         unasked = expects_request and not requests and not (answered & self._facts) - goal.held[-1].keys()
         if unasked or requests - answered:
             return state.UNANSWERED
         if requests & offers.misanswered[name]:
             return state.WRONG_ANSWER
-        lied = offers.denial is not None or offers.misled or any(offers.false.values())
-        return state.FALSEHOOD if lied else state.NO_REASON
+        if offers.is_deceived or offers.misled or any(offers.false.values()):
+            return state.FALSEHOOD
+        lacks_reference = books and offers.reservation and not offers.reservation.has_reference
+        return state.NO_REFERENCE if lacks_reference else state.NO_REASON
 
     def _meets(self, offers: Offers, name: str, slot: str, value: str) -> bool:
         """A date, and whatever the database cannot tell, is judged by what the system said of it."""

@@ -17,6 +17,7 @@ class Truth:
 
     def __init__(self, domain: Domain) -> None:
         self.calendar: Calendar | None = None
+        self.details = domain.booking.details  # every entity has all their values
         self._domain, self._slots = domain, {name: number for number, name in enumerate(domain.slot_names)}
         self._entities = {name: row for row, name in enumerate(domain.slots[0].values[: len(domain.cells)])}
         self._scales = {slot.name: scale for slot in domain.slots if (scale := scale_of(slot))}
@@ -31,6 +32,8 @@ class Truth:
             return value == name
         if number == domain.booking_slot:
             return not self.calendar or name in self.calendar.free
+        if slot in self.details:
+            return True
         if self.calendar and domain.traits.has_calendar:
             return value == domain.slots[number].values[_date_cells(self.calendar, name)[number]]
         if (entity := self._entities.get(name)) is None:

@@ -42,6 +42,7 @@ class TextReader:
         self._codec = Codec(domain, strict=False)
         self._system_acts, self._prompts = allocate(SystemAct, 1), allocate(Prompt, 1)
         self._word_lists = allocate(CodedUtterance, 1, MAX_HYPOTHESES)
+        self.best_text = ""  # of those that were read last
         self._idioms, self._asks_openly = Idioms(domain), False
         self._comparisons = Comparisons(self._lexicon.terms)
 
@@ -82,6 +83,7 @@ class TextReader:
             hypotheses[rank]["score"] = score / total
         if not scored:
             return []
+        self.best_text = scored[0][0]
         nbest = self._codec.decode_nbest(self._decoder.decode(self._prompts, self._word_lists, n_best)[0])
         nbest = [(_restored(act, stand_ins, unknown_names), p * min(total, 1.0)) for act, p in nbest]
         if nbest and (act := self._idioms.meaning(scored[0][0], nbest[0][0], asked, self._asks_openly)):
