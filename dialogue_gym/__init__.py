@@ -30,8 +30,9 @@ if TYPE_CHECKING:
     from dialogue_gym.domains.domain import Patience as Patience
     from dialogue_gym.domains.drafting import draft_domain as draft_domain
     from dialogue_gym.domains.loading import load_domain as load_domain
+    from dialogue_gym.domains.loading import save_domain as save_domain
     from dialogue_gym.domains.sentences import sentence as sentence
-    from dialogue_gym.domains.storing import save_domain as save_domain
+    from dialogue_gym.domains.sets.model import DomainSet as DomainSet
     from dialogue_gym.envs.simulated_user import SimulatedUser as SimulatedUser
     from dialogue_gym.errors import InputError as InputError
     from dialogue_gym.estimation.kinds import fit as fit
@@ -67,9 +68,9 @@ _PUBLIC = {
     "datasets.simulation": ["simulate"],
     "domains.domain": ["Domain", "Patience"],
     "domains.drafting": ["draft_domain"],
-    "domains.loading": ["load_domain"],
+    "domains.loading": ["load_domain", "save_domain"],
     "domains.sentences": ["sentence"],
-    "domains.storing": ["save_domain"],
+    "domains.sets.model": ["DomainSet"],
     "envs.simulated_user": ["SimulatedUser"],
     "errors": ["InputError"],
     "evaluation.benchmark.running": ["benchmark"],

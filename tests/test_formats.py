@@ -13,6 +13,7 @@ import dialogue_gym as dg
 from dialogue_gym import fitted
 from dialogue_gym.corpus import records
 from dialogue_gym.domains import spec
+from dialogue_gym.domains.sets import storing as sets
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.configuration.sources import _parameters
 from dialogue_gym.evaluation.benchmark import scorecard
@@ -25,6 +26,7 @@ from dialogue_gym.policies.statistical.model import Manager
 FORMATS = Path(__file__).with_name("formats")
 NEWEST = dict.fromkeys(fitted.KINDS, fitted.FORMAT_VERSION) | {
     "domain": spec.FORMAT_VERSION,
+    "domains": sets.FORMAT_VERSION,
     "corpus": records.VERSION,
     "run": run.FORMAT_VERSION,
     "benchmark": plan.FORMAT_VERSION,
@@ -83,6 +85,12 @@ def test_a_benchmarks_cell(path):
         assert (cell.notes.scoring, lapses, charges.any()) == ("turns", None, False)
     else:
         assert cell.notes.scoring == "caller" and charges.mean() > 3 * sum(lapses.values()) > 0
+
+
+@each("domains-*.json")
+def test_a_set_of_domains(path):
+    assert_holds(sets.set_to_data(dg.load_domain(path)), read(path))
+    assert_holds(sets.set_to_data(dg.load_domain(path.with_suffix(".yaml"))), read(path))
 
 
 @each("domain-*.json")

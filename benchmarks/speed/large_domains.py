@@ -16,8 +16,7 @@ from benchmarks.speed.interfaces import vector
 from benchmarks.speed.timing import over_cartpole
 from dialogue_gym.domains.domain import Domain, Slot
 from dialogue_gym.domains.drafting import draft_domain
-from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.storing import save_domain
+from dialogue_gym.domains.loading import load_domain, save_domain
 from dialogue_gym.envs.configuration.registration import GENERAL_ID
 
 SIZES = [(1000, 100, 6), (1000, 1000, 6), (10_000, 100, 6), (10_000, 1000, 6), (100_000, 10_000, 6), (1000, 100, 60)]

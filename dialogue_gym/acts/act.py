@@ -20,6 +20,7 @@ MAX_TEXT_LENGTH = 100_000
 
 _DOUBLE_QUOTED = r'''"(?:[^"\\]|\\.)*+"'''
 _PLAIN = re.compile(r"\w+")
+_PRINTED_SLOT = re.compile(r"\w++(?:-\w++)?")  # without quotes
 _BARE_SLOT = re.compile(r"\w++(?:[-./' ]++\w++)*+")  # `price range`, `hotel-area`
 _BOUND = re.compile(r"([<>]=?)([^\s\d=<>]{0,4}\d.*)", re.S)
 _BARE_AMOUNT = re.compile(r"[\w.:-]+")
@@ -211,10 +212,10 @@ def _unquote(word: str | None) -> str | None:
     return word[1:-1] if word[0] == "'" else word.strip()
 
 
-def _quote(word: str | None) -> str:
+def _quote(word: str | None, bare: re.Pattern[str] = _PLAIN) -> str:
     if word is None:
         return ""
-    return word if _PLAIN.fullmatch(word) else json.dumps(word, ensure_ascii=False)
+    return word if bare.fullmatch(word) else json.dumps(word, ensure_ascii=False)
 
 
 def _print_group(kind: str, items: list[Item]) -> str:
@@ -222,9 +223,9 @@ def _print_group(kind: str, items: list[Item]) -> str:
     rejects = kind == "deny"
     for item in sorted(items, key=lambda item: item.equal) if rejects else items:
         if item.value is None:
-            arguments.append(_quote(item.slot))
+            arguments.append(_quote(item.slot, _PRINTED_SLOT))
         else:
-            arguments.append(_quote(item.slot) + _print_value(item.value, item.equal or rejects))
+            arguments.append(_quote(item.slot, _PRINTED_SLOT) + _print_value(item.value, item.equal or rejects))
             rejects = False
     return f"{kind}({','.join(arguments)})"
 

@@ -40,11 +40,16 @@ class Goal:
 
     `constraints` maps slots to values, and `requests` has the slots that the user wants to know, both in the order in
     which it has them in mind. In a schedule task, `calendar` says when the user is free.
+
+    With several domains, slots are written as `hotel-area`. `domains` lists those of the goal in order, and `links`
+    gives, for each slot whose value was carried over, the slot that it came from.
     """
 
     constraints: dict[str, str] = field(default_factory=dict)
     requests: tuple[str, ...] = ()
     calendar: Calendar | None = None
+    domains: tuple[str, ...] = ()
+    links: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ class Outcome:
     """The verdict on a finished dialogue. `reason` says why it failed, and `lapses` counts those of each kind.
 
     `scoring` says which kind of score it is. A corpus stores neither that nor `lapses`, which `ActScorer` can count.
+    With several domains, `by_domain` says whether each of the goal's succeeded.
     """
 
     success: bool
@@ -80,6 +86,7 @@ class Outcome:
     reason: str | None = None
     lapses: dict[str, int] | None = field(default=None, compare=False)
     scoring: str | None = field(default=None, compare=False)
+    by_domain: dict[str, bool] | None = None
 
     @property
     def classic_score(self) -> float | None:
@@ -121,6 +128,10 @@ def transcript_lines(transcript: Transcript, gloss: Callable[[Act], str] | None 
     if first and first.calendar and transcript.system_calendar:
         yield from _calendar_lines(first.calendar, transcript.system_calendar)
     if first:
+        if first.domains:
+            yield "G_D> " + printable(", ".join(first.domains))
+        if first.links:
+            yield "G_L> " + printable(", ".join(f"{slot} as {source}" for slot, source in first.links.items()))
         if first.requests:
             yield "G_R> " + printable(", ".join(first.requests))
         yield "G_C> " + _constraints(first.constraints)
@@ -144,6 +155,8 @@ def transcript_lines(transcript: Transcript, gloss: Callable[[Act], str] | None 
         if first and final and final.constraints != first.constraints:
             yield f"G_C> {_constraints(final.constraints)} (final)"
         verdict = "success" if outcome.success else "failure" + (f" ({outcome.reason})" if outcome.reason else "")
+        if failed := [name for name, success in (outcome.by_domain or {}).items() if not success]:
+            verdict += printable(f" in {', '.join(failed)}")
         yield f"End> {verdict}" + ("" if outcome.score is None else f", score {score_in_words(outcome)}")
 
 

@@ -55,20 +55,30 @@ def init(
 
 @app.command()
 def check(
-    path: Annotated[str, typer.Argument(help="A domain file, PyDial's X-rules.json, or a built-in name.")],
+    path: Annotated[
+        str, typer.Argument(help="A domain file, PyDial's X-rules.json, MultiWOZ's folder, or a built-in name.")
+    ],
     as_json: Json = False,
 ) -> None:
     """Validate a domain and summarise it."""
     from dialogue_gym.domains.loading import load_domain
+    from dialogue_gym.domains.sets.model import DomainSet
     from dialogue_gym.domains.summary import summarise
 
     notes: list[str] = []
-    summary = summarise(load_domain(path, notes))
+    found = load_domain(path, notes)
+    if isinstance(found, DomainSet):
+        each = {name: summarise(domain) for name, domain in found.domains.items()}
+        summary = {"name": found.name, "domains": each, "links": [list(link.same) for link in found.links]}
+    else:
+        summary = summarise(found)
+        each = {found.name: summary}
     if as_json:
         print(json.dumps(summary | {"notes": notes}))
     else:
-        _show(summary)
-        _show_notes(notes)
+        for one in each.values():
+            _show(one)
+        _show_notes([f"Linked: {', '.join(same)}" for same in summary.get("links", ())] + notes)
 
 
 def _show_notes(notes: Sequence[str]) -> None:

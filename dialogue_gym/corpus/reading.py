@@ -15,7 +15,7 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import records
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
 from dialogue_gym.domains.storing import domain_from_data
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import PARTIAL, note_input, user_path, writing
@@ -67,10 +67,10 @@ class Corpus:
         beside = self.path.parent / user_path(stated)
         try:
             if stated.lower() in BUILT_IN_DOMAINS:
-                return load_domain(stated)
+                return load_one_domain(stated)
             if not (beside.suffix or beside.exists()):
                 raise unknown("domain", stated, BUILT_IN_DOMAINS)
-            return load_domain(beside)
+            return load_one_domain(beside)
         except InputError as error:
             raise InputError(f"the header of {self.path}: {error}") from None
 

@@ -69,7 +69,7 @@ def check_goals_possible(domain: Domain, source: str, listed: Container[str] = (
     for slot, used in zip(domain.slots, filled.any(axis=0), strict=True):
         if slot in domain.search_slots and not used and not (any_filled and slot.name in listed):
             raise InputError(f"{source}: slots.{slot.name}: no entity has a value; fill its column, or remove the slot")
-    if not domain.search_slots:
+    if not domain.search_slots and domain.goals.named < 1:
         raise InputError(f"{source}: slots: the user has nothing to want; add 'constraint: true' to a slot")
     if domain.traits.objectives_first and not any(slot.requestable for slot in domain.slots):
         raise InputError(f"{source}: slots: a query needs something to ask for; add 'requestable: true' to a slot")

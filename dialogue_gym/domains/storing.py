@@ -1,7 +1,5 @@
 """A domain as self-contained plain data, for corpora and saved runs. The round trip is exact."""
 
-import json
-import os
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -12,7 +10,6 @@ from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_ENTITIES, BookingSettings, Domain, GoalSettings, Slot
 from dialogue_gym.domains.spec import DomainSettings, RefusalChance, Section, SlotSettings, SlotWords
 from dialogue_gym.errors import InputError
-from dialogue_gym.files import write_text
 from dialogue_gym.reading.validation import validate
 
 STORED_FORMAT = "dialogue-gym domain"
@@ -125,10 +122,3 @@ def domain_from_data(data: object, source: str) -> Domain:
 def _slot(stored: _StoredSlot) -> Slot:
     only_with = next(iter(stored.only_with.items())) if stored.only_with else None
     return Slot(**stored.model_dump(exclude={"cells", "only_with", "called", "synonyms"}), only_with=only_with)
-
-
-def save_domain(domain: Domain, path: str | os.PathLike[str], overwrite: bool = False) -> None:
-    """Write one JSON file, which `load_domain` reads back exactly."""
-    if not os.fspath(path).lower().endswith(".json"):
-        raise InputError(f"{path}: a saved domain is JSON, so its name must end in .json")
-    write_text(path, json.dumps(domain_to_data(domain), separators=(",", ":")) + "\n", overwrite)

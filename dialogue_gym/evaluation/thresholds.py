@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import VERSIONS
 from dialogue_gym.envs.dialogues import Dialogues
@@ -118,7 +118,7 @@ def _neighbours(name: str, value: Any) -> list[Any]:
 
 def stand_ins() -> list[Domain]:
     """Domains unlike each other, for the thresholds that other people's search domains get: from few slots to many."""
-    town = replace(load_domain(BUILT_IN_DOMAINS[0]), templates={}, wordings={}, synonyms={})
+    town = replace(load_one_domain(BUILT_IN_DOMAINS[0]), templates={}, wordings={}, synonyms={})
     plain = [replace(slot, required=False, only_with=None, weight=1.0) for slot in town.slots]
     filled = [number for number, slot in enumerate(plain) if slot.constraint and town.cells[:, number].min() >= 0]
     few = [replace(slot, constraint=number in filled[-3:]) for number, slot in enumerate(plain)]
@@ -135,7 +135,7 @@ def stand_ins() -> list[Domain]:
 def main(chosen: Sequence[str] = ()) -> None:
     """Search from the shipped thresholds, and store each set as it is found."""
     for name in (*BUILT_IN_DOMAINS, OTHER_SEARCH):
-        domains = stand_ins() if name == OTHER_SEARCH else [load_domain(name)]
+        domains = stand_ins() if name == OTHER_SEARCH else [load_one_domain(name)]
         for conditions, by_rate in CONDITIONS.items():
             key = thresholds_key(name, conditions)
             for rate, options in by_rate.items():

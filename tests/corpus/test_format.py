@@ -15,8 +15,8 @@ from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Calendar, Goal, Outcome, Transcript, Turn
 from dialogue_gym.corpus import Corpus, append_dialogue, records, write_corpus
 from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Patience
-from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.storing import domain_to_data, save_domain
+from dialogue_gym.domains.loading import load_domain, save_domain
+from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.errors import InputError
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "corpus-v1.jsonl"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from dialogue_gym.domains.domain import Domain, GoalSettings, Slot
-from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.storing import domain_from_data, domain_to_data, save_domain
+from dialogue_gym.domains.loading import load_domain, save_domain
+from dialogue_gym.domains.storing import domain_from_data, domain_to_data
 from dialogue_gym.errors import InputError
 
 ROOT = Path(__file__).parents[2]

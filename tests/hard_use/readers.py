@@ -19,9 +19,9 @@ from dialogue_gym.corpus import Corpus, write_corpus
 from dialogue_gym.corpus.records import dialogue_line
 from dialogue_gym.domains.domain import Domain, GoalSettings, Patience, Slot
 from dialogue_gym.domains.drafting import draft_domain
-from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.loading import load_domain, save_domain
 from dialogue_gym.domains.sentences import sentence
-from dialogue_gym.domains.storing import domain_to_data, save_domain
+from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.domains.summary import summarise
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.planning.plan import make_plan

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from dialogue_gym.channel.model import ErrorModel
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_NAMES, load_domain
+from dialogue_gym.domains.sets.model import DomainSet, one_domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Fitted, parse_fitted, read_fitted
@@ -33,7 +34,7 @@ class File(str):
     """A path that keeps what was read from it. It prints and compares as the path does."""
 
     @cached_property
-    def domain(self) -> Domain:
+    def domain(self) -> Domain | DomainSet:
         """The domain in a domain file, or the one that a corpus carries."""
         if Path(self).suffix.lower() == ".jsonl":
             from dialogue_gym.corpus.reading import Corpus
@@ -62,8 +63,13 @@ def as_file(value: Any, names: Container[str]) -> Any:
 
 
 def domain_of(source: Any) -> Domain:
+    """As `domains_of`, for those who cannot take several."""
+    return one_domain(domains_of(source))
+
+
+def domains_of(source: Any) -> Domain | DomainSet:
     """The `domain` option takes what `load_domain` does, or a corpus file for the domain that it carries."""
-    source = as_file(source, BUILT_IN_DOMAINS)
+    source = as_file(source, BUILT_IN_NAMES)
     return source.domain if isinstance(source, File) else load_domain(source)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from dialogue_gym.compiled.records import Ints, allocate
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.policies.handcrafted.rules import Thresholds, choose_actions
 from dialogue_gym.policies.policy import Policy
@@ -61,7 +61,7 @@ def thresholds_key(searched_domain: str, conditions: str) -> str:
 def _searched_domain(domain: Domain) -> str:
     """The built-in domain whose thresholds serve. Those of a search serve only the same slots."""
     for name in BUILT_IN_DOMAINS:
-        built_in = load_domain(name)
+        built_in = load_one_domain(name)
         if built_in.traits == domain.traits and (any(domain.traits) or built_in.slots == domain.slots):
             return name
     return OTHER_SEARCH

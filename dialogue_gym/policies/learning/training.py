@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.loading import load_one_domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra
@@ -158,7 +158,7 @@ def resume(
         raise InputError(f"{folder} was trained under {', '.join(record.wrappers)}; give that environment as `env`")
     options = Options.of(**run.options(own, resuming=True))
     run.refuse_other_names(options)
-    domains = [options, *(replace(options, domain=load_domain(run.folder / name)) for name in record.other_domains)]
+    domains = [options, *(replace(options, domain=load_one_domain(run.folder / name)) for name in record.other_domains)]
     plan = _Plan(record.settings, domains, teacher=record.warm_start, folder=run.folder)
     return _carry_out(plan, lambda: claim(run.folder, record, {}), progress)
 

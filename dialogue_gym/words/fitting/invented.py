@@ -11,7 +11,7 @@ from dialogue_gym.compiled.records import Array, allocate
 from dialogue_gym.corpus.ontology import no_rows
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
 from dialogue_gym.words.coded import UNKNOWN_WORD, CodedUtterance, store_words
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
@@ -46,7 +46,7 @@ def teaching_domains() -> list[Domain]:
     values |= {"stackable": ("yes", "no")}
     slots = [Slot(NAME_SLOT), *(Slot(name, listed, True, True) for name, listed in values.items())]
     slots += [Slot(name, requestable=True) for name in ("phone", "address", "barcode")]
-    return [Domain("furniture", "search", tuple(slots), no_rows(slots)), *map(load_domain, BUILT_IN_DOMAINS)]
+    return [Domain("furniture", "search", tuple(slots), no_rows(slots)), *map(load_one_domain, BUILT_IN_DOMAINS)]
 
 
 def invent(lexicon: Lexicon, count: int, rng: np.random.Generator) -> Samples:

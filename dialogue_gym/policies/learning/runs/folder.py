@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, SerializeAsAny, field_validator, model_validator
 
-from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.loading import load_one_domain
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import FIRST_ID, preset
@@ -182,7 +182,7 @@ class Run:
                 raise InputError(f"{self._trained_with(name)}, which a run does not hold; give it as the {name} again")
             elif name in ("user", "error_model"):  # a policy needs neither, and the score depends on no reward
                 options[name] = absent(f"{self._trained_with(name)}; give that or another one as the {name}")
-        return options | {"domain": load_domain(self.folder / DOMAIN)}
+        return options | {"domain": load_one_domain(self.folder / DOMAIN)}
 
     def refuse_other_names(self, options: Options) -> None:
         """What was learnt fits only the features and actions that it was learnt with."""

@@ -1,0 +1,1 @@
+"""Several domains that one dialogue can move between."""

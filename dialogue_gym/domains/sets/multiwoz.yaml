@@ -1,0 +1,101 @@
+# How MultiWOZ's folder of databases is read. Slots keep the names of its columns. The shares of goals that book, name a
+# venue or carry a value over are set by hand, to come near those of its validation and test dialogues.
+version: 1
+name: multiwoz
+domains:
+  restaurant:
+    task: book
+    entities: restaurant_db.json
+    slots:
+      food: {constraint: true, requestable: true}
+      area: {constraint: true, requestable: true}
+      pricerange: {constraint: true, requestable: true, called: price range}
+      address: {requestable: true}
+      phone: {requestable: true}
+      postcode: {requestable: true}
+    booking:
+      details:
+        day: [monday, tuesday, wednesday, thursday, friday, saturday, sunday]
+        people: {values: [1, 2, 3, 4, 5, 6, 7, 8], fixed: true}
+        time: [
+          "10:00", "10:15", "10:30", "10:45", "11:00", "11:15", "11:30", "11:45", "12:00", "12:15",
+          "12:30", "12:45", "13:00", "13:15", "13:30", "13:45", "14:00", "14:15", "14:30", "14:45",
+          "15:00", "15:15", "15:30", "15:45", "16:00", "16:15", "16:30", "16:45", "17:00", "17:15",
+          "17:30", "17:45", "18:00", "18:15", "18:30", "18:45", "19:00", "19:15", "19:30", "19:45",
+          "20:00", "20:15", "20:30", "20:45"]
+      refused: 0.15
+      reference: row
+    goals: {constraints: [2, 3], books: 0.62, changes: 0}
+  hotel:
+    task: book
+    entities: hotel_db.json
+    slots:
+      type: {constraint: true, requestable: true}
+      area: {constraint: true, requestable: true}
+      pricerange: {constraint: true, requestable: true, called: price range}
+      stars: {constraint: true, requestable: true}
+      parking: {constraint: true, requestable: true}
+      internet: {constraint: true, requestable: true}
+      address: {requestable: true}
+      phone: {requestable: true}
+      postcode: {requestable: true}
+    booking:
+      details:
+        day: [monday, tuesday, wednesday, thursday, friday, saturday, sunday]
+        people: {values: [1, 2, 3, 4, 5, 6, 7, 8], fixed: true}
+        stay: [1, 2, 3, 4, 5]
+      refused: 0.15
+      reference: row
+    goals: {constraints: [3, 4], books: 0.6, changes: 0}
+  attraction:
+    entities: attraction_db.json
+    slots:
+      type: {constraint: true, requestable: true}
+      area: {constraint: true, requestable: true}
+      entrance fee: {requestable: true}
+      address: {requestable: true}
+      phone: {requestable: true}
+      postcode: {requestable: true}
+    goals: {constraints: [1, 2], named: 0.2, changes: 0}
+  train:
+    task: book
+    entities: train_db.json
+    slots:
+      name: {column: trainID}
+      departure: {constraint: true, required: true}
+      destination: {constraint: true, required: true}
+      day: {constraint: true, required: true}
+      leaveAt: {constraint: true, requestable: true, bound: at_least, step: 15, called: departure time}
+      arriveBy: {constraint: true, requestable: true, bound: at_most, step: 15, follows: leaveAt, called: arrival time}
+      price: {requestable: true}
+      duration: {requestable: true}
+    booking:
+      details:
+        people: [1, 2, 3, 4, 5, 6, 7, 8]
+      reference: row
+    goals: {constraints: 1, no_match: 0, named: 0, books: 0.53, changes: 0}
+  hospital:
+    entities: hospital_db.json
+    slots:
+      name: {column: department}
+      department: {constraint: true}
+      address: {requestable: true}
+      phone: {requestable: true}
+      postcode: {requestable: true}
+    goals: {constraints: 1, no_match: 0, changes: 0}
+  police:
+    entities: police_db.json
+    slots:
+      address: {requestable: true}
+      phone: {requestable: true}
+      postcode: {requestable: true}
+    goals: {constraints: 0, named: 1, changes: 0}
+taxi:
+  between: [restaurant, hotel, attraction]
+links:
+  - {same: [restaurant-day, hotel-day, train-day], chance: 0.67}
+  - {same: [restaurant-people, hotel-people, train-people], chance: 0.93}
+  - {same: [restaurant-area, hotel-area, attraction-area], chance: 0.9}
+  - {same: [restaurant-pricerange, hotel-pricerange], chance: 0.9}
+goals:
+  weights: {hospital: 0.06, police: 0.06}
