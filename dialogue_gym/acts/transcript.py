@@ -70,6 +70,7 @@ class Turn:
     words: str | None = None
     word_nbest: WordNBest = field(default_factory=list)
     lapse: str | None = field(default=None, compare=False)
+    system_words: str | None = None  # the system act as it was spoken or typed
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,8 @@ def transcript_lines(transcript: Transcript, gloss: Callable[[Act], str] | None 
         yield f"Sys> {turn.system}"
         if gloss:
             yield f"Say> {gloss(turn.system)}"
+        elif turn.system_words is not None:
+            yield f"Say> {printable(turn.system_words)}"
         if turn.lapse:
             yield f"Bad> lapse: {turn.lapse}"
         if turn.user is not None:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from dialogue_gym.domains.domain import Domain
 
 app = typer.Typer(help="Import and describe corpora of dialogues.", no_args_is_help=True)
-importers = typer.Typer(help="Turn a public corpus into a corpus file.", no_args_is_help=True)
+importers = typer.Typer(help="Turn a public corpus or a table of turns into a corpus file.", no_args_is_help=True)
 app.add_typer(importers, name="import")
 app.command()(decode)
 
@@ -59,7 +60,7 @@ def dstc2(
     from dialogue_gym.corpus.dstc2.importer import SOURCE, read_dstc2
 
     _begin_import(path, out, overwrite, database)
-    _finish_import(*read_dstc2(path, split, database), split, SOURCE, out, overwrite, as_json)
+    _finish_import(*read_dstc2(path, split, database), f"dstc2-{split.lower()}", SOURCE, out, overwrite, as_json)
 
 
 @importers.command()
@@ -74,7 +75,26 @@ def dihana(
     from dialogue_gym.corpus.dihana.importer import SOURCE, read_dihana
 
     _begin_import(path, out, overwrite)
-    _finish_import(*read_dihana(path, split), split, SOURCE, out, overwrite, as_json)
+    _finish_import(*read_dihana(path, split), f"dihana-{split.lower()}", SOURCE, out, overwrite, as_json)
+
+
+@importers.command("csv")
+def table_of_turns(
+    path: Annotated[Path, typer.Argument(help="A CSV file or a workbook, with a row for each turn.")],
+    out: _Out,
+    domain: Annotated[str | None, typer.Option(help="A built-in name or a file. Default: what the acts name.")] = None,
+    table: Annotated[str | None, typer.Option(help="The sheet, in a workbook that has several.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1252. Default: found from the file.")] = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Import a table with the columns dialogue_id, speaker and act, and perhaps turn and text."""
+    from dialogue_gym.corpus import read_turns
+
+    _begin_import(path, out, overwrite)
+    notes: list[str] = []
+    found = read_turns(path, domain, table=table, encoding=encoding, notes=notes)
+    _finish_import(*found, path.stem, path.name, out, overwrite, as_json, notes)
 
 
 @app.command()
@@ -121,20 +141,21 @@ def _begin_import(path: Path, out: Path, overwrite: bool, database: Path | None 
 def _finish_import(
     domain: "Domain",
     transcripts: list["Transcript"],
-    split: str,
+    name: str,
     source: str,
     out: Path,
     overwrite: bool,
     as_json: bool,
+    notes: Sequence[str] = (),
 ) -> None:
     from dialogue_gym.corpus import write_corpus
     from dialogue_gym.corpus.stats import describe_corpus
+    from dialogue_gym.domains.tables.table import tidy
 
-    name = f"{domain.name}-{split.lower()}"
     write_corpus(out, domain, transcripts, name, overwrite, source)
-    _report({"name": name, "file": str(out), **describe_corpus(domain, transcripts)}, as_json)
+    _report({"name": name, "file": str(out), **describe_corpus(domain, transcripts), "notes": notes}, as_json)
     if not as_json:
-        print(f"Wrote {out}")
+        print(*map(tidy, notes), f"Wrote {out}", sep="\n")
 
 
 def _report(figures: dict[str, Any], as_json: bool) -> None:

@@ -13,6 +13,7 @@ from typing import IO
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import note_input
 from dialogue_gym.reading.archives import DAMAGED
+from dialogue_gym.reading.layouts import refuse_dialogues
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_TOTAL_BYTES = 4 * 2**30
@@ -22,6 +23,7 @@ _Member = tuple[str, int, Callable[[], IO[bytes] | None]]
 
 def read_files(path: str | os.PathLike[str], wanted: re.Pattern[str]) -> Iterator[tuple[re.Match[str], bytes]]:
     """The content of each file in whose path, written with `/`, the pattern is found."""
+    refuse_dialogues(path)
     total = 0
     try:
         for name, size, open_member in _members(Path(path)):

@@ -19,6 +19,7 @@ from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
 from dialogue_gym.domains.storing import domain_from_data
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import PARTIAL, note_input, user_path, writing
+from dialogue_gym.reading.layouts import refuse_dialogues
 
 
 class Corpus:
@@ -29,6 +30,7 @@ class Corpus:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = self._file = Path(path)
+        refuse_dialogues(path)
         is_pipe = self.path.is_fifo()
         if not (is_pipe or self.path.is_file()):
             raise InputError(f"{path} is not a corpus file" if self.path.exists() else f"{path} does not exist")

@@ -16,7 +16,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.reading.validation import parse_json
 
 FORMAT = "dialogue-gym-corpus"
-VERSION = 2  # version 1 is the same without `words` and `word_nbest`
+VERSION = 3  # version 2 is the same without `system_words`, and version 1 also without `words` and `word_nbest`
 MAX_HEADER_BYTES = 256 * 2**20  # it may hold a whole database
 MAX_DIALOGUE_BYTES = MAX_TURNS * 8 * 2**10  # room for the longest dialogue that can be simulated
 _MAX_SCORE_SUM = 1.05  # leaves room for scores that were rounded
@@ -88,6 +88,7 @@ class _Turn(TypedDict, total=False):
     label: str | None
     goal_label: dict[str, str] | None
     words: str | None
+    system_words: str | None
     word_nbest: list[tuple[str, _Score]]
 
 
@@ -180,6 +181,7 @@ def _check_turns(turns: list[Turn]) -> None:
 def _turn_fields(turn: Turn) -> dict[str, Any]:
     return _present(
         system=_print_act(turn.system.items),
+        system_words=turn.system_words,
         user=None if turn.user is None else _print_act(turn.user.items),
         nbest=_nbest_fields(turn.nbest) or None,
         label=turn.label,

@@ -18,6 +18,7 @@ from dialogue_gym.domains.tables.notes import quoted, some
 from dialogue_gym.domains.tables.table import Table, cell_text, tidy, word
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
+from dialogue_gym.reading.layouts import refuse_dialogues
 from dialogue_gym.reading.text import guess_encoding
 from dialogue_gym.reading.validation import validate
 
@@ -55,6 +56,7 @@ def draft_domain(
     `table`, `encoding` and `header_row` are the domain file's fields, for where the draft's own choice will not do.
     """
     file, out = user_path(table_path), user_path(out)
+    refuse_dialogues(file)
     guessed = encoding is None and file.suffix.lower() in TEXT
     encoding, is_sure = guess_encoding(file) if guessed else (encoding, True)
     reading: dict[str, object] = {"table": table, "encoding": encoding, "header_row": header_row}

@@ -24,6 +24,7 @@ from dialogue_gym.domains.traits import TASKS
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import user_path, write_text
 from dialogue_gym.reading.json_files import read_json
+from dialogue_gym.reading.layouts import refuse_dialogues
 from dialogue_gym.reading.validation import validate
 from dialogue_gym.reading.yaml_files import read_yaml
 
@@ -105,6 +106,8 @@ def _checked(domain: Domain) -> Domain:
 
 
 def _fields(path: Path) -> object:
+    if path.is_file():
+        refuse_dialogues(path)
     suffix = path.suffix.lower()
     is_table = suffix in DELIMITED + DATABASES + WORKBOOKS and suffix != ".txt" and path.exists()
     data = [] if is_table else read_json(path) if suffix == ".json" else read_yaml(path)

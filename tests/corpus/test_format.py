@@ -57,10 +57,10 @@ def test_version_2_opens_with_its_words():
     assert 'Wrd> "Thai food, please"\nAsr> "tie food please" {0.70}' in str(dialogue)
 
 
-def test_words_added_to_a_version_1_file_make_it_version_2(tmp_path):
+def test_words_added_to_a_version_1_file_raise_its_version(tmp_path):
     path, (spoken,) = Path(shutil.copy(SAMPLE, tmp_path)), Corpus(WITH_WORDS)
     append_dialogue(path, load_domain("towninfo"), spoken)
-    assert (Corpus(path).version, Corpus(path).source) == (2, "invented")
+    assert (Corpus(path).version, Corpus(path).source) == (3, "invented")
     assert list(Corpus(path)) == [*Corpus(SAMPLE), spoken]
 
 
@@ -172,7 +172,7 @@ def test_a_bad_line_is_reported_by_number_after_the_good_ones(corpus_of, line, c
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("", "is empty"), (SHORT, "header line"), ("id,turn", "JSON Lines"), ('{"version": 3, "new": 0}', "version 3")],
+    [("", "is empty"), (SHORT, "header line"), ("id,turn", "JSON Lines"), ('{"version": 4, "new": 0}', "version 4")],
 )
 def test_a_bad_header_is_named(corpus_of, line, cause):
     with pytest.raises(InputError, match=cause):

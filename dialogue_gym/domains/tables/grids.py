@@ -136,7 +136,7 @@ def _own_region(body: Grid, header: Row, markup: Markup, layout: Layout, notes: 
     beside = columns_beside(header, above(start := start_of_next_table(_blanked(hidden, header), body)), hidden)
     if beside:  # a legend may fill the empty row between two tables
         start = start_of_next_table(_blanked(hidden.union(beside), header), _without(frozenset(beside), body))
-    if start is None or start in layout.keep_rows:
+    if start is None or start in layout.keep_rows or layout.all_rows:
         return body, beside
     rest = [number for number in body if number >= start]
     first = next((" ".join(body[number]) for number in rest if number not in markup.hidden_rows), "")

@@ -57,7 +57,7 @@ def without_odd_rows(
         rows.find_headings()
     skipped: dict[str, list[int]] = {}
     for row, kind in sorted(rows.odd.items()):
-        if numbers[row] not in layout.keep_rows:
+        if numbers[row] in hidden if layout.all_rows else numbers[row] not in layout.keep_rows:
             skipped.setdefault(kind, []).append(row)
     gone = set().union(*skipped.values(), (row for row, number in enumerate(numbers) if number in layout.skip_rows))
     notes = []
@@ -67,7 +67,8 @@ def without_odd_rows(
             notes.append(f"Skipped {called} as {kind}. To keep one, show it in the workbook, or {listed}.")
         else:
             notes.append(f"Skipped {called} as {kind}: {rows.examples(found)}. If one is an entity, {listed}.")
-    if bare := [row for row in rows.lone if row not in gone and numbers[row] not in layout.keep_rows]:
+    lone = [] if layout.all_rows else rows.lone
+    if bare := [row for row in lone if row not in gone and numbers[row] not in layout.keep_rows]:
         advice = f"If one is no entity, list it as in 'skip_rows: [{numbers[bare[0]]}]'."
         called = rows_called(numbers[row] for row in bare)
         notes.append(f"Kept {called} with only one cell filled: {rows.examples(bare)}. {advice}")

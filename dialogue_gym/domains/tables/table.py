@@ -42,6 +42,7 @@ class Layout:
     keep_rows: frozenset[int] = frozenset()
     skip_rows: frozenset[int] = frozenset()
     row_for_each: tuple[str, ...] | None = ()  # the maps in JSON rows whose entries are the entities; None finds them
+    all_rows: bool = False  # for rows that are no entities: keep all but the hidden ones, however odd they look
 
 
 @dataclass(frozen=True)
