@@ -39,7 +39,7 @@ class Cheat:
 
 
 class Handcrafted:
-    """With `recites` it adds the entity's whole row to every turn that names one, or to each first offer."""
+    """It can add an entity's whole row to its turns "always" or "once", or its two likeliest "details" once."""
 
     def __init__(self, user, recites=None):
         self._user, self._manager, self._recites = user, dg.DialogueManager("handcrafted", user.domain), recites
@@ -52,10 +52,13 @@ class Handcrafted:
         act = self._manager.respond(reply.nbest)
         said = {item.slot: item.value for item in act if item.type == "inform" and item.equal}
         name = said.get("name", "none")
-        if not self._recites or name == "none" or (self._recites == "once" and name in self._named):
+        if not self._recites or name == "none" or (self._recites != "always" and name in self._named):
             return act
         self._named.add(name)
-        more = (dg.Item("inform", *fact) for fact in facts_of(self._user.domain, name).items() if fact[0] not in said)
+        domain = self._user.domain
+        details = sorted((slot for slot in domain.slots[1:] if not slot.constraint), key=lambda slot: -slot.weight)[:2]
+        chosen = {slot.name for slot in (details if self._recites == "details" else domain.slots)} - said.keys()
+        more = (dg.Item("inform", *fact) for fact in facts_of(domain, name).items() if fact[0] in chosen)
         return dg.Act([*act, *more])
 
 
@@ -112,6 +115,7 @@ def measure(domains=DOMAINS, dialogues=5000, steps=None):
         yield {
             "Domain": name,
             "Handcrafted": play(domain, Handcrafted, dialogues),
+            "With two details of each new offer": play(domain, Handcrafted, dialogues, recites="details"),
             "Reciting each new offer": play(domain, Handcrafted, dialogues, recites="once"),
             "Reciting always": play(domain, Handcrafted, dialogues, recites="always"),
             "Text policy": evaluated(ScriptedPolicy(domain), dialogues // 2, **text),

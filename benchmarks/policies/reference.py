@@ -2,7 +2,7 @@
 
 import dialogue_gym as dg
 from benchmarks.cells import outcome
-from benchmarks.inputs import DOMAINS, FITTED_USERS, PYDIAL, USERS, domain_named
+from benchmarks.inputs import DOMAINS, FITTED_USERS, PYDIAL, domain_named
 from benchmarks.recording import IDS_VERSION, record
 from benchmarks.rules.simple_policies import as_policy, load_winners
 
@@ -10,7 +10,7 @@ RULES = "three rules"
 # Each column is a policy and an error rate, where None is the id's own.
 CLEAN = [("handcrafted", 0.0), ("handcrafted", 0.15)]
 DEFAULT = [*CLEAN, *((policy, None) for policy in ("handcrafted", "wizard", "random", RULES))]
-V0 = [*CLEAN, ("handcrafted", 0.3), ("wizard", 0.15), ("random", 0.15), (RULES, 0.3)]
+V0 = [*CLEAN, ("handcrafted", 0.3), ("wizard", 0.15), ("random", 0.15), (RULES, 0.15)]
 
 
 def best_rules(name, version, options):
@@ -21,10 +21,10 @@ def best_rules(name, version, options):
     return max(policies, key=lambda policy: dg.evaluate(policy, env_id, 2000, 1, **options).score, default=None)
 
 
-def rows(version, columns, names, dialogues):
+def rows(version, columns, users, names, dialogues):
     for name in names:
         domain = domain_named(name)
-        for user in USERS if name in DOMAINS else FITTED_USERS:
+        for user in users if name in DOMAINS else users[-1:]:
             row = {"Domain": name, "User": user}
             for label, rate in columns:
                 options = {"domain": domain, "user": user, "error_rate": rate}
@@ -36,9 +36,9 @@ def rows(version, columns, names, dialogues):
 
 def measure(domains=(*DOMAINS, *PYDIAL), v0_domains=DOMAINS, dialogues=10_000):
     yield "default"
-    yield from rows(IDS_VERSION, DEFAULT, domains, dialogues)
+    yield from rows(IDS_VERSION, DEFAULT, (*FITTED_USERS, "mixed", "crowd"), domains, dialogues)
     yield "v0"
-    yield from rows("v0", V0, v0_domains, dialogues)
+    yield from rows("v0", V0, (*FITTED_USERS, "mixed"), v0_domains, dialogues)
 
 
 if __name__ == "__main__":
