@@ -33,7 +33,10 @@ def measure(domains=DOMAINS, dialogues=1000, steps=None):
     yield "overruled"
     for name in domains:
         domain = domain_named(name)
-        policies = {"Handcrafted": "handcrafted", "Default training": dg.train(domain=domain, seed=100, steps=steps).policy}
+        policies = {
+            "Handcrafted": "handcrafted",
+            "Default training": dg.train(domain=domain, seed=100, steps=steps).policy,
+        }
         yield {"Domain": name} | {
             f"{label}, {noise}": f"{sum(overruled(policy, domain, rate, dialogues).values()):.1%}"
             for label, policy in policies.items()

@@ -6,7 +6,10 @@ from benchmarks.rules.search import Search, comparison
 from benchmarks.rules.simple_policies import load_winners, parse_setting
 from dialogue_gym.envs.configuration.options import Options
 
-DEFAULT = (*(f"{domain}-Crowd-{IDS_VERSION}" for domain in DOMAINS), *(f"Dialogue-{IDS_VERSION}, {domain}" for domain in PYDIAL))
+DEFAULT = (
+    *(f"{domain}-Crowd-{IDS_VERSION}" for domain in DOMAINS),
+    *(f"Dialogue-{IDS_VERSION}, {domain}" for domain in PYDIAL),
+)
 V0 = tuple(f"{domain}-Agenda-v0, {rate}" for domain in DOMAINS for rate in (0.15,))
 
 

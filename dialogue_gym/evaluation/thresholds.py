@@ -62,6 +62,7 @@ CHOICES: dict[str, Sequence[float]] = {
     "ask_again": (0, 1),
     "idle": range(len(IDLING)),
     "describe": (0, 1, 2, 3),
+    "most_described": (2, 4, 6, 8, 12, 64),
     "tactful": (0, 1),
     "asks_twice": (0, 1),
     "inquires": (0, 1),

@@ -120,9 +120,8 @@ def replies(manager, *turns):
     return [manager.respond(turn) if "(" in turn else manager.respond_text(turn) for turn in turns]
 
 
-def scheduling(*more):
-    """Under the classic score, whose handcrafted policy offers as soon as it can, and again if need be."""
-    manager = dg.DialogueManager("handcrafted", "appointment", scoring="turns")
+def scheduling(*more, **options):
+    manager = dg.DialogueManager("handcrafted", "appointment", **options)
     manager.start(dg.Calendar(date(2027, 1, 4), ("2027-01-05 am", "2027-01-06 pm", *more)))
     return manager
 
@@ -208,11 +207,17 @@ def test_a_day_that_was_ruled_out_is_not_offered():
     ],
 )
 def test_ways_to_say_when(turns, offered):
-    assert f"2027-01-{offered}" in str(replies(scheduling("2027-01-09 am"), *turns)[-1])
+    """Under the classic score, the handcrafted policy offers as soon as it can."""
+    assert f"2027-01-{offered}" in str(replies(scheduling("2027-01-09 am", scoring="turns"), *turns)[-1])
+
+
+@pytest.mark.parametrize("text", ["any day", "whenever", "as soon as possible", "when are you free?"])
+def test_someone_who_does_not_mind_when_gets_an_offer(text):
+    assert "2027-01-05 am" in str(scheduling("2027-01-09 am").respond_text(text))
 
 
 def test_a_half_day_is_never_said_as_its_name():
-    manager = scheduling()
+    manager = scheduling(scoring="turns")
     replies(manager, "morning", "any day")
     assert manager.sentence == "How about Tuesday 5 January, in the morning?"
 

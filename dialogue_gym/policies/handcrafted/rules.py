@@ -58,6 +58,7 @@ class Thresholds(Record):
     remind: float  # if 1, a booking that drew nothing is named again, so that a missed yes or no can be said again
     idle: int  # a row of IDLING
     describe: int  # 1 describes each new offer, 2 only an offer after a lost turn, and 3 any that is not yet described
+    most_described: float  # but only with at most this many slots unknown, as each takes time to say
     tactful: float  # if 1, it never says a turn again, and makes no offer before it has heard a wish
     asks_twice: float  # if 1, it asks for or checks a slot twice at most
     inquires: float  # if 1, an offer that is turned down without a reason is followed by a question
@@ -210,9 +211,20 @@ def _would_repeat(system: SystemState, kind: int, slot: int) -> bool:
 
 
 @kernel
+def _waves_off(system: SystemState) -> bool:
+    """Whether the user has clearly said "whenever" or the like, unasked, and so waits for an offer."""
+    is_asked = (system.said.asked | system.said.checked) != 0
+    return system.heard[coded.INFORM] > 0.9 and not is_asked and not system.informed & (system.valued | ~system.settled)
+
+
+@kernel
 def _worth_describing(limits: Thresholds, system: SystemState, kind: int) -> bool:
     is_offer = (kind == acting.OFFER or kind == acting.ANSWER) and system.match_count > 0
-    if not is_offer or is_described(system) or not system.applicable & ~system.settled:
+    if (
+        not is_offer
+        or is_described(system)
+        or not 0 < size(system.applicable & ~system.settled) <= limits.most_described
+    ):
         return False
     if limits.describe == 2:
         return system.lost_turns > 0.5
@@ -225,7 +237,7 @@ def _without_lapse(
 ) -> tuple[int, int]:
     """In place of a turn that would be a lapse, it asks a question or asks to hear the user again."""
     out_of_place = has(acting.LOOKING_UP, kind) or (kind == acting.REPEAT and system.lost < 0.5)  # as after a greeting
-    if limits.tactful and out_of_place and not system.settled & ~system.assumed:
+    if limits.tactful and out_of_place and not (system.settled & ~system.assumed or _waves_off(system)):
         missing = ontology.required & ~system.settled
         question = lowest(missing) if missing else _likeliest_constraint(ontology, limits, system, slots)[0]
         kind, slot = acting.REPEAT if question == NO_SLOT else acting.REQUEST, question
@@ -256,6 +268,8 @@ def _next_question(
         heard_dontcare = state.belief.value[0] == coded.DONTCARE and state.belief.p[0] > 0
         if state.questions < (limits.insist if heard_dontcare else _MOST_TRIES_AT_REQUIRED):
             return lowest(missing)
+    if limits.tactful and _waves_off(system):
+        return NO_SLOT
     if system.questions >= limits.questions[careful] or system.match_count <= limits.few_matches[careful]:
         return NO_SLOT
     slot, worth = _likeliest_constraint(ontology, limits, system, slots)

@@ -6,7 +6,7 @@ from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE
 from dialogue_gym.compiled.records import Ints
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH, DAY_OF_WEEK, MONTH, WEEK
 from dialogue_gym.domains.coded.codec import Codec, Items
-from dialogue_gym.domains.coded.database import FINAL
+from dialogue_gym.domains.coded.database import FINAL, OPTION
 from dialogue_gym.domains.domain import NAME_SLOT
 from dialogue_gym.domains.sentences import offer_in
 from dialogue_gym.policies.manager.name_lookup import Directory
@@ -150,7 +150,8 @@ class Talk:
             if "hello" in self.question.types and kinds <= _CONTENT:
                 return self._first_question()
             asks_in_vain = self.offer == NONE_TEXT and not kinds.isdisjoint(_ASKING) and coded.INFORM not in kinds
-            return self._offering if asks_in_vain else _REQMORE
+            awaits_yes = self._domain.traits.books and self._is_open and kinds <= _CONTENT | {coded.INFORM}
+            return self._offering if asks_in_vain or awaits_yes else _REQMORE
         if kinds and self.offer and offer_in(system_act):
             return self._in_place_of_offer(system_act, kinds)
         return None
@@ -186,6 +187,10 @@ class Talk:
             return _REQMORE
         is_bare = name == self.offer and len(system_act.items) == 1
         return self._offering if is_bare else None  # the option is still open
+
+    @property
+    def _is_open(self) -> bool:
+        return self._offering is not None and self._booking(self._offering) == OPTION
 
     @property
     def _is_booked(self) -> bool:
