@@ -8,7 +8,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from dialogue_gym.acts.act import DONTCARE_TEXT
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.bounds.scale import SIGNS, wished_values
+from dialogue_gym.domains.domain import Domain, Slot
 from dialogue_gym.envs.text.lookups import argument
 
 _WITH_ARGUMENTS = ("inform(", "request(", "confirm(", "deny(")
@@ -40,11 +41,22 @@ class ActCompleter(Completer):
         if before.endswith(")"):
             return ()
         if before.endswith("="):
-            name = text[max(map(before.rfind, "(,")) + 1 : len(before) - 1].strip(' "!').casefold()
+            name = text[max(map(before.rfind, "(,")) + 1 : len(before) - 1].strip(' "!<>').casefold()
             slots = [slot for slot in self._slots if slot.constraint and slot.name.casefold() == name]
-            return (argument(value) for slot in slots for value in (*slot.values, DONTCARE_TEXT))
+            return (text for slot in slots for text in _values(slot, before[-2:]))
         if not before.endswith(("(", ",")):
             return [*_WITH_ARGUMENTS, *(f"{kind}()" for kind in _PLAIN)]
         if before.rpartition("|")[2].strip().casefold().startswith("request"):
             return [argument(slot.name) for slot in self._slots if slot.requestable]
-        return [argument(slot.name) + "=" for slot in self._slots if slot.constraint]
+        return [
+            argument(slot.name) + (SIGNS[slot.bound][0] if slot.bound else "=")
+            for slot in self._slots
+            if slot.constraint
+        ]
+
+
+def _values(slot: Slot, sign: str) -> list[str]:
+    """What may follow the sign."""
+    if slot.bound and sign in SIGNS["either"]:
+        return [value.removeprefix(sign) for value in wished_values(slot) if value.startswith(sign)]
+    return [argument(value) for value in (*(() if slot.bound else slot.values), DONTCARE_TEXT)]

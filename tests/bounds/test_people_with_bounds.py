@@ -59,6 +59,11 @@ def test_typed_text(manager, text, meant):
     assert manager.understand(text)[0][0] == dg.Act.parse(meant)
 
 
+def test_the_belief_has_the_persons_own_bound(manager):
+    offered(manager, "inform(island=Tolm,price<23.1)")
+    assert list(manager.belief["price"]) == ["<23.1"]
+
+
 def test_a_time_that_may_be_either_is_in_doubt(manager):
     manager.start()
     assert [round(score, 1) for _, score in manager.understand("10:30")[:2]] == [0.5, 0.5]

@@ -88,6 +88,7 @@ def test_goals_have_round_bounds_and_give_way_by_the_least_step():
     for call in played(2 * CALLS, user="agenda", error_rate=0, attention="perfect"):
         goal = dict(call.first_goal.constraints)
         assert all(goal[slot] in bounded[slot] for slot in goal.keys() & bounded)
+        assert figure(goal.get("departure", "0")) <= figure(goal.get("arrival", "99:00"))
         for turn in call.turns:
             told = {item.slot: item.value for item in turn.user or () if item.value and item.type != "confirm"}
             new = {slot: value for slot, value in told.items() if goal.get(slot, "dontcare") != value}

@@ -39,6 +39,13 @@ class OwnBounds:
             return act
         return Act(item._replace(value=text) for item in act for text in self._texts(item)[: None if is_denial else 1])
 
+    def belief_as_said(self, belief: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+        """The same for a belief."""
+        return {
+            name: {str(self._texts(Item("inform", name, value))[0]): p for value, p in values.items()}
+            for name, values in belief.items()
+        }
+
     def within_ranges(self, act: Act, wanted: Wanted, offers: list[str]) -> Act | None:
         """In place of an offer that is past the upper end of a range: a match not yet offered, or word of none."""
         wishes = {slot: int(wanted["value"][slot]) for slot in members_of(wanted["slots"])}

@@ -133,7 +133,7 @@ class DialogueManager:
     @property
     def belief(self) -> dict[str, dict[str, float]]:
         """For each slot that has been heard, the probabilities of its likeliest values."""
-        return self._system.belief(0)
+        return self._bounds.belief_as_said(self._system.belief(0))
 
     @property
     def doubts(self) -> dict[str, float]:

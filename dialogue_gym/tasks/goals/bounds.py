@@ -45,6 +45,18 @@ def loosened(db: Database, calendar: CodedCalendar, wanted: Wanted, slot: int, f
 
 
 @kernel
+def tighten(db: Database, calendar: CodedCalendar, wanted: Wanted, slot: int, found: Ints) -> None:
+    """Move a round bound until nothing matches, and no further, or a train might have to arrive before it leaves."""
+    while find(db, calendar, wanted, 0, found):
+        old = wanted.value[slot]
+        for value in range(max(old - 1, 0), min(old + 2, db.ontology.wish_count[slot])):
+            if _looser(db, slot, value) == old:
+                wanted.value[slot] = value
+        if wanted.value[slot] == old:
+            return
+
+
+@kernel
 def changes_nothing(db: Database, calendar: CodedCalendar, mind: Mind, slot: int, value: int) -> bool:
     """Whether it is a bound that the offer meets. Who changes a bound wants something cheaper, say, or later."""
     is_on_offer = mind.fits and 0 <= mind.entity < db.ontology.entity_count

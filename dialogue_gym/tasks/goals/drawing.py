@@ -6,7 +6,7 @@ from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.rng import Rng, any_member, below, uniform, weighted_member
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import Database, Ontology, Wanted, find, is_bound, ruled_out
-from dialogue_gym.tasks.goals.bounds import changes_nothing, loosened, wish_for
+from dialogue_gym.tasks.goals.bounds import changes_nothing, loosened, tighten, wish_for
 from dialogue_gym.tasks.state import CodedGoal, Mind, Rules
 
 _ENTITY_TRIES = 128
@@ -123,7 +123,10 @@ def spoil(db: Database, calendar: CodedCalendar, mind: Mind) -> None:
     for _ in range(_NO_MATCH_TRIES if loose else 0):
         slot = any_member(goal.rng, loose)
         old = goal.wanted.value[slot]
-        goal.wanted.value[slot] = below(goal.rng, db.ontology.wish_count[slot])
+        if has(db.ontology.bounded, slot):
+            tighten(db, calendar, goal.wanted, slot, mind.found[:1])
+        else:
+            goal.wanted.value[slot] = below(goal.rng, db.ontology.value_count[slot])
         if not find(db, calendar, goal.wanted, 0, mind.found[:1]):
             return
         goal.wanted.value[slot] = old
