@@ -64,9 +64,9 @@ def draft_domain(
     data = read_table(file, table, replace(layout, row_for_each=None))
     reading["row_for_each"] = list(data.row_for_each) or None
     reading |= {"table": table or data.part, "header_row": layout.header_rows and list(layout.header_rows)}
-    name, slots, left_out, bounds = _choose_columns(data)
+    name, slots, left_out, on_bounds = _choose_columns(data)
     fields: dict[str, object] = {
-        "version": FORMAT_VERSION if bounds else 1,
+        "version": FORMAT_VERSION if any("bound" in slot for slot in slots.values()) else 1,
         "name": out.stem,
         "task": "search",
         "entities": _relative(file, out.parent),
@@ -78,9 +78,7 @@ def draft_domain(
     constraints, requests = _goal_sizes(domain)
     fields["goals"] = {"constraints": list(constraints), "requests": list(requests)}
     domain = replace(domain, goals=replace(domain.goals, constraints=constraints, requests=requests))
-    if bounds:
-        advice = "To change one, set its 'bound' to at_most, at_least or either, or remove 'bound' and 'unit'."
-        notes.append(f"Searched by a bound: {', '.join(bounds)}. {advice}")
+    notes += on_bounds
     if left_out:
         columns = some([f"{quoted(column)} ({reason})" for column, reason in left_out.items()], shown=MAX_SLOTS)
         notes.append(f"Left out: {columns}. To use a column, add a slot such as 'x: {{requestable: true, column: X}}'.")
@@ -90,7 +88,7 @@ def draft_domain(
 
 
 def _choose_columns(data: Table) -> tuple[str | None, dict[str, dict[str, object]], dict[str, str], list[str]]:
-    """The header of the names, the file's `slots`, why each other column is left out, and a note on each bound."""
+    """The header of the names, the file's `slots`, why each other column is left out, and notes on the bounds."""
     described = {header: describe(header, cells) for header, cells in data.columns.items()}
     columns = [column for header, column in described.items() if header not in data.aside]
     # What names or numbers a product is repeated for each of its variants, so it is judged on the products.
@@ -104,7 +102,8 @@ def _choose_columns(data: Table) -> tuple[str | None, dict[str, dict[str, object
     useless |= {header: reason for header, reason in data.withheld.items() if header in described} | data.aside
     kept = [column for column in others if column.header not in useless]
     kept = kept or [column for column in others if column.filled and column.header not in data.aside]
-    bounds, keys = bounds_among(kept, data), data.row_for_each.values()
+    notes: list[str] = []
+    bounds, keys = bounds_among(kept, data, notes), data.row_for_each.values()
     suited = constraints_among([column for column in kept if column.header not in bounds], len(bounds))
     constraints = [
         c for c in kept if c in suited or c.header in bounds or (c.header in keys and c.distinct <= MAX_VALUES)
@@ -118,18 +117,20 @@ def _choose_columns(data: Table) -> tuple[str | None, dict[str, dict[str, object
     chosen = [*constraints, *(column for column in kept if column not in constraints)][: MAX_SLOTS - 1]
     left_out = {c.header: useless.get(c.header, f"past {MAX_SLOTS} slots") for c in others if c not in chosen}
     slots = _slots(name, chosen, constraints, data)
-    notes = _add_bounds(
+    notes += _add_bounds(
         bounds, dict(zip((column.header for column in chosen), list(slots)[-len(chosen) :], strict=True)), slots
     )
     return name.header if name else None, slots, left_out, notes
 
 
 def _add_bounds(bounds: dict[str, DraftBound], names: dict[str, str], slots: dict[str, dict[str, object]]) -> list[str]:
-    """`names` has the slot of each header."""
+    """Give the slots their bounds, and return the note that says so. `names` has the slot of each header."""
     for header, bound in bounds.items():
         fields = {"bound": bound.bound, "unit": bound.unit, "follows": bound.follows and names[bound.follows]}
         slots[names[header]] |= {field: value for field, value in fields.items() if value}
-    return [bound.note(names[header]) for header, bound in bounds.items()]
+    listed = ", ".join(bound.note(names[header]) for header, bound in bounds.items())
+    advice = "To change one, set its 'bound' to at_most, at_least or either, or remove 'bound' and 'unit'."
+    return [f"Searched by a bound: {listed}. {advice}"] if bounds else []
 
 
 def _slots(

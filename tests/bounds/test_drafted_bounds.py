@@ -44,6 +44,11 @@ def test_only_quantities_become_bounds(tmp_path, header, cells, bound, unit):
     assert dg.load_domain(tmp_path / "t.yaml").slots == drafted.domain.slots
 
 
+def test_a_draft_says_which_cell_keeps_a_price_from_being_a_bound(tmp_path):
+    (note,) = draft(tmp_path, Price=["4", "12", "7", "ask"]).notes
+    assert "Kept as text the column 'Price': entity 4 has 'ask'" in note
+
+
 def test_an_arrival_before_its_departure_is_on_the_next_day(tmp_path):
     drafted = draft(
         tmp_path, leaveAt=["08:00", "12:00", "23:39", "23:10"], arriveBy=["09:00", "13:00", "01:07", "24:08"]

@@ -37,6 +37,8 @@ def offered(manager, wishes):
         ("arriving by 1 am", "inform(arrival<=25:00)"),
         ("I don't want to pay more than twenty five euros", "inform(price<=25)"),
         ("my budget is 20 euros", "inform(price<=20)"),
+        ("it should not exceed 30 euros", "inform(price<=30)"),
+        ("20 euros upwards", "inform(price>=20)"),
         ("4 stars or more", "inform(stars>=4)"),
         ("exactly 3 stars", "inform(stars=3)"),
         ("between 1 and 2 euros", "inform(price>=1,price<=2)"),
@@ -55,7 +57,7 @@ def offered(manager, wishes):
 )
 def test_typed_text(manager, text, meant):
     offer = offered(manager, "inform(island=Tolm,departure>=12:00,price<=40)")
-    assert {("departure", "12:40"), ("price", "20.50")} <= {(item.slot, item.value) for item in offer}
+    assert offer_in(offer) == "Ferry 240"  # it leaves at 12:40, arrives at 14:05 and costs 20.50
     assert manager.understand(text)[0][0] == dg.Act.parse(meant)
 
 

@@ -82,6 +82,28 @@ def test_without_errors_the_handcrafted_policy_succeeds_and_both_scorers_see_it(
         assert dg.ActScorer(domain).score(call).success or not call.outcome.success, str(call)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"policy": "random", "actions": "full", "observation": "acts"},
+        {"policy": "random", "tracker": "his", "error_model": "dstc2"},
+        {"tracker": "buds"},
+    ],
+)
+@pytest.mark.parametrize("task", ["search", "query"])
+def test_any_play_is_judged_by_the_book_with_bounds_from_either_side_and_empty_cells(table, task, options):
+    rng = random.Random(0)
+    columns = {
+        "kind": [rng.choice(["inn", "hut"]) for _ in range(40)],
+        "size": [rng.choice(["n/a", str(rng.randrange(-5, 30))]) for _ in range(40)],
+        "floors": ["2"] * 40,
+    }
+    domain = replace(table(columns, size={"bound": "either"}, floors={"bound": "at_most"}), task=task)
+    options = {"policy": "handcrafted", "user": "mixed", "error_rate": 0.3} | options
+    for call in transcripts(*load_policy(options.pop("policy"), domain=domain, **options), CALLS // 2, 0):
+        assert succeeded(domain, call) == call.outcome.success, str(call)
+
+
 def test_goals_have_round_bounds_and_give_way_by_the_least_step():
     domain, relaxed = dg.load_domain(FERRIES), Counter()
     bounded = {slot.name: wished_values(slot) for slot in domain.slots if slot.bound}

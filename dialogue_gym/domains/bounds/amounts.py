@@ -1,6 +1,7 @@
 """Reading and writing amounts: numbers with their units, and times of day."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
 from typing import NamedTuple
@@ -17,6 +18,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[0-9](?:[0-9.,' ]{0,24}[0-9])?)(?: ?(?P<after>[^\s\d.,:+-](?:[^\d]{0,18})))?"
 )
 _WITH_A_POINT = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[,' ]\d{2,3})*[,' ]\d{3})(?:\.\d+)?")
+_WITH_AN_EXPONENT = re.compile(r"-?\d(?:\.\d{1,17})?[eE][-+]0?[01]?\d", re.A)
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
@@ -31,8 +33,11 @@ class Amount(NamedTuple):
 
 def read_amount(text: str, decimal: str = ".") -> Amount | None:
     """Of text such as `£1,200.50`, `12 kg`, `7:05 pm`, `25:10` or `free`. None for any other."""
+    text = text if text.isascii() else "".join(str(unicodedata.decimal(char, char)) for char in text)
     if text.casefold() == "free":
         return Amount(Decimal(0))
+    if _WITH_AN_EXPONENT.fullmatch(text):
+        return Amount(Decimal(f"{Decimal(text).normalize():f}"))
     if time := _TIME.fullmatch(text):
         hour, half = int(time[1]), (time[4] or "").lower()
         if not (1 <= hour <= 12 if half else hour < 48):

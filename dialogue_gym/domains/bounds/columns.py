@@ -35,21 +35,27 @@ def read_column(cells: Sequence[Cell], decimal: str | None, place: str) -> Amoun
         raise InputError(f"{place}: no entity has a value; fill its column, or remove the slot")
     if (mark := decimal or decimal_mark(listed)) is None:
         example = quoted(next(text for text in listed if "." in text))
-        raise InputError(f"{place}: the point in {example} may mark decimals or thousands; add decimal: '.' or ','")
+        raise InputError(
+            f"{place}: the point in {example} may mark decimals or thousands; a 'bound' needs decimal: '.' or ','"
+        )
     amounts: dict[str, Amount] = {}
     for text in listed:
         if (amount := read_amount(text, mark)) is None:
             row = next(row for row, cell in enumerate(cells, 1) if texts[cell] == text)
             problem = f"entity {row} has {quoted(text)}, which is no number or time of day"
-            raise InputError(f"{place}.bound: {problem}; change or empty that cell, or remove 'bound'")
+            raise InputError(f"{place}: {problem}; for a 'bound', change or empty that cell")
         amounts[text] = amount
     kinds = {amount.is_time: text for text, amount in amounts.items()}
     units = {unit_key(amount.unit): text for text, amount in amounts.items() if amount.unit}
     for differing in (kinds, units):
         if len(differing) > 1:
             first, second, *_ = map(quoted, differing.values())
-            raise InputError(f"{place}.bound: {first} cannot be compared with {second}; write all in one unit")
+            raise InputError(f"{place}: {first} cannot be compared with {second}; for a 'bound', write all in one unit")
+    if (count := len({amount.size for amount in amounts.values()})) > MAX_VALUES:
+        raise InputError(f"{place}: {count:,} different amounts; for a 'bound', round them to {MAX_VALUES:,} or fewer")
     spellings = Counter(amount.unit for amount in amounts.values() if amount.unit)
+    if all(amount.size == int(amount.size) for amount in amounts.values()):  # 4.0 stars are 4
+        amounts = {text: amount._replace(size=Decimal(int(amount.size))) for text, amount in amounts.items()}
     sizes = {cell: amounts[text].size if text in amounts else None for cell, text in texts.items()}
     return Amounts(
         [sizes[cell] for cell in cells], max(spellings, key=spellings.__getitem__, default=None), True in kinds
@@ -69,8 +75,6 @@ def encode_amounts(
     """The slot's values, and each entity's."""
     every = sorted(size for size in amounts.sizes if size is not None)
     distinct = list(dict.fromkeys(every))
-    if len(distinct) > MAX_VALUES:
-        raise InputError(f"{place}: {len(distinct):,} amounts, but a bound may have {MAX_VALUES:,}; round them")
     points = _round_amounts(every, step or (_QUARTER_HOUR if amounts.is_time else None), place)
     lowest = every[0] if points[0] <= 0 < every[0] else points[0]  # nobody asks for at least nothing
     runs = {

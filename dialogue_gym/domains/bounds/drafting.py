@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dialogue_gym.domains.bounds.amounts import CURRENCIES, is_currency_sign, unit_key
+from dialogue_gym.domains.bounds.amounts import CURRENCIES, is_currency_sign, read_amount, unit_key
 from dialogue_gym.domains.bounds.columns import Amounts, past_midnight, read_column
 from dialogue_gym.domains.bounds.meanings import CLOSING, DURATION, END, MEASURES, PRICE, Meaning, meaning_of
-from dialogue_gym.domains.domain import MAX_VALUES
 from dialogue_gym.domains.tables.columns import Column
+from dialogue_gym.domains.tables.notes import quoted
 from dialogue_gym.domains.tables.table import Cell, Table, cell_text
 from dialogue_gym.domains.tables.vocabulary import IDENTIFIER, Words, words_of
 from dialogue_gym.errors import InputError
@@ -37,9 +37,12 @@ class DraftBound(NamedTuple):
         return f"{slot} ({kind}, {_SIDES[self.bound]})"
 
 
-def bounds_among(columns: list[Column], table: Table) -> dict[str, DraftBound]:
-    """By header. Where there are many, those whose header says what they measure go first."""
-    found = {column.header: bound for column in columns if (bound := _bound(column, table.columns[column.header]))}
+def bounds_among(columns: list[Column], table: Table, notes: list[str]) -> dict[str, DraftBound]:
+    """By header. Where there are many, those whose header says what they measure go first.
+
+    `notes` gains a line for each column that would have had a bound, but for some of its cells.
+    """
+    found = {c.header: bound for c in columns if (bound := _bound(c, table.columns[c.header], notes))}
     best = sorted(found, key=lambda header: (found[header].meaning is not PRICE, found[header].meaning is None))
     found = {header: bound for header, bound in found.items() if header in best[:_MOST_BOUNDS]}
     times = [header for header, bound in found.items() if bound.amounts.is_time]
@@ -51,15 +54,18 @@ def bounds_among(columns: list[Column], table: Table) -> dict[str, DraftBound]:
     return found
 
 
-def _bound(column: Column, cells: Sequence[Cell]) -> DraftBound | None:
+def _bound(column: Column, cells: Sequence[Cell], notes: list[str]) -> DraftBound | None:
     header, words = column.header, words_of(column.header)
     is_label = column.is_detail or any(word in _LABELS or word in IDENTIFIER for word in words[-1:])
-    is_fit = _FEWEST_AMOUNTS <= column.distinct <= MAX_VALUES and column.filled >= column.rows / 2
+    is_fit = column.distinct >= _FEWEST_AMOUNTS and column.filled >= column.rows / 2
     if is_label or column.has_lists or column.separator or column.flag or not is_fit:
         return None
     try:
-        amounts = read_column(cells, None, header)
-    except InputError:
+        amounts = read_column(cells, None, quoted(header))
+    except InputError as error:
+        is_nearly = sum(read_amount(cell_text(cell)) is not None for cell in cells[:1000]) > min(len(cells), 1000) / 2
+        if is_nearly and (meaning_of(header, is_time=False) or meaning_of(header, is_time=True)):
+            notes.append(f"Kept as text the column {error}.")
         return None
     meaning = meaning_of(header, amounts.is_time)
     unit = amounts.unit or (None if amounts.is_time else _unit_in(header))

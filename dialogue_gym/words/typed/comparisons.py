@@ -24,16 +24,17 @@ def _signs(by_sign: dict[str, str]) -> dict[str, str]:
 _BEFORE = _signs(
     {
         "<=": "<=, ≤, at most, up to, max, maximum, within, by, before, until, till",
-        ">=": ">=, ≥, at least, min, minimum, from, after, past",
+        ">=": ">=, ≥, at least, min, minimum, from, after, past, upwards of, starting at",
         "<": "<, under, below",
-        ">": ">, over, above",
+        ">": ">, over, above, beyond, exceed, exceeding, in excess of",
         "": "exactly, precisely",
     }
 )
 _AFTER = _signs(
     {
         "<=": "or under, or below, or before, and under, at most, at the most, at the latest, max, maximum, tops",
-        ">=": "+, plus, or over, or above, or after, and up, and above, at least, at the earliest, minimum, onwards",
+        ">=": "+, plus, or over, or above, or after, and up, and above, at least, at the earliest, minimum, onwards, "
+        "upwards, and upwards, and over",
     }
 )
 _OF_TIMES = _signs({"<": "earlier, sooner, too late", ">": "later, too early"})
@@ -215,7 +216,7 @@ class Comparisons:
         }
         is_time = bool(found["half"] or found["clock"] or ":" in found["figures"])
         counts = noun in ("people", "persons") or (
-            noun.endswith("s") and noun not in english().plain | {"onwards", "plus", "tops"} and (noun,) not in senses
+            noun.endswith("s") and noun not in english().plain | {*_AFTER} and (noun,) not in senses
         )
         return not (is_time or found["currency"]) and (counts or bool(slots - bounded))
 
