@@ -45,6 +45,9 @@ _SPELT = re.compile(
     rf"\b(?:(?:{_SMALL}|a|\d+) (?:hundred|thousand|million)\b(?: (?:and )?(?=(?:{_SMALL})))?)+(?:{_SMALL})?|\b{_SMALL}"
 )
 _PRONOUN = re.compile(r"(?:\b(?:the|that|this|another|which|an? \w+|want|need|like|have|there|find|me)|er) $")
+_HOURS_AND_MORE = re.compile(
+    r"\b(?:(\d+)|an)(?: and a half hours| ?(?:hours?|h) (?:and a half|(?:and )?(\d\d?)\b(?![:.]\d)(?: min\w*)?))"
+)
 _CLOCK_WORDS = re.compile(r"\b(?:a )?(half|quarter) (past|to) (\d\d?)\b")
 
 
@@ -70,7 +73,11 @@ def with_figures(text: str) -> str:
         hour, minutes = int(found[3]), 30 if found[1] == "half" else 15
         return f"{hour}:{minutes}" if found[2] == "past" else f"{hour - 1 or 12}:{60 - minutes}"
 
-    figures = _CLOCK_WORDS.sub(clock, _SPELT.sub(number, text))
+    def minutes(found: re.Match[str]) -> str:
+        return f"{60 * int(found[1] or 1) + int(found[2] or 30)} minutes"
+
+    figures = _HOURS_AND_MORE.sub(minutes, _CLOCK_WORDS.sub(clock, _SPELT.sub(number, text)))
+    figures = re.sub(r"\ban hour\b", "1 hour", figures.replace("half an hour", "30 minutes"))
     figures = re.sub(
         r"(?<![\d:.,])(\d\d?) ([1-5]\d)\b(?![:.,]\d)", r"\1:\2", re.sub(r"(?<=\d) point (?=\d)", ".", figures)
     )

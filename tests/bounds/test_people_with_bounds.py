@@ -17,11 +17,11 @@ def manager():
     return dg.DialogueManager("handcrafted", FERRIES)
 
 
-def offered(manager, wishes):
+def offered(manager, wishes, asked="pier"):
     """The act that offers something, or says that nothing matches."""
     manager.start()
     act = manager.respond(wishes)
-    return act if offer_in(act) else manager.respond(f"{wishes}|request(pier)")
+    return act if offer_in(act) else manager.respond(f"{wishes}|request({asked})")
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,7 @@ def offered(manager, wishes):
         ("a later one please", "inform(departure>12:40)"),
         ("one that arrives earlier", "inform(arrival<14:05)"),
         ("when does it leave", "request(departure)"),
+        ("Friday is better for me", "inform(day=Friday)"),
         ("see you later", "bye()"),
         ("I am 25 and want to go to Tolm", "inform(island=Tolm)"),
     ],
@@ -59,6 +60,41 @@ def test_typed_text(manager, text, meant):
     offer = offered(manager, "inform(island=Tolm,departure>=12:00,price<=40)")
     assert offer_in(offer) == "Ferry 240"  # it leaves at 12:40, arrives at 14:05 and costs 20.50
     assert manager.understand(text)[0][0] == dg.Act.parse(meant)
+
+
+def test_hours_for_a_slot_of_minutes_and_the_slot_that_later_means(table):
+    columns = {"arrive": ["11:00", "12:30"], "leave": ["10:00", "11:00"], "duration": ["60 min", "90 min"]}
+    at_most = {"bound": "at_most"}
+    manager = dg.DialogueManager(
+        "handcrafted", table(columns, arrive=at_most, leave={"bound": "at_least"}, duration=at_most)
+    )
+    offered(manager, "inform(leave>=09:00,duration<=60)", "arrive")
+    for text, meant in {
+        "less than an hour": "duration<60",
+        "at most 2 hours": "duration<=120",
+        "under an hour and a half": "duration<90",
+        "within 1 hour 20 minutes": "duration<=80",
+        "a later one": "leave>10:00",
+    }.items():
+        assert manager.understand(text)[0][0] == dg.Act.parse(f"inform({meant})")
+
+
+def test_any_jumble_of_comparisons_gets_a_reply(manager):
+    words = (
+        "under over between and to - from not no than cheaper later more or at least most half past quarter an hour "
+    )
+    words += (
+        "0 1 12 25 47 99:99 24:00 -3 1,2,3 4.5.6 10:15 1e+99 99999999999999999999999999999 2k \u0663 twenty hundred "
+    )
+    words += "million one € $ % + * <= > euros dollars stars pm am o'clock midnight leave price Tolm is it ? , &"
+    rng = random.Random(0)
+    for _ in range(500):
+        manager.start()
+        for _ in range(3):
+            act = manager.respond_text(rng.choice([" ", " ", ""]).join(rng.choices(words.split(), k=rng.randint(1, 7))))
+            assert manager.sentence
+            if "bye" in act.types:
+                break
 
 
 def test_the_belief_has_the_persons_own_bound(manager):

@@ -87,7 +87,8 @@ class Comparisons:
         self._comparatives = _OF_ANY | {word: sign for s in self._slots for word, sign in s.comparatives.items()}
         comparative, before, after = (_any_of(phrases) for phrases in (self._comparatives, _BEFORE, _AFTER))
         lead = rf"(?:(?P<than>{comparative}) (?:\w+ )?than|(?P<before>{before}))(?: of| is| about| around)? ?"
-        self._mention = re.compile(rf"(?:{lead})?{_AMOUNT}|(?<!you )(?P<alone>{comparative})(?! than \W?\d)")
+        alone = rf"(?<!you )(?!(?<=s )better)(?P<alone>{comparative})(?! than \W?\d)"  # not "see you later"
+        self._mention = re.compile(rf"(?:{lead})?{_AMOUNT}|{alone}")
         self._trailer = re.compile(rf" ?(?:(?P<after>{after})(?! \W?\d)|or (?P<than>{comparative})(?! than))")
         self.offer: int | None = None
 
@@ -157,16 +158,14 @@ class Comparisons:
         best = [slot for slot in self._slots if slot.name in scores and scores[slot.name] == max(scores.values())]
         if found["alone"]:
             return end, [self._from_offer(slot, kind, str(sign)) for slot in best[:1]]
-        items = []
-        for slot in best:
-            is_exact = is_negated or kind == "confirm" or len(slot.signs) > 1
-            said = sign if sign is not None else "" if is_exact else slot.signs[0]
-            value = Limit(said, _size(found, slot.scale) or Decimal(0)).text(slot.scale.is_time)
-            is_foreign = unit and slot.scale.unit and not _same_unit(unit, slot.scale.unit)
-            items.append(
-                Item(kind, slot.name, f"{value} {unit}" if is_foreign else value, bool(sign) or not is_negated)
-            )
-        return end, [item if item.equal else item._replace(type="deny") for item in items]
+        if is_negated and not sign:
+            return end, [Item("deny", slot.name, _value(found, slot.scale, "", unit), False) for slot in best]
+        # A bare amount is a bound from the slot's own side, if it has one.
+        sides = ["" if kind == "confirm" or len(slot.signs) > 1 else slot.signs[0] for slot in best]
+        values = (
+            _value(found, s.scale, side if sign is None else sign, unit) for s, side in zip(best, sides, strict=True)
+        )
+        return end, [Item(kind, slot.name, value) for slot, value in zip(best, values, strict=True)]
 
     def _evidence(
         self,
@@ -187,12 +186,12 @@ class Comparisons:
                 return None
             cue += 2
         if found["alone"]:
-            is_price = slot.is_price and word == "too much"
-            return cue if (cue and not (scale.is_time and word in _OF_ANY)) or is_price else None
+            is_meant = (cue and not (scale.is_time and word in _OF_ANY)) or (slot.is_price and word == "too much")
+            return cue + 0.25 * (">=" in slot.signs) if is_meant else None  # a later train is one that leaves later
         size, is_time = _size(found, scale), bool(found["half"] or found["clock"] or ":" in found["figures"])
         if size is None or (is_time and not scale.is_time) or (unit and scale.is_time):
             return None
-        if unit and _same_unit(unit, scale.unit):
+        if unit and (_same_unit(unit, scale.unit) or _in_hours(unit, scale)):
             cue += 3
         elif unit and (unit_key(unit) in CURRENCIES) != slot.is_price:
             return None
@@ -274,6 +273,18 @@ def _fits(item: Item, items: Reading, goes_on: list[str | None]) -> bool:
 
 def _same_unit(word: str, unit: str | None) -> bool:
     return unit is not None and unit_key(word) == unit_key(unit)
+
+
+def _in_hours(unit: str | None, scale: Scale) -> bool:
+    """Whether hours were typed for a slot of minutes."""
+    return _same_unit("h", unit) and _same_unit("min", scale.unit)
+
+
+def _value(found: re.Match[str], scale: Scale, sign: str, unit: str | None) -> str:
+    """A unit that is not the slot's stays in the value, which then cannot be compared."""
+    value = Limit(sign, (_size(found, scale) or Decimal(0)) * (60 if _in_hours(unit, scale) else 1)).text(scale.is_time)
+    is_foreign = unit and scale.unit and not (_same_unit(unit, scale.unit) or _in_hours(unit, scale))
+    return f"{value} {unit}" if is_foreign else value
 
 
 def _size(found: re.Match[str], scale: Scale) -> Decimal | None:
