@@ -112,10 +112,11 @@ def succeeded(domain, transcript):
             if "booking" in shown:
                 booked = shown["booking"] == "final" and accepted and not is_new
             unasked = {slot for slot in shown if slots[slot].requestable} - spoken
-            shown = {slot: value for slot, value in shown.items() if not is_bound(domain, slot, value)}
+            lost = unasked if len(unasked) > 2 else set()
+            shown = {s: value for s, value in shown.items() if s not in lost and not is_bound(domain, s, value)}
             seen = {s for s in (slots if books else seen | shown.keys()) if s != "name"}
             seen = {s for s in seen if s not in shown or (s in wanted and meets(domain, s, shown[s], wanted[s]))}
-            for slot in shown.keys() - (unasked if len(unasked) > 2 else set()):
+            for slot in shown:
                 answers[offer, slot] = holds(slot, shown[slot])
                 lies -= {(offer, slot)} if holds(slot, shown[slot]) else set()
             claims = [item for item in facts if item.slot != "name" and item.value != "dontcare"]
