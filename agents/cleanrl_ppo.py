@@ -41,7 +41,7 @@ def layer(inputs, outputs, gain=2**0.5):
 
 def ppo(options, seed, budget):
     torch.manual_seed(seed)
-    envs = gym.make_vec("DialogueGym/Dialogue-v1", ENVS, autoreset_mode="SameStep", **options)
+    envs = gym.make_vec("DialogueGym/Dialogue-v2", ENVS, autoreset_mode="SameStep", **options)
     agent = Agent(envs.single_observation_space.shape[0], int(envs.single_action_space.n))
     optimiser = torch.optim.Adam(agent.parameters(), eps=1e-5, fused=True)
     observations, info = envs.reset(seed=seed * ENVS)  # row i gets this seed plus i
@@ -93,5 +93,5 @@ def loss(agent, observations, masks, actions, old_log_ps, advantages, returns):
 
 if __name__ == "__main__":
     steps = int(sys.argv[1]) if len(sys.argv) > 1 else 1_100_000
-    training = dg.train("DialogueGym/TownInfo-Agenda-v1", algo=ppo, steps=steps)
-    print(dg.evaluate(training.policy, "DialogueGym/TownInfo-Agenda-v1"))
+    training = dg.train("DialogueGym/TownInfo-Crowd-v2", algo=ppo, steps=steps)
+    print(dg.evaluate(training.policy, "DialogueGym/TownInfo-Crowd-v2"))

@@ -15,7 +15,7 @@ REMEMBERED_TURNS = 3
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("model", help="a name on the Hugging Face hub, or a folder")
-parser.add_argument("--id", default="DialogueGym/TownInfo-Agenda-v1")
+parser.add_argument("--id", default="DialogueGym/TownInfo-Crowd-v2")
 parser.add_argument("--dialogues", type=int, default=40)
 parser.add_argument("--max-turns", type=int, help="the default is the domain's")
 parser.add_argument("--show", action="store_true", help="print each observation and action")

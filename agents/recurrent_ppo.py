@@ -6,7 +6,7 @@ from sb3_contrib import RecurrentPPO
 
 import dialogue_gym as dg
 
-ENV_ID = "DialogueGym/TownInfo-Agenda-v1"
+ENV_ID = "DialogueGym/TownInfo-Crowd-v2"
 steps = int(sys.argv[1]) if len(sys.argv) > 1 else 200_000
 
 model = RecurrentPPO(

@@ -21,7 +21,7 @@ from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaski
 
 import dialogue_gym as dg
 
-ENV_ID = "DialogueGym/TownInfo-Agenda-v1"
+ENV_ID = "DialogueGym/TownInfo-Crowd-v2"
 ENVS, ROLLOUT = 64, 32
 steps = int(sys.argv[1]) if len(sys.argv) > 1 else 60_000
 

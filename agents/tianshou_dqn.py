@@ -14,7 +14,7 @@ from tianshou.utils.net.common import Net
 import dialogue_gym as dg
 from dialogue_gym.tianshou import make_vec_env
 
-ENV_ID = "DialogueGym/TownInfo-Agenda-v1"
+ENV_ID = "DialogueGym/TownInfo-Crowd-v2"
 steps = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
 np.random.seed(0)
 torch.manual_seed(0)

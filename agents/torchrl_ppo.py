@@ -14,7 +14,7 @@ from torchrl.objectives.value import GAE
 
 import dialogue_gym as dg
 
-ENV_ID = "DialogueGym/TownInfo-Agenda-v1"
+ENV_ID = "DialogueGym/TownInfo-Crowd-v2"
 ENVS, ROLLOUT, MINIBATCH, EPOCHS = 128, 16, 512, 3
 steps = int(sys.argv[1]) if len(sys.argv) > 1 else 200_000
 torch.manual_seed(0)

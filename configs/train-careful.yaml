@@ -2,7 +2,6 @@
 #   dialogue-gym train --config configs/train-careful.yaml --error-rate 0.3
 algo: maskable_ppo
 steps: 2000000
-forfeit_refund: 0
 failure_penalty: 25
 reward_scale: 0.04
 ent_coef: [0.06, 0]

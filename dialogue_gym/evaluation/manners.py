@@ -1,10 +1,13 @@
 """Two habits that a score does not show, and that a person would mind: switching entity unasked, and repeating."""
 
+from dialogue_gym.acts import coded
 from dialogue_gym.acts.kinds import Count, Flag
+from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Record
-from dialogue_gym.policies.unasked_offers import in_lull
 from dialogue_gym.tasks.state import Mind
+
+_ASKING_NOTHING = mask_of([coded.THANKYOU, coded.SILENCE])
 
 
 class Manners(Record):
@@ -22,4 +25,6 @@ def note_manners(mind: Mind, tally: Manners) -> None:
     tally.lulls += tally.lull
     tally.switches += tally.lull and mind.new_entity
     tally.repeats += mind.same_act
-    tally.lull = in_lull(mind)
+    last = mind.last
+    content = last.types & ~_ASKING_NOTHING | last.inform | last.deny | last.request | last.confirm
+    tally.lull = mind.entity >= 0 and not content

@@ -231,19 +231,12 @@ def test_invented_domains_are_valid_and_unlike_each_other(tmp_path):
 def test_domains_are_invented_beside_several_search_domains_or_on_request(given, invented, shelter):
     training = dg.train(**{"domain": ["towninfo", shelter]} | given, steps=1, progress=quiet)
     assert training.settings.invented_domains == invented
-    assert training.settings.forfeit_refund == (0.8 if invented else 0.35)
     assert training.settings.steps == 1
     assert ("goal_description" in training.model.policy.features_extractor_kwargs) == bool(invented)
 
 
-def test_a_learner_without_a_mask_is_not_tempted_to_hang_up(shelter):
-    settings = dg.train(domain=["towninfo", shelter], algo="a2c", steps=1, progress=quiet).settings
-    assert (settings.invented_domains, settings.forfeit_refund) == (4, 0.35)
-
-
-def test_a_given_setting_stays_and_own_code_meets_no_invented_domain(shelter):
+def test_own_code_meets_no_invented_domain(shelter):
     given = {"domain": ["towninfo", shelter], "steps": 1, "progress": quiet}
-    assert dg.train(**given, config={"forfeit_refund": 0.1}).settings.forfeit_refund == 0.1
     assert dg.train(**given, user=Leaving).settings.invented_domains is None
 
 

@@ -9,7 +9,8 @@ from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.models import imitation
 from dialogue_gym.policies.learning.models.environments import LeanBatch, TrainingEnv
 from dialogue_gym.policies.learning.models.learner import Learner
-from dialogue_gym.policies.learning.models.shaping import Shaping
+from dialogue_gym.policies.learning.models.shaping import Shaping, prepaid_rewards
+from dialogue_gym.policies.learning.rounds import Steps
 from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS, SHAPING, load_settings
 from dialogue_gym.policies.learning.training import resume, train
 from dialogue_gym.policies.playing import play
@@ -17,6 +18,7 @@ from dialogue_gym.policies.policy import FunctionPolicy
 from dialogue_gym.sb3 import make_vec_env
 
 GENERAL = "DialogueGym/Dialogue-v1"
+CROWD = "DialogueGym/TownInfo-Crowd-v2"
 POINTS = "DialogueGym/TownInfo-Agenda-v0"  # whose users have points of patience
 
 pytestmark = pytest.mark.usefixtures("short_curves")
@@ -175,10 +177,37 @@ def test_a_full_refund_makes_the_reward_of_a_failure_its_score():
     assert np.array_equal(totals[failed] - Options().load_domain().max_turns, evaluation.scores[failed])
 
 
-def test_the_switches_that_are_charged_are_those_that_evaluate_counts():
-    totals, evaluation = shaped_totals(0, switch_penalty=2)
-    assert evaluation.switches.any()
-    assert np.array_equal(totals, -2 * evaluation.switches)
+@pytest.mark.parametrize("env_id", [POINTS, CROWD, "Railway-Crowd-v2"])
+@pytest.mark.parametrize("algo", SB3_ALGORITHMS)
+def test_default_shaping_changes_a_discounted_return_by_what_is_fixed_before_the_first_action(algo, env_id):
+    settings, options, gaps, returns = load_settings(algo=algo), Options.of(env_id), [], []
+    for seed in (0, 1):
+        shaped, plain = TrainingEnv(LeanBatch(options, 64, settings), settings), make_vec_env(env_id, 64, seed=0)
+        shaped.seed(0)
+        shaped.reset(), plain.reset()
+        rng, weights, totals = np.random.default_rng(seed), np.ones(64), np.zeros((2, 64))
+        while weights.any():
+            actions = (plain.action_masks() * rng.random((64, plain.action_space.n))).argmax(1)
+            learnt, (_, paid, ended, _) = shaped.step(actions)[1], plain.step(actions)
+            totals += weights * [learnt / settings.reward_scale, paid]
+            weights *= settings.gamma * ~ended
+        gaps.append(totals[0] - totals[1])
+        returns.append(totals[1])
+    assert not np.allclose(*returns, atol=1)
+    assert gaps[0].max() > 1
+    assert np.allclose(*gaps, atol=1e-3)
+
+
+def test_prepaid_rewards_add_the_turn_limit_to_every_dialogue_and_keep_its_lapses():
+    batch, rng, gaps = Dialogues(Options.of(CROWD), 200), np.random.default_rng(0), np.zeros(200)
+    batch.seeds.reseed(list(range(200)))
+    for rows in Steps(batch, 200, np.inf):
+        masks = batch.system.masks()
+        batch.turn((masks * rng.random(masks.shape)).argmax(1))
+        gaps[rows] += (prepaid_rewards(batch) - batch.results["reward"])[rows]
+    assert batch.users.verdicts["conduct"]["lapses"].any()
+    assert set(batch.results["success"]) == {True, False}
+    assert np.allclose(gaps, batch.domain.max_turns)
 
 
 @pytest.mark.parametrize("algo", ["maskable_ppo", "dqn", "recurrent_ppo"])
@@ -213,6 +242,9 @@ def test_imitation_leaves_dqn_a_target_network_that_knows_the_same():
         ("steps: -1", "steps"),
         ("network: named_slots", "choose slots or mlp, not 'named_slots'"),
         ("network: unmasked_mlp", "choose slots or mlp, not 'unmasked_mlp'"),
+        ("switch_penalty: 12", 'switch_penalty: this setting is gone, so delete it.*scoring="caller"'),
+        ("train_error_rate: [0.4, 0.1]", "train_error_rate.*lower rate first"),
+        ("train_error_rate: 15", "train_error_rate"),
         ("- 1", "expected settings"),
     ],
 )

@@ -111,10 +111,14 @@ def _restore(run: Files) -> bool:
 
 
 def _train(lesson: Lesson, env_id: str, options: dict[str, Any]) -> Any:
+    from dialogue_gym.policies.learning.choices import LISTENING, is_trained
+    from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS
     from dialogue_gym.policies.learning.training import train
 
     user, teacher = _load(lesson.user), _load_policy(lesson.warm_start)
     options = options | {"user": user, "error_rate": as_option(lesson.error_rate)}
+    if lesson.settings.get("algo") in SB3_ALGORITHMS and not is_trained(teacher):  # they hear what their rivals do
+        options = {name: getattr(Options.of(env_id), name) for name in LISTENING} | options
     if domains := [domain_of(source.reference) for source in lesson.domains]:
         options["domain"] = domains if len(domains) > 1 else domains[0]
     options["progress"] = lambda *_: None  # so that no advice is logged; the tables show the gap

@@ -1,11 +1,11 @@
 """What to tell someone whose training has ended far below the handcrafted policy."""
 
 from dialogue_gym.envs.configuration.options import Options
-from dialogue_gym.policies.learning.domains import defaults_with_invented
 from dialogue_gym.policies.learning.settings import (
     DEFAULT_ALGORITHM,
     RAW_ALGORITHM,
     SB3_ALGORITHMS,
+    SETTLED_LATER,
     AlgorithmSettings,
     load_settings,
 )
@@ -50,9 +50,7 @@ def _tips(settings: AlgorithmSettings, options: Options, is_warm: bool) -> list[
         tips.append("--warm-start handcrafted, to begin from that policy")
     if algo not in (DEFAULT_ALGORITHM, RAW_ALGORITHM) and options.actions == "summary":
         tips.append(f"--algo {DEFAULT_ALGORITHM}, the default")
-    if getattr(settings, "invented_domains", None):
-        default = default.model_copy(update=defaults_with_invented(default))
-    budget = {"seed": True, "steps": True, "dialogues": True, "invented_domains": True}
+    budget = {"seed", "steps", *SETTLED_LATER}
     if settings.model_dump(exclude=budget) != default.model_dump(exclude=budget):
         tips.append("the algorithm's default settings")
     return tips

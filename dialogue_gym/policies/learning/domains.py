@@ -12,8 +12,6 @@ from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingS
 _SHARED_INPUTS = ("belief", "nbest")
 _USUALLY_INVENTED = 4
 _STEPS_WITH_INVENTED = 3_300_000
-# A policy that is unsure of its domain asks too much as it is. With no mask, this can teach it to hang up at once.
-_MASKED_REFUND_WITH_INVENTED = 0.8
 
 
 def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options]:
@@ -64,14 +62,8 @@ def with_invented(
     usual = None if obstacle or has_own_code else _USUALLY_INVENTED
     if not (count := usual if settings.invented_domains is None else settings.invented_domains):
         return settings
-    defaults = {name: value for name, value in defaults_with_invented(settings).items() if name not in fixed}
-    return settings.model_copy(update=defaults | {"invented_domains": count})
-
-
-def defaults_with_invented(settings: AlgorithmSettings) -> dict[str, float]:
-    """Those that differ from the algorithm's usual ones."""
-    budget: dict[str, float] = {} if settings.dialogues else {"steps": _STEPS_WITH_INVENTED}
-    return budget | ({"forfeit_refund": _MASKED_REFUND_WITH_INVENTED} if settings.algo == "maskable_ppo" else {})
+    budget = {} if settings.dialogues or "steps" in fixed else {"steps": _STEPS_WITH_INVENTED}
+    return settings.model_copy(update=budget | {"invented_domains": count})
 
 
 def network_tie(network: str, options: Options, wrappers: Sequence[str]) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from dialogue_gym.errors import InputError, needs_extra, unknown
 from dialogue_gym.files import user_path
@@ -41,7 +41,8 @@ PACKAGED = {
     RAW_ALGORITHM: Packaged("dialogue_gym.policies.learning.raw.training", {"steps": 1_000_000}, RAW_OPTIONS, True),
 }
 ALGORITHMS = (*SB3_ALGORITHMS, *PACKAGED)
-SHAPING = ("patience_shaping", "goal_shaping", "switch_penalty", "forfeit_refund")  # these read the user's side
+SHAPING = ("patience_shaping", "goal_shaping", "forfeit_refund")  # these read the user's side
+SETTLED_LATER = ("dialogues", "invented_domains", "train_error_rate")  # no file of defaults has these
 USUAL_TURNS = 8  # in a dialogue, to estimate the steps of a budget in dialogues
 _NETWORKS = ("slots", "mlp")  # for a new training
 _DEFAULTS = Path(__file__).with_name("defaults")
@@ -57,13 +58,22 @@ def _expand(given: Any) -> Any:
     return float(given) if isinstance(given, str) and re.fullmatch(r"\d+\.?\d*[eE]\+?\d\d?", given) else given
 
 
+def _as_pair(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else (given, given)
+
+
+def _rising(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("give the lower rate first")
+    return pair
+
+
 _Width = Annotated[int, Field(ge=1, le=4096)]
 _Amount = Annotated[float, Field(ge=0)]
 _Count = Annotated[int, BeforeValidator(_expand), Field(ge=1)]
 # A value at the start of training and one at its end. One number stands for both.
-_Ramp = Annotated[
-    tuple[_Amount, _Amount], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else (given, given))
-]
+_Ramp = Annotated[tuple[_Amount, _Amount], BeforeValidator(_as_pair)]
+_Range = Annotated[tuple[Probability, Probability], BeforeValidator(_as_pair), AfterValidator(_rising)]
 
 
 class AlgorithmSettings(Strict):
@@ -85,6 +95,7 @@ class TrainingSettings(AlgorithmSettings):
 
     imitation_dialogues: _Count = 20_000  # spent only on a warm start
     invented_domains: int | None = Field(default=None, ge=0, le=64)  # None leaves it to `domains.with_invented`
+    train_error_rate: _Range | None = None  # replaces the option `error_rate` in training, but not in any score
     n_envs: int = Field(ge=1, le=65_536)
     network: Literal["slots", "mlp", "named_slots", "unmasked_mlp"]
     hidden: list[_Width] = Field(min_length=1, max_length=8)
@@ -94,7 +105,6 @@ class TrainingSettings(AlgorithmSettings):
     patience_shaping: _Amount = 0  # moves this much of a hang-up's cost to the turns that led to it
     goal_shaping: _Amount = 0  # moves this much of a wrong ending's cost to the turns that misunderstood the goal
     forfeit_refund: Probability = 0  # the share of a failed dialogue's forfeited turns that is given back
-    switch_penalty: _Amount = 0  # taken for offering another entity after a silence or bare thanks
     learning_rate: _Ramp
     weight_decay: _Amount = 0
     ent_coef: _Ramp | None = None
@@ -159,6 +169,11 @@ def load_settings(config: Config = None, beneath: Mapping[str, Any] | None = Non
     source = read.source
     given = {name: value for name, value in given.items() if value is not None}
     own = {**read, **({"dialogues": None} if "steps" in given else {}), **given}
+    if "switch_penalty" in own:
+        raise InputError(
+            f"{source}: switch_penalty: this setting is gone, so delete it. The -v2 ids charge for an unasked switch "
+            'in their own reward; on an older id, give scoring="caller"'
+        )
     beneath = dict(beneath or {})
     suited = beneath.pop("algo", DEFAULT_ALGORITHM)
     default = suited if own.keys() <= AlgorithmSettings.model_fields.keys() else DEFAULT_ALGORITHM
@@ -172,7 +187,7 @@ def load_settings(config: Config = None, beneath: Mapping[str, Any] | None = Non
     packaged = read_yaml(_DEFAULTS / f"{algo}.yaml")
     settings = validate(TrainingSettings, {**packaged, **beneath, **own}, source)
     for name, field in TrainingSettings.model_fields.items():
-        is_specific = field.default is None and name not in ("dialogues", "invented_domains")
+        is_specific = field.default is None and name not in SETTLED_LATER
         if is_specific and (getattr(settings, name) is None) == (name in packaged):
             raise InputError(f"{source}: {name}: {algo} {'needs this' if name in packaged else 'has no such'} setting")
     return settings

@@ -18,6 +18,7 @@ from dialogue_gym.errors import InputError, needs_extra
 from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.advice import advise
 from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner
+from dialogue_gym.policies.learning.choices import usual_options, with_error_range
 from dialogue_gym.policies.learning.domains import each_domain, with_invented
 from dialogue_gym.policies.learning.runs.curve import Progress, measure_in
 from dialogue_gym.policies.learning.runs.folder import Run, claim, describe_run, own_code_of
@@ -112,6 +113,9 @@ def train(
     settings, and `warm_start` is a policy to imitate first. Nothing is written without `out`. If `out` holds this same
     run, unfinished, it goes on from its last checkpoint. Without `progress`, a result's `advice` is logged.
 
+    On a -v2 id, SB3's algorithms train over a range of error rates, with `tracker="his"` and `n_best=5`. Naming one of
+    those options, or giving an environment, overrides that.
+
     With a list of domains of one task as `domain`, one policy learns them all, and they share the budget.
     With the `acts` observation and full actions, and no `algo`, this is `raw_ppo` after imitating "handcrafted".
     """
@@ -124,8 +128,9 @@ def train(
     settings = with_invented(settings, domains, env is not None, fixed)
     if not callable(algo) and not (wrappers and wrappers.changing):
         chosen.refuse_text(settings.algo)
-    if settings.algo in PACKAGED and not wrappers:
-        usual = {name: value for name, value in PACKAGED[settings.algo].options.items() if name not in options}
+    if not wrappers:
+        settings = with_error_range(settings, chosen, {*options, *given})
+        usual = usual_options(settings, chosen, options, warm_start)
         domains = [replace(one, **usual) for one in domains]
     if settings.algo == RAW_ALGORITHM and warm_start is None and algo is None and "algo" not in given:
         warm_start = "handcrafted"

@@ -4,11 +4,8 @@ network: slots
 hidden: [64, 64]
 slot_hidden: 24
 reward_scale: 0.06
-failure_penalty: 0
 patience_shaping: 15
 goal_shaping: 15
-switch_penalty: 12
-forfeit_refund: 0.35
 learning_rate: [0.004, 0]
 weight_decay: 0.05
 exploration: [0.2, 0]

@@ -4,11 +4,8 @@ network: mlp
 hidden: [128]
 lstm_hidden_size: 64
 reward_scale: 0.06
-failure_penalty: 0
 patience_shaping: 15
 goal_shaping: 15
-switch_penalty: 12
-forfeit_refund: 0.35
 learning_rate: [0.002, 0]
 ent_coef: [0.02, 0]
 gamma: 0.99

@@ -2,6 +2,7 @@
 
 import time
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 import gymnasium as gym
@@ -60,6 +61,8 @@ class LeanBatch(DialogueVecEnv):
     """The native batch, with infos only for the dialogues that end. A learner reads no others."""
 
     def __init__(self, options: Options, n_envs: int, settings: TrainingSettings) -> None:
+        if settings.train_error_rate:
+            options = replace(options, error_rate=settings.train_error_rate)
         super().__init__(options, n_envs)
         self._batch = Batch(options, n_envs)  # without transcripts
         self._shaping = Shaping(self._batch, settings)

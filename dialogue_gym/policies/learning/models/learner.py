@@ -42,8 +42,8 @@ class Learner:
     """
 
     def __init__(self, settings: TrainingSettings, domains: list[Options], env: Any = None) -> None:
-        if env is not None and (used := [name for name in SHAPING if getattr(settings, name)]):
-            raise InputError(f"{used[0]} needs train's own batch; give an id and options, or set it to 0")
+        if env is not None and (used := [name for name in (*SHAPING, "train_error_rate") if getattr(settings, name)]):
+            raise InputError(f"{used[0]} needs train's own batch; give an id and options, or leave the setting out")
         if len(domains) > 1 and (tie := network_tie(settings.layers, domains[0], ())):
             raise InputError(f"this policy cannot learn several domains: {tie}")
         steps = settings.planned_steps

@@ -5,9 +5,19 @@ import numpy as np
 from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.policies.learning.settings import TrainingSettings
-from dialogue_gym.policies.unasked_offers import find_lulls
 
 _HARMLESS = 0.5  # about the chance that one misunderstood constraint does not spoil the dialogue
+
+
+def prepaid_rewards(batch: Dialogues) -> Floats:
+    """The last turn's rewards, as if under `forfeit` all `max_turns` were paid at the start and success won some back.
+
+    That adds `max_turns` to every dialogue. An untrained learner would otherwise see only that ending hurts, and stall.
+    """
+    results = batch.results
+    if batch.options.reward != "forfeit":
+        return results["reward"]
+    return results["reward"] + 1 + results["done"] * (batch.domain.max_turns - batch.users.verdicts["turns"])
 
 
 class Shaping:
@@ -15,22 +25,18 @@ class Shaping:
 
     def __init__(self, batch: Dialogues, settings: TrainingSettings) -> None:
         self._batch, self._settings = batch, settings
-        self._lulls = np.zeros(batch.size, np.bool_)
 
     def before(self) -> None:
         """Note where each dialogue stands."""
         self._earlier = self._potential()
-        if self._settings.switch_penalty:
-            find_lulls(self._batch.users.minds, self._lulls)
 
     def after(self) -> Floats:
         """What to add to each reward."""
         batch, settings = self._batch, self._settings
-        switches = self._lulls & batch.users.minds["new_entity"]
         later = np.where(batch.results["done"], 0, settings.gamma * self._potential())
         forfeits = batch.results["done"] & ~batch.results["success"] & (batch.options.reward == "forfeit")
         forfeited = forfeits * (batch.domain.max_turns - batch.users.verdicts["turns"])
-        return later - self._earlier - settings.switch_penalty * switches + settings.forfeit_refund * forfeited
+        return later - self._earlier + settings.forfeit_refund * forfeited
 
     def _potential(self) -> Floats | float:
         """Its changes over a dialogue add up to a sum that no action affects, so the best policy stays the same."""

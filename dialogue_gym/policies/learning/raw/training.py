@@ -14,7 +14,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.advantages import dialogue_advantages, normalised
 from dialogue_gym.policies.learning.algorithms import Budget
 from dialogue_gym.policies.learning.domains import each_domain
-from dialogue_gym.policies.learning.models.shaping import Shaping
+from dialogue_gym.policies.learning.models.shaping import Shaping, prepaid_rewards
 from dialogue_gym.policies.learning.models.training import lean_torch
 from dialogue_gym.policies.learning.objectives import descend, imitation_losses, ppo_losses
 from dialogue_gym.policies.learning.raw.choosing import Choices
@@ -33,9 +33,9 @@ _MINIBATCHES = 8  # in a round. Each is used once, as new dialogues cost less th
 _IMITATION_RATE, _RATE_AFTER_IMITATION, _RATE_FROM_SCRATCH = 6e-3, 1.5e-3, 4e-3
 _ENTROPY_AFTER_IMITATION, _ENTROPY_FROM_SCRATCH, _SMOOTHING = 0.02, 0.08, 0.05
 _REWARD_SCALE, _LAMBDA, _CLIP, _WORTH_WEIGHT = 0.04, 0.8, 0.2, 0.5
-# As the settings of these names. `goal_shaping` would judge the tracker's search, which this policy does not use.
-_PATIENCE_SHAPING, _SWITCH_PENALTY = 15, 8
-_UNSHAPED_SHARE = 0.3  # from scratch, either would at first teach it to make no offer at all
+# As the setting of this name. `goal_shaping` would judge the tracker's search, which this policy does not use.
+_PATIENCE_SHAPING = 15
+_UNSHAPED_SHARE = 0.3  # from scratch, shaping would at first teach it to make no offer at all
 
 
 class Turns(NamedTuple):
@@ -83,8 +83,8 @@ class _Learner:
         """Take up the batch and the teacher of one domain. The caller's own reward is learnt as it is."""
         self._batch, self._teacher = self._batches[number], self._teachers[number] if self._teachers else None
         is_shaped = not callable(self._batch.options.reward) and (self._teacher or done > _UNSHAPED_SHARE)
-        weights = {"patience_shaping": _PATIENCE_SHAPING, "switch_penalty": _SWITCH_PENALTY} if is_shaped else {}
-        self._shaping = Shaping(self._batch, TrainingSettings.model_construct(gamma=1, **weights))  # type: ignore[arg-type]
+        settings = TrainingSettings.model_construct(gamma=1, patience_shaping=_PATIENCE_SHAPING if is_shaped else 0)
+        self._shaping = Shaping(self._batch, settings)
 
     def learn_round(self, number: int, done: float, count: int, most_steps: float) -> tuple[int, bool]:
         """One `Round`."""
@@ -124,7 +124,7 @@ class _Learner:
             log_ps = policy.chooser.likelihood(scores, seen, is_open, chosen)[0]
             self._shaping.before()
             batch.turn(actions)
-            rewards = (self._rewards() + self._shaping.after())[rows] * _REWARD_SCALE
+            rewards = (prepaid_rewards(batch) + self._shaping.after())[rows] * _REWARD_SCALE
             inputs.append(seen)
             choices.append(chosen)
             columns.append((is_open, rows, log_ps.numpy(), scores.worth.numpy(), rewards.astype(np.float32)))
@@ -134,16 +134,6 @@ class _Learner:
         advantages = dialogue_advantages([rows for _, rows, *_ in columns], rewards, worths, decay=_LAMBDA)
         joined, all_choices = Inputs.joined(inputs), Choices(*map(np.concatenate, zip(*choices, strict=True)))
         return Turns(joined, all_choices, *kept, normalised(advantages), advantages + worths), steps.taken  # type: ignore[call-arg]
-
-    def _rewards(self) -> Floats:
-        """Under `forfeit` every failure costs the same, so only a success is paid for, by how much better it is.
-
-        That moves no optimum. An untrained learner would otherwise see only that ending hurts, and learn to stall.
-        """
-        batch, results = self._batch, self._batch.results
-        if batch.options.reward != "forfeit":
-            return results["reward"]
-        return results["success"] * (results["score"] + batch.domain.max_turns)
 
     def _judged(self, turns: Turns, all_wanted: bool) -> tuple[Tensor, Tensor, Tensor]:
         """For each turn: the loss of the expected return, the log probability of its choices, and the entropy."""

@@ -78,7 +78,10 @@ class RunRecord(Strict):
     @field_validator("settings", mode="before")
     @classmethod
     def _settings_of_its_kind(cls, given: Any) -> Any:
-        return validate(TrainingSettings, given, "") if isinstance(given, dict) and "network" in given else given
+        """A run of version 2 may have `switch_penalty`. If it is resumed, it goes on without."""
+        if not (isinstance(given, dict) and "network" in given):
+            return given
+        return validate(TrainingSettings, {name: given[name] for name in given if name != "switch_penalty"}, "")
 
     @property
     def is_playable(self) -> bool:
