@@ -132,14 +132,18 @@ class _Comparison(NamedTuple):
 
 def _report(training: "Training", dialogues: int, as_json: bool) -> None:
     """With several domains, the JSON's own figures are the first one's, and `domains` has those of each."""
+    from dialogue_gym.policies.learning.runs.trained_options import binding_of
     from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS
     from dialogue_gym.policies.playing import transcripts
 
     last, settings = training.curve[-1], training.settings
     results = [_Comparison.of(training, options, dialogues) for options in training.domain_options]
+    rates = getattr(settings, "train_error_rate", None)
+    listening = {"tracker": binding_of(training.options)["tracker"], "n_best": training.options.n_best}
     if as_json:
         run = {"run": str(training.folder), "algo": settings.algo, "seed": settings.seed, "steps": last.steps}
         run |= {"seconds": last.seconds, "warm_start": training.warm_start, "own_code": training.own_code}
+        run |= listening | {"train_error_rate": rates}
         each = [result.to_dict() for result in results]
         print(json.dumps(run | {"advice": training.advice} | each[0] | {"domains": each}))
         return
@@ -147,6 +151,9 @@ def _report(training: "Training", dialogues: int, as_json: bool) -> None:
     start = f"after imitating {training.warm_start}" if training.warm_start else "from scratch"
     name = type(training.model).__name__ if settings.algo in SB3_ALGORITHMS else settings.algo
     print(f"Trained {name} {start}: {last.steps:,} steps in {last.seconds:.0f} s.")
+    if rates:
+        print(f"It met error rates from {rates[0]:g} to {rates[1]:g}.")
+    print("It and the handcrafted policy have the tracker {tracker} and n_best {n_best}.".format(**listening))
     if training.own_code:
         print("With your own code: " + ", ".join(f"{option} {code}" for option, code in training.own_code.items()))
     for result in results:

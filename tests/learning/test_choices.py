@@ -78,7 +78,7 @@ def test_a_saved_model_still_listens_as_it_learnt_to(tmp_path):
 def test_a_learner_listens_as_its_trained_teacher_does():
     teacher, lessons = briefly(tracker="bayes", n_best=2), {"imitation_dialogues": 32}
     assert met(briefly(warm_start=teacher.model, config=lessons))[2:] == ("bayes", 2)
-    assert met(briefly(warm_start=FORMATS / "run-v2", config=lessons))[2:] == ("focus", 3)
+    assert met(briefly(warm_start=FORMATS / "run-v2", config=lessons))[2:] == ("focus", 1)
     assert met(briefly(warm_start="handcrafted", config=lessons))[2:] == ("his", 5)
 
 

@@ -46,7 +46,7 @@ def test_a_model_without_its_environment_is_refused_other_inputs(trained, tmp_pa
     trained.model.save(tmp_path / "model.zip")
     model = MaskablePPO.load(tmp_path / "model.zip")
     with pytest.raises(dg.InputError, match="n_best=2"):
-        dg.evaluate(model, ID)
+        dg.evaluate(model, ID, n_best=3)
     with pytest.raises(dg.InputError, match="observation space"):
         dg.evaluate(model, n_best=2)  # only a domain that is asked for takes the place of its own
     for policy in (model, trained.policy):

@@ -7,7 +7,13 @@ from dialogue_gym.envs.configuration.registration import CLASSIC_ID, GENERAL_ID,
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.learning.models.building import build_network, suited_network
-from dialogue_gym.policies.learning.models.policy import ModelPolicy, interface_of, refuse_other_inputs, tie_of
+from dialogue_gym.policies.learning.models.policy import (
+    ModelPolicy,
+    interface_of,
+    listening_of,
+    refuse_other_inputs,
+    tie_of,
+)
 from dialogue_gym.policies.learning.models.wrapped_observations import single_spaces
 from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.learning.runs.checkpoint import load_weights, read_checkpoint
@@ -24,8 +30,8 @@ def load_model(
 ) -> tuple[Policy, Options]:
     """A model that still has its environment brings that one's domain, system side and wrappers.
 
-    Otherwise it brings only its interface, and without an id the newest version that has that. The wrappers are then
-    those of the environment that was given with it, if any.
+    Otherwise it brings its interface, any tracker and `n_best` that it has noted, and without an id the newest version
+    with that interface. The wrappers are then those of the environment that was given with it, if any.
     """
     network = model.policy
     own = Wrappers() if model.get_env() is None else Wrappers.of(model.get_env())
@@ -33,9 +39,8 @@ def load_model(
         options = options_for("the model", brought_by(own.options), env_id, given, tie_of(network, own.options, own))
     else:
         interface = interface_of(model, Options.of(env_id or GENERAL_ID, **given))
-        options = Options.of(
-            env_id or (CLASSIC_ID if interface == 1 else GENERAL_ID), **{"interface": interface} | given
-        )
+        brought = listening_of(model) | {"interface": interface}
+        options = Options.of(env_id or (CLASSIC_ID if interface == 1 else GENERAL_ID), **brought | given)
     if wrappers is None or (own.options and not own.unreachable):
         wrappers = own
     refuse_other_inputs(model, wrappers, None if own.options else options)

@@ -25,6 +25,7 @@ from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, mov
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system.acting import DESCRIBE, KINDS
 from dialogue_gym.system.side import SystemSide
+from dialogue_gym.system.trackers import TRACKERS
 
 _NOTE = "dialogue_gym_inputs"  # an attribute of the model, which SB3 saves and loads with the others
 _NETWORKS: dict[type, str] = {SharedSlotNetwork: "slots", SlotNetwork: "named_slots"}
@@ -82,6 +83,13 @@ def note_inputs(model: Any, wrappers: Wrappers) -> None:
     """Let a model remember what it is trained on, also once it is saved and loaded without its environment."""
     assert wrappers.options
     setattr(model, _NOTE, {"options": binding_of(wrappers.options), "wrappers": wrappers.names})
+
+
+def listening_of(model: Any) -> dict[str, Any]:
+    """The `n_best` in a model's note, and its tracker if that is a built-in one."""
+    noted = getattr(model, _NOTE, {"options": {}})["options"]
+    length = {"n_best": int(noted["n_best"])} if "n_best" in noted else {}
+    return length | ({"tracker": noted["tracker"]} if noted.get("tracker") in TRACKERS else {})
 
 
 def interface_of(model: Any, options: Options) -> int:
