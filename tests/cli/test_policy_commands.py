@@ -60,7 +60,11 @@ def test_an_own_simulator_from_the_current_folder(run, tmp_path):
 
 def test_train_then_use_the_run(run, tmp_path):
     report = json.loads(run("train --steps 500 --error-rate 0.3 --dialogues 100 --json"))
-    assert report["handcrafted"]["score"] == dg.evaluate("handcrafted", dialogues=100, error_rate=0.3).score
+    listening = {name: report[name] for name in ("tracker", "n_best")}
+    assert listening == {"tracker": "his", "n_best": 5}
+    assert (
+        report["handcrafted"]["score"] == dg.evaluate("handcrafted", dialogues=100, error_rate=0.3, **listening).score
+    )
     assert report["gain"] == pytest.approx(report["score"] - report["handcrafted"]["score"])
     assert json.loads(run(f"evaluate --policy {report['run']} --dialogues 100 --json"))["score"] == report["score"]
     text = run("train --steps 500 --error-rate 0.3 --dialogues 100")

@@ -110,7 +110,11 @@ def test_a_run_that_a_release_left_unfinished_goes_on(tmp_path):
 @pytest.mark.parametrize("env_id", [V1, V2])
 @pytest.mark.parametrize("kind", ["stock", "slots", "noted"])
 def test_a_model_without_its_environment_shows_its_interface(kind, env_id, tmp_path):
-    model = PPO("MlpPolicy", gym.make(env_id), seed=0) if kind == "stock" else dg.train(env_id, **QUICK).model
+    model = (
+        PPO("MlpPolicy", gym.make(env_id), seed=0)
+        if kind == "stock"
+        else dg.train(env_id, tracker="focus", n_best=3, **QUICK).model
+    )
     if kind == "slots":
         del model.dialogue_gym_inputs
     model.save(tmp_path / "model.zip")
