@@ -140,7 +140,9 @@ def _by_state(ontology: Ontology, threshold: float, system: SystemState, slots: 
         return acting.ALTERNATIVE, NO_SLOT
     if system.pending & ontology.requestable:
         return acting.ANSWER, NO_SLOT
-    if ontology.traits.books and not system.booked:
+    if ontology.details & system.useful:
+        return acting.REQUEST, lowest(ontology.details & system.useful)
+    if ontology.traits.books and not system.booked and not ontology.details & ~system.wanted.slots:
         return acting.BOOK if system.pending else acting.OFFER, NO_SLOT
     return acting.REQMORE, NO_SLOT
 

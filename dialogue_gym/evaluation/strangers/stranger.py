@@ -23,7 +23,7 @@ class Stranger:
     patience = 3
 
     def start(self, domain: Domain, rng: np.random.Generator) -> None:
-        if domain.traits.has_calendar:
+        if domain.traits.books:
             raise InputError(f"the strangers can search and query, but {domain.name} is a {domain.task} task")
         self.rng, self.memory = rng, Memory()
         self.slots = {slot.name: slot for slot in domain.slots}

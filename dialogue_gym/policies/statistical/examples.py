@@ -16,7 +16,7 @@ from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
 from dialogue_gym.compiled.records import Array, Ints, allocate, as_records
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.coded.database import FINAL, Ontology
+from dialogue_gym.domains.coded.database import OPTION, Ontology
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.statistical.situations import Situation, situations_of
@@ -120,7 +120,7 @@ def _recognise(
 def _action_of(ontology: Ontology, system: SystemState, said: Digest) -> tuple[int, int]:
     types, traits = said.types, ontology.traits
     proposes, implied = (said.shown & ontology.booking) != 0, has(types, coded.CONFREQ)
-    if proposes and said.value[lowest(ontology.booking)] == FINAL:
+    if proposes and said.value[lowest(ontology.booking)] != OPTION:
         return acting.BOOK, NO_SLOT
     if said.shown or has(said.stated, NAME):
         another = has(said.stated, NAME) and said.value[NAME] != system.offered
