@@ -97,6 +97,13 @@ def test_any_jumble_of_comparisons_gets_a_reply(manager):
                 break
 
 
+def test_a_bare_time_is_left_to_a_slot_of_exact_times(table):
+    domain = table({"closes": ["22:00", "23:00"], "sitting": ["19:00", "20:00"]}, closes={"bound": "at_least"})
+    manager = dg.DialogueManager("handcrafted", domain)
+    manager.start()
+    assert manager.understand("19:00, closing after 10 pm")[0][0] == dg.Act.parse("inform(sitting=19:00,closes>=22:00)")
+
+
 def test_the_belief_has_the_persons_own_bound(manager):
     offered(manager, "inform(island=Tolm,price<23.1)")
     assert list(manager.belief["price"]) == ["<23.1"]

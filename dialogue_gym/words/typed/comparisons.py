@@ -90,6 +90,10 @@ class Comparisons:
         alone = rf"(?<!you )(?!(?<=s )better)(?P<alone>{comparative})(?! than \W?\d)"  # not "see you later"
         self._mention = re.compile(rf"(?:{lead})?{_AMOUNT}|{alone}")
         self._trailer = re.compile(rf" ?(?:(?P<after>{after})(?! \W?\d)|or (?P<than>{comparative})(?! than))")
+        others = (
+            value for slot in terms.domain.slots if slot.constraint and not slot.bound for value in slot.values[:1]
+        )
+        self._has_other_times = any((amount := read_amount(value)) and amount.is_time for value in others)
         self.offer: int | None = None
 
     def split(self, text: str, asked: str | None) -> tuple[str, list[Reading]]:
@@ -197,7 +201,7 @@ class Comparisons:
             return None
         elif unit:
             cue += slot.is_price
-        if word is None and not (cue or is_time or is_asked):
+        if word is None and not (cue or is_asked or (is_time and not self._has_other_times)):
             return None
         is_likely = scale.amounts[0] / 2 <= size <= 2 * scale.amounts[-1]
         return cue + is_likely + 2 * (word is not None and (word in _TIME_WORDS or word in _OF_TIMES) == scale.is_time)
