@@ -10,7 +10,7 @@ SHOWN_PRICES = (0, 1, 2, 3, 4, 6, 10)
 
 def measure(calls=None):
     train = dg.Corpus(corpus("dstc2-train", calls, database=True))
-    prices, curve = fit_prices(download("dstc2"), train.domain, list(train))
+    prices, curve = fit_prices(download("dstc2"), train.one_domain, list(train))
     yield "prices"
     yield {"A lapse": f"{prices.lapse:g}", "An unasked value": prices.value, "An unasked detail": prices.detail}
 

@@ -16,6 +16,7 @@ from dialogue_gym.files import note_input, refuse_file
 if TYPE_CHECKING:
     from dialogue_gym.acts.transcript import Transcript
     from dialogue_gym.domains.domain import Domain
+    from dialogue_gym.domains.sets.model import DomainSet
 
 app = typer.Typer(help="Import and describe corpora of dialogues.", no_args_is_help=True)
 importers = typer.Typer(help="Turn a public corpus or a table of turns into a corpus file.", no_args_is_help=True)
@@ -121,7 +122,7 @@ def track_goals(
 
     corpus, tracker = Corpus(file), tracker or Options.tracker
     figures: dict[str, Any] = {"name": corpus.name, "tracker": tracker}
-    figures |= track(corpus.domain, with_progress(corpus), tracker)
+    figures |= track(corpus.one_domain, with_progress(corpus), tracker)
     if as_json:
         print(json.dumps(figures))
         return
@@ -139,7 +140,7 @@ def _begin_import(path: Path, out: Path, overwrite: bool, database: Path | None 
 
 
 def _finish_import(
-    domain: "Domain",
+    domain: "Domain | DomainSet",
     transcripts: list["Transcript"],
     name: str,
     source: str,

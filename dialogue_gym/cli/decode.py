@@ -40,7 +40,7 @@ def decode(
         refuse_file(out, overwrite)
     figures = decoding_figures(corpus, model)
     if out:
-        write_corpus(out, corpus.domain, decoded(corpus, model), corpus.name, overwrite, corpus.source)
+        write_corpus(out, corpus.one_domain, decoded(corpus, model), corpus.name, overwrite, corpus.source)
     if as_json:
         print(json.dumps({"name": corpus.name, **figures, **({"file": str(out)} if out else {})}))
         return

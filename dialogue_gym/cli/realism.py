@@ -93,7 +93,7 @@ def realism(
         options["error_model"] = chosen.load_error_model()
     staged = None if policy is None else Restaging.of(real, policy, seed, **options)
     seen = train if user == "bigram" or policy is None else None
-    replayed = real.domain, with_progress(real)
+    replayed = real.one_domain, with_progress(real)
     turns = measures.realism(
         replayed, model, train=seen, samples=samples, seed=seed, attention=options.get("attention", "fitted")
     )
@@ -102,7 +102,7 @@ def realism(
     if staged:
         domain, played = staged.options.load_domain(), with_progress(staged.play(dialogues, seed))
         sample = partial(measures.DialogueSample.of, scoring=staged.options.scoring)
-        whole = sample(real.domain, real), sample(domain, played)
+        whole = sample(real.one_domain, real), sample(domain, played)
         setting = {"policy": policy, "domain": domain.name, "goals": "the corpus's" if staged.goals else "drawn"}
         figures["whole_dialogues"] = setting | measures.compare_dialogues(*whole, seed)
         if by or train or policy == CLONE:
@@ -168,7 +168,7 @@ def _was_fitted_on(user: Any, corpus: "Corpus") -> bool:
         if user not in ("agenda", "bn", "mlp", "mixed", "crowd"):
             return False
         kind: Any = "agenda" if user in ("mixed", "crowd") else user
-        user = load_fitted(shipped_file(kind, default_corpus(corpus.domain)), kind, RootModel[Any])
+        user = load_fitted(shipped_file(kind, default_corpus(corpus.one_domain)), kind, RootModel[Any])
     if (seen := user.corpus) is None:
         return False
     return seen.name in (corpus.name, corpus.name.rpartition("-")[0] + "-all")

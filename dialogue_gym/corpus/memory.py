@@ -8,16 +8,19 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 
-CorpusSource = str | os.PathLike[str] | Corpus | tuple[Domain, Iterable[Transcript]]
+CorpusSource = str | os.PathLike[str] | Corpus | tuple[Domain | DomainSet, Iterable[Transcript]]
 
 
 class MemoryCorpus(Corpus):
     """Dialogues that have no file. They are the list `transcripts`, and messages show the name in place of a path."""
 
-    def __init__(self, domain: Domain, transcripts: Iterable[Transcript], name: str, source: str | None = None) -> None:
+    def __init__(
+        self, domain: Domain | DomainSet, transcripts: Iterable[Transcript], name: str, source: str | None = None
+    ) -> None:
         self.domain, self.transcripts = domain, list(transcripts)
         self.name, self.source, self.path = name, source, Path(name)
 
@@ -49,6 +52,6 @@ def open_corpus(source: CorpusSource) -> Corpus:
             return source
         case str() | os.PathLike():
             return Corpus(user_path(source))
-        case (Domain() as domain, Iterable() as transcripts):
+        case (Domain() | DomainSet() as domain, Iterable() as transcripts):
             return MemoryCorpus(domain, transcripts, f"{domain.name} dialogues")
     raise InputError(f"a corpus is a file, a Corpus or a pair (domain, transcripts), not {type(source).__name__}")

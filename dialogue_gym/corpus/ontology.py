@@ -9,14 +9,15 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Item
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, GoalSettings, Slot
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, qualified, split_slot
 
 REAL_CALLERS = GoalSettings(changes=1000)  # no rule limited how often they changed their minds
 
 
 def is_reserved(slot: str, value: str) -> bool:
     """Whether the value has a meaning of its own, and so stands in no ontology."""
-    value = value.casefold()
-    return value in (DONTCARE_TEXT, MISSING_TEXT) or (slot.casefold(), value) == (NAME_SLOT, NONE_TEXT)
+    value, is_name = value.casefold(), NAME_SLOT in (slot.casefold(), split_slot(slot)[1])
+    return value in (DONTCARE_TEXT, MISSING_TEXT) or (value == NONE_TEXT and is_name)
 
 
 def goal_items(transcript: Transcript) -> Iterator[Item]:
@@ -47,6 +48,14 @@ def gather_domain(name: str, transcripts: Iterable[Transcript]) -> Domain:
     domain = Domain(name, "search", tuple(slots), no_rows(slots), goals=REAL_CALLERS)
     check_domain(domain, f"the ontology gathered from the acts of {name}")
     return domain
+
+
+def slots_by_name(domain: Domain | DomainSet) -> dict[str, Slot]:
+    """Each slot under the name that acts and goals give it."""
+    if isinstance(domain, Domain):
+        return {slot.name: slot for slot in domain.slots}
+    slots = {qualified(name, slot.name): slot for name, one in domain.domains.items() for slot in one.slots}
+    return {DOMAIN_SLOT: Slot(DOMAIN_SLOT, tuple(domain.domains)), **slots}
 
 
 def no_rows(slots: list[Slot]) -> NDArray[np.int32]:

@@ -15,8 +15,9 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import records
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
-from dialogue_gym.domains.storing import domain_from_data
+from dialogue_gym.domains.loading import BUILT_IN_NAMES, load_domain
+from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.domains.sets.storing import any_from_data
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.files import PARTIAL, note_input, user_path, writing
 from dialogue_gym.reading.layouts import refuse_dialogues
@@ -59,22 +60,29 @@ class Corpus:
         return self._stated_domain is not None
 
     @cached_property
-    def domain(self) -> Domain:
-        """The domain that the header gives, or else one gathered from the acts and goals."""
+    def domain(self) -> Domain | DomainSet:
+        """The domain or the set of domains that the header gives, or else one gathered from the acts and goals."""
         stated = self._stated_domain
         if stated is None:
             return gather_domain(self.name, self)
         if not isinstance(stated, str):
-            return domain_from_data(stated, f"the header of {self.path}")
+            return any_from_data(stated, f"the header of {self.path}")
         beside = self.path.parent / user_path(stated)
         try:
-            if stated.lower() in BUILT_IN_DOMAINS:
-                return load_one_domain(stated)
+            if stated.lower() in BUILT_IN_NAMES:
+                return load_domain(stated)
             if not (beside.suffix or beside.exists()):
-                raise unknown("domain", stated, BUILT_IN_DOMAINS)
-            return load_one_domain(beside)
+                raise unknown("domain", stated, BUILT_IN_NAMES)
+            return load_domain(beside)
         except InputError as error:
             raise InputError(f"the header of {self.path}: {error}") from None
+
+    @property
+    def one_domain(self) -> Domain:
+        """The same, for all that cannot take several."""
+        if isinstance(self.domain, DomainSet):
+            raise InputError(f"{self.path} holds dialogues of several domains, and this works with only one")
+        return self.domain
 
     def __iter__(self) -> Iterator[Transcript]:
         self._refuse_changed()

@@ -16,7 +16,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.reading.validation import parse_json
 
 FORMAT = "dialogue-gym-corpus"
-VERSION = 3  # version 2 is the same without `system_words`, and version 1 also without `words` and `word_nbest`
+VERSION = 3  # each version only adds keys; see `version_needed`
 MAX_HEADER_BYTES = 256 * 2**20  # it may hold a whole database
 MAX_DIALOGUE_BYTES = MAX_TURNS * 8 * 2**10  # room for the longest dialogue that can be simulated
 _MAX_SCORE_SUM = 1.05  # leaves room for scores that were rounded
@@ -70,6 +70,8 @@ class _Goal(TypedDict, total=False):
     constraints: dict[str, str]
     requests: tuple[str, ...]
     calendar: _ReadCalendar | None
+    domains: tuple[str, ...]
+    links: dict[str, str]
 
 
 @_checked
@@ -78,6 +80,7 @@ class _Outcome(TypedDict, total=False):
     score: float | None
     turns: int | None
     reason: str | None
+    by_domain: dict[str, bool] | None
 
 
 @_checked
@@ -148,6 +151,14 @@ def upgraded_header_line(line: bytes) -> bytes:
     return _line({**read_header(line), "version": VERSION}, MAX_HEADER_BYTES)
 
 
+def version_needed(transcript: Transcript) -> int:
+    """The first version that has all the keys of this dialogue."""
+    has_domains = any(goal and goal.domains for goal in (transcript.goal, transcript.first_goal))
+    if has_domains or transcript.bookings is not None or any(turn.system_words for turn in transcript.turns):
+        return 3
+    return 2 if any(turn.words is not None or turn.word_nbest for turn in transcript.turns) else 1
+
+
 def dialogue_line(transcript: Transcript) -> bytes:
     """One line of JSON. A dialogue that is too long to be read back is refused."""
     _check_turns(transcript.turns)
@@ -198,7 +209,13 @@ def _nbest_fields(nbest: NBest) -> list[tuple[str, float]]:
 def _goal_fields(goal: Goal | None) -> dict[str, Any] | None:
     if goal is None:
         return None
-    return _present(constraints=goal.constraints, requests=goal.requests, calendar=_calendar_fields(goal.calendar))
+    return _present(
+        constraints=goal.constraints,
+        requests=goal.requests,
+        calendar=_calendar_fields(goal.calendar),
+        domains=goal.domains or None,
+        links=goal.links or None,
+    )
 
 
 def _calendar_fields(calendar: Calendar | None) -> dict[str, Any] | None:

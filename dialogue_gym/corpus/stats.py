@@ -6,8 +6,10 @@ from typing import Any
 
 from dialogue_gym.acts.act import Item
 from dialogue_gym.acts.transcript import Transcript, Turn
-from dialogue_gym.corpus.ontology import goal_items, is_reserved
+from dialogue_gym.corpus.ontology import goal_items, is_reserved, slots_by_name
+from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, reference_to, split_slot
 
 CALIBRATION_BINS = 10
 RARE_SHARE = 0.01
@@ -16,7 +18,7 @@ NO_SLOT = "(no slot)"
 _ActCounts = Counter[tuple[Item, ...]]
 
 
-def describe_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
+def describe_corpus(domain: Domain | DomainSet, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     """The figures of `corpus stats` that need no scorer. A share is None where there is nothing to take it from."""
     acts: dict[str, _ActCounts] = {place: Counter() for place in ("system", "user", "nbest", "goals")}
     changes: Counter[bool | None] = Counter()
@@ -106,9 +108,14 @@ def _type_counts(acts: _ActCounts) -> dict[str, int]:
     return dict(counts.most_common())
 
 
-def _outside(domain: Domain, acts: _ActCounts) -> dict[str, dict[str, int]]:
+def _outside(domain: Domain | DomainSet, acts: _ActCounts) -> dict[str, dict[str, int]]:
     """How often each unknown slot and value occurs, whatever its letter case. A slot that lists no values takes any."""
-    known = {slot.name.casefold(): set(map(str.casefold, slot.values)) for slot in domain.slots}
+    own = {name.casefold(): slot for name, slot in slots_by_name(domain).items()}
+    known = {name: set(map(str.casefold, slot.values)) for name, slot in own.items()}
+    references = set(map(reference_to, own))
+    if isinstance(domain, DomainSet):  # what is heard has no domain
+        for name in own.keys() - {DOMAIN_SLOT}:
+            known.setdefault(split_slot(name)[1], set()).update(known[name])
     slots: Counter[str] = Counter()
     values: Counter[str] = Counter()
     for items, n in acts.items():
@@ -118,7 +125,9 @@ def _outside(domain: Domain, acts: _ActCounts) -> dict[str, dict[str, int]]:
             elif (listed := known.get(slot.casefold())) is None:
                 slots[slot] += n
             elif value is not None and listed and value.casefold() not in listed and not is_reserved(slot, value):
-                values[f"{slot}={value}"] += n
+                scale = scale_of(own[slot.casefold()]) if slot.casefold() in own else None
+                if value.casefold() not in references and not (scale and scale.number(value) is not None):
+                    values[f"{slot}={value}"] += n
     return {"slots": dict(slots.most_common()), "values": dict(values.most_common())}
 
 

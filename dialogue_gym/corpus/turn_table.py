@@ -12,6 +12,7 @@ from dialogue_gym.corpus.messages import Message, paired
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.domains.tables.files import TEXT, read_table
 from dialogue_gym.domains.tables.notes import quoted, rows_called, some
 from dialogue_gym.domains.tables.table import Layout, Table, cell_text, means_nothing, spelling_key, tidy
@@ -46,12 +47,12 @@ class _Row(NamedTuple):
 
 def read_turns(
     path: str | os.PathLike[str],
-    domain: str | os.PathLike[str] | Domain | None = None,
+    domain: str | os.PathLike[str] | Domain | DomainSet | None = None,
     *,
     table: str | None = None,
     encoding: str | None = None,
     notes: list[str] | None = None,
-) -> tuple[Domain, list[Transcript]]:
+) -> tuple[Domain | DomainSet, list[Transcript]]:
     """Read a CSV file or a workbook with a row for each turn, as a pair `(domain, transcripts)`.
 
     Without a `domain`, the slots and values are gathered from the acts. `table` names a workbook's sheet.

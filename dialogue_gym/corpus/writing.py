@@ -9,9 +9,11 @@ from pathlib import Path
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import records
+from dialogue_gym.corpus.ontology import slots_by_name
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.storing import domain_to_data
+from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.domains.sets.storing import any_to_data
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import atomic_path, partial_path, writing
 from dialogue_gym.reading.text import check_file
@@ -19,7 +21,7 @@ from dialogue_gym.reading.text import check_file
 
 def write_corpus(
     path: str | os.PathLike[str],
-    domain: Domain,
+    domain: Domain | DomainSet,
     transcripts: Iterable[Transcript],
     name: str | None = None,
     overwrite: bool = False,
@@ -31,7 +33,7 @@ def write_corpus(
     """
     written = 0
     with atomic_path(path, overwrite) as partial, partial.open("wb") as file:
-        file.write(records.header_line(name or Path(path).stem, source, domain_to_data(domain)))
+        file.write(records.header_line(name or Path(path).stem, source, any_to_data(domain)))
         for written, transcript in enumerate(transcripts, 1):
             try:
                 file.write(records.dialogue_line(transcript))
@@ -40,15 +42,14 @@ def write_corpus(
     return written
 
 
-def append_dialogue(path: str | os.PathLike[str], domain: Domain, transcript: Transcript) -> None:
+def append_dialogue(path: str | os.PathLike[str], domain: Domain | DomainSet, transcript: Transcript) -> None:
     """Add a dialogue to a corpus of the same domain, or start one."""
     if not Path(path).exists():
         write_corpus(path, domain, [transcript])
         return
     check_appendable(path, domain)
     line = records.dialogue_line(transcript)
-    has_words = any(turn.words is not None or turn.word_nbest for turn in transcript.turns)
-    if has_words and Corpus(path).version < records.VERSION:
+    if Corpus(path).version < records.version_needed(transcript):
         _upgrade(Path(path))
     with writing(path), Path(path).open("a+b", buffering=0) as file:
         size = file.seek(-1, os.SEEK_END) + 1
@@ -57,6 +58,10 @@ def append_dialogue(path: str | os.PathLike[str], domain: Domain, transcript: Tr
         if file.write(line) != len(line):
             file.truncate(size)
             raise OSError(f"no room to add a dialogue to {path}")
+
+
+def _outline(domain: Domain | DomainSet) -> list[str]:
+    return [domain.name, *slots_by_name(domain)]
 
 
 def _upgrade(path: Path) -> None:
@@ -71,12 +76,12 @@ def _upgrade(path: Path) -> None:
         partial.replace(path)
 
 
-def check_appendable(path: str | os.PathLike[str], domain: Domain) -> None:
+def check_appendable(path: str | os.PathLike[str], domain: Domain | DomainSet) -> None:
     """Call before a conversation, so that a file that cannot take it is reported at once."""
     if not Path(path).exists():
         return
     corpus = Corpus(check_file(path, sys.maxsize))  # a pipe could be read, but not added to
-    if corpus.states_domain and (corpus.domain.name, corpus.domain.slot_names) != (domain.name, domain.slot_names):
+    if corpus.states_domain and _outline(corpus.domain) != _outline(domain):
         raise InputError(
             f"{path} holds dialogues of the domain {corpus.domain.name!r}, whose name or slots differ from those of "
             f"{domain.name!r}; choose another file"

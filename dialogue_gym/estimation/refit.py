@@ -145,14 +145,14 @@ def fit_user(kind: str, corpus: Corpus) -> Fitted[Any]:
     """
     fitted = fit(kind, corpus, attention="perfect")
     add_attention = resolve_name(f"dialogue_gym.users.{kind}.fitting:add_attention")
-    fitted.training["attention"] = add_attention(fitted.parameters, corpus.domain, corpus)
+    fitted.training["attention"] = add_attention(fitted.parameters, corpus.one_domain, corpus)
     return fitted
 
 
 def _user_on_dstc2(kind: str, corpora: Corpora) -> Fitted[Any]:
     train, dev = corpora.dstc2_train, corpora.dstc2_dev
     fitted = fit_user(kind, train)
-    user = corpora.simulator(fitted, dev.domain)
+    user = corpora.simulator(fitted, dev.one_domain)
     fitted.held_out = held_out_figures(user, dev, "fitted") | {
         "corpus": dev.name,
         "realism": _rounded(realism(dev, user)),

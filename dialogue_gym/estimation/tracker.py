@@ -34,7 +34,7 @@ def fit_tracker(
             sizes.append(transcript.user_turns)
             yield transcript
 
-    domain, parts = training.domain, list(recordings(training.domain, counted()))
+    domain, parts = training.one_domain, list(recordings(training.one_domain, counted()))
     start, turns = _to_vector(_START), sum(len(part.labels) for part in parts)
 
     def loss(vector: np.ndarray) -> float:
@@ -49,7 +49,7 @@ def fit_tracker(
     if held_out is not None:
         other = open_corpus(held_out)
         figures = {"corpus": other.name} | accuracies(
-            other.domain, recordings(other.domain, other), encode_model(model)
+            other.one_domain, recordings(other.one_domain, other), encode_model(model)
         )
     return Fitted(
         kind="tracker",

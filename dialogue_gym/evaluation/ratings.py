@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from dialogue_gym.acts.transcript import Outcome, Transcript
 from dialogue_gym.corpus.stats import describe_corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet, one_domain
 from dialogue_gym.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _MOST: Any = float_info.max
 
 
-def corpus_stats(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
+def corpus_stats(domain: Domain | DomainSet, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     """The figures of `corpus stats`, in one pass. A figure is None where the corpus has nothing to take it from.
 
     Calls that have a number in `notes["rating"]` are scored from their acts. `rating_correlation` and
@@ -35,7 +36,7 @@ def corpus_stats(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str,
 class RatedCalls:
     """The rating and the outcome of each call that has a rating."""
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain | DomainSet) -> None:
         self._domain = domain
         self.ratings: list[float] = []
         self.outcomes: list[Outcome] = []
@@ -65,4 +66,4 @@ class RatedCalls:
     def _scorer(self) -> "ActScorer":
         from dialogue_gym.tasks.inference.scorer import ActScorer  # a corpus without ratings needs no compiler
 
-        return ActScorer(self._domain)
+        return ActScorer(one_domain(self._domain))

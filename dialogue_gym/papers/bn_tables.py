@@ -44,10 +44,10 @@ def bn_tables(
     """
     whole_number("dialogues", dialogues, 1)
     whole_number("seed", seed, 0)
-    if not test.domain.has_entities:
+    if not test.one_domain.has_entities:
         raise InputError(f"{test.path} has no database to play dialogues in; import it with --database")
-    Options(domain=test.domain).load_domain()
-    seen, unseen = MemoryCorpus(train.domain, train, train.name), list(test)
+    Options(domain=test.one_domain).load_domain()
+    seen, unseen = MemoryCorpus(train.one_domain, train, train.name), list(test)
     rows: dict[str, Any] = {}
     for name, (method, strength) in CONFIGURATIONS.items():
         progress(name, len(rows) / len(CONFIGURATIONS))
@@ -56,8 +56,8 @@ def bn_tables(
             if method
             else Fitted(kind="bn", parameters=Network())
         )
-        measured = realism((test.domain, unseen), user, seed=seed, attention="perfect").to_dict()
-        playing = load_policy("handcrafted", FIRST_ID, domain=test.domain, user=user, error_rate=None)
+        measured = realism((test.one_domain, unseen), user, seed=seed, attention="perfect").to_dict()
+        playing = load_policy("handcrafted", FIRST_ID, domain=test.one_domain, user=user, error_rate=None)
         rows[name] = (
             {"method": method, "prior_strength": strength}
             | {key: measured[key] for measure in _MEASURES for key in (measure, f"{measure}_interval")}

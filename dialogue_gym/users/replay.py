@@ -86,7 +86,7 @@ def replay(
 
 def held_out_figures(user: Simulator, corpus: Corpus, attention: str) -> dict[str, Any]:
     """`likelihood_figures` of a simulator on a corpus."""
-    parts = replay(corpus.domain, corpus, attention=attention)
+    parts = replay(corpus.one_domain, corpus, attention=attention)
     return likelihood_figures(user.probability(part.minds, part.replies) for part in parts)
 
 

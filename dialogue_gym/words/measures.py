@@ -29,10 +29,10 @@ NO_WORDS = "has no turn with `words` or `word_nbest`; if it is DSTC2, import it 
 
 def decoding_figures(corpus: Corpus, model: WordsModel) -> dict[str, Any]:
     """The figures of `corpus decode`. One is None where the corpus has nothing to take it from."""
-    decoder = Decoder(Lexicon(corpus.domain, model, with_names=True))
+    decoder = Decoder(Lexicon(corpus.one_domain, model, with_names=True))
     # Transcripts are misheard as they stand, so no word of them may be taken for a slip.
-    whole = Lexicon(corpus.domain, model, with_names=True, further=transcribed_words(corpus))
-    mishearer, rng, codec = Mishearer(whole), np.random.default_rng(0), Codec(corpus.domain, strict=False)
+    whole = Lexicon(corpus.one_domain, model, with_names=True, further=transcribed_words(corpus))
+    mishearer, rng, codec = Mishearer(whole), np.random.default_rng(0), Codec(corpus.one_domain, strict=False)
     translation = np.array([decoder.lexicon.number(word) for word in whole.words], np.int32)
     counts: dict[str, Counter[str]] = {key: Counter() for key in ("heard", "written", "simulated", "own", "words")}
     for part in _parts(corpus):
@@ -68,7 +68,7 @@ def decoded(corpus: Corpus, model: WordsModel) -> Iterator[Transcript]:
 
     A turn is decoded from its list of words, or else from its transcript. One that has neither gets no list.
     """
-    decoder, codec = Decoder(Lexicon(corpus.domain, model, with_names=True)), Codec(corpus.domain, strict=False)
+    decoder, codec = Decoder(Lexicon(corpus.one_domain, model, with_names=True)), Codec(corpus.one_domain, strict=False)
     for part in _parts(corpus):
         spoken = spoken_turns(decoder.lexicon, part)
         samples, unheard = spoken.heard, ~filled(spoken.heard)

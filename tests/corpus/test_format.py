@@ -234,3 +234,17 @@ def test_a_corpus_from_a_pipe_can_be_read_twice_and_leaves_no_copy(tmp_path, mon
     assert list(corpus) == list(corpus) == list(Corpus(SAMPLE))
     del corpus
     assert list(tmp_path.iterdir()) == [pipe]
+
+
+def test_a_corpus_holds_several_domains(tmp_path, run_main):
+    stored = Corpus(SAMPLE.with_name("corpus-v3-domains.jsonl"))
+    (call,) = stored
+    assert (call.goal.domains, call.goal.links) == (("hotel", "train"), {"train-day": "hotel-day"})
+    assert call.outcome.by_domain == {"hotel": False, "train": False}
+    for _ in range(2):
+        append_dialogue(tmp_path / "c.jsonl", stored.domain, call)
+    again = Corpus(tmp_path / "c.jsonl")
+    assert (list(again), list(again.domain.domains)) == ([call, call], list(stored.domain.domains))
+    outside = json.loads(run_main("corpus", "stats", again.path, "--json")[1])["outside_ontology"]
+    assert not any(found["slots"] or found["values"] for found in outside.values())
+    assert "several domains" in run_main("corpus", "track", again.path)[2]

@@ -29,7 +29,7 @@ def states(corpus: CorpusFile, as_json: Json = False) -> None:
     from dialogue_gym.papers.griol.states import PAPER, count_states
 
     source = Corpus(corpus)
-    counts = count_states(source.domain, list(source))
+    counts = count_states(source.one_domain, list(source))
     if as_json:
         print(json.dumps({"corpus": source.name, **counts, "paper": PAPER}))
         return
@@ -61,7 +61,7 @@ def strategy(
         raise InputError(f"--{next(iter(options)).replace('_', '-')} is for simulated dialogues; leave out the corpus")
     else:
         source = Corpus(corpus)
-        name, domain, held = source.name, source.domain, list(source)
+        name, domain, held = source.name, source.one_domain, list(source)
     with progress_bar() as show:
         result = cross_validate(domain, held, seed, lambda done: show("cross-validating", done, ""))
     if as_json:
@@ -88,7 +88,7 @@ def simulation(
     source, chosen = Corpus(corpus), paper_options(**options)
     with progress_bar() as show:
         rows = simulate_scenarios(
-            source.domain, list(source), chosen, dialogues, seed, lambda done: show("simulating", done, "")
+            source.one_domain, list(source), chosen, dialogues, seed, lambda done: show("simulating", done, "")
         )
     completed = sum(row["SD"] for row in rows.values()) / (dialogues * len(rows))
     if as_json:
@@ -123,7 +123,7 @@ def evolution(
     source = Corpus(corpus)
     with progress_bar() as show:
         points = evolve(
-            source.domain, list(source), rounds, dialogues, seed, lambda done: show("training", done, ""), **options
+            source.one_domain, list(source), rounds, dialogues, seed, lambda done: show("training", done, ""), **options
         )
     if plot:
         write_plot(points, plot, overwrite)

@@ -44,8 +44,8 @@ def compare_errors(
         return replace(transcript, turns=turns)
 
     def figures(dialogues: list[list[Sample]], heard: Iterable[Transcript]) -> dict[str, Any]:
-        parts = list(recordings(corpus.domain, heard))
-        tracked = {name: accuracies(corpus.domain, parts, load_tracker(name)) for name in TRACKERS}
+        parts = list(recordings(corpus.one_domain, heard))
+        tracked = {name: accuracies(corpus.one_domain, parts, load_tracker(name)) for name in TRACKERS}
         return _misses(dialogues) | {
             "joint_goal_accuracy": {name: found["joint_goal_accuracy"] for name, found in tracked.items()}
         }

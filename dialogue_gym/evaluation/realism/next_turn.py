@@ -8,6 +8,7 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import one_domain
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.evaluation.realism.bigram import Bigram
 from dialogue_gym.evaluation.realism.items import Columns
@@ -82,9 +83,9 @@ def folds_of(transcripts: Iterable[Transcript]) -> Iterator[tuple[list[Transcrip
 def opened(source: CorpusSource) -> tuple[Domain, Iterable[Transcript]]:
     """A corpus as its domain and its dialogues. Those of a pair are not gathered, so that they can be a stream."""
     if isinstance(source, tuple):
-        return source
+        return one_domain(source[0]), source[1]
     corpus = open_corpus(source)
-    return corpus.domain, corpus
+    return corpus.one_domain, corpus
 
 
 def _compare(

@@ -42,12 +42,12 @@ class Restaging:
 
         What is not given is as on the -v1 ids, whose user is fitted throughout. A trained policy keeps its own options.
         """
-        if "domain" not in given and not corpus.domain.has_entities:
+        if "domain" not in given and not corpus.one_domain.has_entities:
             raise InputError(
                 f"{corpus.path} has no database to play dialogues in; import it with --database, or give --domain"
             )
         source = fit_manager(corpus, seed=seed) if policy == CLONE else policy
-        classic = Options.of(CLASSIC_ID, **{"domain": corpus.domain} | given)
+        classic = Options.of(CLASSIC_ID, **{"domain": corpus.one_domain} | given)
         asked = {name: getattr(classic, name) for name in ("domain", *given)}  # so that no file is read again
         loaded, options = load_policy(source, None, **asked)
         if not loaded.trained:
@@ -91,13 +91,13 @@ def compare_parts(
 def _compare_part(
     whole: MemoryCorpus, calls: list[Transcript], dialogues: int, seed: int, given: dict[str, Any]
 ) -> dict[str, Any]:
-    part = MemoryCorpus(whole.domain, calls, whole.name)
+    part = MemoryCorpus(whole.one_domain, calls, whole.name)
     if "error_model" not in given and has_lists(part):
         given = given | {"error_model": fit_errors(part)}
     staged = Restaging.of(part, CLONE, seed, **given)
     scoring = staged.options.scoring
     simulated = DialogueSample.of(staged.options.load_domain(), staged.play(dialogues, seed), scoring)
-    return compare_dialogues(DialogueSample.of(part.domain, part, scoring), simulated, seed)
+    return compare_dialogues(DialogueSample.of(part.one_domain, part, scoring), simulated, seed)
 
 
 def has_lists(corpus: MemoryCorpus) -> bool:
@@ -108,8 +108,8 @@ def has_lists(corpus: MemoryCorpus) -> bool:
 def _own_goals(corpus: MemoryCorpus) -> list[Goal] | None:
     """None unless every dialogue records a goal that an environment can take."""
     goals = [goal for transcript in corpus if (goal := transcript.first_goal or transcript.goal)]
-    if len(goals) == len(corpus.transcripts) and not corpus.domain.traits.has_calendar:
+    if len(goals) == len(corpus.transcripts) and not corpus.one_domain.traits.has_calendar:
         with suppress(InputError):
-            playable_goals(Codec(corpus.domain), goals)
+            playable_goals(Codec(corpus.one_domain), goals)
             return goals
     return None

@@ -22,8 +22,8 @@ def compare_lengths(
 ) -> dict[str, dict[str, Any]]:
     """For each simulator, what `realism` reports of whole dialogues. It and the manager see only `training`."""
     whole_number("dialogues", dialogues, 1)
-    seen = MemoryCorpus(training.domain, training, training.name)
-    real, manager, figures = DialogueSample.of(test.domain, test, "turns"), fit("manager", seen, seed=seed), {}
+    seen = MemoryCorpus(training.one_domain, training, training.name)
+    real, manager, figures = DialogueSample.of(test.one_domain, test, "turns"), fit("manager", seen, seed=seed), {}
     users = [given["user"]] if "user" in given else list(USER_FITS)
     for done, name in enumerate(users, 1):
         staged = Restaging.of(seen, manager, seed, **given | {"user": fit(name, seen) if name in USER_FITS else name})

@@ -49,15 +49,15 @@ def fit_manager(
             turns.append(transcript.user_turns)
             yield transcript
 
-    examples, unseen = read_examples(corpus.domain, counted()), None
+    examples, unseen = read_examples(corpus.one_domain, counted()), None
     if held_out is not None:
         held_out = open_corpus(held_out)
         if (
-            set(held_out.domain.slot_names).isdisjoint(corpus.domain.slot_names[1:])
-            or held_out.domain.task != corpus.domain.task
+            set(held_out.one_domain.slot_names).isdisjoint(corpus.one_domain.slot_names[1:])
+            or held_out.one_domain.task != corpus.one_domain.task
         ):
             raise InputError(f"{held_out.name!r} is in another domain than {corpus.name!r}")
-        unseen = read_examples(corpus.domain, held_out)
+        unseen = read_examples(corpus.one_domain, held_out)
     progress("fitting")
     model = learn(examples, method, seed)
     progress("comparing its answers with the corpus's")

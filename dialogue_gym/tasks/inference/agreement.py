@@ -8,6 +8,7 @@ from typing import Any
 from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet, one_domain
 from dialogue_gym.tasks.inference.scorer import ActScorer
 from dialogue_gym.tasks.inference.totals import ScoreTotals
 
@@ -16,9 +17,9 @@ _AGREEMENTS = ("outcome_agreement", "label_agreement", "change_agreement", "fina
 _CASES = {(True, True): "both", (True, False): "acts_only", (False, True): "record_only", (False, False): "neither"}
 
 
-def score_corpus(domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any]:
+def score_corpus(domain: Domain | DomainSet, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     """A figure is None where the corpus has nothing to compare with."""
-    scorer, totals = ActScorer(domain), ScoreTotals()
+    scorer, totals = ActScorer(one_domain(domain)), ScoreTotals()
     sums, counts = dict.fromkeys(_MEANS + _AGREEMENTS, 0.0), dict.fromkeys(_MEANS + _AGREEMENTS, 0)
     failures: Counter[str] = Counter()
     successes = dict.fromkeys(_CASES.values(), 0)

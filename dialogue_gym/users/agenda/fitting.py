@@ -40,7 +40,7 @@ def fit_agenda(
     """
     if not 0 < prior_strength < np.inf or iterations < 1:
         raise InputError("the prior strength and the number of iterations must be above 0")
-    standard, domain = load_profile("standard"), corpus.domain
+    standard, domain = load_profile("standard"), corpus.one_domain
     parts, dialogues = _all_paths(standard, domain, corpus, attention)
     if not any(len(part.turn) for part in parts):
         raise InputError(
@@ -67,7 +67,7 @@ def fit_agenda(
         corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=figures["user_turns"]),
         settings={"prior_strength": prior_strength, "iterations": len(history)},
         training=figures | {"log_likelihood_by_iteration": np.round(history, 5).tolist(), "visits": visits},
-        held_out=held_out_figures(AgendaUser(profile, held_out.domain, 1), held_out, attention) if held_out else {},
+        held_out=held_out_figures(AgendaUser(profile, held_out.one_domain, 1), held_out, attention) if held_out else {},
         parameters=profile,
     )
 

@@ -42,7 +42,7 @@ def fit_bn(
     With `attention="perfect"` the callers are taken to know the database, and noticing and leaving are not fitted.
     """
     strength = _checked_strength(method, prior_strength, iterations)
-    domain = corpus.domain
+    domain = corpus.one_domain
     parts = gather_corpus(domain, corpus, attention)
     if not any(part.possible.any() for part in parts):
         raise InputError(f"{corpus.name} has no user turn that the network could produce, so there is nothing to fit")
@@ -57,7 +57,9 @@ def fit_bn(
         corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=training["user_turns"]),
         settings={"method": method, "prior_strength": strength, "iterations": len(history)},
         training=training | {"objective_by_iteration": np.round(history, 6).tolist()},
-        held_out=held_out_figures(BayesianUser(network, held_out.domain, 1), held_out, attention) if held_out else {},
+        held_out=held_out_figures(BayesianUser(network, held_out.one_domain, 1), held_out, attention)
+        if held_out
+        else {},
         parameters=network,
     )
 

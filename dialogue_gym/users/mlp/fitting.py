@@ -57,7 +57,7 @@ def fit_mlp(
         raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
     with needs_extra("train"):
         from dialogue_gym.users.mlp.training import log_likelihoods, train
-    domain = corpus.domain
+    domain = corpus.one_domain
     gathered = gather(domain, corpus, prior_turns, int(seed), attention)
     examples, dialogue, real, credible, dialogues, user_turns = gathered
     usable = np.unique(dialogue[real & credible])
@@ -81,7 +81,7 @@ def fit_mlp(
             "objective_by_epoch": np.round(trained.history, 5).tolist(),
             **of_attention,
         },
-        held_out=held_out_figures(MLPUser(weights, held_out.domain), held_out, attention) if held_out else {},
+        held_out=held_out_figures(MLPUser(weights, held_out.one_domain), held_out, attention) if held_out else {},
         parameters=weights,
     )
 

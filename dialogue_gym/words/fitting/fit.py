@@ -59,15 +59,15 @@ def fit_words(
         decoder=DecoderModel(known_words=known, names_terms=not general),
     )
     if own_confusions:
-        calibrate(corpus.domain, model, transcripts, rng)
+        calibrate(corpus.one_domain, model, transcripts, rng)
     wordings = {}
     if not general:
         progress("Gathering terms and wordings")
-        decoder = Decoder(Lexicon(corpus.domain, model, with_names=True))
+        decoder = Decoder(Lexicon(corpus.one_domain, model, with_names=True))
         spoken = spoken_turns(decoder.lexicon, transcripts)
         wordings, model.decoder.terms = fit_wordings(decoder, spoken), fit_terms(decoder, spoken)
     progress("Training the decoder")
-    lessons = _corpus_lessons(corpus.domain, model, transcripts, rng)
+    lessons = _corpus_lessons(corpus.one_domain, model, transcripts, rng)
     for domain in teaching_domains():
         lessons += _invented_lessons(domain, model, 1.0 if general else _INVENTED_IMPORTANCE, rng)
     model.decoder.outputs, model.wordings = train(lessons, rng), wordings
