@@ -88,7 +88,8 @@ def said(db: Database, calendar: CodedCalendar, mind: Mind, act: UserAct) -> Non
             if item.value != NO_VALUE:
                 last.change |= bit_if(_want(goal, slot, item.value), slot)
     says_yes = mind.booking != 0 and (last.types & accepting(mind.heard)) != 0
-    if says_yes and mind.scope.by_calendar and mind.entity >= 0 and has(goal.free, mind.entity) and not mind.fits:
+    settles = says_yes and not mind.fits and not (last.inform | last.confirm) & mind.wrong  # not by "okay, on Monday"
+    if settles and mind.scope.by_calendar and mind.entity >= 0 and has(goal.free, mind.entity):
         settle_for(calendar, mind)
     if says_yes and mind.fits and mind.booking & ~mind.answered:
         last.types, last.request = last.types & ~bit(coded.ACK), last.request | mind.booking

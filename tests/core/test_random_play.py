@@ -62,7 +62,7 @@ def any_act(rng, user):
 @pytest.mark.parametrize("domain", DOMAINS)
 @pytest.mark.parametrize("simulator", ["agenda", "unfriendly-varied", "bn", "mlp"])
 def test_any_system_acts_get_legal_replies_that_agree_with_the_goal(domain, simulator):
-    rng, user = random.Random(0), dg.SimulatedUser(domain, simulator, error_rate=0.4, patience=40, open_slots=False)
+    rng, user = random.Random(0), dg.SimulatedUser(domain, simulator, error_rate=0.4, patience=40)
     for seed in range(8):
         reply = user.start(seed)
         for _ in range(user.domain.max_turns):
