@@ -110,6 +110,11 @@ def test_a_booking_is_cancelled_only_once_another_replaces_it(tables):
     assert manager.sentence.startswith("I have cancelled your booking A at Old Kettle. I have booked")
 
 
+def test_a_booking_that_keeps_its_reference_is_not_cancelled(tables):
+    talk(tables, service := Service("A", "A"), WISH, "yes", "make it six people", "yes")
+    assert [details["people"] for _, details in service.calls] == ["4", "6"]
+
+
 def test_a_caller_who_leaves_another_offer_open_is_reminded(tables):
     manager = talk(tables, service := Service(), WISH, "yes", "what about Petit Quai", "bye")
     assert manager.sentence.endswith("still stands. Goodbye.")

@@ -134,7 +134,7 @@ class Desk:
         if booking is None or booking.reference is None:
             self._notices += [self._notice("still_booked", self.standing)] if self.standing else []
             return self._not_booked(wished) if booking is None else self._stating(booking, REFUSED)
-        if self.standing:
+        if self.standing and self.standing.reference != booking.reference:  # else the service has amended it
             self._withdraw(self.standing)
         self.standing = booking
         return self._stating(booking, FINAL)
