@@ -154,7 +154,7 @@ def _build(data: object, source: str, folder: Path, name: str, notes: list[str] 
     spec = validate(DomainSpec, data, source)
     listed = spec.booking.free if spec.booking else None
     entities = _entities(spec, source, folder)
-    free = None if listed is None else _table(listed, "booking.free", source, folder)
+    free = None if listed is None else _table(listed, "booking.free", source, folder, layout=Layout(all_rows=True))
     return build_domain(spec, entities, source, name, notes, free)
 
 

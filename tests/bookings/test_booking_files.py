@@ -29,6 +29,12 @@ def test_what_is_free_can_be_a_file_as_people_save_it(load, tmp_path):
     assert load(BOOK + "  free: free.csv").booking.free == ((0, 0, -1), (1, -1, -1))
 
 
+def test_a_row_with_only_a_name_is_no_heading(load, tmp_path):
+    rows = "Alba,,\nBruno,Monday,1\nBruno,Monday,2\nBruno,,\nAlba,Tuesday,1\nAlba,Tuesday,2\n"
+    (tmp_path / "free.csv").write_text("name,day,people\n" + rows)
+    assert len(load(BOOK + "  free: free.csv").booking.free) == 6
+
+
 @pytest.mark.parametrize(
     ("more", "message"),
     [
