@@ -47,7 +47,7 @@ def main():
     envs = [
         gym.make_vec(env_id, BATCH, error_rate=rng.random(), **mode)
         for env_id, mode in itertools.product(PRESETS, MODES)
-        if "domain" in PRESETS[env_id]
+        if "domain" in PRESETS[env_id] and not ("observation" in mode and PRESETS[env_id]["domain"] == "city")
     ]
     for seed, env in enumerate(envs):
         env.reset(seed=seed * BATCH)

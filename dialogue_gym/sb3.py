@@ -46,7 +46,7 @@ class DialogueVecEnv(OptionAttributes, VecEnv):
     """It reports finished episodes as `Monitor` does, so it needs no such wrapper."""
 
     def __init__(self, options: Options, n_envs: int, max_episode_steps: int | None = None, threads: int = 1) -> None:
-        turns = whole_number("the number of environments", n_envs, 1) * options.load_domain().max_turns
+        turns = whole_number("the number of environments", n_envs, 1) * options.load_domains().max_turns
         options.refuse_text("Stable-Baselines3")
         self._batch: Batch = Batch(options, n_envs, max_episode_steps, turns <= _MOST_LOGGED_TURNS, threads)
         system = self._batch.system

@@ -7,11 +7,13 @@ import numpy as np
 from dialogue_gym.domains.domain import Domain, GoalSettings, Slot
 from dialogue_gym.envs.configuration.registration import PRESETS, VERSIONS
 
+DOMAINS = ["towninfo", "appointment", "railway"]
+CITY_IDS = [name for name, given in PRESETS.items() if given.get("domain") == "city"]
 V0_IDS, V1_IDS, V2_IDS = (
-    [name for name, given in PRESETS.items() if "domain" in given and name.endswith(v)] for v in ("v0", "v1", "v2")
+    [name for name, given in PRESETS.items() if given.get("domain") in DOMAINS and name.endswith(v)]
+    for v in ("v0", "v1", "v2")
 )
 IDS = V0_IDS + V1_IDS
-DOMAINS = ["towninfo", "appointment", "railway"]
 TABLES = str(Path(__file__).parents[1] / "configs" / "example-booking.yaml")
 FERRIES = str(Path(__file__).parents[1] / "configs" / "example-bounds.yaml")
 

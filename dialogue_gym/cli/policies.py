@@ -1,25 +1,31 @@
 """`list`, `demo` and `evaluate`."""
 
 import json
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from dialogue_gym.cli.options import EnvId, Json, PolicyName, Seed, with_env_options
 from dialogue_gym.cli.output import conditions, describe, print_lapses, print_scores, print_table, progress_bar
 
+if TYPE_CHECKING:
+    from dialogue_gym.acts.act import Act
+    from dialogue_gym.domains.domain import Domain
+    from dialogue_gym.evaluation.scores import Evaluation
+
 
 def list_names(as_json: Json = False) -> None:
     """Show the environment ids, and the names that the other commands take."""
     from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
-    from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
+    from dialogue_gym.domains.loading import BUILT_IN_NAMES
     from dialogue_gym.envs.configuration.registration import PRESETS, SETTINGS, VERSIONS
     from dialogue_gym.policies.learning.settings import ALGORITHMS
     from dialogue_gym.policies.loading import POLICIES
     from dialogue_gym.users.loading import USERS
 
     names = {
-        "domain": BUILT_IN_DOMAINS,
+        "domain": BUILT_IN_NAMES,
         "user": USERS,
         "error_model": tuple(BUILT_IN_ERROR_MODELS),
         "policy": POLICIES,
@@ -64,24 +70,22 @@ def demo(
     options: dict[str, Any],
 ) -> None:
     """Show one dialogue: the goal, the acts, what was recognised, and the outcome."""
-    from dialogue_gym.acts.act import Act
-    from dialogue_gym.acts.labels import three_level_labels
     from dialogue_gym.acts.transcript import transcript_lines
-    from dialogue_gym.domains.sentences import Voice
     from dialogue_gym.policies.loading import load_policy
     from dialogue_gym.policies.playing import transcripts
 
     loaded, chosen = load_policy(policy, env_id, **options)
-    domain = chosen.load_domain()
-    requestable = [slot.name for slot in domain.slots if slot.requestable]
-
-    voice = Voice(domain)
-
-    def gloss(act: Act) -> str:
-        return " ".join([voice(act)] * sentences + [three_level_labels(act, requestable)] * labels)
-
+    gloss = _gloss(chosen.load_domain(), sentences, labels) if sentences or labels else None
     transcript = next(transcripts(loaded, chosen, 1, seed, dialogue))
-    print("\n".join(transcript_lines(transcript, gloss if sentences or labels else None)))
+    print("\n".join(transcript_lines(transcript, gloss)))
+
+
+def _gloss(domain: "Domain", sentences: bool, labels: bool) -> "Callable[[Act], str]":
+    from dialogue_gym.acts.labels import three_level_labels
+    from dialogue_gym.domains.sentences import Voice
+
+    requestable, voice = [slot.name for slot in domain.slots if slot.requestable], Voice(domain)
+    return lambda act: " ".join([voice(act)] * sentences + [three_level_labels(act, requestable)] * labels)
 
 
 @with_env_options
@@ -114,6 +118,19 @@ def evaluate(
     print(f"{dialogues:,} dialogues: {describe(chosen)}")
     print_scores({policy: result})
     print_lapses(result.lapses)
+    if result.domains:
+        print(
+            "Success by domain: " + ", ".join(f"{name} {share:.1%}" for name, share in result.success_by_domain.items())
+        )
+        if result.booking_rate is not None:
+            print(f"Bookings made as wanted: {result.booking_rate:.1%}")
+    else:
+        _print_habits(result)
+    if result.failures:
+        print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in result.failures.items()))
+
+
+def _print_habits(result: "Evaluation") -> None:
     print(
         f"Explicit confirmations: {result.confirmation_rate:.1%} of turns. Errors per dialogue: "
         f"{result.errors_corrected:.2f} corrected, {result.errors_uncorrected:.2f} uncorrected."
@@ -123,5 +140,3 @@ def evaluate(
         f"in {result.dialogues_with_repeat:.1%} of dialogues."
     )
     print(f"Unasked switches to another offer: {result.switch_rate:.1%} of the turns after a silence or thanks.")
-    if result.failures:
-        print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in result.failures.items()))

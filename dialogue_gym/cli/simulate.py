@@ -68,10 +68,11 @@ def simulate(
         if form == Format.minari:
             from dialogue_gym.datasets.offline import write_minari
 
+            chosen.load_domain()  # which refuses several
             write_minari(out, loaded, chosen, dialogues, seed, algorithm=policy, overwrite=overwrite, on_dialogue=note)
         else:
             stream = map(note, simulated(loaded, chosen, dialogues, seed))
-            write_corpus(out, chosen.load_domain(), stream, overwrite=overwrite, source=origin(policy, chosen, seed))
+            write_corpus(out, chosen.load_domains(), stream, overwrite=overwrite, source=origin(policy, chosen, seed))
     figures = measures.to_dict() | totals.means()
     if as_json:
         print(json.dumps({"policy": policy, **conditions(chosen), "seed": seed, "file": str(out), **figures}))

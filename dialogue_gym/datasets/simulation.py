@@ -36,7 +36,7 @@ def simulate(
     """
     loaded, chosen = load_policy(policy, env_id, **options)
     name = os.fspath(policy) if isinstance(policy, str | os.PathLike) else type(policy).__name__
-    domain, played = chosen.load_domain(), simulated(loaded, chosen, dialogues, seed)
+    domain, played = chosen.load_domains(), simulated(loaded, chosen, dialogues, seed)
     if out is None:
         return MemoryCorpus(domain, played, f"{domain.name}-simulated-{seed}", origin(name, chosen, seed))
     write_corpus(user_path(out), domain, played, overwrite=overwrite, source=origin(name, chosen, seed))

@@ -14,6 +14,7 @@ from dialogue_gym.domains.language.comparisons import question_for, spoken_value
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
+from dialogue_gym.domains.sets.model import one_domain
 from dialogue_gym.domains.tables.table import tidy
 
 # Where a domain has no phrase for a slot, these replace the defaults. $clause is such as "whose area is west".
@@ -38,7 +39,7 @@ def sentence(act: Act | str, domain: Domain, offer: str | None = NONE_TEXT) -> s
     `offer` names the entity that the talk is of, which needs no introduction. It is None before the system's first
     offer, and `reqmore()` is then an open question about what the user wants.
     """
-    return tidy(" ".join(map(_capitalised, _Speaker(domain, offer).sentences(Act.parse(act)))))
+    return tidy(" ".join(map(_capitalised, _Speaker(one_domain(domain), offer).sentences(Act.parse(act)))))
 
 
 def notice(kind: str, domain: Domain, booking: Booking) -> str:

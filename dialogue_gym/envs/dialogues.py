@@ -1,7 +1,7 @@
 """The turn loop, which every interface drives."""
 
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -9,12 +9,16 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.chain import Chain
 from dialogue_gym.compiled.jit import SKIP, START, TALK
 from dialogue_gym.compiled.records import Array, Bools, Ints
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.episodes.log import Log, NoTranscript
 from dialogue_gym.envs.episodes.rendering import render
+from dialogue_gym.envs.several.log import RoutedLog
+from dialogue_gym.envs.several.users import RoutedUsers
 from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import whole_number
+from dialogue_gym.system.routing.side import RoutedSystem
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.tasks.goals.given import GivenGoal
 
@@ -27,26 +31,20 @@ class Dialogues:
     def __init__(self, options: Options, size: int, logged: bool = False, threads: int = 1) -> None:
         self.options, self.size = options, whole_number("the number of environments", size, 1, MAX_DIALOGUES)
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self.users = users = UserSide(options, self.size)
+        found, forms = options.load_domains(), options.forms()
+        # With several domains the two sides offer what the turn loop and a policy need, and `routed` has the rest.
+        self.routed = RoutedUsers(options, found, self.size) if isinstance(found, DomainSet) else None
+        self.users = users = cast(UserSide, self.routed) or UserSide(options, self.size)
         self.phase, self.seeds, self.results, self.domain = users.phase, users.seeds, users.results, users.domain
-        heard: dict[str, Any] = {
-            "recogniser": users.channel.recogniser,
-            "seeds": users.seeds.dialogue,
-            "results": users.results,
-        }
-        side: Any = partial(TextSide, scoring=options.scoring, **heard) if options.has_text else SystemSide
-        self.system: SystemSide = side(
-            users.domain,
-            users.phase,
-            users.calendars,
-            users.channel.nbest,
-            observation=options.observation,
-            actions=options.actions,
-            interface=options.interface,
-            tracker=options.load_tracker(),
-            acts=users.system_acts,
-        )
-        self.log = Log(users) if logged else None
+        side: Any = SystemSide
+        if self.routed:
+            side = partial(RoutedSystem, topics=self.routed.topics)
+        elif options.has_text:
+            heard = {"recogniser": users.channel.recogniser, "seeds": users.seeds.dialogue, "results": users.results}
+            side = partial(cast(Any, TextSide), scoring=options.scoring, **heard)
+        arrays = users.phase, users.calendars, users.channel.nbest
+        self.system: SystemSide = side(users.domain, *arrays, acts=users.system_acts, **forms)
+        self.log = (RoutedLog(self.routed) if self.routed else Log(users)) if logged else None
         self.render_mode, self.started = options.render_mode, False
 
     @property

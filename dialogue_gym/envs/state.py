@@ -201,16 +201,20 @@ class Keeper:
         An option comes before those whose arrays it shapes, so the first that differs is a cause.
         """
         batch, users = self._batch, self._batch.users
-        simulators, recogniser = getattr(users.simulator, "simulators", [users.simulator]), users.channel.recogniser
-        ontology = users.db.boxed_ontology.view(np.uint8).copy().view(users.db.boxed_ontology.dtype)
-        ontology["max_turns"] = 0
+        lanes, tables = (batch.routed.lanes, list(batch.routed.crossings)) if batch.routed else ([users], [])
+        for lane in lanes:
+            ontology = lane.db.boxed_ontology.view(np.uint8).copy().view(lane.db.boxed_ontology.dtype)
+            ontology["max_turns"] = 0
+            tables += ontology, *lane.db[1:]
+        simulator, recogniser = lanes[0].simulator, users.channel.recogniser
+        tracker = getattr(batch.system, "lanes", [batch.system])[0].tracker
         return {
-            "domain": _digest(array.tobytes() for array in (ontology, *users.db[1:])),
+            "domain": _digest(array.tobytes() for array in tables),
             "max_turns": batch.domain.max_turns,
             "n_best": batch.options.n_best,
-            "user": _outline(users.simulator.state, *simulators),
+            "user": _outline(simulator.state, *getattr(simulator, "simulators", [simulator])),
             "error_model": _outline(recogniser.state, recogniser),
-            "tracker": _outline(batch.system.tracker.state),
+            "tracker": _outline(tracker.state),
             "release of dialogue-gym": _outline(batch.state),
         }
 

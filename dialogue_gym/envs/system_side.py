@@ -21,8 +21,5 @@ def system_side(options: Options) -> SystemSide:
         np.zeros(1, np.int8),
         allocate(CodedCalendar, 1),
         allocate(UserAct, 1, options.n_best),
-        observation=options.observation,
-        actions=options.actions,
-        interface=options.interface,
-        tracker=options.load_tracker(),
+        **options.forms(),
     )

@@ -10,6 +10,7 @@ from dialogue_gym.compiled.records import Bools
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.recycling import Recycler
 from dialogue_gym.system.observations.compiled import CompiledObservation
+from dialogue_gym.system.routing.side import RoutedObservation
 
 
 class ObservedTurns:
@@ -17,7 +18,8 @@ class ObservedTurns:
 
     def __init__(self, batch: Dialogues) -> None:
         self._batch, self._system = batch, batch.system
-        self._compiled = isinstance(batch.system.observation, CompiledObservation) and not batch.options.has_text
+        self._compiled = isinstance(batch.system.observation, CompiledObservation | RoutedObservation)
+        self._compiled &= not batch.options.has_text
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy makes its own room."""
@@ -55,8 +57,7 @@ class ObservedTurns:
 
     @cached_property
     def _room(self) -> tuple[Any, Bools]:
-        system = self._system
-        return system.observation.empty(system.size), np.empty((system.size, system.actions.mask_size), np.bool_)
+        return self._system.room()
 
     @cached_property
     def _recyclers(self) -> list[Recycler]:

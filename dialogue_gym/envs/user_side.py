@@ -12,10 +12,11 @@ from dialogue_gym.channel.channel import Channel
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import START
-from dialogue_gym.compiled.records import Array, allocate, boxed
+from dialogue_gym.compiled.records import Array, Ints, allocate, boxed
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import encode_domain
+from dialogue_gym.domains.domain import Domain
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.reward import OwnReward, UserState
 from dialogue_gym.envs.seeds import Seeds
@@ -28,11 +29,11 @@ from dialogue_gym.users.own import OwnUser
 from dialogue_gym.users.simulator import Simulator
 
 
-class UserSide:
-    """The caller fills `phase` and `system_acts`, and then calls `respond`."""
+class Callers:
+    """The task and the simulated users of one domain. `calendars` are the system's own, which the task draws."""
 
-    def __init__(self, options: Options, size: int) -> None:
-        self.domain = domain = options.load_domain()
+    def __init__(self, options: Options, domain: Domain, calendars: Array[CodedCalendar]) -> None:
+        self.domain, self.calendars, size = domain, calendars, len(calendars)
         self.db, self.codec, self.scoring = encode_domain(domain), Codec(domain), options.scoring
         fitted = {"attention_fitted": options.attention == "fitted", "patience_fitted": options.patience == "fitted"}
         forfeit = options.reward != "score"
@@ -44,9 +45,7 @@ class UserSide:
             self.simulator = OwnUser(options.user, self.codec, size)
         else:
             self.simulator = load_simulator(options.load_user(), domain, size)
-        self.channel = Channel(domain, options.load_error_model(), options.error_rate, options.n_best, size)
-        self.phase, self.seeds = np.zeros(size, np.int8), Seeds(size)
-        self.calendars = allocate(CodedCalendar, size)  # the system's own, which the task draws
+        self.phase = np.zeros(size, np.int8)
         self.minds, self.verdicts, self.results = (
             allocate(Mind, size),
             allocate(Verdict, size),
@@ -55,16 +54,43 @@ class UserSide:
         most_offered = min(domain.max_turns + 1, int(self.db.ontology["entity_count"]))
         self.facts = allocate(Facts, size, most_offered)
         self.replies = allocate(CodedReply, 0 if isinstance(self.simulator, OwnUser) else size)
-        self.system_acts, self.acts = allocate(SystemAct, size), allocate(UserAct, size)
-        self._goals = allocate(GivenGoal, size)
+        self.acts, self._goals = allocate(UserAct, size), allocate(GivenGoal, size)
+
+    @property
+    def lane_state(self) -> tuple[Any, ...]:
+        """All that is remembered of the dialogues in this domain."""
+        return self.minds, self.verdicts, self.facts, self.acts, self.results, *self.simulator.state
+
+    def hearer(self, seeds: Ints, system_acts: Array[SystemAct]) -> Step:
+        """A step that draws the goals of new dialogues, and hears and checks these acts."""
+        given = self.phase, seeds, self._goals
+        return bind(take_system_turn, tuple(self.db), self.rules, *given, *self._task_state, system_acts, self.acts)
+
+    def replier(self) -> Step:
+        """A step that fills `acts`, unless an own user has, and `results`."""
+        simulator, said = self.simulator, (self.replies, self.acts, self.results)
+        steps = [] if isinstance(simulator, OwnUser) else [simulator.responder(self.phase, self.minds, self.replies)]
+        return Chain(*steps, bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said))
+
+    @property
+    def _task_state(self) -> tuple[np.ndarray, ...]:
+        return self.calendars, self.minds, self.verdicts, self.facts
+
+
+class UserSide(Callers):
+    """The caller fills `phase` and `system_acts`, and then calls `respond`."""
+
+    def __init__(self, options: Options, size: int) -> None:
+        super().__init__(options, domain := options.load_domain(), allocate(CodedCalendar, size))
+        self.channel = Channel(domain, options.load_error_model(), options.error_rate, options.n_best, size)
+        self.seeds, self.system_acts = Seeds(size), allocate(SystemAct, size)
         shown = UserState(self.db, self.phase, self.acts, self.minds, self.verdicts, self.results)
         self.reward = OwnReward(options.reward, domain, shown) if callable(options.reward) else None
 
     @property
     def state(self) -> tuple[Any, ...]:
         """All that is remembered of the dialogues. `system_acts` and `reward` are saved apart."""
-        parts = *self.seeds.state, *self.simulator.state, *self.channel.state
-        return *self._task_state, self.acts, self.results, *parts
+        return self.calendars, *self.lane_state, *self.seeds.state, *self.channel.state
 
     def encode_goals(self, goals: Sequence[Goal | None]) -> Array[GivenGoal] | None:
         """Check the goals, and make them ready for `give`. None if all are to be drawn."""
@@ -77,12 +103,8 @@ class UserSide:
     @cached_property
     def respond(self) -> Step:
         """Hear `system_acts`, and fill `acts`, `channel.nbest` and `results`."""
-        if isinstance(self.simulator, OwnUser):
-            steps: list[Step] = [partial(self._let_own_user_speak, self.simulator)]
-        else:
-            steps = [self._take_system_turn, self.simulator.responder(self.phase, self.minds, self.replies)]
-        said = self.replies, self.acts, self.results
-        steps.append(bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said))
+        user, first = self.simulator, self._take_system_turn
+        steps = [partial(self._let_own_user_speak, user) if isinstance(user, OwnUser) else first, self.replier()]
         steps.append(self.channel.hearer(self.phase, self.seeds.dialogue, self.system_acts, self.acts))
         if self.reward:
             steps.append(partial(self.reward.pay, self.system_acts))
@@ -92,16 +114,9 @@ class UserSide:
         """Each row's `true_goal` and `true_act`."""
         return truth(self.db, self.minds, self.acts)
 
-    @property
-    def _task_state(self) -> tuple[np.ndarray, ...]:
-        return self.calendars, self.minds, self.verdicts, self.facts
-
     @cached_property
     def _take_system_turn(self) -> Step:
-        given = self.phase, self.seeds.dialogue, self._goals
-        return bind(
-            take_system_turn, tuple(self.db), self.rules, *given, *self._task_state, self.system_acts, self.acts
-        )
+        return self.hearer(self.seeds.dialogue, self.system_acts)
 
     def _let_own_user_speak(self, user: OwnUser) -> None:
         """The caller's code may raise, and the turn is then taken back."""

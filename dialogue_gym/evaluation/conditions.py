@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.tables.table import tidy
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.fitted import Fitted
@@ -11,12 +12,13 @@ from dialogue_gym.fitted import Fitted
 
 def conditions(options: Options) -> dict[str, Any]:
     """The domain, user, errors and scoring, as JSON can hold them. `patience` is "fitted" or a number of points."""
-    domain = options.load_domain()
+    domain = options.load_domains()
+    first = domain if isinstance(domain, Domain) else next(iter(domain.domains.values()))
     return {
         "domain": domain.name,
         "user": _name(options.user),
         "attention": options.attention,
-        "patience": "fitted" if options.patience == "fitted" else domain.patience.points,
+        "patience": "fitted" if options.patience == "fitted" else first.patience.points,
         "error_model": _name(options.error_model or "dstc2"),
         "error_rate": options.error_rate,
         "scoring": options.scoring,

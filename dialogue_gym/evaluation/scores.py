@@ -9,6 +9,8 @@ import numpy as np
 
 from dialogue_gym.acts.transcript import SUCCESS_BONUS, Goal, Transcript
 from dialogue_gym.compiled.records import Bools, Floats, Ints
+from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.corrections import Corrections
 from dialogue_gym.evaluation.intervals import mean_interval, share_interval
 from dialogue_gym.policies.loading import load_policy
@@ -18,6 +20,12 @@ from dialogue_gym.tasks.goals.given import listed_goals
 from dialogue_gym.tasks.state import REASONS
 
 DEFAULT_DIALOGUES = 10_000
+_HABITS = ("confirmations", "corrected", "uncorrected", "lulls", "switches", "repeats")
+_BY_DOMAIN = ("wanted", "succeeded", "books", "booked")
+
+
+class NotCounted(InputError, AttributeError):
+    """A figure belongs to one domain and there are several, or the other way round."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +37,56 @@ class Evaluation:
     scores: Floats = field(repr=False)
     lengths: Ints = field(repr=False)
     reasons: Ints = field(repr=False)  # indexes into REASONS
-    confirmations: Ints = field(repr=False)  # explicit ones
-    corrected: Ints = field(repr=False)  # errors, as `Corrections` defines them
-    uncorrected: Ints = field(repr=False)
-    lulls: Ints = field(repr=False)  # as in `manners.py`, like the next two
-    switches: Ints = field(repr=False)
     lapse_counts: Ints = field(repr=False)  # by dialogue and kind, in the order of LAPSES
-    repeats: Ints = field(repr=False)
+    tallies: dict[str, np.ndarray] = field(repr=False)  # by dialogue: `_HABITS` or, with several domains, `_BY_DOMAIN`
+    domains: tuple[str, ...] = ()  # where there are several
+
+    @property
+    def confirmations(self) -> Ints:
+        """The explicit ones of each dialogue."""
+        return self._tally("confirmations")
+
+    @property
+    def corrected(self) -> Ints:
+        """The errors of each dialogue that were put right, as `Corrections` defines them."""
+        return self._tally("corrected")
+
+    @property
+    def uncorrected(self) -> Ints:
+        """Those that were not."""
+        return self._tally("uncorrected")
+
+    @property
+    def lulls(self) -> Ints:
+        """As in `manners.py`, like the next two."""
+        return self._tally("lulls")
+
+    @property
+    def switches(self) -> Ints:
+        """The offers of another entity in a lull."""
+        return self._tally("switches")
+
+    @property
+    def repeats(self) -> Ints:
+        """The turns that are exactly the one before."""
+        return self._tally("repeats")
+
+    @property
+    def success_by_domain(self) -> dict[str, float]:
+        """With several domains: for each that some goal had, the share of those goals in which it succeeded."""
+        wanted, succeeded = (self._tally(name).sum(0).tolist() for name in ("wanted", "succeeded"))
+        return {name: won / count for name, won, count in zip(self.domains, succeeded, wanted, strict=True) if count}
+
+    @property
+    def booking_rate(self) -> float | None:
+        """With several domains: of the bookings that users came to ask for, the share made as they wanted."""
+        wanted = self._tally("books").sum()
+        return float(self._tally("booked").sum() / wanted) if wanted else None
+
+    def _tally(self, name: str) -> np.ndarray:
+        if name not in self.tallies:
+            raise NotCounted(f"that is counted only with {'one domain' if self.domains else 'several domains'}")
+        return self.tallies[name]
 
     @property
     def dialogues(self) -> int:
@@ -125,18 +176,12 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """The summary figures, without the arrays by dialogue."""
         names = ("success", "score", "turns")
-        others = (
-            "scoring",
-            "classic_score",
-            "lapses",
-            "failures",
-            "confirmation_rate",
-            "errors_corrected",
-            "errors_uncorrected",
-            "switch_rate",
-            "repeat_rate",
-            "dialogues_with_repeat",
-        )
+        others: tuple[str, ...] = ("scoring", "classic_score", "lapses", "failures")
+        if self.domains:
+            others += "success_by_domain", "booking_rate"
+        else:
+            others += "confirmation_rate", "errors_corrected", "errors_uncorrected"
+            others += "switch_rate", "repeat_rate", "dialogues_with_repeat"
         return {name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), *others)}
 
     def _repr_html_(self) -> str:
@@ -177,20 +222,28 @@ def evaluate(
     The result has the means `success`, `score` and `turns`, with 95% intervals such as `score_interval`, and
     `failures`, which counts the failed dialogues by reason. `scoring` says which kind of score it is. Beside it stand
     `classic_score` and `lapses`, a dialogue's mean number of each kind. The arrays `successes`, `scores` and `lengths`
-    have an entry for each dialogue, and `to_dict()` gives all the summary figures.
+    have an entry for each dialogue, and `to_dict()` gives all the summary figures. With several domains
+    those include `success_by_domain` and `booking_rate`.
     """
     listed = None if goals is None else listed_goals(goals)
     if dialogues is None:
         dialogues = len(listed) if listed else DEFAULT_DIALOGUES
-    parts, corrections = [], Corrections()
     loaded, chosen = load_policy(policy, env_id, **options)
-    for batch, used in play(loaded, chosen, dialogues, seed, watch=corrections, goals=listed):
-        results, verdicts, tallies = batch.results, batch.users.verdicts, corrections.finish(batch)
+    found, parts = chosen.load_domains(), []
+    domains = tuple(found.domains) if isinstance(found, DomainSet) else ()
+    corrections = Corrections()
+    for batch, used in play(loaded, chosen, dialogues, seed, watch=None if domains else corrections, goals=listed):
+        results, verdicts = batch.results, batch.users.verdicts
         columns = [results["success"], results["score"], verdicts["turns"], verdicts["reason"]]
-        columns += tallies["confirmations"], tallies["corrected"], tallies["uncorrected"]
-        columns += (tallies["manners"][name] for name in ("lulls", "switches"))
-        columns += verdicts["conduct"]["lapses"], tallies["manners"]["repeats"]
+        columns.append(verdicts["conduct"]["lapses"])
+        if batch.routed:
+            columns += batch.routed.by_domain()
+        else:
+            counts = corrections.finish(batch)
+            columns += [counts[name] for name in _HABITS[:3]] + [counts["manners"][name] for name in _HABITS[3:]]
         parts.append([column[:used].copy() for column in columns])
         if progress:
             progress(used)
-    return Evaluation(chosen.scoring, *map(np.concatenate, zip(*parts, strict=True)))
+    successes, scores, lengths, reasons, lapses, *rest = map(np.concatenate, zip(*parts, strict=True))
+    tallies = dict(zip(_BY_DOMAIN if domains else _HABITS, rest, strict=True))
+    return Evaluation(chosen.scoring, successes, scores, lengths, reasons, lapses, tallies, domains)

@@ -5,12 +5,14 @@ import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.errors import InputError, needs_extra, unknown
 from dialogue_gym.files import user_path
 from dialogue_gym.fitted import Fitted
 from dialogue_gym.policies.handcrafted.policy import HandcraftedPolicy, searched_thresholds
+from dialogue_gym.policies.handcrafted.routed import RoutedPolicy
 from dialogue_gym.policies.learning.runs.trained_options import options_for
 from dialogue_gym.policies.policy import FunctionPolicy, Policy, RandomPolicy
 from dialogue_gym.policies.statistical.model import Manager
@@ -42,8 +44,9 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
             raise InputError(f"a policy is a fitted model of kind 'manager', and this one is of kind {policy.kind!r}")
         return StatisticalPolicy(policy.parameters, options.load_domain()), replace(options, **_FIRST_ACTIONS)
     if policy == "handcrafted":
-        return HandcraftedPolicy(searched_thresholds(options), options.open_slots), replace(options, actions="summary")
+        return _handcrafted(options := replace(options, actions="summary")), options
     if policy == "wizard":
+        options.load_domain()  # which refuses several
         return WizardPolicy(), replace(options, actions="summary")
     if policy == "random":
         return RandomPolicy(), replace(options, actions="summary") if options.actions == "text" else options
@@ -75,6 +78,12 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
         "a policy is a name, a run folder, an exported file, a fitted manager, an SB3 model or a function, "
         f"not {type(policy).__name__}"
     )
+
+
+def _handcrafted(options: Options) -> Policy:
+    if isinstance(found := options.load_domains(), DomainSet):
+        return RoutedPolicy([_handcrafted(replace(options, domain=domain)) for domain in found.domains.values()])
+    return HandcraftedPolicy(searched_thresholds(options), options.open_slots)
 
 
 def find_wrappers(env: Any) -> "Wrappers":

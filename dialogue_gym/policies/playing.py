@@ -34,7 +34,7 @@ def play(
     With `goals`, the dialogues take them in turn, going round as often as needed.
     """
     count = whole_number("dialogues", dialogues, 1)
-    most = max(1, _LOGGED_TURNS // options.load_domain().max_turns) if logged else _BATCH
+    most = max(1, _LOGGED_TURNS // options.load_domains().max_turns) if logged else _BATCH
     batch = Dialogues(options, min(count, most), logged)
     given = None if goals is None else batch.users.encode_goals(goals)
     for done in range(0, count, batch.size):

@@ -33,8 +33,54 @@ ACTIONS = ("summary", "full")
 Observer = ActsObservation | RegisterObservation | FlatObservation | OwnObservation
 
 
-class SystemSide(SystemArrays):
+class Actor:
+    """What takes a policy's actions, for one domain or for several."""
+
+    size: int
+    action_shape: tuple[int, ...]
+    actions: Any
+    observation: Any
+    _limits: Ints
+
+    def checked(self, actions: Any) -> Ints:
+        """The batch of actions as the kernels need it. They check no bounds."""
+        try:
+            given = np.asarray(actions)
+        except ValueError:
+            given = np.asarray(actions, object)
+        if given.dtype.kind not in "iu":
+            raise InputError(f"actions must be integers, not {given.dtype}")
+        if given.shape != self.action_shape:
+            raise InputError(f"expected actions of shape {self.action_shape}, not {given.shape}")
+        checked = np.array(given, np.int64, order="C")
+        if (row := _first_outside(checked.reshape(self.size, -1), self._limits)) >= 0:
+            raise InputError(f"action {given[row]} is outside {self.actions.space}")
+        return checked
+
+    def bounds_check(self, actions: Ints) -> Callable[[], int]:
+        """For an int64 array that is filled again and again: a quick function that gives its first bad row, or -1."""
+        return bind(_first_outside, actions, self._limits)
+
+    def choose(self, actions: Ints) -> None:
+        """Make these checked actions the ones that `expand` reads."""
+        if actions is not self.chosen:
+            self.chosen[:] = actions
+
+    @cached_property
+    def chosen(self) -> Ints:
+        """The actions of this turn."""
+        return np.zeros(self.action_shape, np.int64)
+
+    def room(self) -> tuple[Any, Bools]:
+        """New arrays for the observations and the masks of all rows."""
+        return self.observation.empty(self.size), np.empty((self.size, self.actions.mask_size), np.bool_)
+
+
+class SystemSide(SystemArrays, Actor):
     """`observation` and `tracker` are names or the caller's code, and `tracker` can be a `Fitted` too."""
+
+    actions: SummaryActions | FullActions
+    observation: Observer
 
     def __init__(
         self,
@@ -85,39 +131,10 @@ class SystemSide(SystemArrays):
             return RegisterObservation(domain, ontology)
         return FlatObservation(domain, self.db, n_best, observation == "belief", self.interface > 1)
 
-    def checked(self, actions: Any) -> Ints:
-        """The batch of actions as the kernels need it. They check no bounds."""
-        try:
-            given = np.asarray(actions)
-        except ValueError:
-            given = np.asarray(actions, object)
-        if given.dtype.kind not in "iu":
-            raise InputError(f"actions must be integers, not {given.dtype}")
-        if given.shape != self.action_shape:
-            raise InputError(f"expected actions of shape {self.action_shape}, not {given.shape}")
-        checked = np.array(given, np.int64, order="C")
-        if (row := _first_outside(checked.reshape(self.size, -1), self._limits)) >= 0:
-            raise InputError(f"action {given[row]} is outside {self.actions.space}")
-        return checked
-
-    def bounds_check(self, actions: Ints) -> Callable[[], int]:
-        """For an int64 array that is filled again and again: a quick function that gives its first bad row, or -1."""
-        return bind(_first_outside, actions, self._limits)
-
     def act(self, actions: Ints) -> None:
         """Turn checked actions into `acts`."""
         self.choose(actions)
         self.expand()
-
-    def choose(self, actions: Ints) -> None:
-        """Make these checked actions the ones that `expand` reads."""
-        if actions is not self.chosen:
-            self.chosen[:] = actions
-
-    @cached_property
-    def chosen(self) -> Ints:
-        """The actions of this turn."""
-        return np.zeros(self.action_shape, np.int64)
 
     @cached_property
     def expand(self) -> Step:

@@ -93,10 +93,16 @@ def settle(
         result.success = verdict.reason == state.NO_REASON
         if not result.success and verdict.patience <= 0:
             verdict.reason = state.HUNG_UP
+    pay(rules, db.ontology.max_turns, verdict, result)
+
+
+@kernel
+def pay(rules: Rules, max_turns: int, verdict: Verdict, result: TurnResult) -> None:
+    """Give the score and the reward, once it is known whether the dialogue has ended, and how."""
     result.score = SUCCESS_BONUS * result.success - verdict.turns - verdict.charges
     result.reward = SUCCESS_BONUS * result.success - min(verdict.turns, 1) - verdict.charge
     if result.done and not result.success and rules.forfeit:
-        result.reward -= db.ontology.max_turns - verdict.turns
+        result.reward -= max_turns - verdict.turns
 
 
 @kernel

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from invented import IDS, V2_IDS
+from invented import CITY_IDS, IDS, V2_IDS
 
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import transcripts
@@ -18,7 +18,7 @@ def golden_file(env_id):
     return GOLDEN / f"{env_id.partition('/')[2]}.txt"
 
 
-@pytest.mark.parametrize("env_id", IDS + V2_IDS)
+@pytest.mark.parametrize("env_id", IDS + V2_IDS + CITY_IDS)
 def test_dialogues_are_as_recorded(env_id):
     played = [t for policy in ("handcrafted", "random") for t in transcripts(*load_policy(policy, env_id), 2, seed=0)]
     text = "\n\n====\n".join(map(str, played)) + "\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from invented import DOMAINS, IDS, V2_IDS
+from invented import CITY_IDS, DOMAINS, IDS, V2_IDS
 
 import dialogue_gym as dg
 from dialogue_gym.tasks.state import SITUATIONS
@@ -50,10 +50,11 @@ def digest(arrays):
     return hashlib.sha256(b"".join(map(np.ndarray.tobytes, rounded))).hexdigest()[:12]
 
 
-@pytest.mark.parametrize("env_id", IDS + V2_IDS)
+@pytest.mark.parametrize("env_id", IDS + V2_IDS + CITY_IDS)
 def test_observations_masks_and_rewards_are_as_recorded(env_id):
-    found = {" ".join(mode): digest(part for _, step in played(env_id, *mode) for part in step) for mode in MODES}
-    for policy in ("handcrafted", "wizard"):
+    modes = [MODES[0], MODES[2]] if env_id in CITY_IDS else MODES
+    found = {" ".join(mode): digest(part for _, step in played(env_id, *mode) for part in step) for mode in modes}
+    for policy in ["handcrafted"] + ["wizard"] * (env_id not in CITY_IDS):
         result = dg.evaluate(policy, env_id, 1000)
         found[policy] = digest([result.scores, result.reasons])
     pins = json.loads(PINS.read_text()) if PINS.exists() else {}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -13,13 +13,15 @@ from dialogue_gym.channel.channel import make_recogniser
 from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS, ErrorModel
 from dialogue_gym.channel.turns import ErrorRate, checked_error_rate
 from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Domain, Patience
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
-from dialogue_gym.domains.storing import domain_from_data, domain_to_data
+from dialogue_gym.domains.loading import BUILT_IN_NAMES
+from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.domains.sets.storing import any_from_data, any_to_data
 from dialogue_gym.envs.configuration.registration import GENERAL_ID, NEWEST, preset
 from dialogue_gym.envs.configuration.sources import (
     File,
     as_file,
     domain_of,
+    domains_of,
     fitted_from_data,
     fitted_of,
     is_fitted_data,
@@ -42,6 +44,12 @@ _CHOICES: dict[str, tuple[str | None, ...]] = {
     "scoring": tuple(SCORINGS),
     "scenario": (None, *_SCENARIOS),
     "render_mode": (None, *RENDER_MODES),
+}
+_WITH_SEVERAL: dict[str, tuple[Any, ...]] = {
+    "observation": ("belief", "nbest"),
+    "actions": ("summary",),
+    "scenario": (None,),
+    "reveal": (False,),
 }
 _BUILT_IN_MODELS = {"user": USERS, "error_model": BUILT_IN_ERROR_MODELS, "tracker": TRACKERS}
 
@@ -115,6 +123,26 @@ class Options:
         points = None if isinstance(self.patience, str) else self.patience
         return _playable(source, isinstance(self.domain, Domain), self.max_turns, points, self.scenario)
 
+    def load_domains(self) -> Domain | DomainSet:
+        """The same for those who can also take several. Options that work with only one are then refused."""
+        is_given = isinstance(self.domain, Domain | DomainSet)
+        source = self.domain if is_given else domains_of(self.domain)
+        if isinstance(source, Domain):
+            return self.load_domain()
+        for name, allowed in _WITH_SEVERAL.items():
+            if (value := getattr(self, name)) not in allowed:
+                advice = " or ".join(map(repr, allowed))
+                raise InputError(f"{source.name!r} has several domains, so {name} must be {advice}, not {value!r}")
+        if own := [name for name in ("user", "error_model", "tracker", "reward") if callable(getattr(self, name))]:
+            raise InputError(f"{source.name!r} has several domains, and your own {own[0]} works with only one")
+        points = None if isinstance(self.patience, str) else self.patience
+        return _playable_set(source, is_given, self.max_turns, points)
+
+    def forms(self) -> dict[str, Any]:
+        """Those that shape the system side."""
+        shapes = {name: getattr(self, name) for name in ("observation", "actions", "interface")}
+        return shapes | {"tracker": self.load_tracker()}
+
     def load_user(self) -> Any:
         """A name, a `Fitted` or the caller's class. A mixture is a list of pairs, each a simulator and its weight."""
         if isinstance(self.user, Mapping | list):
@@ -139,7 +167,7 @@ class Options:
     def to_data(self) -> dict[str, Any]:
         """As JSON holds them, with the content of each file in place of its path. The caller's code stays as it is."""
         models = {"user": self.load_user(), "error_model": self.load_error_model(), "tracker": self.load_tracker()}
-        domain = domain_of(self.domain) if isinstance(self.domain, File) else self.domain
+        domain = domains_of(self.domain) if isinstance(self.domain, File) else self.domain
         return {name: _to_data(value) for name, value in (vars(self) | models | {"domain": domain}).items()}
 
 
@@ -149,7 +177,7 @@ def _is_more_than_a_name(option: str, value: Any) -> bool:
 
 
 def _domain_source(given: Any) -> Any:
-    return domain_from_data(given, "domain") if isinstance(given, dict) else as_file(given, BUILT_IN_DOMAINS)
+    return any_from_data(given, "domain") if isinstance(given, dict) else as_file(given, BUILT_IN_NAMES)
 
 
 def _model_source(option: str, given: Any) -> Any:
@@ -204,11 +232,22 @@ def _playable(
     return replace(domain, **changes) if changes else domain
 
 
+@lru_cache(maxsize=8)
+def _playable_set(
+    domains: DomainSet, unchecked: bool, max_turns: int | None, patience: int | Patience | None
+) -> DomainSet:
+    """The turn limit is that of the whole dialogue, and points of patience are for each domain."""
+    domains = cast(DomainSet, domains_of(domains)) if unchecked else domains
+    limit = int(max_turns or domains.max_turns)
+    members = {name: _playable(domain, False, limit, patience, None) for name, domain in domains.domains.items()}
+    return replace(domains, domains=members, max_turns=limit)
+
+
 def _to_data(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_to_data(part) for part in value]
-    if isinstance(value, Domain):
-        return domain_to_data(value)
+    if isinstance(value, Domain | DomainSet):
+        return any_to_data(value)
     if isinstance(value, Patience):
         return asdict(value)
     if isinstance(value, ErrorModel):

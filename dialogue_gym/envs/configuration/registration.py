@@ -23,14 +23,14 @@ VERSIONS: dict[str, dict[str, Any]] = {
 NEWEST = VERSIONS["v2"]
 SETTINGS: dict[str, dict[str, Any]] = {
     f"{domain}-{user}": {"domain": domain.lower(), "user": user.lower()}
-    for domain in ("TownInfo", "Appointment", "Railway")
+    for domain in ("TownInfo", "Appointment", "Railway", "City")
     for user in ("Agenda", "BN", "MLP", "Mixed", "Crowd")
 } | {"Dialogue": {}}
 PRESETS: dict[str, dict[str, Any]] = {
     f"DialogueGym/{name}-{version}": options | setting
     for version, options in VERSIONS.items()
     for name, setting in SETTINGS.items()
-    if version == "v2" or setting.get("user") != "crowd"
+    if version == "v2" or not (setting.get("user") == "crowd" or setting.get("domain") == "city")
 }
 
 

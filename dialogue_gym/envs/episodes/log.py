@@ -1,11 +1,13 @@
 """Keeping dialogues as integers, and decoding them when someone asks."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.coded import SystemAct, UserAct, copy_items
 from dialogue_gym.acts.transcript import Transcript, Turn
 from dialogue_gym.compiled.binding import bind
@@ -18,7 +20,7 @@ from dialogue_gym.errors import NotRunning
 from dialogue_gym.tasks.conduct import LAPSES, NO_LAPSE
 from dialogue_gym.tasks.desk import bookings_in
 from dialogue_gym.tasks.prices import SCORINGS
-from dialogue_gym.tasks.state import Mind, Verdict
+from dialogue_gym.tasks.state import Verdict
 from dialogue_gym.tasks.task import decode_goal, decode_outcome
 
 
@@ -26,10 +28,11 @@ class NoTranscript(NotRunning, AttributeError):
     """There is no transcript to give, so `hasattr` says no instead of raising."""
 
 
-class Log:
+class TurnLog(ABC):
     """The current dialogue of each row."""
 
-    def __init__(self, users: UserSide) -> None:
+    def __init__(self, users: Any) -> None:
+        """`users` is the user side, for one domain or for several."""
         size, n_best = users.channel.nbest.shape
         self._users = users
         self._system = allocate(SystemAct, size, users.domain.max_turns + 1)
@@ -37,25 +40,15 @@ class Log:
         self._lapses = np.zeros((size, users.domain.max_turns + 1), np.int8)
         self._by_turn: list[np.ndarray] = [self._system, self._user, self._lapses]  # all that a saved state needs
         self._first = np.zeros(size, np.int64)  # the first turn kept: later than 0 only for a state saved with no log
-        self._words = None
-        if hasattr(recogniser := users.channel.recogniser, "word_lists"):
-            from dialogue_gym.envs.episodes.word_log import WordLog
 
-            self._words = WordLog(recogniser, users.domain.max_turns + 1)  # type: ignore[arg-type]
-            self._by_turn.append(self._words.kept)
-
-    @cached_property
+    @property
+    @abstractmethod
     def note(self) -> Step:
         """Keep the exchange that has just taken place."""
-        users = self._users
-        acts = users.system_acts, users.acts, users.channel.nbest
-        kept = self._first, self._system, self._user, self._lapses
-        note_acts = bind(_note, users.phase, users.minds, users.verdicts, *acts, *kept)
-        return Chain(note_acts, self._note_words) if self._words else note_acts
 
-    def _note_words(self) -> None:
-        assert self._words
-        self._words.note(self._users.phase, self._users.minds["turn"])
+    @abstractmethod
+    def transcript(self, row: int) -> Transcript:
+        """The row's dialogue as plain objects."""
 
     def save(self) -> tuple[Ints, ...]:
         """Copies of the turns so far, by row."""
@@ -73,24 +66,58 @@ class Log:
             self._users.phase[rows], self._first[rows] = TALK, self._users.verdicts["turns"][rows]
             self.note()
 
-    def transcript(self, row: int) -> Transcript:
-        """The row's dialogue as plain objects."""
-        users, codec = self._users, self._users.codec
-        start, verdict = int(users.calendars["start"][row]), users.verdicts[row]
-        logged = np.s_[row, self._first[row] : verdict["turns"] + 1]
-        system, user = self._system[logged], self._user[logged]
+    @cached_property
+    def _note_acts(self) -> Step:
+        users = self._users
+        acts = users.system_acts, users.acts, users.channel.nbest
+        return bind(_note, users.phase, users.verdicts, *acts, self._first, self._system, self._user, self._lapses)
+
+    def _logged(self, row: int) -> tuple[int, slice]:
+        return row, slice(self._first[row], self._users.verdicts["turns"][row] + 1)
+
+    def _turns(self, row: int, acts: list[Act], start: int = 0) -> list[Turn]:
+        """Given the system's acts."""
+        users, logged = self._users, self._logged(row)
+        codec, user = users.codec, self._user[logged]
         kept = user["score"] > 0
         kept[:, 0] = True
         said = iter(zip(codec.decode_all(user[kept], True, start), user["score"][kept].tolist(), strict=True))
         charged = SCORINGS[users.scoring].lapse > 0
         lapses = [LAPSES[code] if charged and code != NO_LAPSE else None for code in self._lapses[logged].tolist()]
-        acts = codec.decode_all(system, False, start)
         turns = [
             Turn(act, next(said)[0], list(islice(said, count - 1)), lapse=lapse)
             for act, count, lapse in zip(acts, kept.sum(1).tolist(), lapses, strict=True)
         ]
-        if verdict["system_ended"]:
+        if users.verdicts["system_ended"][row]:
             turns[-1] = Turn(turns[-1].system, lapse=lapses[-1])
+        return turns
+
+
+class Log(TurnLog):
+    """For one domain."""
+
+    def __init__(self, users: UserSide) -> None:
+        super().__init__(users)
+        self._users: UserSide = users
+        self._words = None
+        if hasattr(recogniser := users.channel.recogniser, "word_lists"):
+            from dialogue_gym.envs.episodes.word_log import WordLog
+
+            self._words = WordLog(recogniser, users.domain.max_turns + 1)  # type: ignore[arg-type]
+            self._by_turn.append(self._words.kept)
+
+    @cached_property
+    def note(self) -> Step:
+        return Chain(self._note_acts, self._note_words) if self._words else self._note_acts
+
+    def _note_words(self) -> None:
+        assert self._words
+        self._words.note(self._users.phase, self._users.minds["turn"])
+
+    def transcript(self, row: int) -> Transcript:
+        users, codec = self._users, self._users.codec
+        start, verdict = int(users.calendars["start"][row]), users.verdicts[row]
+        turns = self._turns(row, codec.decode_all(self._system[self._logged(row)], False, start), start)
         return Transcript(
             self._words.with_words(turns, row, self._first[row]) if self._words else turns,
             decode_goal(codec, users.minds[row]["goal"], start),
@@ -111,7 +138,6 @@ def _as_bytes(array: np.ndarray) -> Ints:
 @stage
 def _note(
     phase: Ints,
-    minds: Array[Mind],
     verdicts: Array[Verdict],
     system_acts: Array[SystemAct],
     user_acts: Array[UserAct],
@@ -126,7 +152,7 @@ def _note(
         if phase[row] == START:
             first[row] = 0
         if phase[row] != SKIP:
-            turn = minds[row].turn
+            turn = verdicts[row].turns
             lapses[row, turn] = verdicts[row].conduct.lapse
             copy_items(system_acts[row], system[row, turn])
             copy_items(user_acts[row], user[row, turn, 0])

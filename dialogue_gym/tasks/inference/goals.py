@@ -10,6 +10,7 @@ from dialogue_gym.acts.transcript import Goal, Transcript
 from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain
+from dialogue_gym.domains.sets.model import one_domain
 
 _REMEMBERED_ACTS = 2**15
 
@@ -50,7 +51,7 @@ class GoalInference:
     """Works out users' goals from their acts, in the transcripts of one domain."""
 
     def __init__(self, domain: Domain) -> None:
-        self.domain, self._codec = domain, Codec(domain, strict=False)
+        self.domain, self._codec = domain, Codec(one_domain(domain), strict=False)
         self._constraints = {slot.name for slot in domain.slots if slot.constraint}
         self.content = lru_cache(_REMEMBERED_ACTS)(self._content)
 

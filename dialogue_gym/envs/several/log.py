@@ -1,0 +1,110 @@
+"""Keeping dialogues with several domains, and decoding them with each slot under its domain's name."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.transcript import Booking, Goal, Transcript
+from dialogue_gym.compiled.binding import bind
+from dialogue_gym.compiled.bits import members_of
+from dialogue_gym.compiled.chain import Chain, Step
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Ints
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, qualified
+from dialogue_gym.envs.episodes.log import TurnLog
+from dialogue_gym.envs.several.users import RoutedUsers
+from dialogue_gym.tasks.desk import bookings_in
+from dialogue_gym.tasks.journeys.state import UNUSED, Journey
+from dialogue_gym.tasks.state import Verdict
+from dialogue_gym.tasks.task import decode_goal, decode_outcome
+
+
+class RoutedLog(TurnLog):
+    """The n-best lists stay as they were heard, without domains. A domain's goal shows once the user has come to it."""
+
+    def __init__(self, users: RoutedUsers) -> None:
+        super().__init__(users)
+        self._users: RoutedUsers = users
+        self._names = list(users.domain.domains)
+        self._lanes = np.zeros((*self._lapses.shape, 2), np.int8)  # the system's, and the user's
+        self._by_turn.append(self._lanes)
+
+    @cached_property
+    def note(self) -> Step:
+        """Keep the exchange that has just taken place."""
+        users = self._users
+        lanes = bind(_note_lanes, users.phase, users.verdicts, users.topics, users.journeys, self._lanes)
+        return Chain(self._note_acts, lanes)
+
+    def transcript(self, row: int) -> Transcript:
+        """The row's dialogue as plain objects."""
+        users, names, logged = self._users, self._names, self._logged(row)
+        topics, in_mind = self._lanes[logged].T.tolist()
+        codecs = [users.lanes[topic].codec if topic >= 0 else users.codec for topic in topics]
+        plain = self._turns(
+            row, [codec.decode(act, False) for codec, act in zip(codecs, self._system[logged], strict=True)]
+        )
+        turns = [
+            replace(turn, system=self._under(topic, turn.system), user=turn.user and self._under(lane, turn.user))
+            for turn, topic, lane in zip(plain, topics, in_mind, strict=True)
+        ]
+        bookings = tuple(
+            Booking(name, {qualified(names[number], slot): value for slot, value in details.items()}, reference)
+            for number, lane in enumerate(users.lanes)
+            if lane.domain.booking.details
+            for name, details, reference in bookings_in(
+                lane.codec,
+                users.calendars[row : row + 1],
+                (t for t, at in zip(plain, topics, strict=True) if at == number),
+            )
+        )
+        goal, outcome = self._goal(row, False), decode_outcome(users.verdicts[row], users.results[row], users.scoring)
+        if outcome:
+            succeeded = [names[lane] for lane in members_of(users.journeys["succeeded"][row])]
+            outcome = replace(outcome, by_domain={name: name in succeeded for name in goal.domains})
+        return Transcript(turns, goal, self._goal(row, True), outcome, bookings=bookings)
+
+    def _under(self, lane: int, act: Act) -> Act:
+        """A shared slot whose bounds differ between domains has its domain's name already."""
+        if lane < 0:
+            return act
+        prefix = qualified(self._names[lane], "")
+        return Act(
+            item
+            if item.slot in (None, DOMAIN_SLOT)
+            else item._replace(slot=prefix + str(item.slot).removeprefix(prefix))
+            for item in act
+        )
+
+    def _goal(self, row: int, first: bool) -> Goal:
+        users, names, journey = self._users, self._names, self._users.journeys[row]
+        route = journey["route"][: journey["length"]].tolist()
+        parts = {
+            names[lane]: decode_goal(users.lanes[lane].codec, users.lanes[lane].minds[row]["goal"], 0, first)
+            for lane in route
+            if lane in members_of(journey["opened"])
+        }
+
+        def slot_name(lane: int, slot: int) -> str:
+            return qualified(names[lane], users.lanes[lane].domain.slots[slot].name)
+
+        return Goal(
+            {qualified(name, slot): value for name, part in parts.items() for slot, value in part.constraints.items()},
+            tuple(qualified(name, slot) for name, part in parts.items() for slot in part.requests),
+            domains=tuple(names[lane] for lane in route),
+            links={
+                slot_name(link["lane"], link["slot"]): slot_name(link["source_lane"], link["source_slot"])
+                for link, use in zip(users.crossings.links, users.uses[row], strict=False)
+                if use != UNUSED
+            },
+        )
+
+
+@stage
+def _note_lanes(phase: Ints, verdicts: Array[Verdict], topics: Ints, journeys: Array[Journey], lanes: Ints) -> None:
+    """Keep which domain each side spoke of."""
+    for row in range(len(phase)):
+        if phase[row] != SKIP:
+            lanes[row, verdicts[row].turns, 0], lanes[row, verdicts[row].turns, 1] = topics[row], journeys[row].lane

@@ -1,0 +1,283 @@
+"""The stages around those of the lanes. The lane in focus is the likeliest, by what has been heard and nothing else."""
+
+from typing import Annotated, Any
+
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, CodedItem, SystemAct, UserAct, add, copy_items
+from dialogue_gym.acts.kinds import Count, Flag, Index, Probability
+from dialogue_gym.compiled.bits import bit, has
+from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
+from dialogue_gym.compiled.records import Array, Bools, Float32, Floats, Grid, Ints, Record, overlay
+from dialogue_gym.domains.sets.coded import (
+    DOMAIN,
+    FIRST_REFERENCE,
+    FOREIGN,
+    NO_LANE,
+    WHICH_LANE,
+    Crossings,
+    Lane,
+    note_settled,
+    skip_lanes,
+)
+from dialogue_gym.domains.sets.model import MAX_DOMAINS
+from dialogue_gym.system.acting import greet
+from dialogue_gym.system.state import SystemState
+
+# Two priors, under which one item that fits only another domain is taken for an error, and two for a move
+_UNNAMED_MOVE = 0.1  # the chance of a move to another domain whose name is not heard
+_MISFIT = 0.05  # how much less likely a hypothesis is in a domain, for each item that has no place there
+
+
+class Router(Record):
+    turn: Count
+    focus: Index
+    speaker: Index  # the lane that made the last act, NO_LANE for the greeting, or WHICH_LANE
+    started: int  # the set of lanes that have been in focus
+    has_moved: Flag  # the focus, in this turn
+    named: Probability  # that the user has just named the domain in focus
+    belief: Annotated[Array[Probability], MAX_DOMAINS]
+
+
+class Scratch(Record):
+    fit: Annotated[Array[float], MAX_DOMAINS]
+    evidence: Annotated[Array[float], MAX_DOMAINS]
+
+
+class _RouterFeatures(Record):
+    domain_top: Float32
+    domain_named: Float32
+    domain_moved: Float32
+    domain_asked: Float32
+    dialogue_turn: Float32
+
+
+ROUTER_NAMES = _RouterFeatures.field_names
+_router_at, _ROUTER_WIDTH = overlay(_RouterFeatures), len(ROUTER_NAMES)
+
+
+@stage
+def hand_over(
+    own_actions: Ints,
+    phase: Ints,
+    routers: Array[Router],
+    actions: Ints,
+    phases: tuple[Ints, ...],
+    lane_actions: tuple[Ints, ...],
+) -> None:
+    """Give each action to the lane in focus. One that the lane lacks becomes `request(domain)`."""
+    for row in range(len(phase)):
+        skip_lanes(len(own_actions), phases, row)
+        router = routers[row]
+        if phase[row] == START:
+            router.speaker = NO_LANE
+        elif phase[row] == TALK:
+            action = own_actions[router.focus, actions[row]]
+            router.speaker = WHICH_LANE if action < 0 else router.focus
+            if action >= 0:
+                phases[router.focus][row], lane_actions[router.focus][row] = TALK, action
+
+
+@stage
+def speak(
+    phase: Ints, routers: Array[Router], lane_acts: tuple[Array[SystemAct], ...], acts: Array[SystemAct], topics: Ints
+) -> None:
+    """An act with a slot says which domain it is about, as "which area for the hotel?" does."""
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        speaker, act = routers[row].speaker, acts[row]
+        topics[row] = speaker
+        if speaker == NO_LANE:
+            greet(act)
+        elif speaker == WHICH_LANE:
+            act.count = 0
+            add(act, coded.REQUEST, DOMAIN, NO_VALUE)
+        else:
+            copy_items(lane_acts[speaker][row], act)
+            topics[row] = NO_LANE
+            for index in range(act.count):
+                if act.items[index].slot != NO_SLOT:
+                    topics[row] = speaker
+
+
+@stage
+def route(
+    tables: tuple[Any, ...],
+    scratch: Array[Scratch],
+    phase: Ints,
+    routers: Array[Router],
+    settled: Ints,
+    nbest: Grid[UserAct],
+    phases: tuple[Ints, ...],
+    lane_acts: tuple[Array[SystemAct], ...],
+    lane_lists: tuple[Grid[UserAct], ...],
+) -> None:
+    """Work out the domain, and give its lane the list. The lane that spoke takes in its own act all the same."""
+    crossings = Crossings(*tables)
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        router = routers[row]
+        if phase[row] == START:
+            _forget(crossings, router, settled[row])
+        router.turn += 1
+        _track(crossings, scratch[0], router, nbest[row])
+        focus, speaker = router.focus, router.speaker
+        if speaker >= 0 and speaker != focus:
+            for unheard in lane_lists[speaker][row]:
+                unheard.count, unheard.score = 0, 0.0
+        phases[focus][row] = TALK if has(router.started, focus) else START
+        if not has(router.started, focus):
+            greet(lane_acts[focus][row])
+        elif speaker != focus:
+            lane_acts[focus][row].count = 0
+        router.started |= bit(focus)
+        own_list = lane_lists[focus][row]
+        for rank in range(len(own_list)):
+            _translate(crossings, focus, settled[row], nbest[row, rank], own_list[rank])
+
+
+@stage
+def remember(
+    tables: tuple[Any, ...],
+    phase: Ints,
+    routers: Array[Router],
+    settled: Ints,
+    systems: tuple[Array[SystemState], ...],
+) -> None:
+    """Keep what a reference to the lane in focus would mean."""
+    crossings = Crossings(*tables)
+    for row in range(len(phase)):
+        if phase[row] != SKIP:
+            system = systems[routers[row].focus][row]
+            note_settled(crossings, crossings.lanes[routers[row].focus], system.wanted, system.offered, settled[row])
+
+
+@stage
+def show_focus(count: int, phase: Ints, routers: Array[Router], phases: tuple[Ints, ...]) -> None:
+    """Leave each dialogue out of all lanes but that in focus."""
+    for row in range(len(phase)):
+        skip_lanes(count, phases, row)
+        phases[routers[row].focus][row] = phase[row]
+
+
+@stage
+def gather_report(
+    columns: Ints,
+    own_actions: Ints,
+    max_turns: int,
+    phase: Ints,
+    routers: Array[Router],
+    lane_features: tuple[Floats, ...],
+    lane_masks: tuple[Bools, ...],
+    out: Floats,
+    masks: Bools,
+) -> None:
+    """Put the features and the mask of the lane in focus where their names stand, and add the router's own."""
+    count = len(columns)
+    for row in range(len(phase)):
+        if phase[row] == SKIP:
+            continue
+        router, features = routers[row], out[row]
+        own, places, own_mask = lane_features[router.focus][row], columns[router.focus], lane_masks[router.focus][row]
+        for at in range(len(features)):
+            features[at] = 0
+        for at in range(len(own)):
+            features[places[at]] = own[at]
+        first = len(features) - _ROUTER_WIDTH - 2 * count
+        for lane in range(count):
+            features[first + lane] = min(1.0, router.belief[lane])
+        features[first + count + router.focus] = 1
+        about = _router_at(features, first + 2 * count)
+        about.domain_top, about.domain_named = features[first + router.focus], min(1.0, router.named)
+        about.domain_moved, about.domain_asked = router.has_moved, router.speaker == WHICH_LANE
+        about.dialogue_turn = min(1.0, router.turn / max_turns)
+        numbers = own_actions[router.focus]
+        for action in range(len(numbers)):
+            masks[row, action] = numbers[action] >= 0 and own_mask[numbers[action]]
+        masks[row, len(numbers) - 1] = True
+
+
+@kernel
+def _forget(crossings: Crossings, router: Router, settled: Ints) -> None:
+    router.turn, router.focus, router.started = -1, 0, 0
+    for lane in range(len(crossings.lanes)):
+        router.belief[lane] = 1 / len(crossings.lanes)
+    for link in range(len(settled)):
+        settled[link] = NO_VALUE
+
+
+@kernel
+def _track(crossings: Crossings, scratch: Scratch, router: Router, nbest: Array[UserAct]) -> None:
+    """As the focus tracker does for a slot. A hypothesis names a domain, or favours those in which its items fit."""
+    count, belief, before = len(crossings.lanes), router.belief, router.focus
+    for lane in range(count):
+        scratch.evidence[lane] = 0
+    kept = 1.0
+    for act in nbest:
+        if act.score <= 0:
+            break
+        named = _named_lane(act)
+        if named != NO_LANE:
+            scratch.evidence[named] += act.score
+            kept -= act.score
+        elif _has_slot(act):
+            total = 0.0
+            for lane in range(count):
+                fit = (1 - _UNNAMED_MOVE) * belief[lane] + _UNNAMED_MOVE / count
+                for index in range(act.count):
+                    fit *= _MISFIT if _own_value(crossings, crossings.lanes[lane], act.items[index]) == FOREIGN else 1.0
+                scratch.fit[lane] = fit
+                total += fit
+            for lane in range(count):
+                scratch.evidence[lane] += act.score * scratch.fit[lane] / total
+            kept -= act.score
+    for lane in range(count):
+        belief[lane] = scratch.evidence[lane] + max(0.0, kept) * belief[lane]
+    for lane in range(count):
+        router.focus = lane if belief[lane] > belief[router.focus] else router.focus
+    router.has_moved, router.named = router.focus != before or router.turn == 0, 0.0
+    for act in nbest:
+        router.named += act.score if act.score > 0 and _named_lane(act) == router.focus else 0.0
+
+
+@kernel
+def _has_slot(act: UserAct) -> bool:
+    found = False
+    for index in range(act.count):
+        found |= act.items[index].slot > DOMAIN
+    return found
+
+
+@kernel
+def _named_lane(act: UserAct) -> int:
+    for index in range(act.count):
+        item = act.items[index]
+        if item.slot == DOMAIN and item.type == coded.INFORM and item.value >= 0:
+            return int(item.value)
+    return NO_LANE
+
+
+@kernel
+def _own_value(crossings: Crossings, lane: Lane, item: CodedItem) -> int:
+    """The item's value as the lane numbers it, a reference, or FOREIGN if the item has no place there."""
+    if item.slot == NO_SLOT:
+        return int(item.value)
+    slot = lane.own_slot[item.slot]
+    if slot == NO_SLOT or not has(lane.requestable if item.type == coded.REQUEST else lane.constraints, slot):
+        return FOREIGN
+    return int(item.value if item.value < 0 else crossings.to_own[lane.first_shared_value[item.slot] + item.value])
+
+
+@kernel
+def _translate(crossings: Crossings, focus: int, settled: Ints, heard: UserAct, own: UserAct) -> None:
+    """What has no place in the lane is lost, and so is a reference to what the system does not know."""
+    lane, named = crossings.lanes[focus], _named_lane(heard)
+    own.count, own.score = 0, heard.score
+    for index in range(heard.count if heard.score > 0 and (named == NO_LANE or named == focus) else 0):
+        item = heard.items[index]
+        value = _own_value(crossings, lane, item)
+        if value <= FIRST_REFERENCE:
+            value = settled[FIRST_REFERENCE - value] if settled[FIRST_REFERENCE - value] >= 0 else FOREIGN
+        if value != FOREIGN:
+            add(own, item.type, NO_SLOT if item.slot == NO_SLOT else lane.own_slot[item.slot], value)
