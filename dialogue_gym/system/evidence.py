@@ -7,7 +7,7 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array
 from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
-from dialogue_gym.system.state import FAINT, SlotState, SystemState, accumulate, probability_of, scale
+from dialogue_gym.system.state import CLEAR, FAINT, SlotState, SystemState, accumulate, probability_of, scale
 
 REQUEST_THRESHOLD = 0.1  # answering a request that was not made costs little
 CERTAIN = 0.95
@@ -51,6 +51,7 @@ def gather(ontology: Ontology, system: SystemState, slots: Array[SlotState], nbe
         objecting += act.score * ((types & (_OBJECTING | bit(coded.REQALTS))) != 0)
     system.lost, system.objected = max(0.0, 1 - heard), min(1.0, system.objected + objecting)
     system.lost_turns += system.lost
+    system.clear = nbest[0].count > 0 and nbest[0].score >= CLEAR
     system.alternative *= 1 - min(1.0, system.heard[coded.REQUEST] + system.heard[coded.INFORM])
     system.known |= system.informed
     if system.offered != NO_ENTITY:

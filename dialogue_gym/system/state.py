@@ -12,6 +12,7 @@ from dialogue_gym.domains.coded.database import Wanted
 
 KEPT_VALUES = 4
 COUNTED_MATCHES = 9
+CLEAR = 0.8  # a score that leaves no real doubt
 FAINT = 0.1  # less than this comes from low in an n-best list
 
 
@@ -81,6 +82,7 @@ class SystemState(Record):
     checked_twice: SlotSet
     described: Entity  # the last whose attributes were all given
     described_last: Flag  # in the last turn
+    clear: Flag  # the user's last turn has a top hypothesis of at least CLEAR
     lost: Probability  # that the user's last turn came through empty
     # Since an entity was last named
     lost_turns: float

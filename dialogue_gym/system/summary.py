@@ -158,7 +158,7 @@ def _write_masks(
         mask[actions[acting.ALTERNATIVE, 0]] = mask[actions[acting.BYE, 0]] = offered
         mask[actions[acting.ANSWER, 0]] = system.pending != 0 and (offered or traits.objectives_first != 0)
         if describes:  # `answer` can also make the first offer, or name the entity again
-            mask[actions[acting.ANSWER, 0]] = True
+            mask[actions[acting.ANSWER, 0]], mask[actions[acting.REPEAT, 0]] = True, not system.clear
             mask[actions[acting.DESCRIBE, 0]] = system.match_count > 0
         if traits.books:
             mask[actions[acting.BOOK, 0]] = (

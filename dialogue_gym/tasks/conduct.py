@@ -76,7 +76,8 @@ class Conduct(Record):
     agreed: Flag  # it has said yes since the entity was first named, and since any option or refusal
     superseded: Flag  # since the entity was last named, there has been a reason to look again
     spoken_of: SlotSet
-    voiced: SlotSet  # requests and checks
+    cared_for: SlotSet  # asked about, or given a value other than dontcare
+    called_for: SlotSet  # of those, the ones that are free to say now
     wishes: Wanted
 
 
@@ -93,7 +94,7 @@ def open_conduct(greeting: SystemAct, conduct: Conduct) -> None:
     conduct.lapse, conduct.last_act, conduct.entity = NO_LAPSE, _gist(greeting), NO_ENTITY
     conduct.unasked_values = conduct.unasked_details = conduct.given = conduct.wishes.slots = 0
     conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
-    conduct.spoken_of = conduct.voiced = 0
+    conduct.spoken_of = conduct.cared_for = conduct.called_for = 0
     conduct.on_offer = conduct.just_named = conduct.asked_to_repeat = conduct.declined = conduct.superseded = (
         conduct.agreed
     ) = False
@@ -128,6 +129,7 @@ def judge_turn(
         return 0, 0
     if is_new:
         conduct.entity, conduct.given, conduct.declined = said.name, 0, False
+        conduct.called_for = conduct.cared_for
     if names_entity:
         conduct.on_offer, conduct.superseded = True, broken != 0
     if db.ontology.details and conduct.reservation.stage == REFUSED:  # as after "nothing matches"
@@ -135,8 +137,8 @@ def judge_turn(
         if conduct.reservation.is_new:
             conduct.asked_once = conduct.asked_twice = conduct.checked_once = conduct.checked_twice = 0
     of_booking = db.ontology.booking | db.ontology.details | db.ontology.reference
-    invited = conduct.spoken_of | conduct.voiced & ~conduct.given | of_booking
-    unasked = said.shown & ~invited & ~(conduct.given if conduct.wants_repeat else 0)
+    unasked = said.shown & ~(conduct.called_for | of_booking | (conduct.given if conduct.wants_repeat else 0))
+    conduct.called_for &= ~said.shown
     conduct.given |= said.shown
     values, details = size(unasked & db.ontology.constraints), size(unasked & ~db.ontology.constraints)
     conduct.unasked_values += values
@@ -188,7 +190,9 @@ def note_reply(db: Database, said: Digest, act: UserAct, conduct: Conduct) -> No
     conduct.objected = refuses or is_news or denied != 0
     conduct.stated, conduct.requests, conduct.checks = stated, requests, checks
     conduct.spoken_of |= stated | denied
-    conduct.voiced |= requests | checks
+    waved_off, raised = stated & ~wishes.slots, stated | denied | requests | checks
+    conduct.cared_for = (conduct.cared_for | raised) & ~(waved_off & ~requests)
+    conduct.called_for = (conduct.called_for | raised | (wishes.slots if is_news else 0)) & conduct.cared_for
     conduct.given &= ~(requests | checks)
 
 

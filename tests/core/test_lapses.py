@@ -101,6 +101,10 @@ def test_the_last_turn_is_this_lapse(exchanges, lapse):
             0,
         ),
         ([WISH, "inform(name=none,area=north,price=free)"], 0, 0),
+        ([WISH, "inform(name=Alba,area=north) > request(phone)", "inform(name=Alba,area=north,phone=1)"], 1, 0),
+        ([WISH, "inform(name=Alba,area=north) > inform(price=cheap)", "inform(area=north,price=cheap)"], 0, 0),
+        ([WISH, "inform(name=Alba,area=north) > reqalts()", "inform(name=Dario,area=north)"], 0, 0),
+        ([WISH, "request(price) > inform(price=dontcare)", "inform(name=Alba,area=north,price=cheap)"], 1, 0),
     ],
 )
 def test_a_fact_costs_its_time_unless_the_user_called_for_it(exchanges, values, details):
@@ -160,6 +164,16 @@ def test_the_observation_tells_which_actions_would_repeat_the_last_turn(domain):
     if not numba.config.DISABLE_JIT:
         assert np.mean(warnings["word for word"]) > 0.9
         assert np.mean(warnings["no lapse"]) < 0.05
+
+
+def test_the_mask_lets_no_policy_ask_to_hear_a_clear_turn_again():
+    env, seen = gym.make("DialogueGym/TownInfo-Crowd-v2").unwrapped, set()
+    for seed in range(CALLS):
+        allowed = env.reset(seed=seed)[1]["action_mask"][env.action_names.index("repeat")]
+        top, score = env.transcript.turns[0].nbest[0]
+        assert allowed == (not top.items or score < 0.8)
+        seen.add(bool(allowed))
+    assert len(seen) == 2 or numba.config.DISABLE_JIT
 
 
 def test_describe_gives_every_attribute_of_the_offer():

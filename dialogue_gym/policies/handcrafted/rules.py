@@ -89,6 +89,8 @@ def choose_actions(
             if numbers[acting.DESCRIBE, 0] >= 0 and _worth_describing(limits[0], systems[row], kind):
                 kind = acting.DESCRIBE
             kind, slot = _without_lapse(db.ontology, limits[0], systems[row], slots[row], kind, slot)
+            if numbers[acting.DESCRIBE, 0] >= 0 and kind == acting.REPEAT and systems[row].clear:  # which is masked
+                kind, slot = _going_on(db.ontology, limits[0], systems[row], slots[row])
             actions[row] = numbers[kind, max(slot, 0)]
 
 
@@ -250,6 +252,18 @@ def _without_lapse(
     if (limits.tactful and repeats) or (limits.asks_twice and worn_out):
         return acting.REQMORE if system.said.is_repeat else acting.REPEAT, NO_SLOT
     return kind, slot
+
+
+@kernel
+def _going_on(ontology: Ontology, limits: Thresholds, system: SystemState, slots: Array[SlotState]) -> tuple[int, int]:
+    """In place of asking the user to repeat what was clear."""
+    missing = ontology.required & system.applicable & ~system.wanted.slots & ~system.asked_twice & ~system.said.asked
+    if missing:
+        return acting.REQUEST, lowest(missing)
+    if system.said.types != bit(coded.REQMORE):
+        return acting.REQMORE, NO_SLOT
+    question = NO_SLOT if system.settled else _likeliest_constraint(ontology, limits, system, slots)[0]
+    return acting.OFFER if question == NO_SLOT else acting.REQUEST, question
 
 
 @kernel

@@ -10,6 +10,7 @@ from dialogue_gym.domains.coded.database import FINAL, OPTION
 from dialogue_gym.domains.domain import NAME_SLOT
 from dialogue_gym.domains.sentences import offer_in
 from dialogue_gym.policies.manager.name_lookup import Directory
+from dialogue_gym.system.state import CLEAR
 
 Hypotheses = list[tuple[Items, float]]
 
@@ -20,7 +21,6 @@ _REPEAT, _REQMORE = Act.parse("repeat()"), Act.parse("reqmore()")
 _QUESTIONS = frozenset(("request", "confirm", "confreq", "select"))
 _CONTENT = frozenset((coded.THANKYOU, coded.ACK, coded.AFFIRM, coded.HELLO))  # these ask nothing of an offer
 _LIFTS = {DAY_OF_MONTH: (WEEK, DAY_OF_WEEK, MONTH), DAY_OF_WEEK: (DAY_OF_MONTH,), WEEK: (DAY_OF_MONTH, MONTH)}
-_CERTAIN = 0.8  # a score that leaves no real doubt
 
 
 class Talk:
@@ -123,7 +123,7 @@ class Talk:
         """Trackers hold only what is wanted, so a certain "not on Monday" is kept here until the slot gets a value."""
         items = hypotheses[0][0] if hypotheses else ()
         for item in items:
-            if item[0] == coded.DENY and sum(score for listed, score in hypotheses if item in listed) >= _CERTAIN:
+            if item[0] == coded.DENY and sum(score for listed, score in hypotheses if item in listed) >= CLEAR:
                 self._unwanted.add(item[1:])
         if self._unwanted:
             settled = {slot for kind, slot, value in items if kind == coded.INFORM and value >= 0}
@@ -138,9 +138,7 @@ class Talk:
 
     def in_place_of(self, system_act: Act, hypotheses: Hypotheses) -> Act | None:
         """A better act, where a policy that allows for mishearing has said something that would puzzle a person."""
-        if not any(items for items, _ in hypotheses):
-            return _REPEAT if offer_in(system_act) and offer_in(system_act) == self.offer else None
-        if sum(score for items, score in hypotheses if items) < _CERTAIN:
+        if not (hypotheses and hypotheses[0][0] and hypotheses[0][1] >= CLEAR):
             return None
         items = hypotheses[0][0]
         kinds = {coded.ACK if item == _DONT_MIND else item[0] for item in items}
