@@ -12,6 +12,7 @@ from benchmarks.recording import IDS_VERSION, ROOT, record
 from dialogue_gym.policies.learning.choices import LISTENING
 from dialogue_gym.policies.learning.runs import curve
 from dialogue_gym.policies.loading import load_policy
+from dialogue_gym.tasks.conduct import REPEAT
 
 PLAIN = runpy.run_path(str(ROOT / "agents" / "cleanrl_ppo.py"))["ppo"]
 EVERY_ID = (*(f"{domain}-Crowd-{IDS_VERSION}" for domain in DOMAINS), *IDS)
@@ -37,6 +38,9 @@ def figures(*results):
         "Classic score": ", ".join(f"{one.classic_score:.2f}" for one in results),
         "Lapses": ", ".join(f"{sum(one.lapses.values()):.2f}" for one in results),
         "Calls with a repeat": ", ".join(f"{(one.repeats > 0).mean():.1%}" for one in results),
+        "Calls with a `repeat` lapse": ", ".join(
+            f"{one.lapse_counts[:, REPEAT].astype(bool).mean():.1%}" for one in results
+        ),
         "Switches": ", ".join(f"{one.switch_rate:.1%}" for one in results),
     }
 
