@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from dialogue_gym.corpus import append_dialogue as append_dialogue
     from dialogue_gym.corpus import read_dihana as read_dihana
     from dialogue_gym.corpus import read_dstc2 as read_dstc2
+    from dialogue_gym.corpus import read_multiwoz as read_multiwoz
     from dialogue_gym.corpus import read_turns as read_turns
+    from dialogue_gym.corpus import read_unified as read_unified
     from dialogue_gym.corpus import write_corpus as write_corpus
     from dialogue_gym.datasets.simulation import simulate as simulate
     from dialogue_gym.domains.domain import Domain as Domain
@@ -65,7 +67,16 @@ _PUBLIC = {
     "acts.act": ["ACT_TYPES", "Act", "Item"],
     "acts.labels": ["three_level_labels"],
     "acts.transcript": ["Booking", "Calendar", "Goal", "Transcript", "Turn"],
-    "corpus": ["Corpus", "append_dialogue", "read_dihana", "read_dstc2", "read_turns", "write_corpus"],
+    "corpus": [
+        "Corpus",
+        "append_dialogue",
+        "read_dihana",
+        "read_dstc2",
+        "read_multiwoz",
+        "read_turns",
+        "read_unified",
+        "write_corpus",
+    ],
     "datasets.simulation": ["simulate"],
     "domains.domain": ["Domain", "Patience"],
     "domains.drafting": ["draft_domain"],

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dialogue_gym.acts.act import Act, pair_text
 
 SUCCESS_BONUS = 20
+YES_LABELLED = "yes_labelled"  # a note that is false where a corpus has no label for a user's yes
 NBest = list[tuple[Act, float]]
 WordNBest = list[tuple[str, float]]
 

@@ -24,6 +24,8 @@ app.add_typer(importers, name="import")
 app.command()(decode)
 
 _Download = Annotated[Path, typer.Argument(help="The archive, or the folder it unpacks to.")]
+_Dialogues = Annotated[Path, typer.Argument(help="The zip, the folder it unpacks to, or the JSON file of dialogues.")]
+_Split = Annotated[str, typer.Option(help="train, validation, test or all.")]
 _Out = Annotated[Path, typer.Option(help="The corpus file to write (.jsonl).")]
 
 _FIGURES = {
@@ -79,6 +81,46 @@ def dihana(
     _finish_import(*read_dihana(path, split), f"dihana-{split.lower()}", SOURCE, out, overwrite, as_json)
 
 
+@importers.command()
+def multiwoz(
+    path: _Dialogues,
+    out: _Out,
+    database: Annotated[Path, typer.Option(help="The folder of its databases, such as hotel_db.json.")],
+    split: _Split = "all",
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Import MultiWOZ 2.1: typed dialogues about hotels, restaurants, attractions, trains and taxis."""
+    from dialogue_gym.corpus.convlab.importer import MULTIWOZ_SOURCE, read_multiwoz
+
+    _begin_import(path, out, overwrite)
+    notes: list[str] = []
+    domains, transcripts = read_multiwoz(path, database, split, notes=notes)
+    name = _split_name(domains.name, transcripts)
+    _finish_import(domains, transcripts, name, MULTIWOZ_SOURCE, out, overwrite, as_json, notes)
+
+
+@importers.command()
+def unified(
+    path: _Dialogues,
+    out: _Out,
+    split: _Split = "all",
+    database: Annotated[
+        Path | None, typer.Option(help="A table of the entities, a zip that holds one, or MultiWOZ's folder.")
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Import a corpus in ConvLab's unified format, such as CamRest676."""
+    from dialogue_gym.corpus import read_unified
+
+    _begin_import(path, out, overwrite, database)
+    notes: list[str] = []
+    domain, transcripts = read_unified(path, split, database, notes=notes)
+    name, source = _split_name(path.stem or domain.name, transcripts), f"{path.name}, in ConvLab's unified format"
+    _finish_import(domain, transcripts, name, source, out, overwrite, as_json, notes)
+
+
 @importers.command("csv")
 def table_of_turns(
     path: Annotated[Path, typer.Argument(help="A CSV file or a workbook, with a row for each turn.")],
@@ -129,6 +171,11 @@ def track_goals(
     print(f"{tidy(corpus.name)}: the {tracker} tracker on {figures['turns']:,} turns")
     shares = [("joint goal accuracy", figures["joint_goal_accuracy"]), *figures["slot_accuracy"].items()]
     print_table(None, ([f"  {tidy(name)}", f"{share:.3f}"] for name, share in shares))
+
+
+def _split_name(corpus: str, transcripts: list["Transcript"]) -> str:
+    splits = {transcript.notes.get("split", "all") for transcript in transcripts}
+    return f"{corpus}-{splits.pop() if len(splits) == 1 else 'all'}"
 
 
 def _begin_import(path: Path, out: Path, overwrite: bool, database: Path | None = None) -> None:

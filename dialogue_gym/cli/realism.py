@@ -150,6 +150,8 @@ def score(corpus: _CorpusFile, as_json: Json = False) -> None:
         scores = "score {score:.2f} (scoring {scoring}), classic score {classic_score:.2f}".format(**figures)
         print(f"Success {figures['success']:.1%}, {scores}, goal changed in {figures['goal_change']:.1%}")
         print_lapses(figures["lapses"])
+    if by_domain := figures["success_by_domain"]:
+        print(tidy("Success by domain: " + ", ".join(f"{name} {share:.1%}" for name, share in by_domain.items())))
     if figures["failures"]:
         print("Failures: " + ", ".join(f"{reason} ({count:,})" for reason, count in figures["failures"].items()))
     if known := {label: figures[key] for key, label in _AGREEMENTS.items() if figures[key] is not None}:

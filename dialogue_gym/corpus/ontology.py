@@ -1,15 +1,21 @@
 """The ontology that a corpus's acts imply."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Item
 from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, GoalSettings, Slot
 from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, qualified, split_slot
+from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, SlotSpec
+from dialogue_gym.domains.tables.table import Table, value_key
+from dialogue_gym.errors import InputError, unknown
+from dialogue_gym.reading.layouts import squeezed
 
 REAL_CALLERS = GoalSettings(changes=1000)  # no rule limited how often they changed their minds
 
@@ -61,6 +67,29 @@ def slots_by_name(domain: Domain | DomainSet) -> dict[str, Slot]:
 def no_rows(slots: list[Slot]) -> NDArray[np.int32]:
     """The cells of a domain that has no database."""
     return np.empty((0, len(slots)), np.int32)
+
+
+def with_rows(name: str, slots: list[Slot], table: Table) -> Domain:
+    """The table's values come first, as its rows index them. Those that only the ontology has follow."""
+    if table.find(NAME_SLOT) is None:
+        raise InputError(f"{table.source}: {unknown('column', NAME_SLOT, table.columns)}")
+    # A corpus may write `price range` for the column `pricerange`.
+    headers = {squeezed(header): header for header in table.columns}
+    table = replace(
+        table,
+        aliases={slot.name: headers[key] for slot in slots if (key := squeezed(slot.name)) in headers} | table.aliases,
+    )
+    # A table may lack something that callers can ask for, but not something that they search by.
+    lacking = [slot.name for slot in slots if not slot.constraint and table.find(slot.name) is None]
+    table = replace(table, columns=table.columns | {slot: [""] * len(table) for slot in lacking})
+    roles = {slot.name: SlotSpec(constraint=slot.constraint, requestable=slot.requestable) for slot in slots}
+    domain = build_domain(DomainSpec(version=FORMAT_VERSION, slots=roles), table, "the database", name)
+    joined = []
+    for built, listed in zip(domain.slots, slots, strict=True):
+        present = set(map(value_key, built.values))
+        extra = [value for value in listed.values if value_key(value) not in present]
+        joined.append(replace(built, values=(*built.values, *extra)))
+    return replace(domain, slots=tuple(joined), goals=REAL_CALLERS)
 
 
 def _slots_of(items: Iterable[Item]) -> set[str]:

@@ -66,7 +66,7 @@ class Corpus:
         if stated is None:
             return gather_domain(self.name, self)
         if not isinstance(stated, str):
-            return any_from_data(stated, f"the header of {self.path}")
+            return any_from_data(stated, f"the header of {self.path}", needs_tables=False)
         beside = self.path.parent / user_path(stated)
         try:
             if stated.lower() in BUILT_IN_NAMES:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from dialogue_gym.acts.transcript import Outcome, Transcript
 from dialogue_gym.corpus.stats import describe_corpus
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.sets.model import DomainSet, one_domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,4 +66,4 @@ class RatedCalls:
     def _scorer(self) -> "ActScorer":
         from dialogue_gym.tasks.inference.scorer import ActScorer  # a corpus without ratings needs no compiler
 
-        return ActScorer(one_domain(self._domain))
+        return ActScorer(self._domain)

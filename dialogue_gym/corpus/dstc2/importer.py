@@ -8,12 +8,9 @@ from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Goal, Outcome, Transcript, Turn, WordNBest
 from dialogue_gym.corpus.dstc2 import acts
 from dialogue_gym.corpus.dstc2.files import Label, Log, Ontology, WordHypothesis, read_download
-from dialogue_gym.corpus.ontology import REAL_CALLERS, gather_values, no_rows
-from dialogue_gym.domains.building import build_domain
+from dialogue_gym.corpus.ontology import REAL_CALLERS, gather_values, no_rows, with_rows
 from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
-from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, SlotSpec
 from dialogue_gym.domains.tables.files import read_table
-from dialogue_gym.domains.tables.table import Table, value_key
 from dialogue_gym.errors import InputError, unknown
 
 SOURCE = "DSTC2 (Henderson, Thomson and Williams 2014), github.com/matthen/dstc"
@@ -53,7 +50,7 @@ def read_dstc2(
     slots = _slots(download.ontology)
     if table is None:
         return _without_rows(slots, transcripts), transcripts
-    domain = _with_rows(slots, table)
+    domain = with_rows(_NAME, slots, table)
     _complete_answers(domain, transcripts)
     return domain, transcripts
 
@@ -116,23 +113,6 @@ def _without_rows(slots: list[Slot], transcripts: list[Transcript]) -> Domain:
     answers = gather_values(transcripts)
     slots = [replace(slot, values=slot.values or answers.get(slot.name, ())) for slot in slots]
     return Domain(_NAME, "search", tuple(slots), no_rows(slots), goals=REAL_CALLERS)
-
-
-def _with_rows(slots: list[Slot], table: Table) -> Domain:
-    """The table's values come first, as its rows index them. Those that only the ontology has follow."""
-    if table.find(NAME_SLOT) is None:
-        raise InputError(f"{table.source}: {unknown('column', NAME_SLOT, table.columns)}")
-    # A table may lack something that callers can ask for, but not something that they search by.
-    lacking = [slot.name for slot in slots if not slot.constraint and table.find(slot.name) is None]
-    table = replace(table, columns=table.columns | {name: [""] * len(table) for name in lacking})
-    roles = {slot.name: SlotSpec(constraint=slot.constraint, requestable=slot.requestable) for slot in slots}
-    domain = build_domain(DomainSpec(version=FORMAT_VERSION, slots=roles), table, "the database", _NAME)
-    joined = []
-    for built, listed in zip(domain.slots, slots, strict=True):
-        present = set(map(value_key, built.values))
-        extra = [value for value in listed.values if value_key(value) not in present]
-        joined.append(replace(built, values=(*built.values, *extra)))
-    return replace(domain, slots=tuple(joined), goals=REAL_CALLERS)
 
 
 def _complete_answers(domain: Domain, transcripts: list[Transcript]) -> None:

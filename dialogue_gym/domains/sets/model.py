@@ -90,8 +90,11 @@ def one_domain(found: Domain | DomainSet) -> Domain:
     return found
 
 
-def check_set(domains: DomainSet, source: str) -> None:
-    """Refuse a set that the kernels could not run safely. Each of its domains has been checked."""
+def check_set(domains: DomainSet, source: str, needs_tables: bool = True) -> None:
+    """Refuse a set that the kernels could not run safely. Each of its domains has been checked.
+
+    Only a corpus may do without tables.
+    """
     members = domains.domains
     if not 2 <= len(members) <= MAX_DOMAINS:
         raise InputError(f"{source}: domains: list 2 to {MAX_DOMAINS}, counting any taxi, and not {len(members)}")
@@ -100,7 +103,7 @@ def check_set(domains: DomainSet, source: str) -> None:
     for name, domain in members.items():
         if not re.fullmatch(r"\w+", name):
             raise InputError(f"{source}: domains: {name[:80]!r} begins its slots' names, so make it one word")
-        if not len(domain.cells):
+        if domain.traits.has_calendar or (needs_tables and not len(domain.cells)):
             raise InputError(f"{source}: domains.{name}: each domain of a set needs a table, so none is a schedule")
         if DOMAIN_SLOT in map(str.casefold, domain.slot_names):
             raise InputError(f"{source}: domains.{name}: the slot {DOMAIN_SLOT!r} says which is meant; rename yours")

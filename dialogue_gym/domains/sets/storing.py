@@ -44,13 +44,13 @@ def set_to_data(domains: DomainSet) -> dict[str, Any]:
     }
 
 
-def set_from_data(data: object, source: str) -> DomainSet:
+def set_from_data(data: object, source: str, needs_tables: bool = True) -> DomainSet:
     """The inverse of `set_to_data`. `source` names the data in errors; no file is opened."""
     refuse_newer(data, FORMAT_VERSION, source)
     stored = validate(_StoredSet, data, source)
     members = {name: domain_from_data(one, f"{source}: domains.{name}") for name, one in stored.domains.items()}
     domains = DomainSet(stored.name or "domains", members, stored.links, stored.places, stored.goals, stored.max_turns)
-    check_set(domains, source)
+    check_set(domains, source, needs_tables)
     return domains
 
 
@@ -59,7 +59,7 @@ def any_to_data(found: Domain | DomainSet) -> dict[str, Any]:
     return set_to_data(found) if isinstance(found, DomainSet) else domain_to_data(found)
 
 
-def any_from_data(data: object, source: str) -> Domain | DomainSet:
+def any_from_data(data: object, source: str, needs_tables: bool = True) -> Domain | DomainSet:
     """The inverse of `any_to_data`."""
     is_set = isinstance(data, dict) and data.get("format") == STORED_SET
-    return set_from_data(data, source) if is_set else domain_from_data(data, source)
+    return set_from_data(data, source, needs_tables) if is_set else domain_from_data(data, source)

@@ -39,7 +39,8 @@ class File(str):
         if Path(self).suffix.lower() == ".jsonl":
             from dialogue_gym.corpus.reading import Corpus
 
-            return Corpus(user_path(self)).domain
+            carried = Corpus(user_path(self)).domain
+            return load_domain(carried) if isinstance(carried, DomainSet) else carried  # a set may lack its tables
         return load_domain(Path(self))
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import Any
 from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.sets.model import DomainSet, one_domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.tasks.inference.scorer import ActScorer
 from dialogue_gym.tasks.inference.totals import ScoreTotals
 
@@ -19,9 +19,11 @@ _CASES = {(True, True): "both", (True, False): "acts_only", (False, True): "reco
 
 def score_corpus(domain: Domain | DomainSet, transcripts: Iterable[Transcript]) -> dict[str, Any]:
     """A figure is None where the corpus has nothing to compare with."""
-    scorer, totals = ActScorer(one_domain(domain)), ScoreTotals()
+    scorer, totals = ActScorer(domain), ScoreTotals()
     sums, counts = dict.fromkeys(_MEANS + _AGREEMENTS, 0.0), dict.fromkeys(_MEANS + _AGREEMENTS, 0)
     failures: Counter[str] = Counter()
+    tried: Counter[str] = Counter()
+    succeeded: Counter[str] = Counter()
     successes = dict.fromkeys(_CASES.values(), 0)
 
     def note(name: str, value: Any) -> None:
@@ -38,6 +40,8 @@ def score_corpus(domain: Domain | DomainSet, transcripts: Iterable[Transcript]) 
         note("success", outcome.success)
         note("goal_change", bool(goal.changes))
         failures.update([outcome.reason] if outcome.reason else [])
+        for name, success in (outcome.by_domain or {}).items():
+            tried[name], succeeded[name] = tried[name] + 1, succeeded[name] + success
         if transcript.outcome:
             note("outcome_agreement", outcome.success == transcript.outcome.success)
             successes[_CASES[outcome.success, transcript.outcome.success]] += 1
@@ -63,4 +67,5 @@ def score_corpus(domain: Domain | DomainSet, transcripts: Iterable[Transcript]) 
         **figures,
         "successes": successes if counts["outcome_agreement"] else None,
         "failures": dict(failures.most_common()),
+        "success_by_domain": {name: succeeded[name] / count for name, count in sorted(tried.items())} or None,
     }

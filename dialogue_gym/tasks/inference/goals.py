@@ -76,7 +76,7 @@ class GoalInference:
             changes += [
                 Change(number, slot, latest[slot], new) for slot, new in voiced.items() if latest.get(slot, new) != new
             ]
-            denied = _denied(question, user)
+            denied = _denied(question, user) | self._replaced(wanted, user)
             wanted = {slot: value for slot, value in wanted.items() if denied.get(slot) != value} | voiced
             latest |= voiced
             if not (changes and self.domain.traits.has_calendar):  # where a change means another date altogether
@@ -85,6 +85,15 @@ class GoalInference:
             held.append(wanted)
         requests.pop(self.domain.slots[NAME].name, None)
         return InferredGoal(Goal(_cared(first), tuple(requests)), Goal(_cared(wanted), tuple(requests)), held, changes)
+
+    def _replaced(self, wanted: dict[str, str], user: Content) -> dict[str, str]:
+        """A user looks for an entity by its name or by its values, so stating either takes back the other."""
+        if not self.domain.goals.named:
+            return {}
+        searched = self._constraints - {NAMED_SLOT, *self.domain.booking.details}
+        stated = {slot for slot, value in user.stated.items() if value != DONTCARE_TEXT}
+        gone = searched if stated & {NAME_SLOT, NAMED_SLOT} else {NAMED_SLOT} if stated & searched else set()
+        return {slot: value for slot, value in wanted.items() if slot in gone and value != DONTCARE_TEXT}
 
     def first_goal(self, transcript: Transcript) -> Goal:
         """The corpus's own; else its final goal with each slot's first voiced value; else all from the acts."""
