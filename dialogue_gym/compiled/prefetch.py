@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
+from dialogue_gym.compiled.jit import SKIP, kernel
 from dialogue_gym.compiled.records import CACHE_LINE
 
 _ROWS_AHEAD = 8
@@ -21,6 +22,12 @@ _USUAL_BYTES = 64  # of a field with room for all slots or items; few dialogues 
 _WORD, _FLAG, _BYTES = ir.IntType(64), ir.IntType(32), ir.IntType(8).as_pointer()
 _PREFETCH = ir.FunctionType(ir.VoidType(), [_BYTES, _FLAG, _FLAG, _FLAG])
 _FOR_READING, _INTO_ALL_LEVELS, _AS_DATA = _FLAG(0), _FLAG(3), _FLAG(1)
+
+
+@kernel
+def is_coming(phase: np.ndarray, row: int) -> bool:
+    """Whether that later row is worth fetching. Where dialogues have several domains, a stage skips most rows."""
+    return phase[min(row + _ROWS_AHEAD, len(phase) - 1)] != SKIP
 
 
 def fetch_ahead(records: np.ndarray, row: int) -> None:

@@ -11,7 +11,7 @@ from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
-from dialogue_gym.compiled.prefetch import fetch_ahead
+from dialogue_gym.compiled.prefetch import fetch_ahead, is_coming
 from dialogue_gym.compiled.records import Array, Bools, Grid, Ints, Record, allocate
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
@@ -84,9 +84,10 @@ def _expand(
     db = Database(*arrays)
     command = scratch[0]
     for row in range(len(phase)):
-        fetch_ahead(systems, row)
-        fetch_ahead(acts, row)
-        fetch_ahead(slots, row)
+        if is_coming(phase, row):
+            fetch_ahead(systems, row)
+            fetch_ahead(acts, row)
+            fetch_ahead(slots, row)
         if phase[row] == START:
             greet(acts[row])
         elif phase[row] == TALK:

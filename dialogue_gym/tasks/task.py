@@ -7,7 +7,7 @@ from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import Goal, Outcome
 from dialogue_gym.compiled.bits import has, members_of
 from dialogue_gym.compiled.jit import SKIP, START, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_ahead, fetch_bytes_ahead
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_ahead, fetch_bytes_ahead, is_coming
 from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import BOOKING_STREAM, GOAL_STREAM, USER_STREAM, scramble
 from dialogue_gym.domains.coded.calendar import CodedCalendar, decode_calendar
@@ -68,10 +68,11 @@ def take_system_turn(
     db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
-        fetch_ahead(minds, row)
-        fetch_ahead(verdicts, row)
-        fetch_bytes_ahead(facts, row, FEW_BYTES)
-        fetch_bytes_ahead(goals, row, 1)
+        if is_coming(phase, row):
+            fetch_ahead(minds, row)
+            fetch_ahead(verdicts, row)
+            fetch_bytes_ahead(facts, row, FEW_BYTES)
+            fetch_bytes_ahead(goals, row, 1)
         if phase[row] == SKIP:
             continue
         calendar, mind, verdict = calendars[row], minds[row], verdicts[row]
@@ -115,7 +116,8 @@ def take_user_turn(
     db = Database(*arrays)
     rules = boxed_rules[0]
     for row in range(len(phase)):
-        fetch_ahead(acts, row)
+        if is_coming(phase, row):
+            fetch_ahead(acts, row)
         if phase[row] == SKIP:
             continue
         calendar, mind, verdict, act = calendars[row], minds[row], verdicts[row], acts[row]

@@ -245,11 +245,25 @@ def test_stable_baselines_learns_on_it_and_is_scored():
     assert dg.evaluate(model, CITY, 10).success_by_domain
 
 
+def test_a_run_is_stored_with_its_set_and_fits_no_other(tmp_path):
+    training = dg.train(domain=OUTING, user="agenda", steps=1024, out=tmp_path / "run")
+    stored, live = (
+        dg.evaluate(tmp_path / "run", dialogues=20),
+        dg.evaluate(training.policy, None, 20, **vars(training.options)),
+    )
+    assert np.array_equal(stored.scores, live.scores) and stored.domains == ("cafe", "park", "taxi")
+    for other in (CITY, "TownInfo-Agenda-v2"):
+        with pytest.raises(InputError, match="fits only the same set"):
+            dg.evaluate(tmp_path / "run", other, 1)
+
+
 @pytest.mark.parametrize(
     "attempt",
     [
         lambda: dg.DialogueManager("handcrafted", "city"),
         lambda: dg.SimulatedUser("city"),
+        lambda: dg.train(CITY, warm_start="handcrafted"),
+        lambda: dg.train(CITY, algo="gp_sarsa"),
         lambda: dg.evaluate("wizard", CITY, 1),
         lambda: dg.sentence("hello()", dg.load_domain("city")),
         lambda: gym.make(CITY, observation="text"),

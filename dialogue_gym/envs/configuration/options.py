@@ -14,6 +14,7 @@ from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS, ErrorModel
 from dialogue_gym.channel.turns import ErrorRate, checked_error_rate
 from dialogue_gym.domains.domain import MAX_PATIENCE, MAX_TURNS, Domain, Patience
 from dialogue_gym.domains.loading import BUILT_IN_NAMES
+from dialogue_gym.domains.sets.coded import encode_set
 from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.domains.sets.storing import any_from_data, any_to_data
 from dialogue_gym.envs.configuration.registration import GENERAL_ID, NEWEST, preset
@@ -112,6 +113,11 @@ class Options:
         """Whether observations or actions are text."""
         return "text" in (self.observation, self.actions)
 
+    @property
+    def has_several_domains(self) -> bool:
+        """Whether one dialogue can move between domains."""
+        return isinstance(self.load_domains(), DomainSet)
+
     def refuse_text(self, who: str) -> None:
         """For those who take only numbers."""
         if self.has_text:
@@ -161,7 +167,9 @@ class Options:
     def mean_error_rate(self) -> float:
         """The error rate as one number: the middle of a range, and the error model's own for None."""
         if self.error_rate is None:
-            return make_recogniser(self.load_domain(), self.load_error_model(), 1).own_rate
+            found = self.load_domains()
+            heard = encode_set(found)[0] if isinstance(found, DomainSet) else found
+            return make_recogniser(heard, self.load_error_model(), 1).own_rate
         return float(np.mean(self.error_rate))
 
     def to_data(self) -> dict[str, Any]:

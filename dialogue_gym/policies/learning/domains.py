@@ -73,6 +73,8 @@ def network_tie(network: str, options: Options, wrappers: Sequence[str]) -> str 
     """
     if wrappers:
         return f"the wrapper {wrappers[0]} is made for one domain's features; train without it"
+    if options.has_several_domains:
+        return "its network has weights for each domain of its set; train a policy for this one"
     if options.actions != "summary":
         return "its network has an output for each value; train with summary actions, or with raw_ppo"
     if options.observation not in _SHARED_INPUTS:

@@ -32,10 +32,14 @@ def describe_goals(domain: Domain) -> list[float]:
 
 def domain_arguments(system: SystemSide, portable: bool) -> dict[str, Any]:
     """Those arguments of the network that differ from domain to domain. A `portable` one is told more."""
-    domain = system.domain
     names = {"observation_names": system.observation.names, "action_names": system.actions.names}
-    described = describe_slots(domain, _DESCRIPTION, sum(domain.goals.constraints) / 2 if portable else 2)
-    slots = {slot.name: described[slot.name] for slot in domain.slots if slot.constraint}
+    slots: dict[str, list[float]] = {}
+    for lane in getattr(system, "lanes", [system]):  # a slot of several domains is described as in the first
+        domain = lane.domain
+        described = describe_slots(domain, _DESCRIPTION, sum(domain.goals.constraints) / 2 if portable else 2)
+        slots |= {
+            slot.name: described[slot.name] for slot in domain.slots if slot.constraint and slot.name not in slots
+        }
     return names | {"slot_descriptions": slots} | ({"goal_description": describe_goals(domain)} if portable else {})
 
 

@@ -21,6 +21,8 @@ class Teacher(NamedTuple):
 
 def load_teacher(teacher: Any, options: Options) -> Teacher:
     """A trained teacher keeps its own observation and interface. Its actions are translated into the learner's."""
+    if options.has_several_domains:
+        raise InputError(f"{options.load_domains().name!r} has several domains, and a warm start works with only one")
     given = dict(vars(options))
     brings_its_own = bool(teacher.trained) if isinstance(teacher, Policy) else not callable(teacher)
     if brings_its_own:

@@ -41,6 +41,9 @@ from dialogue_gym.policies.policy import Policy
 if TYPE_CHECKING:
     from dialogue_gym.policies.learning.models.wrappers import Wrappers
 
+# Their turn limit is far off, so the whole forfeit would outweigh the score.
+_FOR_SEVERAL_DOMAINS = {"forfeit_refund": 0.7}
+
 
 @dataclass(frozen=True)
 class Training:
@@ -183,6 +186,8 @@ def _own_env(given: Any, options: dict[str, Any]) -> "tuple[Any, Wrappers | None
 def _suited_to(options: Options, env: Any, wrappers: "Wrappers | None") -> dict[str, Any]:
     """The defaults that give way to the caller's code: a reward of their own is learnt as it is."""
     defaults: dict[str, Any] = {} if env is None else dict.fromkeys(SHAPING, 0)
+    if env is None and options.has_several_domains:
+        defaults |= _FOR_SEVERAL_DOMAINS
     if callable(options.reward) or (wrappers and wrappers.replace_rewards):
         defaults |= dict.fromkeys(("failure_penalty", *SHAPING), 0)
     if wrappers and wrappers.normalise_rewards:
@@ -240,6 +245,8 @@ def _check_function(plan: _Plan) -> None:
     if (plan.teacher is not None and not takes_teacher) or (plan.wrappers and plan.wrappers.layers):
         refused = "wrappers" if takes_teacher else "wrappers or warm start"
         raise InputError(f"{algo} makes its own environments, and takes no {refused}")
+    if packaged:
+        plan.domains[0].load_domain()  # which refuses several
     if algo == RAW_ALGORITHM and not _is_raw(plan.domains[0]):
         raise InputError(f'{algo} needs observation="acts" and actions="full"')
     if packaged and algo != RAW_ALGORITHM and plan.domains[0].actions != "summary":

@@ -54,6 +54,7 @@ class DialogueManager:
         **options: Any,
     ) -> None:
         self._policy, self.options = load_policy(policy, **options, **({} if domain is None else {"domain": domain}))
+        self.options.load_domain()  # which refuses several
         self._system = system_side(self.options)
         self.domain = self._system.domain
         self._codec, self._directory, self._decoder = Codec(self.domain), Directory(self.domain), decoder

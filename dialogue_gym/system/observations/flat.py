@@ -10,7 +10,7 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES
 from dialogue_gym.acts.digest import Digest
 from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, kernel, stage
-from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead, is_coming
 from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, overlay
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
@@ -145,7 +145,8 @@ def _write(
     half_days = HALF_DAYS if ontology.traits.has_calendar else 0
     width = 1 + TYPE_COUNT + _MENTION_WIDTH * size(ontology.constraints) + size(ontology.requestable)
     for row in range(len(phase)):
-        fetch_bytes_ahead(out, row, ROW_BYTES)
+        if is_coming(phase, row):
+            fetch_bytes_ahead(out, row, ROW_BYTES)
         if phase[row] == SKIP:
             continue
         system, states, features = systems[row], slots[row], out[row]

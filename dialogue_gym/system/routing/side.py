@@ -13,11 +13,11 @@ from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.records import Array, Bools, Floats, Grid, Ints, allocate
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.sets.coded import by_lane, encode_set
-from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.system.routing import stages
 from dialogue_gym.system.side import Actor, SystemSide
 
-ASK_DOMAIN = f"request({DOMAIN_SLOT})"
+ASK_DOMAIN = "ask_domain"  # it says `request(domain)`
 
 
 class _Merged:
@@ -33,7 +33,7 @@ class _Merged:
 
 
 class RoutedActions(_Merged):
-    """The summary actions, which the lane in focus carries out, and last `request(domain)`."""
+    """The summary actions, which the lane in focus carries out, and last ASK_DOMAIN."""
 
     def __init__(self, lanes: list[SystemSide]) -> None:
         super().__init__((lane.actions.names for lane in lanes), [ASK_DOMAIN])

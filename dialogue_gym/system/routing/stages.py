@@ -7,6 +7,7 @@ from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, CodedItem, SystemAct, Use
 from dialogue_gym.acts.kinds import Count, Flag, Index, Probability
 from dialogue_gym.compiled.bits import bit, has
 from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.records import Array, Bools, Float32, Floats, Grid, Ints, Record, overlay
 from dialogue_gym.domains.sets.coded import (
     DOMAIN,
@@ -176,6 +177,7 @@ def gather_report(
     """Put the features and the mask of the lane in focus where their names stand, and add the router's own."""
     count = len(columns)
     for row in range(len(phase)):
+        fetch_bytes_ahead(out, row, ROW_BYTES)
         if phase[row] == SKIP:
             continue
         router, features = routers[row], out[row]

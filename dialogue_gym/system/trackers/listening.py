@@ -8,7 +8,7 @@ from dialogue_gym.acts.digest import digest
 from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
 from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
-from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead, is_coming
 from dialogue_gym.compiled.records import Array, Grid, Ints
 from dialogue_gym.domains.coded.booking import clear_reservation, note_reservation
 from dialogue_gym.domains.coded.calendar import CodedCalendar
@@ -64,7 +64,8 @@ def _listen(
 ) -> None:
     db = Database(*arrays)
     for row in range(len(phase)):
-        fetch_bytes_ahead(slots, row, ROW_BYTES)
+        if is_coming(phase, row):
+            fetch_bytes_ahead(slots, row, ROW_BYTES)
         if phase[row] == SKIP:
             continue
         system, states, starting = systems[row], slots[row], phase[row] == START

@@ -5,7 +5,7 @@ import numpy as np
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead, is_coming
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate, boxed
 from dialogue_gym.compiled.rng import scramble
 from dialogue_gym.domains.domain import Domain
@@ -78,7 +78,8 @@ def _respond(
     """Notice or overlook, leave or stay, and reply."""
     chooser = box[0]
     for row in range(len(phase)):
-        fetch_bytes_ahead(agendas, row, FEW_BYTES)
+        if is_coming(phase, row):
+            fetch_bytes_ahead(agendas, row, FEW_BYTES)
         if phase[row] != SKIP:
             agenda, mind = agendas[row], minds[row]
             if mind.flaw != NO_FLAW:

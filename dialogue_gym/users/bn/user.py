@@ -6,7 +6,7 @@ from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import lowest
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.jit import SKIP, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead, is_coming
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import scramble, weighted_member
 from dialogue_gym.domains.domain import Domain
@@ -88,7 +88,8 @@ def _respond(
     """Notice or overlook, leave or stay, and reply."""
     walker = boxed_walker[0]
     for row in range(len(phase)):
-        fetch_bytes_ahead(knowledge, row, FEW_BYTES)
+        if is_coming(phase, row):
+            fetch_bytes_ahead(knowledge, row, FEW_BYTES)
         if phase[row] != SKIP:
             mind = minds[row]
             if mind.flaw != NO_FLAW:

@@ -141,7 +141,7 @@ def as_vec_env(env: Any, options: Options, n_envs: int, settings: TrainingSettin
         return LeanBatch(options, n_envs, settings)
     if not isinstance(env, gym.Env):
         return VectorAsVecEnv(env) if isinstance(env, VectorEnv) else env
-    shared = {id(part): part for part in (options, options.load_domain())}
+    shared = {id(part): part for part in (options, options.load_domains())}
     try:
         envs = [env, *(deepcopy(env, dict(shared)) for _ in range(min(n_envs, _MOST_COPIES) - 1))]
     except (TypeError, ValueError) as error:

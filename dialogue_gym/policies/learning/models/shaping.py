@@ -1,12 +1,20 @@
 """Rewards for training that read the user's side of a batch. No policy sees that side, and no score includes them."""
 
+from typing import Any, cast
+
 import numpy as np
 
+from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.compiled.records import Floats, Ints
 from dialogue_gym.envs.dialogues import Dialogues
+from dialogue_gym.envs.several.users import RoutedUsers
+from dialogue_gym.envs.user_side import Callers
 from dialogue_gym.policies.learning.settings import TrainingSettings
+from dialogue_gym.system.routing.side import RoutedSystem
+from dialogue_gym.system.side import SystemSide
 
 _HARMLESS = 0.5  # about the chance that one misunderstood constraint does not spoil the dialogue
+_LOST_DOMAIN = 4  # a system in the wrong domain counts as having misunderstood so many
 
 
 def prepaid_rewards(batch: Dialogues) -> Floats:
@@ -41,17 +49,33 @@ class Shaping:
     def _potential(self) -> Floats | float:
         """Its changes over a dialogue add up to a sum that no action affects, so the best policy stays the same."""
         batch, settings = self._batch, self._settings
+        if batch.routed:
+            return self._over_domains(batch.routed) if settings.goal_shaping else 0.0
         potential: Floats | float = 0.0
         if settings.patience_shaping:
             spent = 1 - batch.users.verdicts["patience"] / batch.domain.patience.points
             potential -= settings.patience_shaping * spent**2
         if settings.goal_shaping and not batch.domain.traits.has_calendar:  # there, any free half day will do
-            potential -= settings.goal_shaping * (1 - _HARMLESS ** self._misunderstood())
+            potential -= settings.goal_shaping * (
+                1 - _HARMLESS ** _misunderstood(batch.users, batch.system, slice(None))
+            )
         return potential
 
-    def _misunderstood(self) -> Ints:
-        """How many of the goal's constraints the system's search lacks or has wrong."""
-        goal, search = self._batch.users.minds["goal"]["wanted"], self._batch.system.systems["wanted"]
-        slots = len(self._batch.domain.slots)
-        unequal = (goal["value"][:, :slots] != search["value"][:, :slots]) @ (1 << np.arange(slots))
-        return np.bitwise_count((goal["slots"] & (~search["slots"] | unequal)).view(np.uint64))
+    def _over_domains(self, users: RoutedUsers) -> Floats:
+        """The same in the domain that the user has in mind. One that has failed has lost the dialogue already."""
+        batch, settings, journeys = self._batch, self._settings, users.journeys
+        system, wrong = cast(RoutedSystem, batch.system), np.zeros(batch.size)
+        for number, lanes in enumerate(zip(users.lanes, system.lanes, strict=True)):
+            rows = np.flatnonzero(journeys["lane"] == number)
+            wrong[rows] = np.where(system.routers["focus"][rows] == number, _misunderstood(*lanes, rows), _LOST_DOMAIN)
+        forfeit = (batch.options.reward == "forfeit") * (batch.domain.max_turns - users.verdicts["turns"])
+        lost = SUCCESS_BONUS + settings.failure_penalty + (1 - settings.forfeit_refund) * forfeit
+        has_failed = journeys["closed"] != journeys["succeeded"]
+        return -np.where(has_failed, lost, settings.goal_shaping * (1 - _HARMLESS**wrong))
+
+
+def _misunderstood(users: Callers, system: SystemSide, rows: Any) -> Ints:
+    """How many of the goal's constraints the system's search lacks or has wrong."""
+    goal, search, slots = users.minds["goal"]["wanted"], system.systems["wanted"], len(users.domain.slots)
+    unequal = (goal["value"][rows, :slots] != search["value"][rows, :slots]) @ (1 << np.arange(slots))
+    return np.bitwise_count((goal["slots"][rows] & (~search["slots"][rows] | unequal)).view(np.uint64))

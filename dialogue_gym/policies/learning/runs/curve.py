@@ -61,7 +61,7 @@ def write_plot(curve: Sequence[Point], domains: Sequence[Options], algorithm: st
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    handcrafted, names = measure_in("handcrafted", domains), [options.load_domain().name for options in domains]
+    handcrafted, names = measure_in("handcrafted", domains), [options.load_domains().name for options in domains]
     where = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} domains"
     title = f"{algorithm} on {where}, on {CURVE_DIALOGUES:,} unseen dialogues" + " in each" * (len(names) > 1)
     title += f", scoring {domains[0].scoring}"

@@ -12,11 +12,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, SerializeAsAny, field_validator, model_validator
 
-from dialogue_gym.domains.loading import load_one_domain
-from dialogue_gym.domains.storing import domain_to_data
+from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.sets.storing import any_to_data
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import FIRST_ID, preset
-from dialogue_gym.envs.configuration.sources import domain_of, is_fitted_data
+from dialogue_gym.envs.configuration.sources import domains_of, is_fitted_data
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import is_unused, locked_folder, user_path, write_text
@@ -126,7 +126,7 @@ def describe_run(settings: AlgorithmSettings, domains: list[Options], **more: An
     plain = {name: named(name, value) for name, value in plain.items() if not callable(value)}
     names = [DOMAIN, *(f"domain-{number}.json" for number in range(2, len(domains) + 1))]
     for name, one in zip(names, domains, strict=True):
-        keep(name, domain_to_data(domain_of(one.domain)))
+        keep(name, any_to_data(domains_of(one.domain)))
     plain["domain"] = DOMAIN
     if "error_model" in plain:
         plain["error_model"] = plain["error_model"] or "dstc2"
@@ -185,7 +185,7 @@ class Run:
                 raise InputError(f"{self._trained_with(name)}, which a run does not hold; give it as the {name} again")
             elif name in ("user", "error_model"):  # a policy needs neither, and the score depends on no reward
                 options[name] = absent(f"{self._trained_with(name)}; give that or another one as the {name}")
-        return options | {"domain": load_one_domain(self.folder / DOMAIN)}
+        return options | {"domain": load_domain(self.folder / DOMAIN)}
 
     def refuse_other_names(self, options: Options) -> None:
         """What was learnt fits only the features and actions that it was learnt with."""

@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import preset_over, version_of
 from dialogue_gym.envs.system_side import system_side
@@ -28,8 +29,10 @@ def options_for(
     options = Options.of(**version_of(trained) | kept | asked)
     refuse_other_binding(source, {name: text for name, text in binding_of(own).items() if name in trained}, options)
     if "domain" in asked and asked["domain"] is not own.domain:
-        before, now = own.load_domain(), options.load_domain()
-        if before.traits != now.traits:
+        before, now = own.load_domains(), options.load_domains()
+        if isinstance(before, DomainSet) or isinstance(now, DomainSet):
+            tie = "a policy for several domains fits only the same set"
+        elif before.traits != now.traits:
             raise InputError(
                 f"{source} was trained on the {before.task} domain {before.name!r}, and {now.name!r} is a {now.task} "
                 f"task, which has other actions; train a policy on a {now.task} domain, or leave out the id and the "
