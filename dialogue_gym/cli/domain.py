@@ -15,6 +15,8 @@ from dialogue_gym.files import note_input, refuse_existing, write_text
 
 app = typer.Typer(help="Make and check a domain.", no_args_is_help=True)
 
+_LONGEST_EXAMPLE, _UNLIMITED = 50, 10_000  # characters
+
 
 @app.command()
 def init(
@@ -94,20 +96,28 @@ def _show(summary: dict[str, Any]) -> None:
 
     from dialogue_gym.domains.tables.table import tidy
 
-    table = Table("slot", "role", "values", "empty", "examples", box=None, pad_edge=False, expand=True)
+    console = Console(markup=False, emoji=False, highlight=False)
+    is_piped = not console.is_terminal
+    table = Table("slot", "role", "values", "empty", "examples", box=None, pad_edge=False, expand=not is_piped)
     for column in table.columns[2:4]:
         column.justify = "right"
-    table.columns[1].max_width = 30
-    table.columns[-1].no_wrap, table.columns[-1].ratio = True, 1
+    if is_piped:
+        console.width = _UNLIMITED
+    else:
+        table.columns[1].max_width, table.columns[-1].ratio = 30, 1
     for name, slot in summary["slots"].items():
-        examples = ", ".join(slot["examples"])[:200]
+        examples = ", ".join(
+            text[:_LONGEST_EXAMPLE] + "…" * (len(text) > _LONGEST_EXAMPLE) for text in slot["examples"]
+        )
         cells = name, _role(name, summary), f"{slot['values']:,}", f"{slot['empty_cells']:,}", examples
         table.add_row(*map(tidy, cells))
     entities = (
         "calendars drawn per dialogue" if TASKS[summary["task"]].has_calendar else f"{summary['entities']:,} entities"
     )
     print(f"{tidy(summary['name'])}: a valid {summary['task']} domain, {entities}")
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    with console.capture() as shown:
+        console.print(table)
+    print("\n".join(map(str.rstrip, shown.get().splitlines())))
 
 
 def _role(name: str, summary: dict[str, Any]) -> str:

@@ -19,12 +19,14 @@ from dialogue_gym.domains.domain import EMPTY_CELL, NAME_SLOT, Domain, Slot
 from dialogue_gym.domains.spec import DomainSpec, SlotSpec
 from dialogue_gym.domains.tables.columns import is_blank
 from dialogue_gym.domains.tables.notes import quoted, some
+from dialogue_gym.domains.tables.spellings import alike_spellings
 from dialogue_gym.domains.tables.table import (
     MAX_CELLS,
     Cell,
     Table,
     cell_text,
     cell_values,
+    means_nothing,
     placeholders_among,
     spelling_key,
     tidy,
@@ -65,6 +67,7 @@ def build_domain(
         cells = () if table is None else [""] * rows if is_booking else _cells_of(name, slot_spec, table, place)
         column: Column
         _check_bound_fields(name, slot_spec, table, place)
+        _check_merge(slot_spec, place)
         unit, said = slot_spec.unit, []
         if name == NAME_SLOT and rows:
             values, column = _unique_names(cells), [(row,) for row in range(rows)]
@@ -159,12 +162,21 @@ def _check_bound_fields(name: str, spec: SlotSpec, table: Table | None, place: s
     given = spec.model_dump(exclude_defaults=True).keys()
     if not spec.bound and (stray := given & {"step", "decimal", "follows"}):
         raise InputError(f"{place}.{min(stray)}: only a slot with a 'bound' has this; add one, or remove it")
-    if spec.bound and (stray := given & {"values", "separator", "exact", "flag", "wildcard"}):
+    if spec.bound and (stray := given & {"values", "separator", "exact", "merge", "flag", "wildcard"}):
         raise InputError(
             f"{place}.{min(stray)}: a slot with a 'bound' has one amount in each cell; remove one of the two"
         )
     if spec.bound and (table is None or name == NAME_SLOT):
         raise InputError(f"{place}.bound: only a table's column of numbers or times can have one; remove it")
+
+
+def _check_merge(spec: SlotSpec, place: str) -> None:
+    if spec.merge and not spec.constraint:
+        raise InputError(f"{place}.merge: only a constraint's values are merged; add 'constraint: true', or remove it")
+    groups = ({value_key(tidy(text)) for text in (value, *others)} for value, others in spec.merge.items())
+    for key, count in Counter(key for group in groups for key in group).items():
+        if count > 1 or means_nothing(key):
+            raise InputError(f"{place}.merge: {quoted(key)} means an empty cell, or appears twice; remove it")
 
 
 def _amounts(name: str, specs: dict[str, SlotSpec], table: Table, source: str) -> tuple[Amounts, list[str]]:
@@ -277,6 +289,7 @@ def _encode(
             raise InputError(f"{place}.values: {repeated!r} is empty or appears twice; remove it")
     else:
         commonest = {key(value): value for value, _ in reversed(spellings.most_common())}
+        commonest |= {key(value): value for value in map(tidy, spec.merge)}
         known = [commonest[folded] for folded in dict.fromkeys(map(key, spellings))]
     if spec.constraint:
         check_value_count(len(known), place)
@@ -295,7 +308,9 @@ def _key(name: str, spec: SlotSpec) -> Callable[[str], str]:
         return str
     listed = [tidy(value) for value in spec.values]
     lists_both = len(set(map(value_key, listed))) < len(listed)
-    return spelling_key if lists_both or VERSION.occur_in(spec.column or name) else value_key  # 3.1 is not 3.10
+    key = spelling_key if lists_both or VERSION.occur_in(spec.column or name) else value_key  # 3.1 is not 3.10
+    merged = {key(tidy(other)): key(tidy(value)) for value, others in spec.merge.items() for other in others}
+    return (lambda value: merged.get(own := key(value), own)) if merged else key
 
 
 def _name_notes(cells: Sequence[Cell], names: tuple[str, ...]) -> list[str]:
@@ -321,6 +336,9 @@ def _value_notes(slot: str, parts: dict[Cell, list[str]], spec: SlotSpec, values
         others = dict.fromkeys(item for listed in items.values() for item in listed if item not in unchanged)
         if merged := [f"{quoted(item)} into {quoted(spelt[key(item)])}" for item in others if key(item) in spelt]:
             notes.append(f"Merged spellings in {slot}: {some(merged)}. To keep them apart, give it 'exact: true'.")
+        if spec.constraint and not spec.values and (alike := alike_spellings(Counter(values))):
+            pairs = some([f"{quoted(value)} and {quoted(others[0])}" for value, others in alike.items()], "; ")
+            notes.append(f"Kept apart in {slot}: {pairs}. If they are one value, list them under its 'merge'.")
     return notes
 
 

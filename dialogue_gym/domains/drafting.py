@@ -8,9 +8,12 @@ from pathlib import Path
 
 import yaml
 
+from dialogue_gym.domains.bounds.amounts import CURRENCIES, is_currency_sign, unit_key
 from dialogue_gym.domains.bounds.drafting import DraftBound, bounds_among
+from dialogue_gym.domains.bounds.meanings import PRICE
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.domain import EMPTY_CELL, MAX_SLOTS, MAX_VALUES, NAME_SLOT, Domain
+from dialogue_gym.domains.language.naming import spoken_name
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec
 from dialogue_gym.domains.tables.columns import Column, constraints_among, describe, name_column, own_part, why_useless
 from dialogue_gym.domains.tables.files import TEXT, read_table
@@ -26,6 +29,7 @@ _PREAMBLE = """\
 # A draft, usable as it is. The user may want a value of a `constraint` slot, and may ask for a `requestable` one.
 # After editing, run: dialogue-gym domain check FILE
 """
+_PLAINLY_PRICE = ("price", "prices", "price range", "cost", "fare")
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def draft_domain(
     reading |= {"table": table or data.part, "header_row": layout.header_rows and list(layout.header_rows)}
     name, slots, left_out, on_bounds = _choose_columns(data)
     fields: dict[str, object] = {
-        "version": FORMAT_VERSION if any("bound" in slot for slot in slots.values()) else 1,
+        "version": FORMAT_VERSION if any(slot.keys() & {"bound", "merge"} for slot in slots.values()) else 1,
         "name": out.stem,
         "task": "search",
         "entities": _relative(file, out.parent),
@@ -117,16 +121,30 @@ def _choose_columns(data: Table) -> tuple[str | None, dict[str, dict[str, object
     chosen = [*constraints, *(column for column in kept if column not in constraints)][: MAX_SLOTS - 1]
     left_out = {c.header: useless.get(c.header, f"past {MAX_SLOTS} slots") for c in others if c not in chosen}
     slots = _slots(name, chosen, constraints, data)
-    notes += _add_bounds(
-        bounds, dict(zip((column.header for column in chosen), list(slots)[-len(chosen) :], strict=True)), slots
-    )
+    names = dict(zip((column.header for column in chosen), list(slots)[-len(chosen) :], strict=True))
+    notes += _add_bounds(bounds, names, slots)
+    if (price := _only_price(chosen, bounds)) and spoken_name(names[price]) not in _PLAINLY_PRICE:
+        slots[names[price]]["called"] = ["price"]  # which brings "cost" and "how much is" with it
     return name.header if name else None, slots, left_out, notes
+
+
+def _only_price(columns: list[Column], bounds: dict[str, DraftBound]) -> str | None:
+    """The header of the one column of money, unless there are several or none."""
+
+    def is_money(column: Column) -> bool:
+        if (bound := bounds.get(column.header)) and bound.unit:
+            return is_currency_sign(bound.unit) or unit_key(bound.unit) in CURRENCIES
+        return PRICE.names.occur_in(column.header) and not column.is_yes_or_no
+
+    money = [column.header for column in columns if is_money(column)]
+    return money[0] if len(money) == 1 else None
 
 
 def _add_bounds(bounds: dict[str, DraftBound], names: dict[str, str], slots: dict[str, dict[str, object]]) -> list[str]:
     """Give the slots their bounds, and return the note that says so. `names` has the slot of each header."""
     for header, bound in bounds.items():
         fields = {"bound": bound.bound, "unit": bound.unit, "follows": bound.follows and names[bound.follows]}
+        slots[names[header]].pop("merge", None)  # amounts are read, however they are spelt
         slots[names[header]] |= {field: value for field, value in fields.items() if value}
     listed = ", ".join(bound.note(names[header]) for header, bound in bounds.items())
     advice = "To change one, set its 'bound' to at_most, at_least or either, or remove 'bound' and 'unit'."
@@ -151,6 +169,8 @@ def _slots(
             fields["separator"] = column.separator
         if column.flag:
             fields["flag"] = list(column.flag)
+        if column.merge and column in constraints:
+            fields["merge"] = {value: list(others) for value, others in column.merge.items()}
         if column.wildcard and column in constraints:
             fields["wildcard"] = list(column.wildcard)
         slots[slot] = fields

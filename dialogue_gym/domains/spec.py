@@ -82,6 +82,7 @@ class SlotSpec(SlotWords):
     column: str | None = None
     separator: str | None = Field(default=None, min_length=1)
     exact: bool = False  # values that differ only in letter case or trailing zeros stay apart
+    merge: dict[str, Texts] = {}  # by value, what other cells say for it
     flag: Texts = ()  # the marks that mean yes, in a column where a blank means no
     wildcard: Texts = ()  # what a cell says if it matches every value
     # With `bound`

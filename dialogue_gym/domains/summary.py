@@ -6,6 +6,7 @@ from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.domain import EMPTY_CELL, Domain, Slot
 
 _EXAMPLES = 4
+_CHOICES = 12  # of a constraint, where two spellings of one value would hide matches
 
 
 def _own_values(slot: Slot) -> tuple[str, ...]:
@@ -32,7 +33,7 @@ def summarise(domain: Domain) -> dict[str, Any]:
                 "required": slot.required,
                 "default": slot.default,
                 "only_with": {slot.only_with[0]: list(slot.only_with[1])} if slot.only_with else None,
-                "examples": list(_own_values(slot)[:_EXAMPLES]),
+                "examples": list(_own_values(slot)[: _CHOICES if slot.constraint and not slot.bound else _EXAMPLES]),
                 "bound": slot.bound,
                 "unit": slot.unit,
             }

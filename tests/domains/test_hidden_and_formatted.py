@@ -216,3 +216,16 @@ def test_an_accountants_zero_is_no_empty_cell(tmp_path):
     code = openpyxl.styles.numbers.BUILTIN_FORMATS[44]
     write_xlsx(tmp_path / "t.xlsx", [Sheet([["name", "fee"], ["a", (0, code)], ["b", (4.5, code)]])])
     assert [cell.strip() for cell in read_table(tmp_path / "t.xlsx").columns["fee"]] == ["0", "$4.50"]
+
+
+def test_a_banner_that_is_one_merged_cell_is_no_entity(workbook):
+    rows = [
+        ["Name", "Area", "Phone"],
+        ["Ash", "n", "1"],
+        ["Closed Mondays", "", ""],
+        ["Elm", "s", "2"],
+        ["Oak", "", ""],
+    ]
+    table = read_table(workbook(Sheet(rows, merged=[(2, 0, 2, 2)])))
+    assert list(table.columns["Name"]) == ["Ash", "Elm", "Oak"]
+    assert "Skipped row 3 as a heading: 'Closed Mondays'" in table.notes[0]

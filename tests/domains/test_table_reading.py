@@ -9,7 +9,9 @@ from itertools import zip_longest
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
+from typer.testing import CliRunner
 
+from dialogue_gym.cli.main import app
 from dialogue_gym.domains.drafting import draft_domain
 from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.storing import domain_to_data
@@ -376,6 +378,9 @@ def side_by_side(*more):
         [",,Rates,", *(f",,week {week},{week}0" for week in range(8))],
         [",,Staff,Shift", ",,Ada,early", ",,Bo,late", ",,Cy,late", ",,Di,early"],
         [",,Wings", ",,east", ",,west"],
+        [",,Staff,Wage", *(f",,{name},12" for name in ("Ada", "Bo", "Cy", "Di", "Ed"))],
+        [",,Staff,Wage,Age,Desk", *(f",,{name},12,30,a" for name in ("Ada", "Bo", "Cy", "Di", "Ed"))],
+        [",,Name,Wage", *(f",,{name},12" for name in ("Ada", "Bo", "Cy", "Di", "Ed"))],
     ],
 )
 def test_a_legend_gives_no_facts(draft, beside):
@@ -388,7 +393,14 @@ def test_a_legend_gives_no_facts(draft, beside):
     "beside", [[",,View", ",,sea", ",,yard", ",,sea", ",,hill", ",,sea"], [",,Notes", ",,damp", ",,new carpet"]]
 )
 def test_a_column_after_a_spacer_is_the_same_table(draft, beside):
-    assert len(draft(side_by_side(*beside)).domain.slots) == 4
+    made = draft(side_by_side(*beside))
+    assert len(made.domain.slots) == 4 and "past an empty one" in made.notes[0]
+
+
+@pytest.mark.parametrize("beside", [",,Open,Close", ",,Cleaner,Pay"])
+def test_columns_that_may_be_another_table_are_never_taken_silently(draft, beside):
+    made = draft(side_by_side(beside, *(f",,{9 + row % 2},{15 + row}" for row in range(5))))
+    assert len(made.domain.slots) == 5 and repr(beside.split(",")[-1]) in made.notes[0]
 
 
 def test_files_that_name_columns_of_other_tables_still_load(write):
@@ -485,3 +497,73 @@ def test_fields_with_fixed_names_stay_columns(draft):
     hours = {"mon": {"from": "9"}, "tue": {"from": "10"}}
     rows = [{"name": n, "area": n[0], "at": {"line1": n, "line2": "x"}, "hours": hours} for n in ("aa", "ab", "bb")]
     assert len(draft(json.dumps(rows), "t.json").domain.cells) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["Y", "Y", "N", "Yes", "No"], ("Yes", "No")),
+        (["TRUE", "no", "1", "0", "yes"], ("yes", "no")),
+        (["Y", "yes", "N", "no", "on request"], ("yes", "no", "on request")),
+        (["St. Ives", "St Ives", "St Ives", "st.ives", "Looe"], ("St Ives", "Looe")),
+        (["B&B", "B and B", "B&B", "take-away", "take-away", "takeaway"], ("B&B", "take-away")),
+        (["café", "café", "cafe", "King's Inn", "King's Inn", "Kings Inn"], ("café", "King's Inn")),
+    ],
+)
+def test_a_draft_merges_what_is_plainly_one_value(draft, write, cells, values):
+    made = draft(column("x", cells))
+    assert slot(made, "x").values == values and "Merged spellings in x" in made.notes[0]
+    exact = made.text.replace("    merge:", "    exact: true\n    merge:")
+    assert set(load_domain(write("d.yaml", exact)).slots[1].values) == set(cells)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [("N", "NO", "SO"), ("A", "A-", "A+"), ("1-5", "15", "1.5"), ("C", "C#"), ("pâte", "pâté"), ("0", "1", "no", "2")],
+)
+def test_values_that_only_look_alike_stay_apart(draft, values):
+    assert slot(draft(column("x", values)), "x").values == values
+
+
+def test_a_file_without_merge_keeps_its_values_and_is_told_of_them(write):
+    write("t.csv", column("x", ["St Ives", "St. Ives"]))
+    text, notes = "version: 1\nentities: t.csv\nslots: {x: {constraint: true}}", []
+    assert load_domain(write("d.yaml", text), notes).slots[1].values == ("St Ives", "St. Ives")
+    assert "'St Ives' and 'St. Ives'" in notes[0]
+    with pytest.raises(InputError, match=r"merge: 'b' .* appears twice"):
+        load_domain(write("d.yaml", text.replace("true", "true, merge: {a: b, c: b}")))
+
+
+def test_piped_output_shows_a_constraints_values_whole(write):
+    towns = [f"{side} Little Snoring" for side in ("North", "South", "East", "West", "Upper", "Lower")]
+    table = write("t.csv", column("town", towns))
+    result = CliRunner().invoke(app, ["domain", "init", str(table), "--out", str(table.with_name("d.yaml"))])
+    assert ", ".join(towns) in result.stdout
+
+
+@pytest.mark.parametrize(("header", "mark"), [("Floor", "1"), ("Stars", "1"), ("Grade", "A"), ("Energy", "B")])
+def test_a_sparse_column_of_one_number_or_grade_is_no_flag(draft, header, mark):
+    rows = f"name,area,{header}\nAsh,n,{mark}\nElm,s,\nOak,n,{mark}\nYew,s,\n"
+    assert "flag" not in draft(rows).text and "flag" in draft(rows.replace(header, "Accessible by bus")).text
+
+
+@pytest.mark.parametrize("field", ["variants", "on_sale"])
+def test_a_list_of_variants_gives_a_row_for_each(draft, write, entities, field):
+    reviews = [{"by": "Ada", "stars": 4}, {"by": "Bo", "stars": 5}]
+    listed = [{"colour": "red", "price": "low"}, {"colour": "blue", "price": "high"}]
+    rows = [{"name": name, "reviews": reviews, field: listed} for name in ("Mug", "Jug")] + [{"name": "Pot", field: []}]
+    made = draft(json.dumps(rows), "t.json")
+    found = [(row["name"].split()[0], row.get("colour"), row.get("price")) for row in entities(made.domain)]
+    assert found == [(name, *entry.values()) for name in ("Mug", "Jug") for entry in listed] + [("Pot", None, None)]
+    assert f"Made a row for each entry of '{field}'." in made.notes[0]
+    earlier = f"version: 1\nentities: t.json\nslots: {{{field}_colour: {{constraint: true}}}}"
+    assert len(load_domain(write("d.yaml", earlier)).cells) == 3
+
+
+@pytest.mark.parametrize(
+    ("headers", "called"),
+    [("Price per night,Size", ["price_per_night"]), ("Price,Size", []), ("Price per night,Deposit", [])],
+)
+def test_the_only_column_of_money_is_called_the_price(draft, headers, called):
+    made = draft(f"name,{headers}\nAsh,£80,10\nElm,£95,20\nOak,£110,30\n")
+    assert made.domain.synonyms == {name: {"": ("price",)} for name in called}

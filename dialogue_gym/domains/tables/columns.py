@@ -9,6 +9,7 @@ from itertools import islice
 from dialogue_gym.domains.domain import MAX_VALUES
 from dialogue_gym.domains.tables import vocabulary as says
 from dialogue_gym.domains.tables.lists import list_separator
+from dialogue_gym.domains.tables.spellings import YES_OR_NO, alike_spellings
 from dialogue_gym.domains.tables.table import Cell, cell_values, is_numeric, placeholders_among, value_key
 from dialogue_gym.domains.tables.vocabulary import naming_rank, words_of
 
@@ -17,7 +18,6 @@ _FEW_VALUES = 12
 _LONGEST_SPOKEN = 40  # characters
 _SAMPLE = 2000  # distinct cells
 _CONTACT_DETAIL = re.compile(r"https?://|www\.|\S+@\S+\.\w+$|(?!\d\d-\d\d-\d+$)(?:\+|\(?0)[\d ()-]{8,}$")
-_YES_OR_NO = frozenset({"yes", "no", "true", "false", "y", "n"})
 _CODE = re.compile(r"(?=\D*\d)[\w-]+")
 
 
@@ -38,6 +38,7 @@ class Column:
     flag: tuple[str, ...]  # the marks for yes, where some rows have one such as `x` and the others nothing
     is_yes_or_no: bool
     wildcard: tuple[str, ...]  # values such as `any`
+    merge: dict[str, tuple[str, ...]]  # by value, its other spellings
     is_detail: bool  # an address, a phone number or a remark: something to ask for, and never to search by
     mean_length: float
 
@@ -63,21 +64,30 @@ def describe(header: str, cells: Sequence[Cell]) -> Column:
     unknown = placeholders_among({item for items in listed.values() for item in items})
     filled, has_lists = 0, False
     values: dict[str, str] = {}
+    spellings: Counter[str] = Counter()
     for cell, count in counts.items():
         if items := [item for item in listed[cell] if item not in unknown] if unknown else listed[cell]:
             filled += count
             has_lists = has_lists or len(items) > 1
             for item in items:
                 values.setdefault(value_key(item), item)
+                spellings[item] += count
     blank = sum(count for cell, count in counts.items() if isinstance(cell, str) and is_blank(cell))
     if flag := () if has_lists else _marks_for_yes(header, values, filled, blank):
         filled, values = filled + blank, {"yes": "yes", "no": "no"}
+    wildcard = _wildcards(header, list(values.values()))
+    for mark in wildcard:
+        del spellings[mark]
+    merge = {} if flag or len(values) > MAX_VALUES else alike_spellings(spellings)
+    for others in merge.values():
+        for other in others:
+            del values[value_key(other)]
     sample = list(islice(values, _SAMPLE))
     numbers = [int(value) for value in sample if value.isdecimal() and len(value) < 10]
     contact_details = sum(bool(_CONTACT_DETAIL.match(value)) for value in sample)
     said_detail = says.CONTACT.occur_in(header) or says.PROSE.occur_in(header)
     # "Phone type" and "Has website" are things to search by.
-    is_choice = any(word in says.SEARCHED_BY for word in words_of(header)[-1:]) or set(sample) <= _YES_OR_NO
+    is_choice = any(word in says.SEARCHED_BY for word in words_of(header)[-1:]) or set(sample) <= YES_OR_NO
     return Column(
         header,
         separator,
@@ -90,8 +100,9 @@ def describe(header: str, cells: Sequence[Cell]) -> Column:
         coded=all(map(_CODE.fullmatch, sample)),
         counts_up=len(numbers) == len(sample) and numbers == sorted(numbers),
         flag=flag,
-        is_yes_or_no=set(sample) <= _YES_OR_NO,
-        wildcard=_wildcards(header, list(values.values())),
+        is_yes_or_no=set(sample) <= YES_OR_NO,
+        wildcard=wildcard,
+        merge=merge,
         is_detail=(said_detail and not is_choice) or contact_details > len(sample) / 2,
         mean_length=sum(map(len, sample)) / max(1, len(sample)),
     )
@@ -106,6 +117,8 @@ def _marks_for_yes(header: str, values: dict[str, str], filled: int, blank: int)
     """`values` has the spelling of each, by its key."""
     if not 0 < len(values) <= _FEW_VALUES:
         return ()
+    if values.keys() == {"1"} and (says.GRADED.occur_in(header) or says.SEARCHED_BY.occur_in(header)):
+        return ()
     ticks = values.keys() & says.TICKS
     if "x" in ticks and len(ticks) > 1:  # beside a tick it is a cross, unless blanks already say no
         ticks = set() if blank else ticks - {"x"}
@@ -115,11 +128,13 @@ def _marks_for_yes(header: str, values: dict[str, str], filled: int, blank: int)
         is_flag = has_blanks if ticks == values.keys() else not any(map(str.isalnum, ticks))
         return tuple(mark for key, mark in values.items() if key in ticks and is_flag)
     (key, mark), *more = values.items()
-    holds_values = (says.SEARCHED_BY, says.CONTACT, says.PROSE, says.OTHER_PARTY)
+    holds_values = (says.SEARCHED_BY, says.CONTACT, says.PROSE, says.OTHER_PARTY, says.GRADED)
     if more or not blank or key in says.CROSSES or any(map(str.isdigit, key)):
         return ()
     if not any(map(str.isalnum, key)) or set(words_of(key)) <= set(words_of(header)):
         return (mark,)
+    if key in tuple("abcdef") and not any(word.startswith(key) for word in words_of(header)):
+        return ()  # more likely a grade, or the letter of a block
     is_mark = len(key) == 1 or (" " not in key and filled > 1 and filled <= 3 * blank)
     return (mark,) if is_mark and not any(words.occur_in(header) for words in holds_values) else ()
 

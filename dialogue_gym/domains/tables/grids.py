@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dialogue_gym.domains.tables.notes import quoted, rows_called, some
 from dialogue_gym.domains.tables.odd_rows import is_marked_as_note, without_odd_rows
-from dialogue_gym.domains.tables.regions import columns_beside, start_of_next_table
+from dialogue_gym.domains.tables.regions import columns_beside, columns_past_a_gap, start_of_next_table
 from dialogue_gym.domains.tables.table import Grid, Layout, Row, Table, check_size, is_numeric, table_from_rows, tidy
 from dialogue_gym.domains.tables.vocabulary import SEARCHED_BY, VAGUE, is_usual_header
 from dialogue_gym.errors import InputError
@@ -54,6 +54,11 @@ def table_from_grid(grid: Grid, layout: Layout, file: Path, markup: Markup | Non
         )
     body = _without(markup.hidden_columns, _unmerged(whole, header, markup, notes))
     body, beside = _own_region(body, header, markup, layout, notes)
+    if apart := [quoted(called[at]) for at in columns_past_a_gap(header, body, markup.hidden_columns, beside)]:
+        notes.append(
+            f"Took the columns past an empty one for part of the table: {some(apart, shown=8)}. If they are another "
+            "table, remove their slots."
+        )
     body = _without(frozenset(beside), body)
     gone = markup.hidden_columns.union(beside)
     rows = {number: _fitted(row, len(header), number, file) for number, row in body.items()}
@@ -62,7 +67,8 @@ def table_from_grid(grid: Grid, layout: Layout, file: Path, markup: Markup | Non
     table = replace(table, row_numbers=list(rows), aliases=aliases)
     repeats = {tuple(_fitted(_blanked(gone, row), len(header), 0, file)) for row in headers}
     repeated = [number for number, row in rows.items() if tuple(row) in repeats]
-    table = without_odd_rows(table.noting(*notes), layout, repeated, markup.hidden_rows, laid_out=True)
+    banners = _banners(body, header, markup)
+    table = without_odd_rows(table.noting(*notes), layout, repeated, markup.hidden_rows, banners, laid_out=True)
 
     # A domain file may still name a column that stands beside the table, but never a hidden one.
     spare = {called[at]: at for at in beside if at not in markup.hidden_columns and called[at] not in table.columns}
@@ -124,6 +130,17 @@ def _unmerged(body: Grid, header: Row, markup: Markup, notes: list[str]) -> Grid
             f"Gave each merged cell's value to all the cells that it covers: {values}. Unmerge it to stop that."
         )
     return body | changed if changed else body
+
+
+def _banners(body: Grid, header: Row, markup: Markup) -> set[int]:
+    """The rows that hold nothing but one cell, which is merged across several columns."""
+    return {
+        top
+        for top, left, _, right in markup.merged
+        if top in body
+        and [at for at, cell in enumerate(body[top]) if cell.strip()] == [left]
+        and (sum(map(bool, header[left : right + 1])) if any(header) else right + 1 - left) > 1
+    }
 
 
 def _own_region(body: Grid, header: Row, markup: Markup, layout: Layout, notes: list[str]) -> tuple[Grid, list[int]]:

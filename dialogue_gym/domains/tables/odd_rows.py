@@ -36,6 +36,7 @@ def without_odd_rows(
     layout: Layout,
     repeated_headers: Sequence[int] = (),
     hidden: Container[int] = (),
+    banners: Container[int] = (),
     laid_out: bool = False,
 ) -> Table:
     """The entities, with a note on each kind of row that went. Only a `laid_out` table has footnotes and headings."""
@@ -55,6 +56,7 @@ def without_odd_rows(
     if laid_out:
         rows.find_notes()
         rows.find_headings()
+        rows.odd = {row: "a heading" for row, number in enumerate(numbers) if number in banners} | rows.odd
     skipped: dict[str, list[int]] = {}
     for row, kind in sorted(rows.odd.items()):
         if numbers[row] in hidden if layout.all_rows else numbers[row] not in layout.keep_rows:

@@ -11,7 +11,7 @@ from dialogue_gym.domains.tables.grids import table_from_grid
 from dialogue_gym.domains.tables.notes import quoted, some
 from dialogue_gym.domains.tables.odd_rows import without_odd_rows
 from dialogue_gym.domains.tables.table import Cell, Layout, Table, check_size, choose_table, is_numeric, word
-from dialogue_gym.domains.tables.vocabulary import is_usual_header, naming_rank
+from dialogue_gym.domains.tables.vocabulary import VARIANT, is_usual_header, naming_rank
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.text import MAX_DEPTH
 
@@ -111,7 +111,7 @@ def _keyed_table(pairs: list[tuple[str, dict[str, Any]]], layout: Layout, file: 
 
 
 def _table_of_entries(records: list[Any], layout: Layout, file: Path) -> Table:
-    """Where rows hold a map from ids or dates to entries, such as a product's variants, each entry is a row."""
+    """Where rows hold a map from ids or dates to entries, or a list of variants, each entry is a row."""
     is_draft, paths = layout.row_for_each is None, list(layout.row_for_each or ())
     if not (is_draft or paths) or not all(isinstance(record, dict | None) for record in records):
         return table_from_records(records, str(file))
@@ -125,26 +125,30 @@ def _table_of_entries(records: list[Any], layout: Layout, file: Path) -> Table:
             break
         parts = [_taken_from(row, paths[depth]) for row in rows]
         if not any(entries for _, entries in parts):
-            raise InputError(f"{file}: row_for_each: no row has a map called {paths[depth]!r}; correct or remove it")
+            raise InputError(f"{file}: row_for_each: no row has a map or list {paths[depth]!r}; correct or remove it")
         outer = outer or table_from_records([rest for rest, _ in parts], str(file))
         keys[paths[depth]], rows = _rows_of_entries(parts, paths[depth], file)
     table = table_from_records(rows, str(file))
     aside = {name: f"one of many in {path}" for path in others for name in table.columns if name.startswith(path + ".")}
     notes = [
-        f"Made a row for each entry of {quoted(path)}, with its key in the column {quoted(column)}. To keep the "
-        "rows as they are in the file, remove 'row_for_each'."
+        f"Made a row for each entry of {quoted(path)}{column and f', with its key in the column {quoted(column)}'}. "
+        "To keep the rows as they are in the file, remove 'row_for_each'."
         for path, column in keys.items()
     ]
     return replace(table, row_for_each=keys, outer=outer, aside=aside).noting(*notes)
 
 
 def _maps_in(rows: list[dict[str, Any]], prefix: str, depth: int) -> Iterator[str]:
-    """The paths of the fields whose keys are data, and no names of columns."""
+    """The paths of the lists of variants, and of the fields whose keys are data and no names of columns."""
     fields: dict[str, list[dict[str, Any]]] = {}
+    lists: dict[str, list[list[dict[str, Any]]]] = {}
     for row in rows:
         for name, value in row.items():
             if isinstance(value, dict) and value:
                 fields.setdefault(name, []).append(value)
+            elif _is_rows(value):
+                lists.setdefault(name, []).append(value)
+    yield from (prefix + name for name, held in lists.items() if _are_variants(name, held))
     for name, values in fields.items():
         if _are_maps(values):
             yield prefix + name
@@ -164,17 +168,28 @@ def _are_maps(values: list[dict[str, Any]]) -> bool:
     return are_alike and (are_own or all(any(map(str.isdigit, key)) for key in keys))
 
 
+def _are_variants(name: str, lists: list[list[dict[str, Any]]]) -> bool:
+    """Things to choose among, each with its own price, say. Reviews, images and authors only describe their row."""
+    fields = {field for entries in lists for entry in entries for field in entry}
+    is_choice = VARIANT.occur_in(name) or any(word(field) in ("price", "sku") for field in fields)
+    return is_choice and len(fields) > 1 and max(map(len, lists)) > 1
+
+
+def _is_rows(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(row, dict) for row in value)
+
+
 def _entries(held: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in held.items():
-        is_rows = isinstance(value, list) and all(isinstance(row, dict) for row in value)
-        yield from ((key, entry) for entry in (value if is_rows else [value]) if entry is not None)
+        yield from ((key, entry) for entry in (value if _is_rows(value) else [value]) if entry is not None)
 
 
 def _taken_from(row: dict[str, Any], path: str) -> tuple[dict[str, Any], list[tuple[str, Any]]]:
-    """The row without the map at `path`, and that map's entries."""
+    """The row without the map at `path`, and that map's entries. Those of a list have empty keys."""
     for name, value in row.items():
-        if isinstance(value, dict) and name == path:
-            return {other: row[other] for other in row if other != name}, list(_entries(value))
+        if name == path and (isinstance(value, dict) or _is_rows(value)):
+            entries = list(_entries(value if isinstance(value, dict) else {"": value}))
+            return {other: row[other] for other in row if other != name}, entries
         if isinstance(value, dict) and path.startswith(name + "."):
             rest, entries = _taken_from(value, path[len(name) + 1 :])
             return row | {name: rest}, entries
@@ -192,11 +207,13 @@ def _rows_of_entries(
     column = "date" if all(map(_DATE.fullmatch, keys)) else "time" if all(map(_TIME.fullmatch, keys)) else f"{path}.id"
     while column in taken | inner:
         column = f"{path}.{column}"
+    column = column if any(keys) else ""
     rows = []
     for rest, entries in parts:
         for key, entry in entries:
             own = entry if isinstance(entry, dict) else {path: entry}
-            rows.append(rest | {column: key} | {f"{path}.{n}" if n in taken else n: cell for n, cell in own.items()})
+            keyed = rest | {column: key} if column else rest
+            rows.append(keyed | {f"{path}.{n}" if n in taken else n: cell for n, cell in own.items()})
         rows += [] if entries else [rest]
     return column, rows
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, groupby, islice, pairwise
 
-from dialogue_gym.domains.tables.table import Grid, Row, means_nothing
+from dialogue_gym.domains.tables.table import Grid, Row, is_numeric, means_nothing
 from dialogue_gym.domains.tables.vocabulary import LEGEND, NAME, PROSE, SIDE_TABLE, is_usual_header, naming_rank
 
 _SAMPLE = 200  # rows from which to learn what a table holds
@@ -57,13 +57,7 @@ def _heads_another_table(own: dict[int, str], following: Sequence[Row], above: l
 
 def columns_beside(header: Row, body: Grid, hidden: frozenset[int]) -> list[int]:
     """The columns of lists that stand apart from the table, and whose rows are not its rows."""
-    width = max(map(len, chain([header], body.values())))
-    names = [*header, *[""] * width][:width]
-    used = [
-        at
-        for at in range(width)
-        if names[at] or at in hidden or any(at < len(row) and row[at].strip() for row in body.values())
-    ]
+    names, used = _in_use(header, body, hidden)
     is_legend = {at for at in used[2:-1] if LEGEND.cover(names[at]) and LEGEND.cover(names[at + 1])}
     starts = {at for before, at in pairwise(used) if at > before + 1 or (at in is_legend and before not in is_legend)}
     blocks = [list(block) for _, block in groupby(used, lambda at: sum(start <= at for start in starts))]
@@ -71,6 +65,10 @@ def columns_beside(header: Row, body: Grid, hidden: frozenset[int]) -> list[int]
         return []
     rows_of = [[i for i, row in enumerate(body.values()) if "".join(row[b[0] : b[-1] + 1]).strip()] for b in blocks]
     table, its_rows = max(zip(blocks, rows_of, strict=True), key=lambda pair: _weight(pair[0], pair[1], names))
+    level = [b for b, rows in zip(blocks, rows_of, strict=True) if rows == its_rows and len(b) > 1]
+    level = [block for block in level if _weight(block, its_rows, names)]
+    if table in level:  # of two tables with the same rows, the wider need not be the one that is meant
+        table = max(level, key=lambda b: (_has_names(b, names, body), not SIDE_TABLE.cover(names[b[0]])))
     main = set(its_rows)
     beside = []
     for block, rows in zip(blocks, rows_of, strict=True):
@@ -79,11 +77,37 @@ def columns_beside(header: Row, body: Grid, hidden: frozenset[int]) -> list[int]
         cells = [row[block[0]] for row in islice(body.values(), _SAMPLE) if "".join(row[block[0] :][:1])]
         is_list = len(block) > 1 or (len(set(cells)) == len(cells) > 1 and not PROSE.occur_in(called))
         has_own_names = len(block) > 1 and (naming_rank(names[block[0]]) or SIDE_TABLE.cover(names[block[0]]))
-        is_unaligned = len(rows) <= (len(main) - 1 if has_own_names else 0.7 * len(main)) or not main.issuperset(rows)
+        lists_others = len(set(cells)) == len(cells) and not any(map(is_numeric, cells))
+        most_rows = (len(main) if lists_others else len(main) - 1) if has_own_names else 0.7 * len(main)
+        is_unaligned = len(rows) <= most_rows or not main.issuperset(rows)
         is_own = block is table or (block[0] - 1 in used and set(rows) == main)  # as a song has a key
         if is_compact and not is_own and ((is_list and is_unaligned) or (len(block) > 1 and LEGEND.cover(called))):
             beside += block
     return beside if len(beside) < len(used) - 1 else []
+
+
+def columns_past_a_gap(header: Row, body: Grid, hidden: frozenset[int], beside: Sequence[int]) -> list[int]:
+    """Those that count as the table's own, though an empty column parts them from its first."""
+    own = [at for at in _in_use(header, body, hidden)[1] if at not in beside]
+    return [at for place, at in enumerate(own) if at > own[0] + place and at not in hidden]
+
+
+def _in_use(header: Row, body: Grid, hidden: frozenset[int]) -> tuple[Row, list[int]]:
+    """The header, as wide as the widest row, and the columns that are not empty."""
+    width = max(map(len, chain([header], body.values())))
+    names = [*header, *[""] * width][:width]
+    return names, [
+        at
+        for at in range(width)
+        if names[at] or at in hidden or any(at < len(row) and row[at].strip() for row in body.values())
+    ]
+
+
+def _has_names(block: list[int], names: Row, body: Grid) -> bool:
+    """Going by a header, or by a column whose cells all differ and are no codes or numbers."""
+    columns = (["".join(row[at : at + 1]) for row in islice(body.values(), _SAMPLE)] for at in block)
+    are_names = (len(set(cells)) == len(cells) and not any(map(_has_digit, cells)) for cells in columns)
+    return any(naming_rank(names[at]) for at in block) or any(are_names)
 
 
 def _weight(block: list[int], rows: list[int], names: Row) -> int:

@@ -76,6 +76,12 @@ SEARCHED_BY = Words(
     "zona barrio bairro ciudad cidade città precio preço prezzo talla marca soort stad prijs miasto cena "
     "тип категория кухня район город цена 種類 ジャンル エリア 地域 価格 类型 地区 价格 종류 지역 가격"
 )
+# Under these, a lone 1 or A is a value, and no tick.
+GRADED = Words(
+    "floor storey grade rank tier band zone group block wing platform gate stage phase priority score count number "
+    "quantity qty age year room bedroom bathroom bed seat space etage stock étage piso planta klasse anzahl"
+)
+VARIANT = Words("variant variation option sku edition departure session variante varianten")
 VAGUE = Words("min max from to start end low high small medium large first last adult child von bis")  # without a group
 QUALITY = Words("colour color size material style price pricerange farbe größe couleur taille colore talla цвет")
 LEGEND = Words(
