@@ -9,8 +9,8 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, I
 from dialogue_gym.acts.transcript import Booking
 from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain, Slot
-from dialogue_gym.domains.language.clauses import Clause, clause_for
-from dialogue_gym.domains.language.comparisons import question_for, spoken_value, without_unit
+from dialogue_gym.domains.language.clauses import Clause, clause_for, says_none
+from dialogue_gym.domains.language.comparisons import is_plural, question_for, spoken_value, without_unit
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
@@ -26,6 +26,7 @@ _WITH_A_TRAIT = {
     "confirm_request": "Do you want to know whether it $trait?",
     "missing": "I do not know whether $name $trait.",
 }
+_REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CALENDAR_HELP = 'Name a day or a time, such as "Tuesday morning", "the 14th" or "next week", or say "any day".'
 _HALF_DAY = re.compile(r"(\d{4}-\d\d-\d\d) ([ap]m)")
 _PARTS_OF_THE_DAY = {"am": "morning", "pm": "afternoon"}
@@ -177,7 +178,7 @@ class _Speaker:
         known = [item for item in facts if item.value != MISSING_TEXT]
         clauses = self._clauses([item for item in known if item.slot in searchable], "offer")
         clauses |= self._clauses(
-            [item for item in known if item.slot not in searchable and self._is_flag(item)], "answer"
+            [item for item in known if item.slot not in searchable and self._is_trait(item)], "answer"
         )
         constraints = [item for item in known if item.slot in searchable and item not in clauses]
         if constraints:
@@ -219,8 +220,8 @@ class _Speaker:
             return None
         return clause_for(self._slots[name], self._fill("slot", name), value)
 
-    def _is_flag(self, item: Item) -> bool:
-        return item.slot in self._slots and yes_and_no(self._slots[item.slot]) is not None
+    def _is_trait(self, item: Item) -> bool:
+        return says_none(item.value) or (item.slot in self._slots and yes_and_no(self._slots[item.slot]) is not None)
 
     def _listed(self, items: list[Item]) -> str:
         return self._joined(map(self._phrase, items))
@@ -266,6 +267,10 @@ class _Speaker:
             return question
         if slot is not None:
             values["slot"] = self._plain_name(slot) if kind == "slot" else self._fill("slot", slot)
+        if kind == "answer" and not is_own and values["slot"] in _REMARKS:
+            return f"A note on {values['name']}: {values['value']}{'.' * (values['value'][-1:] not in '.!?')}"
+        if kind == "answer" and not is_own and is_plural(values["slot"]):
+            return Clause(f"are {values['value']}", values["slot"]).main(values["name"]) + "."
         text = (
             own.get(f"{kind}({slot})") or own.get(kind) or usual_template(self._domain, kind, slot, values.get("value"))
         )

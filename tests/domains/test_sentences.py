@@ -42,12 +42,32 @@ def test_default_sentences(act, text):
         ("parking", "request({})", "Would you like one that has parking?"),
         ("is_open", "confirm({}=false)", "You want one that is not open, is that right?"),
         ("allows_dogs", "inform(name=none,{}=true)", "Sorry, I have nothing that allows dogs."),
+        ("dogs_allowed", "request({})", "Would you like one that allows dogs?"),
+        ("dogs_allowed", "inform(name=X,{}=false)", "X does not allow dogs."),
+        ("is_breakfast_included", "inform(name=X,{}=true)", "X includes breakfast."),
+        ("parking_available", "inform(name=X,{}=false)", "X has no parking."),
         ("wheelchair_accessible", "inform(name=X,{}=true)", "X is wheelchair accessible."),
     ],
 )
 def test_slots_that_say_yes_or_no(slot, act, text):
     domain = replace(town(), slots=(Slot("name", ("X",)), Slot(slot, ("true", "false"), True, True)))
     assert sentence(act.format(slot), domain, offer="X") == text
+
+
+@pytest.mark.parametrize(
+    ("slot", "is_constraint", "value", "text"),
+    [
+        ("parking", True, "None", "X has no parking."),
+        ("parking", False, "None", "X has no parking."),
+        ("notes", False, "Steep stairs", "A note on X: Steep stairs."),
+        ("comment", False, "Mind the step.", "A note on X: Mind the step."),
+        ("opening_hours", False, "9 to 5", "The opening hours of X are 9 to 5."),
+        ("address", False, "1 Mill Lane", "The address of X is 1 Mill Lane."),
+    ],
+)
+def test_facts_of_a_drafted_domain(slot, is_constraint, value, text):
+    domain = replace(town(), slots=(Slot("name", ("X",)), Slot(slot, (value, "other"), is_constraint, True)))
+    assert sentence(f'inform(name=X,{slot}="{value}")', domain, offer="X") == text
 
 
 def test_reqmore_before_any_offer_is_an_open_question():

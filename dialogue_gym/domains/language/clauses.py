@@ -10,6 +10,9 @@ from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, y
 
 _ADJECTIVE = re.compile(r"(?:[ai]ble|ed|friendly|free|less|proof|ful|ous|ive|^open|^vegan|^vegetarian|^organic)$|^in ")
 _UNCOUNTED = re.compile(r"(?:s|ing|wi-?fi|internet|breakfast|bluetooth|delivery|music|food|service|alcohol)$", re.I)
+# The last word of a name such as "dogs allowed", and the verb that it stands for
+_VERBS = {"allowed": "allow", "permitted": "allow", "welcome": "welcome", "accepted": "accept", "included": "include"}
+_VERBS |= {"provided": "provide", "served": "serve", "offered": "offer", "required": "require", "available": "has"}
 
 
 class Clause(NamedTuple):
@@ -29,6 +32,11 @@ class Clause(NamedTuple):
         return f"whose {self.subject} {self.predicate}" if self.subject else f"that {self.predicate}"
 
 
+def says_none(value: str | None) -> bool:
+    """Whether the entity has no such thing, as when its parking is `None`."""
+    return value is not None and value.casefold() == "none"
+
+
 def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
     """`words` name the slot. Without a value, only a slot that says yes or no has a clause, which is that for yes."""
     if numbers := yes_and_no(slot):
@@ -38,6 +46,8 @@ def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
             return Clause(_trait(split_auxiliary(spoken_name(slot.name))[0], words, lacks))
     if value is None:
         return None
+    if says_none(value):
+        return Clause(_trait("has", words, lacks=True))
     scale, said = scale_of(slot), spoken_value(slot, value)
     if scale and scale.is_time:
         said = f"at {said}" if said[:1].isdecimal() and "time" not in words else said
@@ -49,6 +59,9 @@ def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
 
 
 def _trait(verb: str, thing: str, lacks: bool) -> str:
+    rest, _, last = thing.rpartition(" ")
+    if rest and last in _VERBS and verb in ("", "is", "are", "has"):
+        verb, thing = _VERBS[last], rest
     if verb in ("is", "are") or (not verb and _ADJECTIVE.search(thing)):
         return f"is {'not ' * lacks}{thing}"
     if verb not in ("", "has", "have", "with"):
