@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from dialogue_gym.acts.act import DONTCARE_TEXT, Act, pair_text
+from dialogue_gym.acts.act import DONTCARE_TEXT, Act, pair_text, split_bound
 from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, score_in_words
 from dialogue_gym.domains.coded.calendar import DAYS
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.language.comparisons import spoken_value
 
 HELP = (
     "Reply in plain English, with a suggestion's number, or in act notation such as inform(slot=value)|request(slot).",
@@ -23,31 +24,42 @@ def goal_card(goal: Goal, domain: Domain) -> Iterator[str]:
     if goal.calendar:
         yield "  Book a half day on which you are free, then say goodbye. You are free:"
         yield from _calendar(goal.calendar, domain)
-        yield f"  Try first: {wishes(goal)}"
+        yield f"  Try first: {wishes(goal, domain)}"
         return
     details = {slot: value for slot, value in goal.constraints.items() if slot in domain.booking.details}
     others = {slot: value for slot, value in goal.constraints.items() if slot not in details}
-    yield f"  You want:  {wishes(Goal(others))}"
+    yield f"  You want:  {wishes(Goal(others), domain)}"
     if details:
-        yield f"  Book it:   {wishes(Goal(details))}. If that is not free, change a detail or ask for another."
+        yield f"  Book it:   {wishes(Goal(details), domain)}. If that is not free, change a detail or ask for another."
     if goal.requests:
         yield f"  Ask for:   {', '.join(goal.requests)}"
     yield "  If nothing matches, change a wish. Say goodbye when you have it all."
 
 
-def wishes(goal: Goal) -> str:
+def wishes(goal: Goal, domain: Domain) -> str:
     """The goal's constraints on one line, or "anything" if it has none."""
-    return ", ".join(pair_text(*pair) for pair in goal.constraints.items()) or "anything"
+    return ", ".join(_wish(*pair, domain) for pair in goal.constraints.items()) or "anything"
 
 
-def goal_changes(goal: Goal, changed: Goal) -> str:
+def goal_changes(goal: Goal, changed: Goal, domain: Domain) -> str:
     """How the second differs, in words. It is empty where they are the same."""
     parts = []
     for slot in goal.constraints | changed.constraints:
         old, new = goal.constraints.get(slot), changed.constraints.get(slot)
         if old != new:
-            parts.append(pair_text(slot, new or DONTCARE_TEXT) + (f" in place of {old}" if old else " as well"))
+            ending = f"in place of {_in_words(slot, old, domain)}" if old else "as well"
+            parts.append(f"{_wish(slot, new or DONTCARE_TEXT, domain)} {ending}")
     return ", ".join(parts + [f"ask for {slot} as well" for slot in changed.requests if slot not in goal.requests])
+
+
+def _wish(slot: str, value: str, domain: Domain) -> str:
+    """`food=thai`, but `price at most £110`, as a person would put a sign into the wrong words."""
+    words = _in_words(slot, value, domain)
+    return f"{slot} {words}" if split_bound(value)[0] and words != value else pair_text(slot, words)
+
+
+def _in_words(name: str, value: str, domain: Domain) -> str:
+    return next((spoken_value(slot, value) for slot in domain.slots if slot.name == name), value)
 
 
 def numbered(suggestions: list[Act]) -> list[str]:

@@ -13,7 +13,7 @@ from dialogue_gym.acts.act import ACT_TYPES, Act
 from dialogue_gym.acts.coded import UserAct
 from dialogue_gym.acts.transcript import Goal, NBest, Transcript, Turn
 from dialogue_gym.chat import cards
-from dialogue_gym.chat.readings import goal_after, says_only_the_goal
+from dialogue_gym.chat.readings import OwnFigures, goal_after, says_only_the_goal
 from dialogue_gym.chat.suggestions import Suggester
 from dialogue_gym.compiled.jit import START, TALK
 from dialogue_gym.compiled.records import allocate
@@ -62,6 +62,7 @@ class Conversation:
         self._directory, self._read, self._write = Directory(self._users.domain), read, write
         self._noisy = self._users.channel.error_rate > 0
         self._goal: Goal | None = None
+        self._figures = OwnFigures(self._users.domain)
         self._turns: list[Turn] = []
         self._scored = _HELLO  # the last system act, as the scorer heard it
         self._recorded, self._has_typed = recorded, False
@@ -113,15 +114,17 @@ class Conversation:
             self._show(["", *cards.goal_card(goal, users.domain), "", *cards.HELP])
         self._show_act()
         if self._goal is not None and goal.constraints != self._goal.constraints:
-            self._write(f"  {'Try next' if goal.calendar else 'You now want'}: {cards.wishes(goal)}")
+            wishes = cards.wishes(self._figures.in_goal(goal), users.domain)
+            self._write(f"  {'Try next' if goal.calendar else 'You now want'}: {wishes}")
         self._goal = goal
         meant, nbest, words = self._ask(goal)
         self._turns[-1] = replace(self._turns[-1], user=meant, nbest=nbest, words=words)
+        self._figures = self._figures.after(meant, but=goal)
         return self._known(meant)
 
     def _ask(self, goal: Goal) -> tuple[Act, NBest, str | None]:
         """What the person meant, what the system takes it for, and the text if it was typed as words."""
-        suggestions = self._suggester.suggest(self._users)
+        suggestions = list(map(self._figures.in_act, self._suggester.suggest(self._users)))
         self._show(cards.numbered(suggestions))
         try:
             nbest, words = self._reply(_REPLY, goal, suggestions)
@@ -154,14 +157,15 @@ class Conversation:
 
     def _line(self, prompt: str, goal: Goal) -> str:
         while (line := self._read(prompt).strip()) == "?":
-            self._show([*cards.goal_card(goal, self._users.domain), *cards.HELP])
+            self._show([*cards.goal_card(self._figures.in_goal(goal), self._users.domain), *cards.HELP])
         return line
 
     def _is_meant(self, reading: Act, goal: Goal) -> bool:
         """Enter soon becomes a habit, so it does not confirm a change of the goal."""
         if not self._recorded and says_only_the_goal(reading, goal):
             return True
-        changes = cards.goal_changes(goal, goal_after(self._users, self._known(reading)))
+        changed = self._figures.after(reading, but=goal).in_goal(goal_after(self._users, self._known(reading)))
+        changes = cards.goal_changes(self._figures.in_goal(goal), changed, self._users.domain)
         if changes:
             self._write(f"  That would change your goal: {changes}.")
         prompt = f"  Is that what you meant? [{'y/n' if changes else 'Y/n'}] "
@@ -195,7 +199,8 @@ class Conversation:
                 raise InputError("request needs the slot that you ask for")
         spelt = allocate(UserAct, 1)
         store(items, spelt[0])
-        return codec.decode(spelt[0], True, self._first_day) if known == act else act  # in the domain's spelling
+        respelt = codec.decode(spelt[0], True, self._first_day)  # in the domain's spelling
+        return self._figures.after(act).in_act(respelt) if known == act else act
 
     def _understood(self, line: str) -> NBest:
         nbest = self._manager.understand(line)

@@ -190,3 +190,15 @@ def test_completion(typed, offered):
 
 def test_demo_shows_sentences():
     assert "Say> Hello, this is the town guide." in CliRunner().invoke(app, ["demo", "--sentences"]).stdout
+
+
+@pytest.mark.parametrize("replies", [["under 107 pounds", "y"], ["inform(price<107)"]])
+def test_bounds_are_shown_in_words_and_in_the_persons_own_figures(replies, tmp_path):
+    rows = [{"name": f"Inn {price}", "price": f"£{price}", "phone": str(price)} for price in (65, 80, 101, 130, 175)]
+    slots = {"price": {"constraint": True, "bound": "at_most", "step": 50}, "phone": {"requestable": True}}
+    fields = {"version": 2, "entities": rows, "slots": slots, "goals": {"constraints": 1, "requests": 1}}
+    (file := tmp_path / "inns.yaml").write_text(json.dumps(fields))
+    shown = chat([*replies, "?", "bye()"], "--domain", file).stdout
+    assert re.search(r"You want:  price at most £\d+0\n", shown)
+    assert ("change your goal: price less than £107 in place of at most £" in shown) == ("y" in replies)
+    assert "You want:  price less than £107\n" in shown and "<=101" not in shown and "most £101" not in shown
