@@ -114,6 +114,8 @@ def resolve_user(text: str) -> Any:
 
 def resolve_code(text: str, role: str) -> Any:
     """Import `module:name` or `path/to/file.py:name`. Any other text is a name or a file, and stays as it is."""
+    if (bare := text.removesuffix(":")).endswith(".py"):
+        raise InputError(f"{text}: name the {'class' if role == 'simulator' else 'function'}, as in {bare}:NAME")
     place, _, name = text.rpartition(":")
     if not place or not name.isidentifier() or Path(text).exists():
         return text

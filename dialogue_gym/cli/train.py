@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 @partial(with_env_options, several_domains=True)
 def train(
+    context: typer.Context,
     env_id: EnvId = None,
     algo: Annotated[
         str | None,
@@ -54,7 +55,10 @@ def train(
     chosen["algo"] = algo and resolve_code(algo, "algorithm")
     from dialogue_gym.policies.learning import training
 
-    with _run_folder(resume or out) as folder, progress_bar() as show:
+    # A run holds no code, so each command that goes on from it needs these flags again.
+    code = [(name.replace("_", "-"), context.params[name]) for name, value in options.items() if callable(value)]
+    flags = "".join(f" --{flag} {shlex.quote(text)}" for flag, text in code)
+    with _run_folder(resume or out, flags) as folder, progress_bar() as show:
 
         def progress(stage: str, done: float, curve: "list[Point]") -> None:
             note = "".join(f"score {point.score:.2f}, success {point.success:.1%}" for point in curve[-1:])
@@ -64,17 +68,18 @@ def train(
             result = training.resume(folder, progress, **options)
         else:
             result = training.train(env_id, out=folder, progress=progress, **chosen, **options)  # type: ignore[arg-type]
-    _report(result, dialogues, as_json)
+    _report(result, dialogues, as_json, flags)
 
 
 @contextmanager
-def _run_folder(given: Path | None) -> Iterator[Path]:
+def _run_folder(given: Path | None, flags: str) -> Iterator[Path]:
     folder = given or _fresh_folder()
     try:
         yield folder
     except KeyboardInterrupt:
         if (user_path(folder) / "run.json").exists():
-            print(f"Stopped. Go on with: dialogue-gym train --resume {shlex.quote(str(folder))}", file=sys.stderr)
+            command = f"dialogue-gym train --resume {shlex.quote(str(folder))}{flags}"
+            print(f"Stopped. Go on with: {command}", file=sys.stderr)
         raise typer.Exit(130) from None
     finally:
         if given is None:
@@ -130,7 +135,7 @@ class _Comparison(NamedTuple):
         print(f"On the same goals, learned minus handcrafted is {gain:+.2f} ± {high - gain:.2f} points of score.")
 
 
-def _report(training: "Training", dialogues: int, as_json: bool) -> None:
+def _report(training: "Training", dialogues: int, as_json: bool, flags: str) -> None:
     """With several domains, the JSON's own figures are the first one's, and `domains` has those of each."""
     from dialogue_gym.policies.learning.runs.trained_options import binding_of
     from dialogue_gym.policies.learning.settings import SB3_ALGORITHMS
@@ -166,4 +171,4 @@ def _report(training: "Training", dialogues: int, as_json: bool) -> None:
     if "algo" in training.own_code:
         print(f"The learning curve is in {folder}. The policy is not, as only your code could load it.")
         return
-    print(f"Saved in {folder}, with the learning curve as curve.png. Next: dialogue-gym demo --policy {folder}")
+    print(f"Saved in {folder}, with the learning curve as curve.png. Next: dialogue-gym demo --policy {folder}{flags}")
