@@ -29,6 +29,7 @@ _SOONEST = _words(
     "|(?:first|next|earliest) (?:available|free|possible)"
 )
 _ANY_OPTION = _words("earliest|when (?:are you|is there anything) (?:free|available)|what (?:do you have|have you got)")
+_BARE_HOW_MUCH = re.compile(r"(?:^|[,.?!]|\b(?:and|so|ok|okay)\b) ?how much(?=\W*$)", re.IGNORECASE)
 # Whole turns that name nothing
 _PARDON = re.compile(r"(?:sorry|what|huh|eh|excuse me|come again)\s*\?+|pardon(?: me)?\W*", re.IGNORECASE)
 _OPENING = _words(r"(?:i|we) (?:need|want|would like)|(?:i|we)['\u2019]d like|(?:can|could) (?:i|we)")
@@ -50,6 +51,7 @@ class Idioms:
 
     def spelt_out(self, text: str) -> str:
         """The same in words that name the domain's values."""
+        text = _BARE_HOW_MUCH.sub(r"\g<0> is it", text)
         if self._has_today:
             text = _PART_OF_TODAY.sub(lambda found: f"today {found[1] or 'evening'}", text)
             text = _SOONEST.sub("" if self._has_calendar else "today", text)  # a calendar is searched from its start
