@@ -162,3 +162,10 @@ def test_camrest_is_read_whole_and_can_be_fitted(real_data):
     assert sum(scorer.score(call).success for call in calls) > 0.75 * len(calls)
     train, test = (domain, splits["train"]), (domain, splits["test"])
     assert dg.realism(test, dg.fit("agenda", train)).to_dict()["f_score"] > 0.4
+
+
+def test_a_domain_is_one_however_it_is_spelt(tmp_path):
+    text = json.dumps([dialogue(0, "train")])
+    (tmp_path / "clean.json").write_text(text)
+    (tmp_path / "typed.json").write_text(text.replace('"domain": "cafe"', '"domain": " Cafe"', 1))
+    assert dg.read_unified(tmp_path / "typed.json")[1] == dg.read_unified(tmp_path / "clean.json")[1]

@@ -1,6 +1,7 @@
 """A dialogue's first and final goal. The order of their domains and their links stand only in the user's task."""
 
 import re
+from collections import Counter
 
 from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.acts.transcript import Goal
@@ -25,7 +26,9 @@ def plain_task(dialogue: Dialogue) -> str:
     return _TAG.sub("", dialogue.task)
 
 
-def goals_of(dialogue: Dialogue, words: dict[str, Vocabulary], is_set: bool) -> tuple[Goal | None, Goal | None]:
+def goals_of(
+    dialogue: Dialogue, words: dict[str, Vocabulary], is_set: bool, tally: Counter[str]
+) -> tuple[Goal | None, Goal | None]:
     """The first is None unless the corpus says that it differs, as then it is better inferred from the acts."""
     tasks = _tasks_by_domain(dialogue, words)
     if not tasks:
@@ -33,7 +36,9 @@ def goals_of(dialogue: Dialogue, words: dict[str, Vocabulary], is_set: bool) -> 
     first, final = (_spelt(values, words, list(tasks)) for values in (dialogue.first, dialogue.final))
     for name, own in words.items():
         if name in tasks and _is_leftover(own, first[name], tasks[name]):
-            first[name] = final[name] | {slot: first[name][slot] for slot in own.details if slot in first[name]}
+            kept = final[name] | {slot: first[name][slot] for slot in own.details if slot in first[name]}
+            tally["leftovers"] += kept != first[name]
+            first[name] = kept
 
     def called(domain: str, slot: str) -> str:
         return qualified(domain, slot) if is_set else slot
@@ -76,8 +81,13 @@ def _spelt(values: Values, words: dict[str, Vocabulary], domains: list[str]) -> 
 
 
 def _is_leftover(words: Vocabulary, first: dict[str, str], task: str) -> bool:
-    """A first attempt is meant to match nothing. One that does was never shown to the user."""
-    return bool(words.matching(list(first.items()))) if words.has_rows else bool(task) and "no such" not in task
+    """A first attempt is meant to match nothing. One that does was never shown to the user.
+
+    Without a database, MultiWOZ's instructions tell: they go on with "if there is no such".
+    """
+    return (
+        bool(words.matching(list(first.items()))) if words.has_rows else "looking for" in task and "no such" not in task
+    )
 
 
 def _links(tasks: dict[str, str], final: Values, words: dict[str, Vocabulary]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from dialogue_gym.corpus.convlab.translation import Translator
 from dialogue_gym.corpus.convlab.unified import unified_dialogues
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.sets.model import DomainSet, check_set
+from dialogue_gym.domains.sets.model import MAX_DOMAINS, DomainSet, check_set
 from dialogue_gym.domains.tables.files import read_table
 from dialogue_gym.domains.tables.records import table_from_records
 from dialogue_gym.domains.tables.table import Table
@@ -146,6 +146,8 @@ def _gathered(dialogues: list[Dialogue], table: Table | None, path: Path) -> Dom
     labels = labels_by_domain(dialogues)
     if len(labels) == 1:
         return labelled_domain(*labels.popitem(), table)
+    if not 0 < len(labels) <= MAX_DOMAINS:
+        raise InputError(f"{path} has labels of {len(labels)} domains, and a corpus may have 1 to {MAX_DOMAINS}")
     if table is not None:
         raise InputError(f"{path} has the domains {', '.join(labels)}; for those, the database is MultiWOZ's folder")
     domains = DomainSet(path.stem, {name: labelled_domain(name, own, None) for name, own in labels.items()})

@@ -21,6 +21,7 @@ _FILLED = {
     "names": "Named the entity that a system turn is about, where its labels do not, {:,} times.",
     "denials": "Wrote the user's wishes into each of the {:,} turns which say that nothing matches.",
     "bookings": "Wrote the details into {:,} bookings and refusals whose labels lack them.",
+    "leftovers": "Left out {:,} first wishes of goals, which are leftovers that no user was shown.",
     "farewells": "Added thankyou() or bye() to {:,} closing turns by their words, as the corpus labels neither.",
 }
 
@@ -49,7 +50,7 @@ class Translator:
         """`finish` must follow, once all are made."""
         lanes = {name: Lane(words, self._tally) for name, words in self._words.items()}
         turns = paired(self._message(utterance, lanes) for utterance in dialogue.utterances)
-        first, final = goals_of(dialogue, self._words, self._is_set)
+        first, final = goals_of(dialogue, self._words, self._is_set, self._tally)
         notes = {"split": dialogue.split, "task": plain_task(dialogue)}
         return Transcript(turns, final, first, id=dialogue.id, notes={key: text for key, text in notes.items() if text})
 

@@ -1,12 +1,15 @@
 """The dialogues of a file in ConvLab's unified format."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NotRequired
+from unicodedata import normalize
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from dialogue_gym.corpus.convlab.labels import Dialogue, OwnAct, Utterance, Values, is_given, last_booked
+from dialogue_gym.domains.tables.table import tidy, word
 from dialogue_gym.errors import InputError
 from dialogue_gym.reading.json_streams import read_entries
 from dialogue_gym.reading.layouts import Member
@@ -55,26 +58,42 @@ def unified_dialogues(file: Member) -> Iterator[Dialogue]:
             list(map(_utterance, own.turns)),
             _one_of(wishes, 0),
             _one_of(wishes, -1),
-            {domain: list(slots) for domain, slots in own.goal.get("request", {}).items()},
+            {
+                _domain(domain): [tidy(slot).lower() for slot in slots]
+                for domain, slots in own.goal.get("request", {}).items()
+            },
             own.goal.get("description", ""),
         )
 
 
 def _utterance(turn: _Turn) -> Utterance:
     acts = [
-        OwnAct(act["intent"].lower(), act["domain"], act["slot"], str(value) if is_given(value) else "")
+        OwnAct(
+            act["intent"].lower(),
+            _domain(act["domain"]),
+            tidy(act["slot"]).lower(),
+            str(value) if is_given(value) else "",
+        )
         for listed in turn.get("dialogue_acts", {}).values()
         for act in listed
         for value in [act.get("value")]
     ]
     state = {domain: held for domain, held in _one_of(turn["state"], 0).items() if held} if "state" in turn else None
-    booked = {domain: last_booked(listed) for domain, listed in turn.get("booked", {}).items() if listed}
+    booked = {_domain(domain): last_booked(listed) for domain, listed in turn.get("booked", {}).items() if listed}
     return Utterance(turn["speaker"] == "user", turn["utterance"], acts, state, booked)
+
+
+@lru_cache
+def _domain(name: str) -> str:
+    """One word, as it begins the names of its slots."""
+    return word(normalize("NFKC", name))
 
 
 def _one_of(values: Values, which: int) -> Values:
     """A goal writes a wish that changes as `first|final`, and a state lists other spellings in the same way."""
     return {
-        domain: {slot: value.split("|")[which] for slot, value in held.items() if value and is_given(value)}
+        _domain(domain): {
+            tidy(slot).lower(): value.split("|")[which] for slot, value in held.items() if value and is_given(value)
+        }
         for domain, held in values.items()
     }
