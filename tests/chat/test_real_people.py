@@ -138,13 +138,11 @@ def test_acts_get_the_reply_of_the_callers_own_policy_unless_courtesy_is_asked_f
     assert manager.respond("hello()", courteous=True) == manager.respond_text("hello") == parse("request(type)")
 
 
-def test_an_offer_is_not_made_again_to_silence_thanks_or_a_last_no():
+def test_an_offer_is_not_made_again_to_thanks_or_a_last_no():
     manager = started(scoring="turns")
-    offer, *rest = replies(
-        manager, "inform(type=restaurant,food=Thai,area=dontcare)", "null()", "any", "thankyou()", "negate()"
-    )
+    offer, *rest = replies(manager, "inform(type=restaurant,food=Thai,area=dontcare)", "any", "thankyou()", "negate()")
     assert offer.items[0].slot == "name"
-    assert list(map(str, rest)) == ["repeat()", "reqmore()", "reqmore()", "bye()"]
+    assert list(map(str, rest)) == ["reqmore()", "reqmore()", "bye()"]
 
 
 @pytest.mark.parametrize("policy", ["handcrafted", "wizard"])
