@@ -106,9 +106,9 @@ def _checked(domain: Domain) -> Domain:
 
 
 def _fields(path: Path) -> object:
-    if path.is_file():
-        refuse_dialogues(path)
     suffix = path.suffix.lower()
+    if suffix not in (".yaml", ".yml") and path.is_file():
+        refuse_dialogues(path)
     is_table = suffix in DELIMITED + DATABASES + WORKBOOKS and suffix != ".txt" and path.exists()
     data = [] if is_table else read_json(path) if suffix == ".json" else read_yaml(path)
     if isinstance(data, list):

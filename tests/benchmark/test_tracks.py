@@ -218,4 +218,5 @@ def test_the_settings_are_those_that_train_would_choose(options, own, monkeypatc
     monkeypatch.setattr("dialogue_gym.policies.learning.training._carry_out", lambda plan, *_: plan.settings)
     domains = ["towninfo", CONFIGS / "inputs/plants.yaml"]
     cell = make_plan({"train_domains": domains, "seeds": 1, "options": options, "settings": own})[0].cells[-1]
-    assert cell.settings == dg.train(domain=domains, config=own, **options).model_dump(mode="json", exclude_none=True)
+    trained = dg.train(domain=domains, config=own, error_rate=None, **options)  # a benchmark always names its rate
+    assert cell.settings == trained.model_dump(mode="json", exclude_none=True)
