@@ -36,6 +36,9 @@ if TYPE_CHECKING:
     from dialogue_gym.domains.loading import save_domain as save_domain
     from dialogue_gym.domains.sentences import sentence as sentence
     from dialogue_gym.domains.sets.model import DomainSet as DomainSet
+    from dialogue_gym.envs.agents.dialogue import ToolDialogue as ToolDialogue
+    from dialogue_gym.envs.agents.trl import tool_dataset as tool_dataset
+    from dialogue_gym.envs.agents.trl import tool_environment as tool_environment
     from dialogue_gym.envs.simulated_user import SimulatedUser as SimulatedUser
     from dialogue_gym.errors import InputError as InputError
     from dialogue_gym.estimation.kinds import fit as fit
@@ -83,6 +86,8 @@ _PUBLIC = {
     "domains.loading": ["load_domain", "save_domain"],
     "domains.sentences": ["sentence"],
     "domains.sets.model": ["DomainSet"],
+    "envs.agents.dialogue": ["ToolDialogue"],
+    "envs.agents.trl": ["tool_dataset", "tool_environment"],
     "envs.simulated_user": ["SimulatedUser"],
     "errors": ["InputError"],
     "evaluation.benchmark.running": ["benchmark"],

@@ -27,18 +27,19 @@ class Format(StrEnum):
     """What `simulate` can write."""
 
     corpus = "corpus"
+    messages = "messages"
     minari = "minari"
 
 
 @with_env_options
 def simulate(
-    out: Annotated[Path, typer.Option(help="The corpus file (.jsonl), or the Minari dataset's folder (name-v0).")],
+    out: Annotated[Path, typer.Option(help="The file (.jsonl), or the Minari dataset's folder (name-v0).")],
     env_id: EnvId = None,
     policy: PolicyName = "handcrafted",
     dialogues: Annotated[int, typer.Option(help="How many dialogues to play.")] = 1000,
     seed: Seed = 0,
     reference: Annotated[Path | None, typer.Option(help="A corpus to look the dialogues up in, for CD.")] = None,
-    form: Annotated[Format, typer.Option("--format", help="Acts, or observations for offline RL.")] = Format.corpus,
+    form: Annotated[Format, typer.Option("--format", help="Acts, chat for SFT, or for offline RL.")] = Format.corpus,
     overwrite: Overwrite = False,
     as_json: Json = False,
     *,
@@ -51,7 +52,7 @@ def simulate(
     from dialogue_gym.tasks.inference.totals import ScoreTotals
 
     note_input(reference, "reference")
-    if form == Format.corpus:
+    if form != Format.minari:
         refuse_file(out, overwrite)
     loaded, chosen = load_policy(policy, env_id, **options)
     measures, totals = SimulationMeasures(Corpus(reference) if reference else None), ScoreTotals()
@@ -70,6 +71,10 @@ def simulate(
 
             chosen.load_domain()  # which refuses several
             write_minari(out, loaded, chosen, dialogues, seed, algorithm=policy, overwrite=overwrite, on_dialogue=note)
+        elif form == Format.messages:
+            from dialogue_gym.datasets.messages import write_messages
+
+            write_messages(out, loaded, chosen, dialogues, seed, overwrite=overwrite, on_dialogue=note)
         else:
             stream = map(note, simulated(loaded, chosen, dialogues, seed))
             write_corpus(out, chosen.load_domains(), stream, overwrite=overwrite, source=origin(policy, chosen, seed))

@@ -198,6 +198,20 @@ MALFORMED = {
 }
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Action: request(area)",
+        "I could say bye() now.\nBut no.\r\n\r\n**Action:** `request(area)`\r\n",
+        "<think>" + "Hmm. " * 1000 + "</think>request(area)",
+        "Hmm. " * 1000 + "\n```text\nrequest(\n  area\n)\n```",
+    ],
+    ids=range(4),
+)
+def test_reasoning_fences_and_a_label_are_ignored(reply):
+    assert lines(started().step(reply)[0])["System"] == "request(area)"
+
+
 def test_a_malformed_action_costs_a_turn_and_is_explained():
     env = started()
     for turn, (action, cause) in enumerate(MALFORMED.items(), 1):
@@ -300,5 +314,5 @@ def test_the_language_model_script_with_a_stand_in(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "transformers", SimpleNamespace(**dict.fromkeys(names, StandIn())))
     monkeypatch.setattr(sys, "argv", ["script", "any", "--dialogues", "2"])
     runpy.run_path(str(ROOT / "agents/language_model.py"), run_name="__main__")
-    assert capsys.readouterr().out == "2 dialogues: success 0.0%, score -2.00, malformed actions 50.0%\n"
+    assert capsys.readouterr().out == "2 dialogues: success 0.0%, score -5.00, malformed actions 50.0%\n"
     assert "Reply with one of these actions" in prompts[1] and "Error: `hello`" in prompts[1]

@@ -9,9 +9,11 @@ from dialogue_gym.compiled.bits import mask_of
 from dialogue_gym.compiled.jit import START, TALK, stage
 from dialogue_gym.compiled.records import Array, Ints, allocate
 from dialogue_gym.domains.coded.calendar import CodedCalendar
+from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.envs.text.commands import MAX_ACTION_LENGTH, Command, CommandReader
+from dialogue_gym.envs.text.commands import Command, CommandReader
+from dialogue_gym.envs.text.replies import MAX_ACTION_LENGTH
 from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters, written_characters
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.acting import ActCommand, greet, perform
@@ -56,17 +58,26 @@ class TextActions:
         actions: np.ndarray,
         acts: Array[SystemAct],
     ) -> None:
-        """Write each row's action as a system act. For a malformed one the system says nothing."""
-        fields, wanted = self._commands[_FIELDS], self._commands["wanted"]
+        """Write each row's action as a system act. For a malformed one the system says nothing.
+
+        An agent with tools gives no text, but the encoded items of the act itself.
+        """
+        fields, wanted, written = self._commands[_FIELDS], self._commands["wanted"], []
         for row in np.flatnonzero(phase == START).tolist():
             self.errors[row] = ""
         for row in np.flatnonzero(phase == TALK).tolist():
-            command, self.errors[row] = self._command(actions[row])
+            if isinstance(actions[row], str):
+                command, self.errors[row] = self._command(actions[row])
+            else:
+                command = Command(_MALFORMED)
+                written.append(row)
             fields[row] = tuple(getattr(command, name) for name in _FIELDS)
             if command.wanted is not None:
                 wanted["slots"][row] = mask_of(command.wanted)
                 wanted["value"][row, list(command.wanted)] = list(command.wanted.values())
         _carry_out(self._db, phase, calendars, systems, self._commands, acts)
+        for row in written:
+            store(actions[row], acts[row])
 
     def resume(self, phase: Ints, systems: Array[SystemState]) -> None:
         """For rows that were saved under other actions. Their lookups went by what the tracker holds."""
@@ -80,7 +91,7 @@ class TextActions:
             try:
                 known = self._reader.read(text), ""
             except InputError as error:
-                quoted = one_line(text, self._allowed, _QUOTED_LENGTH)
+                quoted = one_line(text.strip().rpartition("\n")[2], self._allowed, _QUOTED_LENGTH)
                 message = one_line(f"`{quoted}` was not carried out: {error}", self._allowed, MAX_ERROR_LENGTH)
                 known = Command(_MALFORMED), message
             if len(self._read) < _REMEMBERED and len(text) <= MAX_ACTION_LENGTH:

@@ -11,11 +11,11 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, UNKNOWN
 from dialogue_gym.compiled.bits import has, mask_of
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.envs.text.replies import action_in
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.system import acting
 from dialogue_gym.system.acting import KINDS, task_kinds
 
-MAX_ACTION_LENGTH = 1000
 FORMS = {
     acting.REQUEST: "request(SLOT)",
     acting.CONFIRM: "confirm(SLOT=VALUE)",
@@ -65,11 +65,9 @@ class CommandReader:
         self.kinds = {KINDS[kind]: kind for kind in task_kinds(domain.traits)}
 
     def read(self, text: str) -> Command:
-        """Letter case, spaces, backticks around the action and a full stop after it do not matter."""
-        if len(text) > MAX_ACTION_LENGTH:
-            raise InputError(f"an action may have at most {MAX_ACTION_LENGTH:,} characters")
-        if not (call := _CALL.fullmatch(text.strip(" \t\r\n`."))):
-            raise InputError("write one action and nothing else, such as reqmore()")
+        """The action that ends a reply. Letter case and spaces do not matter."""
+        if not (call := _CALL.fullmatch(action_in(text))):
+            raise InputError("write one action and nothing else on the last line, such as reqmore()")
         if (kind := self.kinds.get(call[1].lower())) is None:
             raise InputError(f"unknown action {call[1][:40]!r}; choose from {', '.join(self.kinds)}")
         pairs, bare = self._arguments(kind, call[2] or "()")

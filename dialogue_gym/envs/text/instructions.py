@@ -45,12 +45,18 @@ it is the value of a slot that the user has not spoken of, and {0.detail:g} if i
 
 def instructions(domain: Domain, observation: object, actions: str, action_names: list[str], scoring: str) -> str:
     """`observation`, `actions` and `scoring` are the options of those names."""
-    parts = [_task(domain), *[_CHARGES.format(SCORINGS[scoring])] * any(SCORINGS[scoring])]
-    parts += [*[_OBSERVATION] * (observation == "text"), "\n".join(_slots(domain))]
+    parts = [task_in_words(domain), *charges_in_words(scoring)]
+    parts += [*[_OBSERVATION] * (observation == "text"), "\n".join(slots_in_words(domain))]
     return "\n\n".join([*parts, "\n".join(_actions(domain, actions, action_names))])
 
 
-def _task(domain: Domain) -> str:
+def charges_in_words(scoring: str) -> list[str]:
+    """A paragraph on what the score charges beyond turns, or none."""
+    return [_CHARGES.format(SCORINGS[scoring])] * any(SCORINGS[scoring])
+
+
+def task_in_words(domain: Domain) -> str:
+    """What the system is to achieve, in one line."""
     if domain.traits.has_details:
         aim = (
             "Find out what the user wants, offer something that fits, and answer each question about it. If the user "
@@ -70,11 +76,14 @@ def _task(domain: Domain) -> str:
     )
 
 
-def _slots(domain: Domain) -> Iterator[str]:
+def slots_in_words(domain: Domain, for_tools: bool = False) -> Iterator[str]:
+    """A line for each slot, with its values. Tools take a bound as a value, where text has it in place of `=`."""
     yield "A SLOT is something that the user may have a wish about. Each also has the value dontcare."
     if domain.goals.named:
         yield f"Give {NAMED_SLOT} a value only if the user asks for something by its name."
-    yield from (f"- {argument(slot.name)}{_notes(slot)}: {_values(slot)}" for slot in domain.slots if slot.constraint)
+    for slot in domain.slots:
+        if slot.constraint:
+            yield f"- {argument(slot.name)}{_notes(slot)}: {_values(slot, for_tools)}"
     if details := [argument(slot.name) for slot in domain.slots if slot.requestable]:
         yield f"A DETAIL is something that the user may ask for: {', '.join(details)}."
 
@@ -86,18 +95,20 @@ def _notes(slot: Slot) -> str:
     return f" ({'; '.join(notes)})" if notes else ""
 
 
-def _values(slot: Slot) -> str:
+def _values(slot: Slot, for_tools: bool) -> str:
     if scale := scale_of(slot):
         name, (low, high) = argument(slot.name), (slot.values[scale.own[at]] for at in (0, -1))
-        bounds = f"{argument(slot.name, slot.values[len(scale.round_bounds) // 2])}, {name}>{low} or any other bound"
-        return f"from {low} to {high}{f' ({slot.unit})' * bool(slot.unit)}; in place of SLOT=VALUE write {bounds}"
+        bound = slot.values[len(scale.round_bounds) // 2]
+        in_text = f"in place of SLOT=VALUE write {argument(slot.name, bound)}, {name}>{low}"
+        usage = f'a wish is "{bound}", ">{low}"' if for_tools else in_text
+        return f"from {low} to {high}{f' ({slot.unit})' * bool(slot.unit)}; {usage} or any other bound"
     listed, more = ", ".join(map(argument, slot.values[:MOST_LISTED_VALUES])), len(slot.values) - MOST_LISTED_VALUES
     return f"{listed}, and {more:,} more" if more > 0 else listed
 
 
 def _actions(domain: Domain, actions: str, names: list[str]) -> Iterator[str]:
     if actions == "text":
-        yield "Reply with one of these actions, and nothing else. Anything else costs a turn."
+        yield "End your reply with one of these actions, on a line of its own. Anything else costs a turn."
         yield from (f"- {FORMS[kind]}: {_MEANINGS[kind]}" for kind in task_kinds(domain.traits))
         yield (
             "Never write a name or a detail's value: the lookup fills those in. answer and alternative keep the last "

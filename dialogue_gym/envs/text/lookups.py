@@ -50,20 +50,25 @@ class Lookups:
             if (offered, start) not in self._described:
                 if len(self._described) == _REMEMBERED:
                     self._described.clear()
-                self._described[offered, start] = self._describe(row, offered, start)
+                self._described[offered, start] = self._describe(row, offered)
             lines.append(f"Last offer: {self._described[offered, start]}")
         return lines
 
-    def _describe(self, row: int, entity: int, start: int) -> str:
-        domain = self._side.domain
-        cells = self._side.calendars["cells"][row] if domain.traits.has_calendar else domain.cells
-        more = domain.more_cells[domain.more_cells[:, 0] == entity, 1:].tolist()
-        facts = sorted([[NAME, entity], *more, *([n, v] for n, v in enumerate(cells[entity].tolist()) if n != NAME)])
-        return ", ".join(
-            argument(domain.slots[slot].name, self._codec.value_text(slot, value, start))
-            for slot, value in facts
-            if value >= 0 and slot not in (domain.booking_slot, domain.reference_slot, domain.named_slot)
-        )
+    def _describe(self, row: int, entity: int) -> str:
+        return ", ".join(argument(*fact) for fact in facts_of(self._codec, self._side.calendars[row], entity))
+
+
+def facts_of(codec: Codec, calendar: CodedCalendar, entity: int) -> list[tuple[str, str]]:
+    """Each slot in which the entity has a value, with that value. A slot comes once for each of its values."""
+    domain = codec.domain
+    cells = calendar["cells"] if domain.traits.has_calendar else domain.cells
+    more = domain.more_cells[domain.more_cells[:, 0] == entity, 1:].tolist()
+    facts = sorted([[NAME, entity], *more, *([n, v] for n, v in enumerate(cells[entity].tolist()) if n != NAME)])
+    return [
+        (domain.slots[slot].name, str(codec.value_text(slot, value, int(calendar["start"]))))
+        for slot, value in facts
+        if value >= 0 and slot not in (domain.booking_slot, domain.reference_slot, domain.named_slot)
+    ]
 
 
 def argument(slot: str | None, value: str | None = None) -> str:

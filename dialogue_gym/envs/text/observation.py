@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dialogue_gym.system.side import SystemSide
 
 MAX_LINE_LENGTH = 1000
-_ENDED = "The dialogue has ended."
+ENDED = "The dialogue has ended."
 _LABELS = ("Turn", "Error", "System", "Matches", "Last offer")  # each has at most one line, and "User" has n_best
 
 
@@ -70,8 +70,10 @@ class TextObservation:
             lines = [f"Turn {turns[row]} of {max_turns}"]
             lines += [f"Error: {self._errors[row]}"] if self._errors[row] else []
             lines += [f"System: {act}", *self._lookups.lines(row, starts[row])]
-            if "bye" not in act.types:
-                heard = self._words.of(row) or [("", 1.0)]
-                lines += [f"User ({score:.2f}): {text or '...'}" for text, score in heard]
-            lines += [_ENDED] if self._results is not None and self._results["done"][row] else []
+            lines += self.user_lines(row) if "bye" not in act.types else []
+            lines += [ENDED] if self._results is not None and self._results["done"][row] else []
             out[row] = "\n".join([one_line(line, self._allowed, MAX_LINE_LENGTH) for line in lines])
+
+    def user_lines(self, row: int) -> list[str]:
+        """The guesses at what the user has just said."""
+        return [f"User ({score:.2f}): {text or '...'}" for text, score in self._words.of(row) or [("", 1.0)]]

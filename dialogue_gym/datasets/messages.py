@@ -1,0 +1,133 @@
+"""A policy's dialogues as chat messages with tool calls, for TRL's `SFTTrainer`."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from dialogue_gym.acts.act import MISSING_TEXT, NONE_TEXT, Act
+from dialogue_gym.acts.coded import NAME
+from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.compiled.bits import members_of
+from dialogue_gym.datasets.simulation import FIRST_DIALOGUE, simulated
+from dialogue_gym.domains.coded.database import OPTION
+from dialogue_gym.domains.domain import NAME_SLOT
+from dialogue_gym.domains.sentences import offer_in
+from dialogue_gym.envs.agents.dialogue import ToolDialogue
+from dialogue_gym.envs.agents.search import by_slot
+from dialogue_gym.envs.agents.speaking import Pairs
+from dialogue_gym.envs.agents.tools import MATCHES_SHOWN
+from dialogue_gym.envs.agents.trl import opening
+from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.text.lookups import MOST_COUNTED
+from dialogue_gym.errors import InputError
+from dialogue_gym.files import atomic_path
+from dialogue_gym.policies.policy import Policy
+
+Call = tuple[str, dict[str, Any]]
+_CLOSING = "Goodbye."  # a reply without a call, which is how a model ends a rollout
+
+
+def write_messages(
+    path: Path,
+    policy: Policy,
+    options: Options,
+    dialogues: int,
+    seed: int,
+    *,
+    overwrite: bool = False,
+    on_dialogue: Callable[[Transcript], object] = id,
+) -> None:
+    """Each line has `messages` and `tools`, and the `seed` and `evaluation_dialogue` that start the same dialogue."""
+    dialogue = ToolDialogue(**vars(options) | {"observation": "text", "actions": "text", "reward": "forfeit"})
+    instructions, tools = dialogue.instructions, json.dumps(dialogue.tools, ensure_ascii=False)
+    with atomic_path(path, overwrite) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        for number, transcript in enumerate(simulated(policy, options, dialogues, seed), FIRST_DIALOGUE):
+            on_dialogue(transcript)
+            messages = [*opening(instructions, dialogue.start(seed, number)), *retold(dialogue, transcript)]
+            row = {"messages": messages, "tools": tools, "seed": seed, "evaluation_dialogue": number}
+            file.write(json.dumps(row) + "\n")
+
+
+def retold(dialogue: ToolDialogue, transcript: Transcript) -> list[dict[str, Any]]:
+    """Play a transcript again by tool calls, in a dialogue that has just been started with its seed."""
+    return list(_Teacher(dialogue).retell(transcript))
+
+
+class _Teacher:
+    """It searches before it says what no search has shown."""
+
+    def __init__(self, dialogue: ToolDialogue) -> None:
+        self._dialogue, self._domain, self._codec = dialogue, dialogue.system.domain, dialogue.writer.codec
+        self._shown: set[int] = set()
+        self._offered: str | None = None
+
+    def retell(self, transcript: Transcript) -> Iterator[dict[str, Any]]:
+        for turn in transcript.turns[1:]:
+            for name, arguments in [*self._searches(turn.system), self._call(turn.system)]:
+                call = {"type": "function", "function": {"name": name, "arguments": arguments}}
+                yield {"role": "assistant", "content": "", "tool_calls": [call]}
+                yield {"role": "tool", "name": name, "content": self._dialogue.call(name, arguments)}
+        for theirs, ours in zip(transcript.turns, self._dialogue.transcript.turns, strict=False):
+            if (theirs.system, theirs.user) != (ours.system, ours.user):
+                raise InputError(f"dialogue {transcript.id} goes another way when tools say {theirs.system}")
+        yield {"role": "assistant", "content": _CLOSING}
+
+    def _call(self, act: Act) -> Call:
+        if name := offer_in(act):
+            return self._no_match(act) if name == NONE_TEXT else self._about(name, act)
+        heard = _pairs(act, "confreq")
+        in_passing, last = {"heard": by_slot(heard)} if heard else {}, act.items[-1]
+        if last.slot is None:
+            return last.type, {}
+        if last.type == "select":
+            return "select", {"slot": last.slot, "values": [item.value for item in act]}
+        if last.type != "confirm":
+            return "request", {"slot": last.slot} | in_passing
+        if last.value is None:
+            return "confirm_request", {"detail": last.slot}
+        return "confirm", {"slot": last.slot, "value": last.value} | in_passing
+
+    def _no_match(self, act: Act) -> Call:
+        other = next(({"other_than": item.value} for item in act if not item.equal), {})
+        return "no_match", {"wishes": by_slot(_pairs(act, "inform"))} | other
+
+    def _about(self, name: str, act: Act) -> Call:
+        domain, is_new, self._offered = self._domain, name != self._offered, name
+        own = [domain.slots[slot] for slot in (domain.booking_slot, domain.reference_slot) if slot is not None]
+        facts = [pair for pair in _pairs(act, "inform") if pair[0] not in [slot.name for slot in own]]
+        if stage := next((item for item in act if own and item.slot == own[0].name), None):
+            tool = "cancel" if not stage.equal else "offer" if stage.value == own[0].values[OPTION] else "book"
+        elif domain.traits.objectives_first:
+            tool = "answer" if "reqmore" in act.types else "offer"
+        else:
+            tool = "offer" if is_new else "answer"
+        return tool, {"name": name, "facts": by_slot(facts)}
+
+    def _searches(self, act: Act) -> list[Call]:
+        """By the wishes that were heard if those find the entity, else by those that the act states, else by name."""
+        if not (name := offer_in(act)):
+            return []
+        stated = [pair for pair in _pairs(act, "inform") if self._is_searched(pair[0]) and pair[1] != MISSING_TEXT]
+        if name == NONE_TEXT:
+            return [("search", {"wishes": by_slot(stated)})]
+        entity = self._codec.value_number(NAME, name, self._dialogue.writer.start)
+        for wishes in () if entity in self._shown else (self._heard(), stated, [(NAME_SLOT, name)]):
+            if entity in (found := self._dialogue.search.entities(wishes)[:MOST_COUNTED]):
+                skip = found.index(entity) // MATCHES_SHOWN * MATCHES_SHOWN
+                self._shown.update(found[skip : skip + MATCHES_SHOWN])
+                return [("search", {"wishes": by_slot(wishes)} | ({"skip": skip} if skip else {}))]
+        return []
+
+    def _heard(self) -> Pairs:
+        wanted, names = self._dialogue.system.systems["wanted"][0], self._domain.slot_names
+        slots = [slot for slot in members_of(wanted["slots"]) if self._is_searched(names[slot])]
+        return [(names[slot], str(self._codec.value_text(slot, int(wanted["value"][slot])))) for slot in slots]
+
+    def _is_searched(self, slot: str) -> bool:
+        return self._domain.slots[self._codec.slot_number(slot)].constraint and slot not in self._domain.booking.details
+
+
+def _pairs(act: Act, kind: str) -> Pairs:
+    stated = (item for item in act if item.type == kind and item.equal and item.slot != NAME_SLOT)
+    return [(item.slot, item.value) for item in stated if item.slot and item.value is not None]
