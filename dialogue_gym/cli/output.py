@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dialogue_gym.acts.transcript import Transcript
     from dialogue_gym.envs.configuration.options import Options
+    from dialogue_gym.evaluation.language_models import ModelScores
     from dialogue_gym.evaluation.scores import Evaluation
 
 LEAST_SHOWN = 0.005
@@ -84,7 +85,7 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[str]], tex
         print(line.rstrip())
 
 
-def print_scores(results: dict[str, "Evaluation"]) -> None:
+def print_scores(results: Mapping[str, "Evaluation | ModelScores"]) -> None:
     """A row for each policy. The classic score has a column unless it is the score."""
     is_priced = any(result.scoring != "turns" for result in results.values())
     rows = (

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dialogue_gym.cli import language_models as models
 from dialogue_gym.cli.options import EnvId, Json, PolicyName, Seed, with_env_options
 from dialogue_gym.cli.output import conditions, describe, print_lapses, print_scores, print_table, progress_bar
 
@@ -92,9 +93,13 @@ def _gloss(domain: "Domain", sentences: bool, labels: bool) -> "Callable[[Act], 
 def evaluate(
     env_id: EnvId = None,
     policy: PolicyName = "handcrafted",
-    dialogues: Annotated[int, typer.Option(help="How many dialogues to play.")] = 10_000,
+    dialogues: Annotated[int | None, typer.Option(help="How many to play: 10,000, or 100 for openai:MODEL.")] = None,
     seed: Seed = 0,
     as_json: Json = False,
+    base_url: models.BaseUrl = None,
+    trials: models.Trials = None,
+    parallel: models.Parallel = None,
+    text_calls: models.TextCalls = False,
     *,
     options: dict[str, Any],
 ) -> None:
@@ -102,6 +107,10 @@ def evaluate(
     from dialogue_gym.evaluation import scores
     from dialogue_gym.policies.loading import load_policy
 
+    flags = models.Flags(base_url, trials, parallel, text_calls)
+    if policy.startswith(models.PREFIX) or flags != models.Flags():
+        return models.evaluate_endpoint(env_id, policy, dialogues, seed, as_json, flags, options)
+    dialogues = scores.DEFAULT_DIALOGUES if dialogues is None else dialogues
     loaded, chosen = load_policy(policy, env_id, **options)
     with progress_bar() as show:
         played = 0
