@@ -315,4 +315,4 @@ def test_the_language_model_script_with_a_stand_in(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["script", "any", "--dialogues", "2"])
     runpy.run_path(str(ROOT / "agents/language_model.py"), run_name="__main__")
     assert capsys.readouterr().out == "2 dialogues: success 0.0%, score -5.00, malformed actions 50.0%\n"
-    assert "Reply with one of these actions" in prompts[1] and "Error: `hello`" in prompts[1]
+    assert "your reply with one of these actions" in prompts[1] and "Error: `hello`" in prompts[1]
