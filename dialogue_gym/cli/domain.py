@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +12,10 @@ from dialogue_gym.cli.options import Json, Overwrite
 from dialogue_gym.domains.traits import TASKS
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import note_input, refuse_existing, write_text
+
+if TYPE_CHECKING:
+    from dialogue_gym.domains.domain import Domain
+    from dialogue_gym.domains.sets.model import DomainSet
 
 app = typer.Typer(help="Make and check a domain.", no_args_is_help=True)
 
@@ -33,15 +37,28 @@ def init(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Draft a domain file from a table."""
+    """Draft a domain file from a table, or from a workbook with a sheet for each domain."""
     from dialogue_gym.domains.drafting import draft_domain
+    from dialogue_gym.domains.sets.drafting import draft_set
     from dialogue_gym.domains.summary import summarise
+    from dialogue_gym.domains.tables.files import WORKBOOKS
+    from dialogue_gym.domains.tables.table import SeveralTables
 
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"--out {out}: a domain file is YAML, so its name must end in .yaml")
     note_input(source)
     refuse_existing(out, overwrite)
-    draft = draft_domain(source, out, table, encoding=encoding, header_row=header_row or None)
+    try:
+        draft = draft_domain(source, out, table, encoding=encoding, header_row=header_row or None)
+    except SeveralTables as sheets:
+        if source.suffix.lower() not in WORKBOOKS or header_row:
+            raise
+        text, domains, notes = draft_set(source, out, sheets)
+        write_text(out, text, overwrite)
+        _report(domains, notes, as_json, file=str(out))
+        if not as_json:
+            print(f"Wrote {out}. Next: dialogue-gym demo --domain {shlex.quote(str(out))}")
+        return
     write_text(out, draft.text, overwrite)
     summary = summarise(draft.domain)
     if as_json:
@@ -64,11 +81,15 @@ def check(
 ) -> None:
     """Validate a domain and summarise it."""
     from dialogue_gym.domains.loading import load_domain
+
+    notes: list[str] = []
+    _report(load_domain(path, notes), notes, as_json)
+
+
+def _report(found: "Domain | DomainSet", notes: list[str], as_json: bool, **more: str) -> None:
     from dialogue_gym.domains.sets.model import DomainSet
     from dialogue_gym.domains.summary import summarise
 
-    notes: list[str] = []
-    found = load_domain(path, notes)
     if isinstance(found, DomainSet):
         each = {name: summarise(domain) for name, domain in found.domains.items()}
         summary = {"name": found.name, "domains": each, "links": [list(link.same) for link in found.links]}
@@ -76,7 +97,7 @@ def check(
         summary = summarise(found)
         each = {found.name: summary}
     if as_json:
-        print(json.dumps(summary | {"notes": notes}))
+        print(json.dumps(summary | more | {"notes": notes}))
     else:
         for one in each.values():
             _show(one)

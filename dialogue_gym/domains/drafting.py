@@ -88,7 +88,7 @@ def draft_domain(
         notes.append(f"Left out: {columns}. To use a column, add a slot such as 'x: {{requestable: true, column: X}}'.")
     left_out |= {column: reason for column, reason in data.withheld.items() if column not in data.columns}
     text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, default_flow_style=None, width=1000)
-    return Draft(_PREAMBLE + _comments(notes) + text, domain, name, left_out, tuple(notes))
+    return Draft(_PREAMBLE + as_comments(notes) + text, domain, name, left_out, tuple(notes))
 
 
 def _choose_columns(data: Table) -> tuple[str | None, dict[str, dict[str, object]], dict[str, str], list[str]]:
@@ -194,7 +194,7 @@ def _encoding_notes(data: Table, encoding: str | None, is_sure: bool) -> list[st
     return [f"{how} as {encoding}{examples}. If letters look wrong, draft again with, say, --encoding cp1250."]
 
 
-def _comments(notes: list[str]) -> str:
+def as_comments(notes: list[str]) -> str:
     printable = ("".join(filter(str.isprintable, note)) for note in notes)  # YAML allows no others, even in comments
     wrapped = (textwrap.fill(note, 120, initial_indent="# - ", subsequent_indent="#   ") for note in printable)
     return "#\n# How the table was read:\n" + "".join(f"{note}\n" for note in wrapped) if notes else ""

@@ -252,6 +252,8 @@ def test_a_run_is_stored_with_its_set_and_fits_no_other(tmp_path):
         dg.evaluate(training.policy, None, 20, **vars(training.options)),
     )
     assert np.array_equal(stored.scores, live.scores) and stored.domains == ("cafe", "park", "taxi")
+    dg.export(tmp_path / "run", tmp_path / "policy.onnx")
+    assert np.array_equal(dg.evaluate(tmp_path / "policy.onnx", dialogues=20).scores, stored.scores)
     for other in (CITY, "TownInfo-Agenda-v2"):
         with pytest.raises(InputError, match="fits only the same set"):
             dg.evaluate(tmp_path / "run", other, 1)

@@ -5,10 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 import yaml
+from typer.testing import CliRunner
 
 import dialogue_gym as dg
+from dialogue_gym.cli.domain import app
 from dialogue_gym.domains.sets.storing import set_to_data
 from dialogue_gym.errors import InputError
 
@@ -78,3 +81,39 @@ def test_multiwoz_keeps_every_row_in_its_place():
         rows = json.loads((folder / f"{name}_db.json").read_text("utf-8"))
         assert all(ours.startswith(row[key]) for ours, row in zip(domains[name].slots[0].values, rows, strict=True))
     assert [len(domains[name].cells) for name in ("restaurant", "attraction", "taxi")] == [110, 79, 60]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, kinds in sheets.items():
+        sheet = book.create_sheet(title.replace("_", " "))
+        sheet.append(["name", "area", kinds[0], "phone"])
+        for row in range(12):
+            sheet.append(
+                [
+                    f"{title} {'ABCDEFGHIJKL'[row]}",
+                    ["north", "south", "east"][row % 3],
+                    kinds[1 + row % 2],
+                    f"555 01{row:02}",
+                ]
+            )
+    book.save(path)
+    return str(path)
+
+
+def test_a_workbook_with_a_sheet_for_each_domain(tmp_path):
+    book = workbook(tmp_path / "town.xlsx", Cafes=("food", "cake", "soup"), Guest_houses=("view", "sea", "hills"))
+    printed = CliRunner().invoke(app, ["init", book, "--out", str(tmp_path / "town.yaml")], catch_exceptions=False)
+    found = dg.load_domain(tmp_path / "town.yaml")
+    assert "draft with --table" in printed.output
+    assert [link.same for link in found.links] == [("cafes-area", "guest_houses-area")]
+    assert found.domains["guest_houses"].slot_names == ["name", "area", "view", "phone"]
+    clean = {"error_rate": 0, "attention": "perfect", "patience": None}
+    assert dg.evaluate("handcrafted", domain=found, user="agenda", dialogues=200, **clean).success > 0.95
+
+
+def test_sheets_with_the_same_columns_are_not_taken_for_domains(tmp_path):
+    book = workbook(tmp_path / "town.xlsx", May=("food", "cake", "soup"), June=("food", "cake", "soup"))
+    with pytest.raises(InputError, match=r"choose with --table.*same columns"):
+        CliRunner().invoke(app, ["init", book, "--out", str(tmp_path / "town.yaml")], catch_exceptions=False)

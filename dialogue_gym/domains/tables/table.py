@@ -146,6 +146,12 @@ def placeholders_among(values: Collection[str]) -> set[str]:
     return found
 
 
+class SeveralTables(InputError):
+    """A file holds these, and none was chosen."""
+
+    names: list[str]
+
+
 def choose_table(names: list[str], wanted: str | None, source: object) -> str:
     """The table that was asked for, or else the only one. It never guesses among several."""
     if wanted in names:
@@ -155,7 +161,11 @@ def choose_table(names: list[str], wanted: str | None, source: object) -> str:
     if wanted is not None:
         raise InputError(f"{source}: {unknown('table', wanted, names)}")
     if len(names) > 1:
-        raise InputError(f"{source}: holds several tables ({', '.join(names[:12])}); choose with --table or 'table:'")
+        error = SeveralTables(
+            f"{source}: holds several tables ({', '.join(names[:12])}); choose with --table or 'table:'"
+        )
+        error.names = names
+        raise error
     return names[0]
 
 

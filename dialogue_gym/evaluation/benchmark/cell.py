@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.envs.configuration.options import Options
-from dialogue_gym.envs.configuration.sources import domain_of
+from dialogue_gym.envs.configuration.sources import domains_of
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.benchmark.job import (
     Delivery,
@@ -81,7 +81,7 @@ def _options(job: Job) -> dict[str, Any]:
     """The task's options are all stated, as a run folder would otherwise bring its own, and meet an easier task."""
     defaults = Options.of(job.env_id)
     options = {name: getattr(defaults, name) for name in TASK_OPTIONS} | job.options
-    return {name: _load(value) for name, value in options.items()} | {"domain": domain_of(job.domain.reference)}
+    return {name: _load(value) for name, value in options.items()} | {"domain": domains_of(job.domain.reference)}
 
 
 def _load(given: Any) -> Any:
@@ -119,7 +119,7 @@ def _train(lesson: Lesson, env_id: str, options: dict[str, Any]) -> Any:
     options = options | {"user": user, "error_rate": as_option(lesson.error_rate)}
     if lesson.settings.get("algo") in SB3_ALGORITHMS and not is_trained(teacher):  # they hear what their rivals do
         options = {name: getattr(Options.of(env_id), name) for name in LISTENING} | options
-    if domains := [domain_of(source.reference) for source in lesson.domains]:
+    if domains := [domains_of(source.reference) for source in lesson.domains]:
         options["domain"] = domains if len(domains) > 1 else domains[0]
     options["progress"] = lambda *_: None  # so that no advice is logged; the tables show the gap
     return train(env_id, algo=_load(lesson.function), config=lesson.settings, out=_RUN, warm_start=teacher, **options)

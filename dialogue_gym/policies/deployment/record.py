@@ -6,10 +6,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, JsonValue
 from pydantic_core import from_json
 
-from dialogue_gym.domains.storing import domain_from_data, domain_to_data
+from dialogue_gym.domains.sets.storing import any_from_data, any_to_data
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import FIRST_ID, preset
-from dialogue_gym.envs.configuration.sources import File, domain_of
+from dialogue_gym.envs.configuration.sources import File, domains_of
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Strict
@@ -39,7 +39,7 @@ class PolicyRecord(Strict):
         """`own_code` has the names that a run gave to code for which `options` have only a stand-in."""
         plain, system = replace(options, domain="towninfo", render_mode=None).to_data(), system_side(options)
         return cls(
-            domain=domain_to_data(domain_of(options.domain)),
+            domain=any_to_data(domains_of(options.domain)),
             options={name: value for name, value in plain.items() if name != "domain" and not callable(value)},
             own_code={name: own_code.get(name, code) for name, code in own_code_of(options).items()},  # type: ignore[misc]
             observation_names=list(system.observation.names),
@@ -58,7 +58,7 @@ class PolicyRecord(Strict):
 
     def trained_options(self, source: str) -> dict[str, Any]:
         """They name no file, so nothing else is ever read."""
-        options = preset(FIRST_ID) | self.options | {"domain": domain_from_data(self.domain, source)}
+        options = preset(FIRST_ID) | self.options | {"domain": any_from_data(self.domain, source)}
         for name in self.own_code.keys() & {"user", "error_model"}:
             options[name] = absent(f"{source} was trained with {self.own_code[name]}; give that or another {name}")
         try:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from dialogue_gym.domains.sets.model import one_domain
 from dialogue_gym.domains.tables.table import tidy
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import GENERAL_ID
@@ -253,7 +254,7 @@ class _Part:
         shared = replace(shared, error_rate=as_option(in_order(grid.error_rates)[-1]))
         domains = [local("domain", entry.use) for entry, _ in (self._domains | self._train_domains).values()]
         for domain, (entry, source) in product(domains, (self._users | self._train_users).values()):
-            if grid.train_domains and domain.task != domains[0].task:
+            if grid.train_domains and one_domain(domain).task != domains[0].task:
                 raise InputError(
                     f"train_domains: a policy plays one kind of task, but {domains[0].name} is a {domains[0].task} "
                     f"task and {domain.name} a {domain.task} task"

@@ -14,10 +14,10 @@ import cloudpickle
 
 from dialogue_gym.channel.model import BUILT_IN_ERROR_MODELS
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS
-from dialogue_gym.domains.storing import domain_to_data
+from dialogue_gym.domains.loading import BUILT_IN_NAMES
+from dialogue_gym.domains.sets.storing import any_to_data
 from dialogue_gym.envs.configuration.options import Options
-from dialogue_gym.envs.configuration.sources import FITTED_KINDS, File, domain_of
+from dialogue_gym.envs.configuration.sources import FITTED_KINDS, File, domains_of
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.evaluation.benchmark.job import Files, Source, digest, read_folder
 from dialogue_gym.evaluation.benchmark.planning.objects import Fingerprint, own_root
@@ -30,7 +30,7 @@ from dialogue_gym.users.loading import USERS
 
 INPUTS = ".inputs"  # the caller's modules go beside this folder, so it has a name that none of them can have
 _BUILT_IN = {
-    "domain": BUILT_IN_DOMAINS,
+    "domain": BUILT_IN_NAMES,
     "user": USERS,
     "policy": POLICIES,
     "error_model": tuple(BUILT_IN_ERROR_MODELS),
@@ -83,7 +83,7 @@ class Sources:
         given = self._objects[text] if text in self._objects else self._locate(kind, text)
         if isinstance(given, Path):
             given = self._files.setdefault(given.resolve(), File(given))
-        return domain_of(given) if kind == "domain" else given
+        return domains_of(given) if kind == "domain" else given
 
     def _content(self, path: Path) -> bytes:
         if (key := path.resolve()) not in self._contents:
@@ -116,7 +116,7 @@ class Sources:
             return path, Source(path)
         if kind == "domain" or path is None:
             domain = self.local("domain", text)
-            return domain.name, _shipped({"domain.json": json.dumps(domain_to_data(domain)).encode()}, "domain.json")
+            return domain.name, _shipped({"domain.json": json.dumps(any_to_data(domain)).encode()}, "domain.json")
         if kind == "policy" and path.is_dir():
             if not (path / "run.json").is_file():
                 raise InputError(f"{path}: not a run folder, as it has no run.json; make one with `dialogue-gym train`")
