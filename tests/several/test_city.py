@@ -125,6 +125,12 @@ def test_the_system_can_get_the_domain_wrong_and_is_told(noisy):
         assert turn.lapse or not offers
 
 
+def test_a_success_is_one_by_its_acts_alone(noisy):
+    """Not the other way round, as a user may never say all of its goal."""
+    scorer = dg.ActScorer(dg.load_domain("city"))
+    assert np.mean([scorer.score(one).success for one in noisy if one.outcome.success]) > 0.99
+
+
 def test_the_score_is_the_sum_of_the_turns(noisy):
     for one in noisy:
         lapses = Counter(turn.lapse for turn in one.turns if turn.lapse)
