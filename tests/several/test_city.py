@@ -126,9 +126,13 @@ def test_the_system_can_get_the_domain_wrong_and_is_told(noisy):
 
 
 def test_a_success_is_one_by_its_acts_alone(noisy):
-    """Not the other way round, as a user may never say all of its goal."""
+    """Unless the user was told all without asking: the acts then do not show that it wanted to know anything."""
     scorer = dg.ActScorer(dg.load_domain("city"))
-    assert np.mean([scorer.score(one).success for one in noisy if one.outcome.success]) > 0.99
+    for one in filter(lambda one: one.outcome.success, noisy):
+        requests = dg.Act(item for turn in one.turns for item in turn.user or () if item.type == "request")
+        outcome = scorer.score(one)
+        failed = {name for name, success in outcome.by_domain.items() if not success}
+        assert outcome.success or (outcome.reason == "unanswered request" and not failed & domains_of(requests))
 
 
 def test_the_score_is_the_sum_of_the_turns(noisy):
