@@ -62,6 +62,23 @@ def test_focus_over_every_slot_gives_the_same_observations_and_masks():
     assert all(same(own.step(actions), built_in.step(actions)) for actions in random_actions(own, 0, 40))
 
 
+def test_a_tracker_may_loop_over_its_entries_and_one_with_state_sees_every_turn():
+    def looping(turn):
+        return np.stack(list(turn.evidence))  # which fails on no entries
+
+    starts = []
+
+    class Remembering:
+        def __call__(self, turn):
+            starts.extend(turn.rows[turn.start])
+            return list(turn.evidence)
+
+    assert played(TOWN, 20, tracker=partial(looping)) == played(TOWN, 20, tracker=Remembering)
+    starts.clear()
+    gym.make(TOWN, tracker=Remembering).reset(seed=0)
+    assert starts == [0]
+
+
 def test_the_system_goes_by_an_own_belief_and_keeps_all_of_it():
     def stubborn(turn):
         belief = np.zeros_like(turn.belief)

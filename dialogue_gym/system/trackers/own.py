@@ -5,6 +5,7 @@ each constraint slot. The whole belief is kept here, and its likeliest values go
 """
 
 from collections.abc import Callable
+from inspect import isfunction
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,7 @@ class OwnTracker:
         self._side, self._codes = side, Codes(side.domain)
         self._own = OwnCode("tracker", given, side.domain, side.size)
         self._every_slot = bool(getattr(self._own.code, "every_slot", False))
+        self._may_remember = not isfunction(getattr(self._own.code, "func", self._own.code))  # a partial has a func
         self._limits = self._codes.value_counts[1:] + FIRST_VALUE_CODE
         # By row, slot and value code. A slot's part is filled in when a dialogue first comes to it.
         self.beliefs = np.zeros((side.size, len(side.domain.slots), belief_width(self._codes)))
@@ -63,7 +65,10 @@ class OwnTracker:
         room = np.empty((len(rows) * len(self._codes.constraints), 2), np.int64)
         count = _open(db, self._every_slot, side.phase, rows, side.acts, side.nbest, *state, self.filled, room)
         entries = room[:count]
-        belief, doubt = self._checked(own.code(TrackerTurn(side, self._codes, rows, entries, self.beliefs)), entries)
+        returned = None
+        if count or self._may_remember:  # code with state must see every turn, the start above all
+            returned = own.code(TrackerTurn(side, self._codes, rows, entries, self.beliefs))
+        belief, doubt = self._checked(returned if count else np.zeros((0, self.beliefs.shape[2])), entries)
         _adopt(db, side.phase, rows, entries, belief, doubt, self._ranking, side.calendars, *state)
         own.finish(rows)
 
