@@ -86,7 +86,7 @@ class SlotSpec(SlotWords):
     flag: Texts = ()  # the marks that mean yes, in a column where a blank means no
     wildcard: Texts = ()  # what a cell says if it matches every value
     # With `bound`
-    step: Decimal | None = Field(default=None, gt=0, max_digits=20)  # between round bounds; for times, in minutes
+    step: Annotated[Decimal, Field(gt=0, max_digits=20)] | None = None  # between round bounds; for times, in minutes
     decimal: Literal[".", ","] | None = None
     follows: str | None = None  # a time that is earlier than that slot's is on the next day
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.transcript import Goal
+from dialogue_gym.domains.bounds.scale import scale_of
+from dialogue_gym.domains.domain import Domain
 
 MOST_UNASKED_FACTS = 2  # of more in one turn, it does not catch any as an answer
 
@@ -11,7 +13,8 @@ MOST_UNASKED_FACTS = 2  # of more in one turn, it does not catch any as an answe
 class Memory:
     """A wish that changes here reaches the task's goal only when the stranger says it."""
 
-    def __init__(self) -> None:
+    def __init__(self, domain: Domain) -> None:
+        self._scales = {slot.name: scale for slot in domain.slots if (scale := scale_of(slot))}
         self.wishes: dict[str, str] = {}
         self.requests: tuple[str, ...] = ()
         self.told: dict[str, str] = {}
@@ -43,9 +46,13 @@ class Memory:
         elif "affirm" in act.types:
             self.facts |= self.checking
         # Of several values for one slot, the one that it wants counts.
-        self.facts |= stated | {slot: self.wish(slot) for slot in stated if self.stating(slot) in act.items}
+        self.facts |= stated | {slot: self.wish(slot) for slot in stated if self._meets(slot, stated[slot], act)}
         unasked = stated.keys() - self.asked - self.told.keys()
         self.answered |= stated.keys() - unasked if len(unasked) > MOST_UNASKED_FACTS else stated.keys()
+
+    def _meets(self, slot: str, value: str, act: Act) -> bool:
+        scale = self._scales.get(slot)
+        return self.stating(slot) in act.items or bool(scale and scale.implies(value, self.wish(slot)))
 
     def say(self, act: Act) -> None:
         self.told |= values_in(act, "inform")

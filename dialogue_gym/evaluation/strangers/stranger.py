@@ -6,6 +6,7 @@ import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.transcript import Goal
+from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.strangers.memory import Memory, values_in
@@ -25,7 +26,7 @@ class Stranger:
     def start(self, domain: Domain, rng: np.random.Generator) -> None:
         if domain.traits.books:
             raise InputError(f"the strangers can search and query, but {domain.name} is a {domain.task} task")
-        self.rng, self.memory = rng, Memory()
+        self.rng, self.memory = rng, Memory(domain)
         self.slots = {slot.name: slot for slot in domain.slots}
         self.rings_to_ask = domain.traits.objectives_first
         self.heard, self.said = Act(), Act()
@@ -137,7 +138,7 @@ class Stranger:
 
     def change(self, slot: str, to_another: bool = False) -> Reply:
         """Give the wish up, or try one other value first. A journey's details are too entangled to swap at random."""
-        others = [value for value in self.slots[slot].values if value != self.memory.wish(slot)]
+        others = [value for value in wished_values(self.slots[slot]) if value != self.memory.wish(slot)]
         swaps = to_another and others and slot not in self.changed and not self.rings_to_ask
         self.memory.wishes[slot] = self.pick(others) if swaps else DONTCARE_TEXT
         self.changed.add(slot)
