@@ -134,3 +134,9 @@ def test_they_use_only_acts_and_domains():
     modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     outside = {name.split(".")[1] for name in modules if name.startswith("dialogue_gym.") and "strangers" not in name}
     assert outside == {"acts", "domains", "errors"}
+
+
+@each_stranger
+def test_each_is_content_with_an_amount_that_meets_its_bound(name):
+    domain = Path(__file__).parents[2] / "configs" / "example-bounds.yaml"
+    assert dg.evaluate("handcrafted", domain=domain, user=STRANGERS[name], dialogues=100, error_rate=0).success >= 0.95
