@@ -30,14 +30,10 @@ def span(name, which, column, *labels):
     return " to ".join(dict.fromkeys([figures[0], figures[-1]]))
 
 
-def versions(*names):
-    return " and ".join(dict.fromkeys(load(name)["version"] for name in names))
-
-
 def fill(template):
     loader = jinja2.FileSystemLoader(ROOT / "benchmarks" / "page")
     templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
-    return templates.get_template(template).render(table=table, span=span, versions=versions)
+    return templates.get_template(template).render(table=table, span=span, load=load)
 
 
 def main():
