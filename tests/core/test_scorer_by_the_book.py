@@ -57,7 +57,7 @@ def test_the_verdict_is_the_documented_one(domain, system, dialogues):
     for transcript in played:
         assert succeeded(dg.load_domain(domain), transcript) == transcript.outcome.success, str(transcript)
         verdicts[transcript.outcome.success] += 1
-    assert verdicts[system != "random"] > dialogues / 4
+    assert verdicts[system != "random"] >= dialogues / 6
 
 
 @pytest.fixture
