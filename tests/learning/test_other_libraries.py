@@ -12,7 +12,7 @@ from tianshou.data import Collector
 import dialogue_gym as dg
 from dialogue_gym.tianshou import make_vec_env
 
-ID = "DialogueGym/TownInfo-Agenda-v1"
+ID = "DialogueGym/TownInfo-Crowd-v2"
 
 
 def test_tianshou_trains_within_the_masks_and_collects_whole_dialogues(run_agent):
