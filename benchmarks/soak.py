@@ -24,6 +24,10 @@ MODES = [
 ]
 
 
+def needs_one_domain(mode):
+    return "observation" in mode or mode.get("error_model") == "words"
+
+
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -47,7 +51,7 @@ def main():
     envs = [
         gym.make_vec(env_id, BATCH, error_rate=rng.random(), **mode)
         for env_id, mode in itertools.product(PRESETS, MODES)
-        if "domain" in PRESETS[env_id] and not ("observation" in mode and PRESETS[env_id]["domain"] == "city")
+        if "domain" in PRESETS[env_id] and not (PRESETS[env_id]["domain"] == "city" and needs_one_domain(mode))
     ]
     for seed, env in enumerate(envs):
         env.reset(seed=seed * BATCH)
