@@ -55,6 +55,7 @@ def main():
     ]
     for seed, env in enumerate(envs):
         env.reset(seed=seed * BATCH)
+        soak(env, 30, rng)  # memory counts only once it is written to, which takes a whole dialogue
     steps, peaks = -(-turns // (4 * len(envs) * BATCH)), []
     for quarter in range(1, 5):
         for env in envs:
