@@ -31,9 +31,9 @@ class Corpus:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = self._file = Path(path)
-        refuse_dialogues(path)
         is_pipe = self.path.is_fifo()
         if not (is_pipe or self.path.is_file()):
+            refuse_dialogues(path)
             raise InputError(f"{path} is not a corpus file" if self.path.exists() else f"{path} does not exist")
         if self.path.name.startswith(PARTIAL):
             raise InputError(f"{path} is only the beginning of a corpus, whose writing did not finish")
@@ -45,6 +45,7 @@ class Corpus:
             try:
                 header = records.read_header(line)
             except InputError as error:
+                refuse_dialogues(path)
                 raise self._fault(number, error) from None
             if is_pipe:
                 self._file = self._copy_of(file, b"\n" * (number - 1) + line + b"\n")
@@ -106,6 +107,7 @@ class Corpus:
             try:
                 records.check_length(line, limit)
             except InputError as error:
+                refuse_dialogues(self.path)
                 raise self._fault(number, error) from None
             if line := line.removeprefix(BOM_UTF8).strip():
                 yield number, line
