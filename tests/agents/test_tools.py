@@ -165,17 +165,18 @@ def test_other_text_is_malformed(reply):
     assert "\nError: " in dialogue.reply(reply) and dialogue.malformed == 1
 
 
-def test_giving_up_and_stalling_earn_no_more_than_a_failure():
+@pytest.mark.parametrize("kind", ["forfeit", "score"])
+def test_giving_up_and_stalling_earn_no_more_than_a_failure(kind):
     def reward(*names):
-        environment = dg.tool_environment()()
+        environment = dg.tool_environment(reward=kind, patience=1000)()
         environment.reset(seed=1)
         for name in names:
             environment.dialogue.call(name, {"wishes": {}} if name == "search" else {})
         return environment.get_reward()
 
-    assert reward() == reward("search") == reward("dance") == -25 * 4
-    assert reward("bye") == reward("reqmore", "bye") == reward("bye", "dance") == -25
-    assert reward() < reward("reqmore") < reward("dance", "bye") == -28
+    assert reward() == reward("search") == reward("dance") == reward(*["dance"] * 25) == -25 * 4
+    assert reward("bye") == reward("bye", "dance") == reward("dance", "bye") == reward("reqmore") == -1 - 24 * 4
+    assert reward("bye") < reward("reqmore", "bye") < reward(*["reqmore", "repeat"] * 13) <= -25
     assert reward(*["search"] * 100) <= -28
 
 

@@ -107,12 +107,15 @@ class ToolDialogue:
 
     @property
     def reward(self) -> float:
-        """The sum of the rewards. Until the dialogue has ended, each turn that is left is charged as a silence.
-
-        So a model gains nothing by ceasing to call tools.
+        """The sum of the rewards. If the agent has stopped early, or hung up on a failure, each turn that was left is
+        charged as a silence. So giving up never beats playing on, whatever lapses that brings.
         """
-        left = 0 if self.done else self._batch.domain.max_turns - self._turn
-        return self._earned - left * (1 + SCORINGS[self.options.scoring].lapse)
+        outcome = self.outcome
+        if outcome and (outcome.success or not self._has_hung_up):
+            return self._earned
+        left = self._batch.domain.max_turns - self._turn
+        forfeited = left if outcome and self.options.reward == "forfeit" else 0
+        return self._earned + forfeited - left * (1 + SCORINGS[self.options.scoring].lapse)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -127,6 +130,10 @@ class ToolDialogue:
     @property
     def _turn(self) -> int:
         return int(self._batch.users.verdicts["turns"][0])
+
+    @property
+    def _has_hung_up(self) -> bool:
+        return bool(self._batch.users.verdicts["system_ended"][0])
 
     def _attempt(self, read: Callable[[], tuple[str, Sequence[Any], Any]]) -> str:
         if not self._batch.started:
@@ -168,7 +175,7 @@ class ToolDialogue:
         return [f"Booked, with the {reference.name} {json.dumps(said[reference.name], ensure_ascii=False)}"]
 
     def _report(self, notes: list[str]) -> str:
-        heard = [] if self._batch.users.verdicts["system_ended"][0] else self._text.user_lines(0)
+        heard = [] if self._has_hung_up else self._text.user_lines(0)
         lines = [f"Turn {self._turn} of {self._batch.domain.max_turns}", *notes, *heard, *[ENDED] * self.done]
         return self._as_data(lines, MAX_LINE_LENGTH)
 
