@@ -92,8 +92,9 @@ class Outcome:
 
     @property
     def classic_score(self) -> float | None:
-        """20 for success, less one for each turn."""
-        return None if self.turns is None else float(SUCCESS_BONUS * self.success - self.turns)
+        """For success, 20 for each domain of the goal; less one for each turn."""
+        domains = len(self.by_domain) if self.by_domain else 1
+        return None if self.turns is None else float(SUCCESS_BONUS * domains * self.success - self.turns)
 
 
 @dataclass

@@ -98,6 +98,10 @@ class Dialogues:
         truth = self.users.truth() if self.options.reveal else {}
         return truth | self.system.infos() if isinstance(self.system, TextSide) else truth
 
+    def goal_sizes(self) -> Ints:
+        """By row, how many domains the goal has. Success earns its bonus for each."""
+        return self.routed.journeys["length"].astype(np.int64) if self.routed else np.ones(self.size, np.int64)
+
     def transcript(self, row: int) -> Transcript:
         """The row's dialogue so far."""
         if not self.log:

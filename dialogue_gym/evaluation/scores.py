@@ -103,9 +103,14 @@ class Evaluation:
         return float(self.scores.mean())
 
     @property
+    def goal_sizes(self) -> Ints:
+        """How many domains the goal of each dialogue has."""
+        return self._tally("wanted").sum(1) if self.domains else np.ones(self.dialogues, np.int64)
+
+    @property
     def classic_score(self) -> float:
-        """The mean of 20 for success, less one for each turn."""
-        return SUCCESS_BONUS * self.success - self.turns
+        """The mean of: for success, 20 for each domain of the goal; less one for each turn."""
+        return SUCCESS_BONUS * float((self.successes * self.goal_sizes).mean()) - self.turns
 
     @property
     def lapses(self) -> dict[str, float]:

@@ -93,14 +93,15 @@ def settle(
         result.success = verdict.reason == state.NO_REASON
         if not result.success and verdict.patience <= 0:
             verdict.reason = state.HUNG_UP
-    pay(rules, db.ontology.max_turns, verdict, result)
+    pay(rules, db.ontology.max_turns, 1, verdict, result)
 
 
 @kernel
-def pay(rules: Rules, max_turns: int, verdict: Verdict, result: TurnResult) -> None:
+def pay(rules: Rules, max_turns: int, domains: int, verdict: Verdict, result: TurnResult) -> None:
     """Give the score and the reward, once it is known whether the dialogue has ended, and how."""
-    result.score = SUCCESS_BONUS * result.success - verdict.turns - verdict.charges
-    result.reward = SUCCESS_BONUS * result.success - min(verdict.turns, 1) - verdict.charge
+    earned = SUCCESS_BONUS * domains * result.success
+    result.score = earned - verdict.turns - verdict.charges
+    result.reward = earned - min(verdict.turns, 1) - verdict.charge
     if result.done and not result.success and rules.forfeit:
         result.reward -= max_turns - verdict.turns
 

@@ -142,6 +142,17 @@ def test_the_score_is_the_sum_of_the_turns(noisy):
         assert one.outcome.score <= one.outcome.classic_score - 3 * lapses.total() + 1e-9
 
 
+def test_success_earns_its_bonus_for_each_domain(noisy):
+    scorer, result = dg.ActScorer(dg.load_domain("city"), "turns"), dg.evaluate("handcrafted", CITY, len(noisy))
+    expected = [20 * len(one.goal.domains) * one.outcome.success - one.outcome.turns for one in noisy]
+    assert [one.outcome.classic_score for one in noisy] == expected
+    assert dg.evaluate("handcrafted", CITY, len(noisy), scoring="turns").scores.max() > 40
+    assert result.classic_score == pytest.approx(np.mean(expected)) and result.score > -1  # hanging up at once
+    for one, score in zip(noisy[:50], expected, strict=False):
+        judged = scorer.score(one)
+        assert judged.score == score or judged.success != one.outcome.success
+
+
 def test_a_goodbye_after_one_domain_fails_the_rest():
     env = gym.make("DialogueGym/Dialogue-v2", domain=OUTING, user="agenda", reward="score", **CLEAN)
     names, ends = env.unwrapped.action_names, []
@@ -174,6 +185,14 @@ def test_a_reference_means_what_the_system_believes():
     hear([("inform(domain=hotel,day=Friday)", 1)])
     said = 'inform(domain=train,day="same as hotel-day",people="same as hotel-people")'
     assert hear([(said, 1)], "repeat") == ("train", {"day": "Friday"})
+
+
+def test_the_system_can_turn_to_a_domain_of_its_own_accord():
+    system, hear = listener()
+    hear([("inform(domain=restaurant,food=Thai,price=cheap)", 1)])
+    hear([("inform(domain=hotel,stars=4)", 1)])
+    system.turn_to(0, 0)
+    assert hear([("inform(area=north)", 1)], "request(area)") == ("restaurant", {"area": "north"})
 
 
 def test_observations_and_masks_follow_from_what_is_heard_alone():

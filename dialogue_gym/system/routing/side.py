@@ -10,6 +10,7 @@ from gymnasium import spaces
 from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
+from dialogue_gym.compiled.jit import SKIP, START
 from dialogue_gym.compiled.records import Array, Bools, Floats, Grid, Ints, allocate
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.sets.coded import by_lane, encode_set
@@ -89,6 +90,16 @@ class RoutedSystem(Actor):
         in_lanes = (member for lane in self.lanes for member in (lane.nbest, *lane.state))
         return self.routers, self._settled, self.acts, self.topics, *in_lanes
 
+    @property
+    def focus(self) -> Ints:
+        """By row, the lane in focus."""
+        return self.routers["focus"]
+
+    @property
+    def speakers(self) -> Ints:
+        """By row, the lane that makes the system's act, or WHICH_LANE."""
+        return self.routers["speaker"]
+
     @cached_property
     def expand(self) -> Step:
         """Turn the chosen actions into `acts` and `topics`."""
@@ -96,8 +107,30 @@ class RoutedSystem(Actor):
         return Chain(
             bind(stages.hand_over, self.actions.own, self.phase, self.routers, self.chosen, self._phases, chosen),
             *(lane.expand for lane in self.lanes),
-            bind(stages.speak, self.phase, self.routers, self._acts, self.acts, self.topics),
+            self.speak,
         )
+
+    @cached_property
+    def speak(self) -> Step:
+        """Fill `acts` and `topics` from the acts of the lanes in `speakers`.
+
+        For an act that no action gives, call `turn_to`, write the lane's act and `speakers`, and run this for `expand`.
+        """
+        lanes = self._phases, self._acts
+        return bind(stages.speak, len(self.lanes), self.phase, self.routers, *lanes, self.acts, self.topics)
+
+    def turn_to(self, row: int, lane: int) -> None:
+        """Put a lane in focus, of the system's own accord. One that has not been in focus knows nothing yet."""
+        router, side = self.routers[row], self.lanes[lane]
+        if router["focus"] != lane:
+            router["focus"], router["belief"] = lane, np.arange(len(router["belief"])) == lane
+        if not router["started"] >> lane & 1:
+            router["started"] |= 1 << lane
+            phase, side.phase[:], side.phase[row] = side.phase.copy(), SKIP, START
+            side.nbest["count"][row] = side.nbest["score"][row] = 0
+            side.expand()
+            side.listen()
+            side.phase[:] = phase
 
     @cached_property
     def listen(self) -> Step:

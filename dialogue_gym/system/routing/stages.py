@@ -69,9 +69,7 @@ def hand_over(
     for row in range(len(phase)):
         skip_lanes(len(own_actions), phases, row)
         router = routers[row]
-        if phase[row] == START:
-            router.speaker = NO_LANE
-        elif phase[row] == TALK:
+        if phase[row] == TALK:
             action = own_actions[router.focus, actions[row]]
             router.speaker = WHICH_LANE if action < 0 else router.focus
             if action >= 0:
@@ -80,12 +78,21 @@ def hand_over(
 
 @stage
 def speak(
-    phase: Ints, routers: Array[Router], lane_acts: tuple[Array[SystemAct], ...], acts: Array[SystemAct], topics: Ints
+    count: int,
+    phase: Ints,
+    routers: Array[Router],
+    phases: tuple[Ints, ...],
+    lane_acts: tuple[Array[SystemAct], ...],
+    acts: Array[SystemAct],
+    topics: Ints,
 ) -> None:
     """An act with a slot says which domain it is about, as "which area for the hotel?" does."""
     for row in range(len(phase)):
+        skip_lanes(count, phases, row)
         if phase[row] == SKIP:
             continue
+        if phase[row] == START:
+            routers[row].speaker = NO_LANE
         speaker, act = routers[row].speaker, acts[row]
         topics[row] = speaker
         if speaker == NO_LANE:
@@ -95,7 +102,7 @@ def speak(
             add(act, coded.REQUEST, DOMAIN, NO_VALUE)
         else:
             copy_items(lane_acts[speaker][row], act)
-            topics[row] = NO_LANE
+            phases[speaker][row], topics[row] = TALK, NO_LANE
             for index in range(act.count):
                 if act.items[index].slot != NO_SLOT:
                     topics[row] = speaker

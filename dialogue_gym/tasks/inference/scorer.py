@@ -52,7 +52,7 @@ class ActScorer:
         named, values, details = self._conduct(parts, turns + 1)
         lapses = {lapse: named.count(lapse) for lapse in LAPSES}
         charges = prices.lapse * sum(lapses.values()) + (prices.value * values + prices.detail * details)
-        score = float(SUCCESS_BONUS * success - turns - charges)
+        score = float(SUCCESS_BONUS * len(by_domain) * success - turns - charges)
         verdict = Outcome(success, score, turns, state.REASONS[reason] or None, lapses, self.scoring)
         return replace(verdict, by_domain=by_domain) if is_set else verdict
 

@@ -231,7 +231,7 @@ def voice(
                     verdict.reason = lane_verdicts[lane][row].reason if has(journey.closed, lane) else state.NO_OFFER
             verdict.reason = verdict.reason if journey.move == ENDS else state.TURN_LIMIT
             result.success = verdict.reason == state.NO_REASON
-        pay(boxed_rules[0], max_turns, verdict, result)
+        pay(boxed_rules[0], max_turns, journey.length, verdict, result)
 
 
 @kernel
