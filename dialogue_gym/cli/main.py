@@ -22,6 +22,7 @@ from dialogue_gym.cli import (
     policies,
     realism,
     refit,
+    serve,
     simulate,
     train,
 )
@@ -46,6 +47,7 @@ app.command()(policies.evaluate)
 app.command()(export.export)
 app.command()(benchmark.benchmark)
 app.command()(simulate.simulate)
+app.command()(serve.serve)
 app.command()(realism.realism)
 app.command()(refit.refit)
 app.command()(bn.network)
