@@ -13,6 +13,7 @@ from dialogue_gym.cli.output import conditions, describe, print_lapses, print_sc
 if TYPE_CHECKING:
     from dialogue_gym.acts.act import Act
     from dialogue_gym.domains.domain import Domain
+    from dialogue_gym.domains.sets.model import DomainSet
     from dialogue_gym.evaluation.scores import Evaluation
 
 
@@ -76,16 +77,17 @@ def demo(
     from dialogue_gym.policies.playing import transcripts
 
     loaded, chosen = load_policy(policy, env_id, **options)
-    gloss = _gloss(chosen.load_domain(), sentences, labels) if sentences or labels else None
+    gloss = _gloss(chosen.load_domains(), sentences, labels) if sentences or labels else None
     transcript = next(transcripts(loaded, chosen, 1, seed, dialogue))
     print("\n".join(transcript_lines(transcript, gloss)))
 
 
-def _gloss(domain: "Domain", sentences: bool, labels: bool) -> "Callable[[Act], str]":
+def _gloss(domain: "Domain | DomainSet", sentences: bool, labels: bool) -> "Callable[[Act], str]":
     from dialogue_gym.acts.labels import three_level_labels
     from dialogue_gym.domains.sentences import Voice
+    from dialogue_gym.domains.sets.acts import slots_by_name
 
-    requestable, voice = [slot.name for slot in domain.slots if slot.requestable], Voice(domain)
+    requestable, voice = [name for name, slot in slots_by_name(domain).items() if slot.requestable], Voice(domain)
     return lambda act: " ".join([voice(act)] * sentences + [three_level_labels(act, requestable)] * labels)
 
 

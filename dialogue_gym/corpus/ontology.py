@@ -11,7 +11,7 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.domains.building import build_domain
 from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, GoalSettings, Slot
-from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, qualified, split_slot
+from dialogue_gym.domains.sets.model import split_slot
 from dialogue_gym.domains.spec import FORMAT_VERSION, DomainSpec, SlotSpec
 from dialogue_gym.domains.tables.table import Table, value_key
 from dialogue_gym.errors import InputError, unknown
@@ -54,14 +54,6 @@ def gather_domain(name: str, transcripts: Iterable[Transcript]) -> Domain:
     domain = Domain(name, "search", tuple(slots), no_rows(slots), goals=REAL_CALLERS)
     check_domain(domain, f"the ontology gathered from the acts of {name}")
     return domain
-
-
-def slots_by_name(domain: Domain | DomainSet) -> dict[str, Slot]:
-    """Each slot under the name that acts and goals give it."""
-    if isinstance(domain, Domain):
-        return {slot.name: slot for slot in domain.slots}
-    slots = {qualified(name, slot.name): slot for name, one in domain.domains.items() for slot in one.slots}
-    return {DOMAIN_SLOT: Slot(DOMAIN_SLOT, tuple(domain.domains)), **slots}
 
 
 def no_rows(slots: list[Slot]) -> NDArray[np.int32]:

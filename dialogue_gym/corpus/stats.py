@@ -6,9 +6,10 @@ from typing import Any
 
 from dialogue_gym.acts.act import Item
 from dialogue_gym.acts.transcript import Transcript, Turn
-from dialogue_gym.corpus.ontology import goal_items, is_reserved, slots_by_name
+from dialogue_gym.corpus.ontology import goal_items, is_reserved
 from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.acts import slots_by_name
 from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, reference_to, split_slot
 
 CALIBRATION_BINS = 10

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import records
-from dialogue_gym.corpus.ontology import slots_by_name
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.acts import slots_by_name
 from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.domains.sets.storing import any_to_data
 from dialogue_gym.errors import InputError

@@ -10,11 +10,12 @@ from dialogue_gym.acts.transcript import Booking
 from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain, Slot
 from dialogue_gym.domains.language.clauses import Clause, clause_for, says_none
-from dialogue_gym.domains.language.comparisons import is_plural, question_for, spoken_value, without_unit
+from dialogue_gym.domains.language.comparisons import is_plural, journey_end, question_for, spoken_value, without_unit
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
-from dialogue_gym.domains.sets.model import one_domain
+from dialogue_gym.domains.sets.acts import WHICH_DOMAIN, by_domain
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet
 from dialogue_gym.domains.tables.table import tidy
 
 # Where a domain has no phrase for a slot, these replace the defaults. $clause is such as "whose area is west".
@@ -34,13 +35,18 @@ _MOST_LISTED = 8
 _STAGE_TEMPLATES = ("proposal", "reserved", "refused")
 
 
-def sentence(act: Act | str, domain: Domain, offer: str | None = NONE_TEXT) -> str:
+def sentence(
+    act: Act | str, domain: Domain | DomainSet, offer: str | None = NONE_TEXT, topic: str | None = None
+) -> str:
     """A system act in words. Items that no template covers, as a corpus may have, stay in act notation.
 
     `offer` names the entity that the talk is of, which needs no introduction. It is None before the system's first
-    offer, and `reqmore()` is then an open question about what the user wants.
+    offer, and `reqmore()` is then an open question about what the user wants. With several domains, the sentence
+    says which it is about, unless that is the `topic` already.
     """
-    return tidy(" ".join(map(_capitalised, _Speaker(one_domain(domain), offer).sentences(Act.parse(act)))))
+    if isinstance(domain, DomainSet):
+        return " ".join(_among_several(Act.parse(act), domain, offer, topic))
+    return tidy(" ".join(map(_capitalised, _Speaker(domain, offer).sentences(Act.parse(act)))))
 
 
 def notice(kind: str, domain: Domain, booking: Booking) -> str:
@@ -56,14 +62,41 @@ def offer_in(act: Act) -> str | None:
 class Voice:
     """Says the system acts of one dialogue in turn, and keeps track of what is on offer."""
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain | DomainSet) -> None:
         self._domain = domain
-        self._offer: str | None = None
+        self._offers: dict[str | None, str | None] = {}  # by domain
+        self._topic: str | None = None
 
     def __call__(self, act: Act) -> str:
-        said = sentence(act, self._domain, self._offer)
-        self._offer = None if "hello" in act.types else offer_in(act) or self._offer
+        parts = by_domain(self._domain, act) if isinstance(self._domain, DomainSet) else {None: act}
+        topic = next(filter(None, parts), self._topic)
+        said = sentence(act, self._domain, self._offers.get(topic), self._topic)
+        self._topic = None if act == WHICH_DOMAIN else topic
+        self._offers |= {name: offer for name, part in parts.items() if (offer := offer_in(part))}
+        if "hello" in act.types:
+            self._offers, self._topic = {}, None
         return said
+
+
+def _among_several(act: Act, domains: DomainSet, offer: str | None, topic: str | None) -> Iterator[str]:
+    """What is about no domain is said in the words of the last that was spoken of. A greeting is for them all."""
+    members = domains.domains
+    speaking = members.get(topic or "", next(iter(members.values())))
+    for name, part in by_domain(domains, act).items():
+        if name is not None:
+            speaking = members[name]
+            yield from [_Speaker(speaking, offer).about_domain()] * (name != topic)
+            yield sentence(part, speaking, offer)
+        elif any(item.slot == DOMAIN_SLOT for item in part):
+            yield _Speaker(speaking, offer).which_of([item.value for item in part if item.value] or list(members))
+        elif part.types == ("hello",) and len({member.templates.get("hello") for member in members.values()}) > 1:
+            yield TEMPLATES["hello"].text
+        else:
+            yield sentence(part, speaking, offer if len(part.items) == len(act.items) else NONE_TEXT)
+
+
+def _with_article(noun: str) -> str:
+    return noun if is_plural(noun) else f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def _capitalised(text: str) -> str:
@@ -100,6 +133,15 @@ class _Speaker:
             else:
                 kind, phrase = "confreq" if item.type == "confreq" else "confirm", self._phrase(item)
                 yield self._fill(kind, item.slot, item.value, phrase=phrase, value=self._value(item))
+
+    def which_of(self, names: list[str]) -> str:
+        words = map(spoken_name, names)
+        if "which_domain" not in self._domain.templates:
+            words = map(_with_article, words)
+        return self._fill("which_domain", domains=self._joined(words, "or"))
+
+    def about_domain(self) -> str:
+        return self._fill("about_domain", domain=spoken_name(self._domain.name))
 
     def about_booking(self, kind: str, booking: Booking) -> str:
         details = " ".join(self._phrase(Item("inform", *pair)) for pair in booking.details.items())
@@ -240,7 +282,8 @@ class _Speaker:
     def _choice(self, item: Item) -> str:
         """The value alone, where the domain has no phrase for it."""
         clause = self._clause(item.slot, item.value, "select")
-        is_bare = clause and (clause.subject or self._slots[str(item.slot)].bound)
+        slot = self._slots.get(str(item.slot))
+        is_bare = clause and slot and (clause.subject or slot.bound or journey_end(slot, spoken_name(slot.name)))
         return self._with_unit(item) if is_bare else self._phrase(item)
 
     def _value(self, item: Item) -> str:

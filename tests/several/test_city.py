@@ -296,7 +296,6 @@ def test_a_run_is_stored_with_its_set_and_fits_no_other(tmp_path):
         lambda: dg.train(CITY, warm_start="handcrafted"),
         lambda: dg.train(CITY, algo="gp_sarsa"),
         lambda: dg.evaluate("wizard", CITY, 1),
-        lambda: dg.sentence("hello()", dg.load_domain("city")),
         lambda: gym.make(CITY, observation="text"),
         lambda: gym.make(CITY, actions="full"),
         lambda: gym.make(CITY, error_model="words"),

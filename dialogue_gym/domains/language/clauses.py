@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.domain import Slot
-from dialogue_gym.domains.language.comparisons import event_in, is_plural, spoken_value
+from dialogue_gym.domains.language.comparisons import event_in, is_plural, journey_end, spoken_value
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 
 _ADJECTIVE = re.compile(r"(?:[ai]ble|ed|friendly|free|less|proof|ful|ous|ive|^open|^vegan|^vegetarian|^organic)$|^in ")
@@ -49,6 +49,8 @@ def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
     if says_none(value):
         return Clause(_trait("has", words, lacks=True))
     scale, said = scale_of(slot), spoken_value(slot, value)
+    if end := journey_end(slot, words):
+        return Clause(f"{end.verb} {said}")
     if scale and scale.is_time:
         said = f"at {said}" if said[:1].isdecimal() and "time" not in words else said
         if verb := event_in(words):

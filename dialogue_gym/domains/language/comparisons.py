@@ -1,6 +1,7 @@
 """Saying amounts and bounds in English, with their units."""
 
 import re
+from typing import NamedTuple
 
 from dialogue_gym.domains.bounds.amounts import MINUTES_A_DAY, amount_text, is_currency_sign, unit_key
 from dialogue_gym.domains.bounds.scale import Limit, Scale, scale_of
@@ -10,6 +11,23 @@ _OF_AMOUNTS = {"": "{}", "<=": "at most {}", ">=": "at least {}", "<": "less tha
 _OF_TIMES = {"": "{}", "<=": "{} or earlier", ">=": "{} or later", "<": "before {}", ">": "after {}"}
 _EVENT = re.compile(r"(leave|depart|arrive|start|begin|end|finish|open|close)(?:e?s)?(?: (?:at|by))?")
 _PLURAL = re.compile(r"[^siu]s$")
+
+
+class JourneyEnd(NamedTuple):
+    """How to speak of a slot that says where a journey begins or ends."""
+
+    verb: str
+    question: str
+
+
+_FROM, _TO = JourneyEnd("goes from", "Where are you leaving from?"), JourneyEnd("goes to", "Where are you going?")
+_ENDS = {"departure": _FROM, "origin": _FROM, "destination": _TO}
+
+
+def journey_end(slot: Slot, words: str) -> JourneyEnd | None:
+    """`words` name the slot. A departure can also be a time, and an origin is a place only if users must give it."""
+    is_place = slot.required and not slot.bound and not any(value[:1].isdecimal() for value in slot.values[:1])
+    return _ENDS.get(words) if is_place else None
 
 
 def is_plural(words: str) -> bool:
@@ -49,9 +67,12 @@ def spoken_amount(scale: Scale, limit: Limit) -> str:
 
 
 def question_for(slot: Slot, words: str) -> str | None:
-    """How to ask for a bound. `words` name the slot."""
+    """How to ask for a bound, a number or the end of a journey. `words` name the slot."""
+    if end := journey_end(slot, words):
+        return end.question
     if not (scale := scale_of(slot)):
-        return None
+        is_count = is_plural(words) and slot.weight and all(map(str.isdecimal, slot.values))
+        return f"How many {words} would you like?" if is_count else None
     if scale.is_time and (verb := event_in(words)):
         return f"When should it {verb}?"
     if is_plural(words) and not scale.is_time:

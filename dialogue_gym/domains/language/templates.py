@@ -58,6 +58,9 @@ TEMPLATES = {
     "cancelled": Default("I have cancelled your booking $reference at $name.", _MADE),
     "not_cancelled": Default("Sorry, I could not cancel your booking $reference at $name, so it still stands.", _MADE),
     "still_booked": Default("Your booking $reference at $name $details still stands.", _MADE),
+    # Among several domains
+    "which_domain": Default("Are you looking for $domains?", ("domains",)),
+    "about_domain": Default("Now, the $domain.", ("domain",)),
 }
 
 

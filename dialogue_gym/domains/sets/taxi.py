@@ -23,6 +23,17 @@ from dialogue_gym.errors import InputError
 _QUARTERS = [f"{minutes // 60:02}:{minutes % 60:02}" for minutes in range(0, 24 * 60, 15)]
 _TIMES = tuple(f"{kind} {time}" for kind in ("leave at", "arrive by") for time in _QUARTERS)
 _PHONES = tuple(f"07700900{number:03}" for number in range(1000))  # the range that Britain keeps for fiction
+_TEMPLATES = {
+    "name": "I can send the $name.",
+    "proposal": "Shall I book a taxi $details?",
+    "reserved": "I have booked a taxi $details. Look out for the $name.",
+    "reference": "The driver's number is $reference.",
+    "not_booked": "No taxi is booked.",
+    "cancelled": "I have cancelled your taxi $details.",
+    "not_cancelled": "Sorry, I could not cancel your taxi $details, so it still stands.",
+    "still_booked": "Your taxi $details is still booked.",
+    "request(time)": "When would you like to leave, or to arrive?",
+}
 
 
 class TaxiSpec(Section):
@@ -47,6 +58,7 @@ def taxi_between(places: Iterable[Domain], cars: tuple[str, ...], source: str) -
     cells = np.full((len(cars), len(slots)), EMPTY_CELL, np.int32)
     cells[:, 0] = np.arange(len(cars))
     goals = GoalSettings(constraints=(0, 0), requests=(0, 0), no_match=0.0, changes=0, books=1.0)
-    taxi = Domain(TAXI, "book", slots, cells, goals=goals, booking=BookingSettings(tuple(details), TAXI_ENDS))
+    booking = BookingSettings(tuple(details), TAXI_ENDS)
+    taxi = Domain(TAXI, "book", slots, cells, goals=goals, templates=_TEMPLATES, booking=booking)
     check_domain(taxi, f"{source}: taxi")
     return taxi

@@ -109,9 +109,7 @@ def _with_words(shared: Domain, domains: DomainSet, keys: dict[str, str]) -> Dom
         for slot, by_value in domain.synonyms.items():
             for value, texts in by_value.items():
                 _extend(synonyms.setdefault(renamed[slot], {}), value, texts)
-        if not (
-            domains.places and name == TAXI
-        ):  # all that is wanted of a taxi is a detail, and its ends are also a train's
+        if not (domains.places and name == TAXI):  # whose details are a train's constraints
             details += map(renamed.__getitem__, domain.booking.details)
     goals = GoalSettings(named=max(domain.goals.named for domain in domains.domains.values()))
     booking = BookingSettings(tuple(dict.fromkeys(details)))

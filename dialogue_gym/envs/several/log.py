@@ -12,7 +12,8 @@ from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import SKIP, stage
 from dialogue_gym.compiled.records import Array, Ints
-from dialogue_gym.domains.sets.model import DOMAIN_SLOT, qualified
+from dialogue_gym.domains.sets.acts import under
+from dialogue_gym.domains.sets.model import qualified
 from dialogue_gym.envs.episodes.log import TurnLog
 from dialogue_gym.envs.several.users import RoutedUsers
 from dialogue_gym.tasks.desk import bookings_in
@@ -67,16 +68,7 @@ class RoutedLog(TurnLog):
         return Transcript(turns, goal, self._goal(row, True), outcome, bookings=bookings)
 
     def _under(self, lane: int, act: Act) -> Act:
-        """A shared slot whose bounds differ between domains has its domain's name already."""
-        if lane < 0:
-            return act
-        prefix = qualified(self._names[lane], "")
-        return Act(
-            item
-            if item.slot in (None, DOMAIN_SLOT)
-            else item._replace(slot=prefix + str(item.slot).removeprefix(prefix))
-            for item in act
-        )
+        return under(self._names[lane], act) if lane >= 0 else act
 
     def _goal(self, row: int, first: bool) -> Goal:
         users, names, journey = self._users, self._names, self._users.journeys[row]
