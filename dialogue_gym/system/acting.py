@@ -31,9 +31,10 @@ REQMORE = KINDS.add("reqmore")
 BYE = KINDS.add("bye")
 COMMON_KINDS = len(KINDS)  # those above belong to every form of action
 DESCRIBE = KINDS.add("describe")  # a summary action of interface 2
+ANSWER_ASK = KINDS.add("answer_ask")  # and one that it has with several domains: `answer`, followed by `request`
 
 # Sets of kinds
-ABOUT_A_CONSTRAINT = mask_of([REQUEST, CONFIRM, SELECT, CONFREQ, MIXED])
+ABOUT_A_CONSTRAINT = mask_of([REQUEST, CONFIRM, SELECT, CONFREQ, MIXED, ANSWER_ASK])
 ABOUT_A_SLOT = ABOUT_A_CONSTRAINT | mask_of([CONFIRM_REQUEST])
 IMPLYING = mask_of([CONFREQ, MIXED])  # they confirm another slot in passing
 LOOKING_UP = mask_of([OFFER, ALTERNATIVE, ANSWER, BOOK, DESCRIBE])

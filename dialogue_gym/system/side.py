@@ -94,8 +94,10 @@ class SystemSide(SystemArrays, Actor):
         tracker: Any,
         interface: int = 1,
         acts: Array[SystemAct] | None = None,
+        in_set: bool = False,
     ) -> None:
         super().__init__(domain, phase, calendars, nbest, acts, interface)
+        self._in_set = in_set
         self.tracker = OwnTracker(tracker, self) if callable(tracker) else compiled_tracker(tracker, domain, self.size)
         self._set_forms(observation, actions)
 
@@ -110,7 +112,8 @@ class SystemSide(SystemArrays, Actor):
 
     def _set_forms(self, observation: Any, actions: str) -> None:
         domain, db = self.domain, self.db
-        self.actions = SummaryActions(domain, db, self.interface) if actions == "summary" else FullActions(domain, db)
+        summary = actions == "summary"
+        self.actions = SummaryActions(domain, db, self.interface, self._in_set) if summary else FullActions(domain, db)
         self.observation = self.observer(observation)
         self.action_shape = (self.size, *self.actions.limits.shape)
         self._limits = np.atleast_1d(self.actions.limits)

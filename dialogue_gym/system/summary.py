@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, SystemAct
+from dialogue_gym.acts import coded
+from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, SystemAct, add
 from dialogue_gym.acts.kinds import Code, SlotNumber
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, has, lowest
@@ -29,10 +30,10 @@ class SummaryAction(Record):
 class SummaryActions:
     """A `Discrete` space. `table` gives each action's kind and slot, and `numbers[kind, slot]` is the way back."""
 
-    def __init__(self, domain: Domain, db: Database, interface: int = 1) -> None:
+    def __init__(self, domain: Domain, db: Database, interface: int = 1, in_set: bool = False) -> None:
         constraints = [number for number, slot in enumerate(domain.slots) if slot.constraint]
         requestable = [number for number, slot in enumerate(domain.slots) if slot.requestable]
-        kinds = task_kinds(domain.traits) + [acting.DESCRIBE] * (interface > 1)
+        kinds = task_kinds(domain.traits) + [acting.DESCRIBE, *[acting.ANSWER_ASK] * in_set] * (interface > 1)
         pairs = [(kind, slot) for slot in constraints for kind in kinds if has(acting.ABOUT_A_CONSTRAINT, kind)]
         pairs += [(acting.CONFIRM_REQUEST, slot) for slot in requestable if acting.CONFIRM_REQUEST in kinds]
         pairs += [(kind, NO_SLOT) for kind in kinds if not has(acting.ABOUT_A_SLOT, kind)]
@@ -91,9 +92,11 @@ def _expand(
         if phase[row] == START:
             greet(acts[row])
         elif phase[row] == TALK:
-            system = systems[row]
-            fill_command(db.ontology, system, slots[row], table[actions[row]], command)
+            system, action = systems[row], table[actions[row]]
+            fill_command(db.ontology, system, slots[row], action, command)
             perform(db, calendars[row], system, command, system.wanted, acts[row])
+            if action.kind == acting.ANSWER_ASK:
+                add(acts[row], coded.REQUEST, action.slot, NO_VALUE)
 
 
 @kernel
@@ -101,8 +104,8 @@ def fill_command(
     ontology: Ontology, system: SystemState, slots: Array[SlotState], action: SummaryAction, command: ActCommand
 ) -> None:
     """Complete a summary action with values from the belief."""
-    command.kind, command.slot = action.kind, action.slot
-    if system.must_move_on and has(acting.LOOKING_UP, action.kind):
+    command.kind, command.slot = acting.ANSWER if action.kind == acting.ANSWER_ASK else action.kind, action.slot
+    if system.must_move_on and has(acting.LOOKING_UP, command.kind):
         command.kind = acting.ALTERNATIVE
     elif system.declined and action.kind == acting.BOOK:
         command.kind = acting.OFFER
@@ -150,6 +153,8 @@ def _write_masks(
             mask[actions[acting.CONFREQ, slot]] = askable & implies
             if traits.confirms_requests:
                 mask[actions[acting.MIXED, slot]] = known & implies
+            if numbers[acting.ANSWER_ASK, slot] >= 0:
+                mask[actions[acting.ANSWER_ASK, slot]] = askable & (system.settled != 0) & (system.match_count > 0)
         rest = ontology.requestable if traits.confirms_requests else 0
         while rest:
             mask[actions[acting.CONFIRM_REQUEST, lowest(rest)]] = has(system.pending, lowest(rest))

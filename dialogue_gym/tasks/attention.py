@@ -9,6 +9,7 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NONE
 from dialogue_gym.compiled.bits import bit, has
 from dialogue_gym.compiled.jit import kernel
+from dialogue_gym.domains.coded.database import OPTION
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.outlook import give_way, satisfied, take_stock
 from dialogue_gym.tasks.state import CodedReply, Mind
@@ -78,6 +79,11 @@ def standing(mind: Mind) -> int:
     """What the user would go without if it left now, or STAYING where it has no cause to, or may not."""
     if mind.turn == 0 or satisfied(mind):
         return state.STAYING
+    if mind.scope.details and mind.booking and mind.fits and not mind.declined:  # a booking takes several turns
+        if mind.heard.shown & mind.booking and mind.reservation.stage == OPTION and mind.reservation.is_new:
+            return state.STAYING
+        if mind.heard.asked & mind.scope.details & ~mind.told:
+            return state.SEARCHING if mind.leaves else state.STAYING
     open_requests = mind.goal.requests & ~mind.answered
     if mind.fits and not mind.declined and not open_requests & mind.voiced:
         return state.UNASKED if mind.fallible else state.STAYING

@@ -64,7 +64,7 @@ STAYING = STANDINGS.add("staying")  # it cannot leave early now
 UNASKED = STANDINGS.add("unasked")  # something that it meant to ask, and forgets to
 WAITING = STANDINGS.add("waiting")  # an answer, an alternative or a booking
 LET_DOWN = STANDINGS.add("let_down")  # an offer, as it has just had a wrong one or "nothing matches"
-SEARCHING = STANDINGS.add("searching")  # an offer, in any other turn
+SEARCHING = STANDINGS.add("searching")  # an offer in any other turn, or a booking while it is asked for a new detail
 
 # How long the call has lasted, in system turns after the greeting
 DURATION_STARTS = (1, 3, 5, 7, 10, 15)

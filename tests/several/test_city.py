@@ -5,6 +5,7 @@ import csv
 import json
 import pickle
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import gymnasium as gym
@@ -45,6 +46,10 @@ def last_said(transcript, slot):
 
 def domains_of(act):
     return {item.slot.partition("-")[0] for item in act or () if item.slot and item.slot != "domain"}
+
+
+def slots_of(act, kind):
+    return {item.slot for item in act if item.type == kind}
 
 
 def listener():
@@ -126,9 +131,12 @@ def test_the_system_can_get_the_domain_wrong_and_is_told(noisy):
 
 
 def test_a_success_is_one_by_its_acts_alone(noisy):
-    """Unless the user was told all without asking: the acts then do not show that it wanted to know anything."""
+    """Unless the acts do not show the goal: the user was told all without asking, or said yes to a wrong value."""
     scorer = dg.ActScorer(dg.load_domain("city"))
     for one in filter(lambda one: one.outcome.success, noisy):
+        checks = [item for turn in one.turns if "affirm" in (turn.user or turn.system).types for item in turn.system]
+        if any(item.type == "confirm" and one.goal.constraints.get(item.slot) != item.value for item in checks):
+            continue
         requests = dg.Act(item for turn in one.turns for item in turn.user or () if item.type == "request")
         outcome = scorer.score(one)
         failed = {name for name, success in outcome.by_domain.items() if not success}
@@ -151,6 +159,31 @@ def test_success_earns_its_bonus_for_each_domain(noisy):
     for one, score in zip(noisy[:50], expected, strict=False):
         judged = scorer.score(one)
         assert judged.score == score or judged.success != one.outcome.success
+
+
+def test_a_turn_can_answer_and_ask_at_once(noisy):
+    both = [
+        (before.user, turn)
+        for one in noisy
+        for before, turn in pairwise(one.turns)
+        if {"inform", "request"} <= set(turn.system.types) and turn.user and "request" in before.user.types
+    ]
+    answered = [turn for asked, turn in both if slots_of(asked, "request") <= slots_of(turn.system, "inform")]
+    assert len(answered) > 10 and not any(turn.lapse == "ignored_request" for turn in answered)
+    replied = [slots_of(turn.system, "request") <= slots_of(turn.user, "inform") for turn in answered]
+    assert np.mean(replied) > 0.5
+
+
+def test_nobody_leaves_when_the_very_booking_that_they_want_is_proposed():
+    played = transcripts(*load_policy("handcrafted", CITY, error_rate=0, attention="perfect"), 500, 0)
+    options = [
+        turn
+        for one in played
+        for turn in one.turns
+        if any(item.value == "option" for item in turn.system) and "bye" in turn.user.types
+        if all(one.goal.constraints.get(item.slot, item.value) == item.value for item in turn.system)
+    ]
+    assert not options
 
 
 def test_a_goodbye_after_one_domain_fails_the_rest():

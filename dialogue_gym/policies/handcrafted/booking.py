@@ -1,5 +1,6 @@
 """The handcrafted policy's rules for a booking with details: ask for them, propose it, and book on a yes."""
 
+from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
 from dialogue_gym.compiled.jit import kernel
@@ -11,6 +12,7 @@ from dialogue_gym.system.booking import stage_reached, wants_booking
 from dialogue_gym.system.state import SlotState, SystemState
 
 _YES = 0.3  # an option is booked on a yes that is this likely
+_MOST_TRIES = 5
 _IDLE = mask_of([acting.REPEAT, acting.REQMORE])
 
 
@@ -42,6 +44,35 @@ def with_booking(
         return kind, slot
     accepted = has(system.pending, lowest(ontology.booking)) and slots[lowest(ontology.booking)].requested > _YES
     return acting.BOOK if accepted and not system.declined else acting.OFFER, NO_SLOT
+
+
+@kernel
+def insisting(
+    ontology: Ontology, system: SystemState, slots: Array[SlotState], kind: int, slot: int
+) -> tuple[int, int]:
+    """What nothing can be found or booked without is asked for again, even if that is a lapse."""
+    said, required = system.said, ontology.required & system.applicable & ~system.wanted.slots
+    details = ontology.details & ~system.wanted.slots if wants_booking(ontology, system) else 0
+    is_stuck = has(_IDLE, kind) and (said.is_repeat or said.types == bit(coded.REQMORE))
+    if not ((required and has(acting.LOOKING_UP, kind)) or ((required or details) and is_stuck)):
+        return kind, slot
+    needed = _least_asked(slots, required if required else details)
+    if slots[needed].questions >= _MOST_TRIES:
+        return kind, slot
+    if said.types == bit(coded.REQUEST) and has(said.asked, needed):
+        return acting.REQMORE if system.clear else acting.REPEAT, NO_SLOT
+    return acting.REQUEST, needed
+
+
+@kernel
+def asking_as_well(
+    ontology: Ontology, system: SystemState, slots: Array[SlotState], kind: int, slot: int
+) -> tuple[int, int]:
+    """An answer goes on to ask for a detail that the booking lacks."""
+    missing = ontology.details & ~system.wanted.slots & ~system.asked_twice if wants_booking(ontology, system) else 0
+    if kind == acting.ANSWER and missing and system.match_count and system.settled & ~ontology.details:
+        return acting.ANSWER_ASK, _least_asked(slots, missing)
+    return kind, slot
 
 
 @kernel

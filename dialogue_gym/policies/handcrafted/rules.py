@@ -9,7 +9,7 @@ from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
 from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.records import Array, Grid, Ints, Record
 from dialogue_gym.domains.coded.database import Database, Ontology
-from dialogue_gym.policies.handcrafted.booking import with_booking
+from dialogue_gym.policies.handcrafted.booking import asking_as_well, insisting, with_booking
 from dialogue_gym.system import acting
 from dialogue_gym.system.observations.risks import is_described, lookups_repeating
 from dialogue_gym.system.state import SlotState, SystemState
@@ -91,6 +91,10 @@ def choose_actions(
             kind, slot = _without_lapse(db.ontology, limits[0], systems[row], slots[row], kind, slot)
             if numbers[acting.DESCRIBE, 0] >= 0 and kind == acting.REPEAT and systems[row].clear:  # which is masked
                 kind, slot = _going_on(db.ontology, limits[0], systems[row], slots[row])
+            if db.ontology.details:
+                kind, slot = insisting(db.ontology, systems[row], slots[row], kind, slot)
+            if db.ontology.details and numbers[acting.ANSWER_ASK, lowest(db.ontology.details)] >= 0:
+                kind, slot = asking_as_well(db.ontology, systems[row], slots[row], kind, slot)
             actions[row] = numbers[kind, max(slot, 0)]
 
 

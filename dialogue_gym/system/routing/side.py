@@ -75,7 +75,7 @@ class RoutedSystem(Actor):
         self.domain, self.phase, self.nbest, self.acts, self.topics = domains, phase, nbest, acts, topics
         self.size, self._tables = len(phase), tuple(encode_set(domains)[1])
         self.lanes = lanes = [
-            SystemSide(domain, np.zeros_like(phase), calendars, np.zeros_like(nbest), **forms)
+            SystemSide(domain, np.zeros_like(phase), calendars, np.zeros_like(nbest), in_set=True, **forms)
             for domain in domains.domains.values()
         ]
         self.actions, self.observation = RoutedActions(lanes), RoutedObservation(lanes, list(domains.domains))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, CodedItem, SystemAct, UserAct, add, copy_items
 from dialogue_gym.acts.kinds import Count, Flag, Index, Probability
-from dialogue_gym.compiled.bits import bit, has
+from dialogue_gym.compiled.bits import bit, has, size
 from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
 from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
 from dialogue_gym.compiled.records import Array, Bools, Float32, Floats, Grid, Ints, Record, overlay
@@ -20,13 +20,14 @@ from dialogue_gym.domains.sets.coded import (
     note_settled,
     skip_lanes,
 )
-from dialogue_gym.domains.sets.model import MAX_DOMAINS
+from dialogue_gym.domains.sets.model import MAX_DOMAINS, MOST_DRAWN
 from dialogue_gym.system.acting import greet
 from dialogue_gym.system.state import SystemState
 
 # Two priors, under which one item that fits only another domain is taken for an error, and two for a move
 _UNNAMED_MOVE = 0.1  # the chance of a move to another domain whose name is not heard
 _MISFIT = 0.05  # how much less likely a hypothesis is in a domain, for each item that has no place there
+_MOST_MET = MOST_DRAWN + 1  # and a taxi
 
 
 class Router(Record):
@@ -36,6 +37,7 @@ class Router(Record):
     started: int  # the set of lanes that have been in focus
     has_moved: Flag  # the focus, in this turn
     named: Probability  # that the user has just named the domain in focus
+    misfit: Probability  # that it has just said what has no place there, or referred to what the system lacks
     belief: Annotated[Array[Probability], MAX_DOMAINS]
 
 
@@ -49,6 +51,8 @@ class _RouterFeatures(Record):
     domain_named: Float32
     domain_moved: Float32
     domain_asked: Float32
+    domain_misfit: Float32
+    domains_met: Float32  # success pays for each
     dialogue_turn: Float32
 
 
@@ -140,9 +144,10 @@ def route(
         elif speaker != focus:
             lane_acts[focus][row].count = 0
         router.started |= bit(focus)
-        own_list = lane_lists[focus][row]
+        own_list, router.misfit = lane_lists[focus][row], 0.0
         for rank in range(len(own_list)):
-            _translate(crossings, focus, settled[row], nbest[row, rank], own_list[rank])
+            is_whole = _translate(crossings, focus, settled[row], nbest[row, rank], own_list[rank])
+            router.misfit += 0.0 if is_whole else own_list[rank].score
 
 
 @stage
@@ -200,6 +205,7 @@ def gather_report(
         about = _router_at(features, first + 2 * count)
         about.domain_top, about.domain_named = features[first + router.focus], min(1.0, router.named)
         about.domain_moved, about.domain_asked = router.has_moved, router.speaker == WHICH_LANE
+        about.domain_misfit, about.domains_met = min(1.0, router.misfit), min(1.0, size(router.started) / _MOST_MET)
         about.dialogue_turn = min(1.0, router.turn / max_turns)
         numbers = own_actions[router.focus]
         for action in range(len(numbers)):
@@ -279,8 +285,8 @@ def _own_value(crossings: Crossings, lane: Lane, item: CodedItem) -> int:
 
 
 @kernel
-def _translate(crossings: Crossings, focus: int, settled: Ints, heard: UserAct, own: UserAct) -> None:
-    """What has no place in the lane is lost, and so is a reference to what the system does not know."""
+def _translate(crossings: Crossings, focus: int, settled: Ints, heard: UserAct, own: UserAct) -> bool:
+    """What has no place in the lane is lost, and so is a reference to what the system lacks. Say if nothing is."""
     lane, named = crossings.lanes[focus], _named_lane(heard)
     own.count, own.score = 0, heard.score
     for index in range(heard.count if heard.score > 0 and (named == NO_LANE or named == focus) else 0):
@@ -290,3 +296,4 @@ def _translate(crossings: Crossings, focus: int, settled: Ints, heard: UserAct, 
             value = settled[FIRST_REFERENCE - value] if settled[FIRST_REFERENCE - value] >= 0 else FOREIGN
         if value != FOREIGN:
             add(own, item.type, NO_SLOT if item.slot == NO_SLOT else lane.own_slot[item.slot], value)
+    return own.count + (named == focus) == heard.count
