@@ -36,14 +36,14 @@ class Dialogues:
         self.routed = RoutedUsers(options, found, self.size) if isinstance(found, DomainSet) else None
         self.users = users = cast(UserSide, self.routed) or UserSide(options, self.size)
         self.phase, self.seeds, self.results, self.domain = users.phase, users.seeds, users.results, users.domain
-        side: Any = SystemSide
-        if self.routed:
-            side = partial(RoutedSystem, topics=self.routed.topics)
-        elif options.has_text:
+        side: Any = RoutedSystem if self.routed else SystemSide
+        forms |= {"topics": self.routed.topics} if self.routed else {}
+        if options.has_text:
             heard = {"recogniser": users.channel.recogniser, "seeds": users.seeds.dialogue, "results": users.results}
             side = partial(cast(Any, TextSide), scoring=options.scoring, **heard)
         arrays = users.phase, users.calendars, users.channel.nbest
         self.system: SystemSide = side(users.domain, *arrays, acts=users.system_acts, **forms)
+        self.text = cast(TextSide, self.system) if options.has_text else None
         self.log = (RoutedLog(self.routed) if self.routed else Log(users)) if logged else None
         self.render_mode, self.started = options.render_mode, False
 
@@ -55,10 +55,10 @@ class Dialogues:
     @property
     def added_state(self) -> dict[str, tuple[Any, ...]]:
         """What text and an own reward remember, by option. No dialogue depends on it."""
-        users, system = self.users, self.system
+        users = self.users
         parts = {users.reward.name: users.reward.state} if users.reward else {}
-        if isinstance(system, TextSide):
-            parts |= {option: part.state for option, part in system.text_parts.items()}
+        if self.text:
+            parts |= {option: part.state for option, part in self.text.text_parts.items()}
         return parts
 
     def start(self, rows: Bools | bool = True, goals: Array[GivenGoal] | None = None) -> None:
@@ -96,7 +96,7 @@ class Dialogues:
     def further_infos(self) -> dict[str, np.ndarray]:
         """What the option `reveal`, and text, add to the infos, by row."""
         truth = self.users.truth() if self.options.reveal else {}
-        return truth | self.system.infos() if isinstance(self.system, TextSide) else truth
+        return truth | self.text.infos() if self.text else truth
 
     def goal_sizes(self) -> Ints:
         """By row, how many domains the goal has. Success earns its bonus for each."""

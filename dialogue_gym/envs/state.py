@@ -24,7 +24,6 @@ from dialogue_gym.compiled.jit import SKIP, START, TALK
 from dialogue_gym.compiled.records import Ints
 from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.envs.dialogues import Dialogues
-from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.errors import InputError, NotRunning, whole_number
 from dialogue_gym.own_code import OwnCode
 
@@ -134,10 +133,10 @@ class Keeper:
                 for at, row in enumerate(numbers):
                     row_seed = None if first_seed is None else first_seed + row
                     objects[row] = self._copy(saved_objects[at % len(saved_objects)], row_seed)
-            if saved is None and isinstance(batch.system, TextSide):
+            if saved is None and batch.text:
                 batch.phase.fill(SKIP)
                 batch.phase[where] = TALK
-                batch.system.resume(name)
+                batch.text.resume(name)
         if batch.log:
             batch.log.restore(state._log, where)
         if first_seed is not None:

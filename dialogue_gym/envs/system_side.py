@@ -17,9 +17,11 @@ from dialogue_gym.system.side import SystemSide
 
 def system_side(options: Options) -> SystemSide:
     """The caller fills its `phase`, `calendars` and `nbest`."""
-    side: Any = partial(TextSide, scoring=options.scoring) if options.has_text else SystemSide
-    if isinstance(found := options.load_domains(), DomainSet):
-        side = partial(RoutedSystem, acts=allocate(SystemAct, 1), topics=np.zeros(1, np.int8))
+    is_set = isinstance(found := options.load_domains(), DomainSet)
+    side: Any = RoutedSystem if is_set else SystemSide
+    side = partial(TextSide, scoring=options.scoring) if options.has_text else side
+    if is_set:
+        side = partial(side, acts=allocate(SystemAct, 1), topics=np.zeros(1, np.int8))
     return side(
         found,
         np.zeros(1, np.int8),

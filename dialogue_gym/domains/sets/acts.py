@@ -7,6 +7,11 @@ from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, qualified, s
 WHICH_DOMAIN = Act([Item("request", DOMAIN_SLOT)])
 
 
+def domains_in(domain: Domain | DomainSet) -> list[Domain]:
+    """Those of a set, in the order of their lanes, or the one alone."""
+    return list(domain.domains.values()) if isinstance(domain, DomainSet) else [domain]
+
+
 def slots_by_name(domain: Domain | DomainSet) -> dict[str, Slot]:
     """Each slot under the name that acts and goals give it."""
     if isinstance(domain, Domain):

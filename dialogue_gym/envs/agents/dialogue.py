@@ -20,7 +20,6 @@ from dialogue_gym.envs.configuration.registration import GENERAL_ID
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.text.instructions import charges_in_words, slots_in_words, task_in_words
 from dialogue_gym.envs.text.observation import ENDED, MAX_LINE_LENGTH, TextObservation
-from dialogue_gym.envs.text.side import TextSide
 from dialogue_gym.envs.text.spaces import one_line, shown_characters
 from dialogue_gym.errors import InputError, NotRunning, unknown, whole_number
 from dialogue_gym.tasks.prices import SCORINGS
@@ -47,9 +46,9 @@ class ToolDialogue:
     def __init__(self, env_id: str | None = None, **options: Any) -> None:
         self.options = chosen = agent_options(env_id, options)
         self._batch = batch = Dialogues(chosen, 1, logged=True)
-        assert isinstance(batch.system, TextSide)
+        assert batch.text
         self.system = batch.system
-        self._text: TextObservation = batch.system.observation
+        self._text: TextObservation = batch.text.observation
         self._allowed = shown_characters(batch.domain, [batch.domain.name, *(s.unit or "" for s in batch.domain.slots)])
         self.writer = ActWriter(batch.users.codec, batch.users.calendars)
         self.search = Search(self.writer, batch.users.db)

@@ -47,8 +47,8 @@ _CHOICES: dict[str, tuple[str | None, ...]] = {
     "render_mode": (None, *RENDER_MODES),
 }
 _WITH_SEVERAL: dict[str, tuple[Any, ...]] = {
-    "observation": ("belief", "nbest"),
-    "actions": ("summary",),
+    "observation": ("belief", "nbest", "text"),
+    "actions": ("summary", "text"),
     "scenario": (None,),
     "reveal": (False,),
 }

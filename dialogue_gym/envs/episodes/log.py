@@ -40,6 +40,12 @@ class TurnLog(ABC):
         self._lapses = np.zeros((size, users.domain.max_turns + 1), np.int8)
         self._by_turn: list[np.ndarray] = [self._system, self._user, self._lapses]  # all that a saved state needs
         self._first = np.zeros(size, np.int64)  # the first turn kept: later than 0 only for a state saved with no log
+        self._words = None
+        if hasattr(recogniser := users.channel.recogniser, "word_lists"):
+            from dialogue_gym.envs.episodes.word_log import WordLog
+
+            self._words = WordLog(recogniser, users.domain.max_turns + 1)
+            self._by_turn.append(self._words.kept)
 
     @property
     @abstractmethod
@@ -70,7 +76,12 @@ class TurnLog(ABC):
     def _note_acts(self) -> Step:
         users = self._users
         acts = users.system_acts, users.acts, users.channel.nbest
-        return bind(_note, users.phase, users.verdicts, *acts, self._first, self._system, self._user, self._lapses)
+        note = bind(_note, users.phase, users.verdicts, *acts, self._first, self._system, self._user, self._lapses)
+        return Chain(note, self._note_words) if self._words else note
+
+    def _note_words(self) -> None:
+        assert self._words
+        self._words.note(self._users.phase, self._users.verdicts["turns"])
 
     def _logged(self, row: int) -> tuple[int, slice]:
         return row, slice(self._first[row], self._users.verdicts["turns"][row] + 1)
@@ -90,7 +101,7 @@ class TurnLog(ABC):
         ]
         if users.verdicts["system_ended"][row]:
             turns[-1] = Turn(turns[-1].system, lapse=lapses[-1])
-        return turns
+        return self._words.with_words(turns, row, self._first[row]) if self._words else turns
 
 
 class Log(TurnLog):
@@ -99,27 +110,17 @@ class Log(TurnLog):
     def __init__(self, users: UserSide) -> None:
         super().__init__(users)
         self._users: UserSide = users
-        self._words = None
-        if hasattr(recogniser := users.channel.recogniser, "word_lists"):
-            from dialogue_gym.envs.episodes.word_log import WordLog
-
-            self._words = WordLog(recogniser, users.domain.max_turns + 1)  # type: ignore[arg-type]
-            self._by_turn.append(self._words.kept)
 
     @cached_property
     def note(self) -> Step:
-        return Chain(self._note_acts, self._note_words) if self._words else self._note_acts
-
-    def _note_words(self) -> None:
-        assert self._words
-        self._words.note(self._users.phase, self._users.minds["turn"])
+        return self._note_acts
 
     def transcript(self, row: int) -> Transcript:
         users, codec = self._users, self._users.codec
         start, verdict = int(users.calendars["start"][row]), users.verdicts[row]
         turns = self._turns(row, codec.decode_all(self._system[self._logged(row)], False, start), start)
         return Transcript(
-            self._words.with_words(turns, row, self._first[row]) if self._words else turns,
+            turns,
             decode_goal(codec, users.minds[row]["goal"], start),
             decode_goal(codec, users.minds[row]["goal"], start, first=True),
             decode_outcome(verdict, users.results[row], users.scoring),

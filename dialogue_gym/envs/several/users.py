@@ -44,8 +44,6 @@ class RoutedUsers:
         self.phase, self.seeds, self.calendars = np.zeros(size, np.int8), Seeds(size), allocate(CodedCalendar, size)
         self.lanes = [Callers(options, domain, self.calendars) for domain in domains.domains.values()]
         self.channel = Channel(vocabulary, options.load_error_model(), options.error_rate, options.n_best, size)
-        if hasattr(self.channel.recogniser, "word_lists"):
-            raise InputError(f"{domains.name!r} has several domains, and the error model 'words' works with only one")
         self.system_acts, self.topics = allocate(SystemAct, size), np.zeros(size, np.int8)
         self.acts, self.results = allocate(UserAct, size), allocate(TurnResult, size)
         self.journeys, self.verdicts = allocate(Journey, size), allocate(Verdict, size)

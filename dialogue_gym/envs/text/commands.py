@@ -6,11 +6,14 @@ An action says what to ask or look up. It never names an entity or gives a fact:
 import re
 from typing import NamedTuple
 
-from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.act import Act, Item
 from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, UNKNOWN
 from dialogue_gym.compiled.bits import has, mask_of
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.acts import by_domain, domains_in
+from dialogue_gym.domains.sets.coded import NO_LANE, WHICH_LANE
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet
 from dialogue_gym.envs.text.replies import action_in
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.system import acting
@@ -40,6 +43,7 @@ _ARGUMENTS = {
     acting.MIXED: (2, 0),
     acting.CONFIRM_REQUEST: (0, 1),
 }
+_SLOTLESS = (acting.REPEAT, acting.REQMORE, acting.BYE)
 _CALL = re.compile(r"(\w+)\s*(\(.*\))?", re.DOTALL)
 _CARRIER = "select"  # the notation reads the arguments of this act just as they are written
 
@@ -57,6 +61,25 @@ class Command(NamedTuple):
     wanted: dict[int, int] | None = None
 
 
+SILENCE = Command(-1)  # for a malformed action
+
+
+def written_action(text: str, kinds: dict[str, int]) -> tuple[int, list[Item]]:
+    """The kind of the action that ends a reply, and its arguments: slots, with or without a value."""
+    if not (call := _CALL.fullmatch(action_in(text))):
+        raise InputError("write one action and nothing else on the last line, such as reqmore()")
+    if (kind := kinds.get(call[1].lower())) is None:
+        raise InputError(f"unknown action {call[1][:40]!r}; choose from {', '.join(kinds)}")
+    try:
+        act = Act.parse(_CARRIER + (call[2] or "()"))
+    except InputError:
+        raise InputError(f"write one action, as {FORMS[kind]}; quote a value that holds = ! , | ( or )") from None
+    items = [item for item in act if item.slot is not None or item.value is not None]
+    if act.types != (_CARRIER,) or any(item.slot is None or not item.equal for item in items):
+        raise InputError(f"write one action, as {FORMS[kind]}")
+    return kind, items
+
+
 class CommandReader:
     """For one domain. What is wrong with a text is raised as an `InputError`, in words meant for the agent."""
 
@@ -66,29 +89,18 @@ class CommandReader:
 
     def read(self, text: str) -> Command:
         """The action that ends a reply. Letter case and spaces do not matter."""
-        if not (call := _CALL.fullmatch(action_in(text))):
-            raise InputError("write one action and nothing else on the last line, such as reqmore()")
-        if (kind := self.kinds.get(call[1].lower())) is None:
-            raise InputError(f"unknown action {call[1][:40]!r}; choose from {', '.join(self.kinds)}")
-        pairs, bare = self._arguments(kind, call[2] or "()")
+        return self.command(*written_action(text, self.kinds))
+
+    def command(self, kind: int, items: list[Item]) -> Command:
+        """For an action of one of the `kinds`, with these arguments."""
+        numbered = [(self._codec.slot_number(item.slot or ""), item.value) for item in items]
+        pairs = [(slot, self._value(slot, value)) for slot, value in numbered if value is not None]
+        bare = [slot for slot, value in numbered if value is None]
         if has(acting.LOOKING_UP, kind):
             return self._lookup(kind, pairs, bare)
         if (len(pairs), len(bare)) != _ARGUMENTS.get(kind, (0, 0)):
             raise InputError(f"write it as {FORMS[kind]}")
         return self._question(kind, pairs, bare) if pairs or bare else Command(kind)
-
-    def _arguments(self, kind: int, text: str) -> tuple[list[tuple[int, int]], list[int]]:
-        """The slots that are given a value, each with that, and the slots that stand alone."""
-        try:
-            act = Act.parse(_CARRIER + text)
-        except InputError:
-            raise InputError(f"write one action, as {FORMS[kind]}; quote a value that holds = ! , | ( or )") from None
-        items = [item for item in act if item.slot is not None or item.value is not None]
-        if act.types != (_CARRIER,) or any(item.slot is None or not item.equal for item in items):
-            raise InputError(f"write one action, as {FORMS[kind]}")
-        numbered = [(self._codec.slot_number(item.slot or ""), item.value) for item in items]
-        pairs = [(slot, self._value(slot, value)) for slot, value in numbered if value is not None]
-        return pairs, [slot for slot, value in numbered if value is None]
 
     def _value(self, number: int, text: str) -> int:
         slot = self._domain.slots[number]
@@ -131,3 +143,47 @@ class CommandReader:
             raise InputError(f"users do not ask for {slots[hidden[0]].name}")
         constraints = {slot: value for slot, value in wanted.items() if value != DONTCARE}
         return Command(kind, answers=mask_of(asked), wanted=constraints if pairs or kind == acting.OFFER else None)
+
+
+class SetCommandReader:
+    """For several domains. An action names its own as `domain=hotel`, or in its slots, as `hotel-area`."""
+
+    def __init__(self, domains: DomainSet) -> None:
+        self._domains, self._names = domains, list(domains.domains)
+        self._readers = [CommandReader(domain) for domain in domains.domains.values()]
+        self.kinds = {KINDS[kind]: kind for kind in kinds_of(domains)}
+
+    def read(self, text: str, latest: int) -> tuple[int, Command]:
+        """With its lane, or NO_LANE or WHICH_LANE. An action that names no domain keeps to the `latest` lane."""
+        kind, items = written_action(text, self.kinds)
+        about_domain = [item for item in items if str(item.slot).casefold() == DOMAIN_SLOT]
+        if kind == acting.REQUEST and items == about_domain and [item.value for item in items] == [None]:
+            return WHICH_LANE, SILENCE
+        parts = by_domain(self._domains, Act(item for item in items if item not in about_domain))
+        items = [item for part in parts.values() for item in part]
+        lanes = {self._lane(name) for name in (*(item.value for item in about_domain), *filter(None, parts))}
+        if len(lanes) > 1:
+            raise InputError("an action is about one domain")
+        if not items and kind in _SLOTLESS:
+            return NO_LANE, Command(kind)
+        if about_domain and not items and not has(acting.LOOKING_UP, kind):
+            raise InputError(f"write it as {FORMS[kind]}; to ask which domain is meant, write request({DOMAIN_SLOT})")
+        if (lane := max(lanes, default=latest)) < 0:
+            raise InputError(f"say which domain it is about, by an argument such as {DOMAIN_SLOT}={self._names[0]}")
+        try:
+            if kind not in self._readers[lane].kinds.values():
+                raise InputError(f"there is no action {KINDS[kind]}")
+            return lane, self._readers[lane].command(kind, items)
+        except InputError as error:
+            raise InputError(f"in the domain {self._names[lane]}, {error}") from None
+
+    def _lane(self, name: str | None) -> int:
+        folded = [known.casefold() for known in self._names]
+        if name is None or name.casefold() not in folded:
+            raise unknown("domain", name or "", self._names)
+        return folded.index(name.casefold())
+
+
+def kinds_of(domain: Domain | DomainSet) -> list[int]:
+    """The kinds of action that the domain has, or that any of the set has."""
+    return sorted({kind for member in domains_in(domain) for kind in task_kinds(member.traits)})

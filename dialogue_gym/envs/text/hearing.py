@@ -10,7 +10,6 @@ from dialogue_gym.compiled.jit import SKIP, stage
 from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import Rng, scramble
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.state import SystemState
 from dialogue_gym.words.coded import CodedUtterance
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import load_words_model
@@ -38,12 +37,12 @@ class HeardWords:
             self._lists = allocate(CodedUtterance, *nbest.shape)
             self.state = self._prompts, self._lists
 
-    def listen(self, phase: Ints, systems: Array[SystemState], acts: Array[SystemAct]) -> None:
+    def listen(self, phase: Ints, turns: Ints, acts: Array[SystemAct]) -> None:
         """Word the new n-best lists. A list's hypotheses share their random numbers, so that they read alike."""
         if self._speaker is None:
             return
         rngs = allocate(Rng, len(phase))
-        _prepare(self.lexicon.booking_slot, phase, self._seeds, systems, acts, self._prompts, rngs)
+        _prepare(self.lexicon.booking_slot, phase, self._seeds, turns.copy(), acts, self._prompts, rngs)
         n_best = self._nbest.shape[1]
         by_hypothesis = rngs.repeat(n_best), phase.repeat(n_best), self._prompts.repeat(n_best)
         self._speaker.run(*by_hypothesis, self._nbest.reshape(-1), self._lists.reshape(-1))
@@ -60,7 +59,7 @@ def _prepare(
     booking_slot: int,
     phase: Ints,
     seeds: Ints,
-    systems: Array[SystemState],
+    turns: Ints,
     acts: Array[SystemAct],
     prompts: Array[Prompt],
     rngs: Array[Rng],
@@ -69,4 +68,4 @@ def _prepare(
     for row in range(len(phase)):
         if phase[row] != SKIP:
             note_prompt(booking_slot, acts[row], prompts[row])
-            rngs[row].state = scramble(seeds[row], _FIRST_WORDING_STREAM + systems[row].turn)
+            rngs[row].state = scramble(seeds[row], _FIRST_WORDING_STREAM + turns[row])

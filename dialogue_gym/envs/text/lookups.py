@@ -1,22 +1,23 @@
 """What the system's lookups found, as text."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import Act, Item
 from dialogue_gym.acts.coded import NAME, NONE, SystemAct
-from dialogue_gym.compiled.bits import bit, has
+from dialogue_gym.compiled.bits import bit, has, members_of
 from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.records import Array, Ints, allocate
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology, Wanted, find
+from dialogue_gym.domains.sets.acts import WHICH_DOMAIN, under
+from dialogue_gym.domains.sets.coded import NO_LANE, WHICH_LANE
+from dialogue_gym.system.routing.side import RoutedSystem
+from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.state import SystemState
-
-if TYPE_CHECKING:
-    from dialogue_gym.system.side import SystemSide
 
 MOST_COUNTED = 100
 _NO_SEARCH = -1
@@ -26,8 +27,8 @@ _REMEMBERED = 10_000
 class Lookups:
     """Keeps how many entities fit each row's latest act, and describes the entity on offer."""
 
-    def __init__(self, side: "SystemSide") -> None:
-        self._side, self._codec = side, Codec(side.domain)
+    def __init__(self, side: SystemSide) -> None:
+        self._side, self.codec = side, Codec(side.domain)
         self._counts = np.zeros(side.size, np.int64)
         self._wanted, self._found = allocate(Wanted, 1), np.zeros(MOST_COUNTED + 1, np.int32)
         self._described: dict[tuple[int, int], str] = {}
@@ -41,21 +42,56 @@ class Lookups:
         side, scratch = self._side, (self._wanted, self._found)
         _count(tuple(side.db), resumed, side.phase, side.calendars, side.systems, side.acts, *scratch, self._counts)
 
-    def lines(self, row: int, start: int) -> list[str]:
-        """The number of matches after a search, and all that is known of the latest offer."""
-        count, offered, lines = int(self._counts[row]), int(self._side.systems["offered"][row]), []
-        if count != _NO_SEARCH:
-            lines.append(f"Matches: {count}" if count <= MOST_COUNTED else f"Matches: more than {MOST_COUNTED}")
-        if offered != NO_ENTITY:
-            if (offered, start) not in self._described:
-                if len(self._described) == _REMEMBERED:
-                    self._described.clear()
-                self._described[offered, start] = self._describe(row, offered)
-            lines.append(f"Last offer: {self._described[offered, start]}")
-        return lines
+    def lines(self, row: int) -> list[str]:
+        """The system's act, the number of matches after a search, and all that is known of the latest offer."""
+        start = int(self._side.calendars["start"][row])
+        return [
+            f"System: {self.codec.decode(self._side.acts[row], False, start)}",
+            *self.matches(row),
+            *self.last_offer(row, start),
+        ]
+
+    def matches(self, row: int) -> list[str]:
+        if (count := int(self._counts[row])) == _NO_SEARCH:
+            return []
+        return [f"Matches: {count}" if count <= MOST_COUNTED else f"Matches: more than {MOST_COUNTED}"]
+
+    def last_offer(self, row: int, start: int = 0, label: str = "Last offer") -> list[str]:
+        if (offered := int(self._side.systems["offered"][row])) == NO_ENTITY:
+            return []
+        if (offered, start) not in self._described:
+            if len(self._described) == _REMEMBERED:
+                self._described.clear()
+            self._described[offered, start] = self._describe(row, offered)
+        return [f"{label}: {self._described[offered, start]}"]
 
     def _describe(self, row: int, entity: int) -> str:
-        return ", ".join(argument(*fact) for fact in facts_of(self._codec, self._side.calendars[row], entity))
+        return ", ".join(argument(*fact) for fact in facts_of(self.codec, self._side.calendars[row], entity))
+
+
+class RoutedLookups:
+    """The same for several domains. The last offer in each stays in view, as a user may come back to it."""
+
+    def __init__(self, system: RoutedSystem) -> None:
+        self._system, self._names = system, list(system.domain.domains)
+        self._lanes = [Lookups(lane) for lane in system.lanes]
+        self.state = tuple(member for lane in self._lanes for member in lane.state)
+
+    def count(self, resumed: bool = False) -> None:
+        system = self._system
+        for number in set(system.topics[system.phase != SKIP].tolist()) - {NO_LANE, WHICH_LANE}:
+            if resumed:
+                system.lanes[number].phase[:] = system.phase * (system.topics == number)
+            self._lanes[number].count(resumed)
+
+    def lines(self, row: int) -> list[str]:
+        system, topic = self._system, int(self._system.topics[row])
+        act = WHICH_DOMAIN if topic == WHICH_LANE else self._lanes[max(topic, 0)].codec.decode(system.acts[row], False)
+        lines = [f"System: {under(self._names[topic], act) if topic >= 0 else act}"]
+        lines += self._lanes[topic].matches(row) if topic >= 0 else []
+        for lane in members_of(system.routers["started"][row]):
+            lines += self._lanes[lane].last_offer(row, label=f"Last offer ({self._names[lane]})")
+        return lines
 
 
 def facts_of(codec: Codec, calendar: CodedCalendar, entity: int) -> list[tuple[str, str]]:

@@ -1,38 +1,40 @@
 """The observation `text`: a few labelled lines on the latest exchange."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import SystemAct, UserAct
-from dialogue_gym.compiled.records import Array, Grid, Ints
-from dialogue_gym.domains.coded.calendar import CodedCalendar
-from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.acts.coded import SystemAct
+from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.records import Array, Ints, allocate
+from dialogue_gym.domains.sets.acts import domains_in
+from dialogue_gym.domains.sets.coded import Crossings, encode_set
 from dialogue_gym.envs.text.hearing import HeardWords
-from dialogue_gym.envs.text.lookups import Lookups
+from dialogue_gym.envs.text.lookups import Lookups, RoutedLookups
 from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters
-from dialogue_gym.system.state import SlotState, SystemState
+from dialogue_gym.system.routing.side import RoutedSystem
+from dialogue_gym.system.side import SystemSide
+from dialogue_gym.tasks.journeys.stages import share_act
 from dialogue_gym.tasks.state import TurnResult
-
-if TYPE_CHECKING:
-    from dialogue_gym.system.side import SystemSide
 
 MAX_LINE_LENGTH = 1000
 ENDED = "The dialogue has ended."
-_LABELS = ("Turn", "Error", "System", "Matches", "Last offer")  # each has at most one line, and "User" has n_best
+# Each has at most one line, but "Last offer" has one for each domain, and "User" has n_best.
+_LABELS = ("Turn", "Error", "System", "Matches", "Last offer", "User")
+_GOODBYE = "System: bye()"
 
 
 class TextObservation:
     """`errors` has what was wrong with each row's action. `results`, if any, show which dialogues are over."""
 
     def __init__(
-        self, side: "SystemSide", words: HeardWords, errors: list[str], results: Array[TurnResult] | None
+        self, side: SystemSide | RoutedSystem, words: HeardWords, errors: list[str], results: Array[TurnResult] | None
     ) -> None:
         self._side, self._words, self._errors, self._results = side, words, errors, results
-        self._codec, self._lookups = Codec(side.domain), Lookups(side)
+        self._lookups = RoutedLookups(side) if isinstance(side, RoutedSystem) else Lookups(side)
         self._allowed = shown_characters(side.domain, words.lexicon.words)
-        most_lines = len(_LABELS) + side.nbest.shape[1] + 1
-        self.names = [*_LABELS, "User"]
+        most_lines = len(_LABELS) - 1 + len(domains_in(side.domain)) + side.nbest.shape[1]
+        self.names = list(_LABELS)
         self.space = Text(most_lines * (MAX_LINE_LENGTH + 1), charset=self._allowed | {"\n"})
         self.state = *words.state, *self._lookups.state
 
@@ -42,7 +44,11 @@ class TextObservation:
 
     def note_reply(self) -> None:
         """Call once the system has listened."""
-        self._words.listen(self._side.phase, self._side.systems, self._side.acts)
+        side, acts = self._side, self._side.acts
+        if isinstance(side, RoutedSystem):
+            acts = allocate(SystemAct, side.size)
+            _share_acts(tuple(encode_set(side.domain)[1]), side.phase, side.topics, side.acts, acts)
+        self._words.listen(side.phase, self._turns, acts)
 
     def resume(self) -> None:
         """Work out the latest exchange in the rows that are not skipped, whose state was saved without text."""
@@ -53,27 +59,32 @@ class TextObservation:
         """Room for `count` observations."""
         return np.full(count, "", object)
 
-    def write(
-        self,
-        phase: Ints,
-        calendars: Array[CodedCalendar],
-        systems: Array[SystemState],
-        slots: Grid[SlotState],
-        acts: Array[SystemAct],
-        nbest: Grid[UserAct],
-        out: np.ndarray,
-    ) -> None:
+    def fill(self, phase: Ints, out: np.ndarray) -> None:
         """Fill the rows of `out` that are not skipped."""
-        starts, turns, max_turns = calendars["start"].tolist(), systems["turn"].tolist(), self._side.domain.max_turns
+        turns, max_turns = self._turns.tolist(), self._side.domain.max_turns
         for row in np.flatnonzero(phase).tolist():
-            act = self._codec.decode(acts[row], False, starts[row])
+            said = self._lookups.lines(row)
             lines = [f"Turn {turns[row]} of {max_turns}"]
-            lines += [f"Error: {self._errors[row]}"] if self._errors[row] else []
-            lines += [f"System: {act}", *self._lookups.lines(row, starts[row])]
-            lines += self.user_lines(row) if "bye" not in act.types else []
+            lines += [f"Error: {self._errors[row]}", *said] if self._errors[row] else said
+            lines += self.user_lines(row) if said[0] != _GOODBYE else []
             lines += [ENDED] if self._results is not None and self._results["done"][row] else []
             out[row] = "\n".join([one_line(line, self._allowed, MAX_LINE_LENGTH) for line in lines])
 
     def user_lines(self, row: int) -> list[str]:
         """The guesses at what the user has just said."""
         return [f"User ({score:.2f}): {text or '...'}" for text, score in self._words.of(row) or [("", 1.0)]]
+
+    @property
+    def _turns(self) -> Ints:
+        return (self._side.routers if isinstance(self._side, RoutedSystem) else self._side.systems)["turn"]
+
+
+@stage
+def _share_acts(
+    tables: tuple[Any, ...], phase: Ints, topics: Ints, acts: Array[SystemAct], shared: Array[SystemAct]
+) -> None:
+    """Users' words are in the shared vocabulary, and so must be the acts that they answer."""
+    crossings = Crossings(*tables)
+    for row in range(len(phase)):
+        if phase[row] != SKIP:
+            share_act(crossings, int(topics[row]), acts[row], shared[row])

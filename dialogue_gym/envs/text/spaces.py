@@ -12,6 +12,8 @@ from gymnasium import spaces
 from gymnasium.vector.utils import read_from_shared_memory
 
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.acts import slots_by_name
+from dialogue_gym.domains.sets.model import DomainSet
 
 _ASCII = string.ascii_letters + string.digits + string.punctuation + " "
 _CUT = "..."
@@ -54,14 +56,14 @@ def _view_shared_memory(space: Text, shared_memory: Any, n: int = 1) -> _SharedT
     return _SharedTexts(partial(read_from_shared_memory.dispatch(spaces.Text), space, shared_memory, n))
 
 
-def written_characters(domain: Domain) -> frozenset[str]:
+def written_characters(domain: Domain | DomainSet) -> frozenset[str]:
     """All that it takes to name the domain's slots and values in an action, in any letter case."""
     used = "".join(_characters(domain))
     cases = (change(sign) for sign in used for change in (str.lower, str.upper, str.title, str.casefold))
     return frozenset(used + "".join(cases) + "\n")
 
 
-def shown_characters(domain: Domain, words: Iterable[str] = ()) -> frozenset[str]:
+def shown_characters(domain: Domain | DomainSet, words: Iterable[str] = ()) -> frozenset[str]:
     """Those of the domain and of these words that can stand in a line of text."""
     used = _characters(domain).union(*words)
     return frozenset(sign for sign in used if unicodedata.category(sign) not in _NOT_IN_A_LINE)
@@ -77,5 +79,5 @@ def one_line(text: str, allowed: frozenset[str], limit: int) -> str:
     return text if len(text) <= limit else text[: limit - len(_CUT)] + _CUT
 
 
-def _characters(domain: Domain) -> set[str]:
-    return set(_ASCII).union(*(slot.name + "".join(slot.values) for slot in domain.slots))
+def _characters(domain: Domain | DomainSet) -> set[str]:
+    return set(_ASCII).union(*(name + "".join(slot.values) for name, slot in slots_by_name(domain).items()))

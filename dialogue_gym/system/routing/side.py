@@ -159,15 +159,20 @@ class RoutedSystem(Actor):
             bind(stages.gather_report, *layout, *by_row),
         )
 
-    def observe(self) -> Floats:
-        """A new array, filled in the rows that are not skipped."""
-        self._report()
-        return self._room[0].copy()
+    def observe(self, out: Floats | None = None) -> Floats:
+        """Fill the rows that are not skipped, of `out` or of a new array."""
+        return self._reported(0, out)
 
-    def masks(self) -> Bools:
-        """Which actions make sense, in the rows that are not skipped."""
+    def masks(self, out: Bools | None = None) -> Bools:
+        """Which actions make sense, in the rows that are not skipped, of `out` or of a new array."""
+        return self._reported(1, out)
+
+    def _reported(self, part: int, out: Any) -> Any:
         self._report()
-        return self._room[1].copy()
+        if out is None:
+            return self._room[part].copy()
+        np.copyto(out, self._room[part], where=self.phase[:, None] != SKIP)
+        return out
 
     @cached_property
     def _lane_room(self) -> list[tuple[Any, Bools]]:

@@ -63,7 +63,7 @@ def direct(
         if phase[row] == SKIP:
             continue
         journey, verdict, act, topic = journeys[row], verdicts[row], acts[row], int(topics[row])
-        types = _share(crossings, topic, act, shared_acts[row])
+        types = share_act(crossings, topic, act, shared_acts[row])
         if phase[row] == START:
             continue
         verdict.turns += 1
@@ -235,8 +235,8 @@ def voice(
 
 
 @kernel
-def _share(crossings: Crossings, topic: int, act: SystemAct, shared: SystemAct) -> int:
-    """Return the act's types."""
+def share_act(crossings: Crossings, topic: int, act: SystemAct, shared: SystemAct) -> int:
+    """Write a lane's act in the shared vocabulary, and return its types."""
     types = shared.count = 0
     for index in range(act.count):
         item = act.items[index]
