@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dialogue_gym.acts.transcript import Goal as Goal
     from dialogue_gym.acts.transcript import Transcript as Transcript
     from dialogue_gym.acts.transcript import Turn as Turn
+    from dialogue_gym.channel.word_errors import WordErrors as WordErrors
     from dialogue_gym.corpus import Corpus as Corpus
     from dialogue_gym.corpus import append_dialogue as append_dialogue
     from dialogue_gym.corpus import read_dihana as read_dihana
@@ -70,6 +71,7 @@ _PUBLIC = {
     "acts.act": ["ACT_TYPES", "Act", "Item"],
     "acts.labels": ["three_level_labels"],
     "acts.transcript": ["Booking", "Calendar", "Goal", "Transcript", "Turn"],
+    "channel.word_errors": ["WordErrors"],
     "corpus": [
         "Corpus",
         "append_dialogue",

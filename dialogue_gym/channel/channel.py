@@ -11,10 +11,11 @@ from dialogue_gym.channel.forms.speech import SpeechRecogniser
 from dialogue_gym.channel.model import WORDS, AttributeModel, ErrorModelSource, SpeechModel, load_error_model
 from dialogue_gym.channel.own import OwnRecogniser
 from dialogue_gym.channel.turns import ErrorRate, Noise, Rates, checked_error_rate
+from dialogue_gym.channel.word_errors import WordErrors
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.errors import whole_number
+from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.fitted import Fitted
 
 
@@ -39,6 +40,10 @@ class Recogniser(Protocol):
 
 def make_recogniser(domain: Domain, error_model: ErrorModelSource, size: int) -> Recogniser:
     """The one place that tells the kinds of error model apart."""
+    if isinstance(error_model, WordErrors):
+        from dialogue_gym.channel.text import TextRecogniser
+
+        return TextRecogniser(error_model, domain, size)
     if callable(error_model):
         return OwnRecogniser(error_model, domain, size)
     if _is_word_level(error_model):
@@ -70,6 +75,7 @@ class Channel:
     ) -> None:
         whole_number("n_best", n_best, 1, MAX_HYPOTHESES)
         whole_number("the number of dialogues", size, 1)
+        self._has_fixed_rate = isinstance(error_model, WordErrors)
         self.recogniser = make_recogniser(domain, error_model, size)
         self.nbest, self.noise = allocate(UserAct, size, n_best), allocate(Noise, size)
         self._rates = allocate(Rates, size)
@@ -94,6 +100,8 @@ class Channel:
     def set_error_rate(self, error_rate: ErrorRate, rows: Any = slice(None)) -> None:
         """Set the rate of all rows, or of those that `rows` indexes, from each one's next dialogue on."""
         rate = checked_error_rate(error_rate)
+        if self._has_fixed_rate and rate is not None and np.any(rate):
+            raise InputError(f"WordErrors errs as often as its recogniser does, so give error_rate=None, not {rate}")
         low, high = np.broadcast_to(self.recogniser.own_rate if rate is None else rate, 2)
         self._rates[rows] = low, high, rate is None
 

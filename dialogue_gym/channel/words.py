@@ -1,6 +1,6 @@
 """The error model `words`: each act is put into words, misheard, and decoded again."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,22 @@ class WordRecogniser:
     def __init__(self, source: Any, domain: Domain, size: int) -> None:
         model = load_words_model(source)
         self.lexicon = lexicon = Lexicon(domain, model)
-        self.speaker, self.mishearer, self.decoder = Speaker(lexicon), Mishearer(lexicon), Decoder(lexicon)
+        self.speaker = Speaker(lexicon)
         self.own_rate = model.confusions.word_error_rate
         self.prompts, self.said = allocate(Prompt, size), allocate(CodedUtterance, size)
         self.word_lists = allocate(CodedUtterance, size, HEARD_HYPOTHESES)
         self.state: tuple[np.ndarray, ...] = self.prompts, self.said, self.word_lists
         self._rngs, self._word_error_rates = allocate(Rng, size), np.zeros(size)
+
+    @cached_property
+    def mishearer(self) -> Mishearer:
+        """The simulated recogniser."""
+        return Mishearer(self.lexicon)
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        """From its lists of words to lists of acts."""
+        return Decoder(self.lexicon)
 
     def hearer(self, *arrays: Any) -> Step:
         """Say, mishear and decode."""
@@ -53,13 +63,24 @@ class WordRecogniser:
         user_acts: Array[UserAct],
         nbest: Grid[UserAct],
     ) -> None:
+        self._say(phase, noise, rates, seeds, system_acts, user_acts)
+        self.mishearer.run(self._rngs, phase, self._word_error_rates, self.said, self.word_lists)
+        self.decoder.run(phase, self.prompts, self.word_lists, nbest)
+
+    def _say(
+        self,
+        phase: Ints,
+        noise: Array[Noise],
+        rates: Array[Rates],
+        seeds: Ints,
+        system_acts: Array[SystemAct],
+        user_acts: Array[UserAct],
+    ) -> None:
         rngs, prompts = self._rngs, self.prompts
         _begin(
             self.lexicon.booking_slot, noise, rates, phase, seeds, system_acts, prompts, rngs, self._word_error_rates
         )
         self.speaker.run(rngs, phase, prompts, user_acts, self.said)
-        self.mishearer.run(rngs, phase, self._word_error_rates, self.said, self.word_lists)
-        self.decoder.run(phase, prompts, self.word_lists, nbest)
 
     def text(self, utterance: CodedUtterance) -> str:
         """An utterance, such as `said[row]`, as text."""

@@ -31,6 +31,7 @@ class HeardWords:
         self.state: tuple[np.ndarray, ...] = ()
         if hasattr(recogniser, "word_lists"):
             self.lexicon, self._lists = recogniser.lexicon, recogniser.word_lists
+            self._recogniser = recogniser
         else:
             self.lexicon = Lexicon(domain, load_words_model(None))
             self._speaker, self._prompts = Speaker(self.lexicon), allocate(Prompt, len(nbest))
@@ -50,6 +51,8 @@ class HeardWords:
 
     def of(self, row: int) -> WordNBest:
         """The row's latest list, best first, with at most `n_best` entries."""
+        if self._speaker is None:
+            return self._recogniser.text_list(self._lists[row, : self._nbest.shape[1]])
         listed = self._lists[row, : self._nbest.shape[1]].tolist()
         return [(self.lexicon.text(words[:length].tolist()), score) for length, score, words in listed if score > 0]
 
