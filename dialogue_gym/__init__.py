@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from dialogue_gym.corpus import read_turns as read_turns
     from dialogue_gym.corpus import read_unified as read_unified
     from dialogue_gym.corpus import write_corpus as write_corpus
+    from dialogue_gym.datasets.messages import tool_demonstrations as tool_demonstrations
     from dialogue_gym.datasets.simulation import simulate as simulate
     from dialogue_gym.domains.domain import Domain as Domain
     from dialogue_gym.domains.domain import Patience as Patience
@@ -82,6 +83,7 @@ _PUBLIC = {
         "read_unified",
         "write_corpus",
     ],
+    "datasets.messages": ["tool_demonstrations"],
     "datasets.simulation": ["simulate"],
     "domains.domain": ["Domain", "Patience"],
     "domains.drafting": ["draft_domain"],

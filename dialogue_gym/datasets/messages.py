@@ -20,12 +20,31 @@ from dialogue_gym.envs.agents.tools import MATCHES_SHOWN
 from dialogue_gym.envs.agents.trl import opening
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.text.lookups import MOST_COUNTED
-from dialogue_gym.errors import InputError
+from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import atomic_path
+from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.policy import Policy
 
 Call = tuple[str, dict[str, Any]]
 _CLOSING = "Goodbye."  # a reply without a call, which is how a model ends a rollout
+
+
+def tool_demonstrations(
+    policy: Any = "handcrafted",
+    env_id: str | None = None,
+    dialogues: int = 1000,
+    seed: int = 0,
+    *,
+    matches_read: int = MATCHES_SHOWN,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """The rows of `simulate --format messages`, for `SFTTrainer`. `evaluate` never meets these dialogues.
+
+    Lower `matches_read` if your chat template shows only the first matches of a search. The teacher then searches
+    again before it names any other.
+    """
+    whole_number("matches_read", matches_read, 1, MATCHES_SHOWN)
+    return list(_rows(*load_policy(policy, env_id, **options), dialogues, seed, matches_read))
 
 
 def write_messages(
@@ -38,27 +57,40 @@ def write_messages(
     overwrite: bool = False,
     on_dialogue: Callable[[Transcript], object] = id,
 ) -> None:
-    """Each line has `messages` and `tools`, and the `seed` and `evaluation_dialogue` that start the same dialogue."""
-    dialogue = ToolDialogue(**vars(options) | {"observation": "text", "actions": "text", "reward": "forfeit"})
-    instructions, tools = dialogue.instructions, json.dumps(dialogue.tools, ensure_ascii=False)
     with atomic_path(path, overwrite) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
-        for number, transcript in enumerate(simulated(policy, options, dialogues, seed), FIRST_DIALOGUE):
-            on_dialogue(transcript)
-            messages = [*opening(instructions, dialogue.start(seed, number)), *retold(dialogue, transcript)]
-            row = {"messages": messages, "tools": tools, "seed": seed, "evaluation_dialogue": number}
+        for row in _rows(policy, options, dialogues, seed, MATCHES_SHOWN, on_dialogue):
             file.write(json.dumps(row) + "\n")
 
 
-def retold(dialogue: ToolDialogue, transcript: Transcript) -> list[dict[str, Any]]:
+def _rows(
+    policy: Policy,
+    options: Options,
+    dialogues: int,
+    seed: int,
+    matches_read: int,
+    on_dialogue: Callable[[Transcript], object] = id,
+) -> Iterator[dict[str, Any]]:
+    """Each has `messages`, `tools`, `success`, and the `seed` and `evaluation_dialogue` that start it again."""
+    dialogue = ToolDialogue(**vars(options) | {"observation": "text", "actions": "text", "reward": "forfeit"})
+    instructions, tools = dialogue.instructions, json.dumps(dialogue.tools, ensure_ascii=False)
+    for number, transcript in enumerate(simulated(policy, options, dialogues, seed), FIRST_DIALOGUE):
+        on_dialogue(transcript)
+        messages = [*opening(instructions, dialogue.start(seed, number)), *retold(dialogue, transcript, matches_read)]
+        success = transcript.outcome is not None and transcript.outcome.success
+        yield {"messages": messages, "tools": tools, "success": success, "seed": seed, "evaluation_dialogue": number}
+
+
+def retold(dialogue: ToolDialogue, transcript: Transcript, matches_read: int = MATCHES_SHOWN) -> list[dict[str, Any]]:
     """Play a transcript again by tool calls, in a dialogue that has just been started with its seed."""
-    return list(_Teacher(dialogue).retell(transcript))
+    return list(_Teacher(dialogue, matches_read).retell(transcript))
 
 
 class _Teacher:
     """It searches before it says what no search has shown."""
 
-    def __init__(self, dialogue: ToolDialogue) -> None:
+    def __init__(self, dialogue: ToolDialogue, matches_read: int) -> None:
         self._dialogue, self._domain, self._codec = dialogue, dialogue.system.domain, dialogue.writer.codec
+        self._matches_read = matches_read
         self._shown: set[int] = set()
         self._offered: str | None = None
 
@@ -114,8 +146,8 @@ class _Teacher:
         entity = self._codec.value_number(NAME, name, self._dialogue.writer.start)
         for wishes in () if entity in self._shown else (self._heard(), stated, [(NAME_SLOT, name)]):
             if entity in (found := self._dialogue.search.entities(wishes)[:MOST_COUNTED]):
-                skip = found.index(entity) // MATCHES_SHOWN * MATCHES_SHOWN
-                self._shown.update(found[skip : skip + MATCHES_SHOWN])
+                skip = found.index(entity) // self._matches_read * self._matches_read
+                self._shown.update(found[skip : skip + self._matches_read])
                 return [("search", {"wishes": by_slot(wishes)} | ({"skip": skip} if skip else {}))]
         return []
 

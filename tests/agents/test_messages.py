@@ -35,3 +35,18 @@ def test_the_calls_give_the_same_dialogue_again(domain, policy, actions, tmp_pat
             assert "name" not in arguments or arguments["name"] in shown
         again = environment.dialogue.transcript
         assert (again.turns, again.outcome, environment.dialogue.malformed) == (transcript.turns, transcript.outcome, 0)
+
+
+def test_a_teacher_that_reads_one_match_names_no_other():
+    rows, usual = dg.tool_demonstrations(dialogues=40, matches_read=1), dg.tool_demonstrations(dialogues=40)
+    assert [row["success"] for row in rows] == [each.outcome.success for each in dg.simulate(dialogues=40)]
+    assert sum(len(row["messages"]) for row in rows) > sum(len(row["messages"]) for row in usual)
+    for row in rows:
+        read = set()
+        for message in row["messages"]:
+            if message.get("name") == "search":
+                read |= {match["name"] for match in json.loads(message["content"])["matches"][:1]}
+            for call in message.get("tool_calls", []):
+                assert call["function"]["arguments"].get("name") in {None, *read}
+    with pytest.raises(dg.InputError, match="matches_read"):
+        dg.tool_demonstrations(matches_read=6)
