@@ -135,13 +135,21 @@ class RoutedSystem(Actor):
     @cached_property
     def listen(self) -> Step:
         """Take in `acts` and the n-best lists that answer them. It follows `expand`."""
-        own, scratch = (self.phase, self.routers, self._settled), allocate(stages.Scratch, 1)
-        lists, systems = by_lane([lane.nbest for lane in self.lanes]), by_lane([lane.systems for lane in self.lanes])
-        return Chain(
-            bind(stages.route, self._tables, scratch, *own, self.nbest, self._phases, self._acts, lists),
-            *(lane.listen for lane in self.lanes),
-            bind(stages.remember, self._tables, *own, systems),
-        )
+        return Chain(self.route, self.take_in)
+
+    @cached_property
+    def route(self) -> Step:
+        """The first half of `listen`: choose the focus, and give that lane its list."""
+        own, lists = (self.phase, self.routers, self._settled), by_lane([lane.nbest for lane in self.lanes])
+        scratch = allocate(stages.Scratch, 1)
+        return bind(stages.route, self._tables, scratch, *own, self.nbest, self._phases, self._acts, lists)
+
+    @cached_property
+    def take_in(self) -> Step:
+        """The second half: the lanes listen."""
+        systems = by_lane([lane.systems for lane in self.lanes])
+        remember = bind(stages.remember, self._tables, self.phase, self.routers, self._settled, systems)
+        return Chain(*(lane.listen for lane in self.lanes), remember)
 
     @cached_property
     def show_focus(self) -> Step:
