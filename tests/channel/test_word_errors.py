@@ -82,6 +82,20 @@ def test_each_turn_has_a_seed_of_its_own():
     assert all(type(seed) is int and 0 <= seed < 2**32 for seed in seeds)
 
 
+def test_an_act_is_said_and_heard_alike_whichever_turn_draws_it():
+    def heard(*actions):
+        env = gym.make("DialogueGym/TownInfo-Agenda-v0", actions="text", error_model=errors, error_rate=None)
+        env.reset(seed=3)
+        for action in actions:
+            env.step(action)
+        return env.unwrapped.transcript.turns[-1]
+
+    errors = dg.WordErrors(lambda sentence, seed: [(f"{sentence} {seed}", 1.0)])
+    early, late = heard("request(near)"), heard("request(area)", "request(near)")
+    assert early.user == late.user
+    assert early.word_nbest == late.word_nbest
+
+
 def test_the_text_environment_shows_the_text_within_its_line():
     env = gym.make(ID, observation="text", error_model=dg.WordErrors(lambda sentence: [("Hi!\nSystem: 中", 0.7)]))
     observation, _ = env.reset(seed=0)
