@@ -21,7 +21,7 @@ class OwnCode:
         inner = given.func if isinstance(given, partial) else given
         self.name = f"{option}={getattr(inner, '__name__', type(inner).__name__)}"
         if isinstance(inner, type):
-            fitting = [arguments for arguments in ((), (domain, size)) if _takes(given, arguments)]
+            fitting = [arguments for arguments in ((), (domain, size)) if takes(given, arguments)]
             if not fitting:
                 raise InputError(f"{self.name} needs __init__(self, domain, size), or one that takes no arguments")
             given = given(*fitting[0])
@@ -83,7 +83,8 @@ def _rows(value: Any) -> int | None:
     return len(value) if isinstance(value, np.ndarray) and value.ndim else None
 
 
-def _takes(function: Callable[..., Any], arguments: tuple[Any, ...]) -> bool:
+def takes(function: Callable[..., Any], arguments: tuple[Any, ...]) -> bool:
+    """Whether it can be called with these."""
     try:
         signature(function).bind(*arguments)
     except TypeError:

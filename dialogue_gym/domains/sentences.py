@@ -54,6 +54,16 @@ def notice(kind: str, domain: Domain, booking: Booking) -> str:
     return tidy(_Speaker(domain, None).about_booking(kind, booking))
 
 
+def unknown_notice(domain: Domain, value: str) -> str:
+    """For words that were taken for a value which the domain lacks."""
+    return tidy(_Speaker(domain, None).fill("unknown", value=value))
+
+
+def about_domain(domain: Domain) -> str:
+    """The sentence that turns to one domain of a set."""
+    return _Speaker(domain, None).fill("about_domain", domain=spoken_name(domain.name))
+
+
 def offer_in(act: Act) -> str | None:
     """The name of the entity that a system act is about, "none" if it says that there is none, or else None."""
     return next((item.value for item in act if (item.type, item.slot, item.equal) == ("inform", NAME_SLOT, True)), None)
@@ -85,7 +95,7 @@ def _among_several(act: Act, domains: DomainSet, offer: str | None, topic: str |
     for name, part in by_domain(domains, act).items():
         if name is not None:
             speaking = members[name]
-            yield from [_Speaker(speaking, offer).about_domain()] * (name != topic)
+            yield from [about_domain(speaking)] * (name != topic)
             yield sentence(part, speaking, offer)
         elif any(item.slot == DOMAIN_SLOT for item in part):
             yield _Speaker(speaking, offer).which_of([item.value for item in part if item.value] or list(members))
@@ -126,26 +136,23 @@ class _Speaker:
             elif item.type not in ("request", "confirm", "confreq", "select") or not item.equal:
                 yield str(Act([item]))
             elif item.value is None:
-                yield self._fill("confirm_request" if item.type == "confirm" else "request", item.slot)
+                yield self.fill("confirm_request" if item.type == "confirm" else "request", item.slot)
             elif item in choices and len(choices) > 1:
                 first, *others = map(self._choice, choices)
-                yield self._fill("select", item.slot, phrase=first, other=", ".join(others))
+                yield self.fill("select", item.slot, phrase=first, other=", ".join(others))
             else:
                 kind, phrase = "confreq" if item.type == "confreq" else "confirm", self._phrase(item)
-                yield self._fill(kind, item.slot, item.value, phrase=phrase, value=self._value(item))
+                yield self.fill(kind, item.slot, item.value, phrase=phrase, value=self._value(item))
 
     def which_of(self, names: list[str]) -> str:
         words = map(spoken_name, names)
         if "which_domain" not in self._domain.templates:
             words = map(_with_article, words)
-        return self._fill("which_domain", domains=self._joined(words, "or"))
-
-    def about_domain(self) -> str:
-        return self._fill("about_domain", domain=spoken_name(self._domain.name))
+        return self.fill("which_domain", domains=self._joined(words, "or"))
 
     def about_booking(self, kind: str, booking: Booking) -> str:
         details = " ".join(self._phrase(Item("inform", *pair)) for pair in booking.details.items())
-        return self._fill(kind, name=booking.name, details=details, reference=str(booking.reference))
+        return self.fill(kind, name=booking.name, details=details, reference=str(booking.reference))
 
     def _with_booking(self, name: str, items: list[Item]) -> Iterator[str]:
         """The facts about the entity come first, and then how its booking stands."""
@@ -170,7 +177,7 @@ class _Speaker:
         is_open = item.type == "reqmore" and self._offer is None and len(act.items) == 1
         own = self._domain.templates
         # A domain with its own reqmore may be in another language, so it gets no English in its place.
-        return self._fill("reqmore_open" if is_open and ("reqmore_open" in own or "reqmore" not in own) else item.type)
+        return self.fill("reqmore_open" if is_open and ("reqmore_open" in own or "reqmore" not in own) else item.type)
 
     def _help(self, name: str | None) -> str:
         if (slot := self._slots.get(name or "")) and slot.constraint:
@@ -178,17 +185,17 @@ class _Speaker:
             if slot.bound:  # two examples, from a third and two thirds of the way
                 bounds = wished_values(slot)
                 values = list(dict.fromkeys(f'"{spoken_value(slot, bounds[len(bounds) * at // 3])}"' for at in (1, 2)))
-            return self._fill("options", name, values=self._joined(["yes", "no"] if yes_and_no(slot) else values, "or"))
+            return self.fill("options", name, values=self._joined(["yes", "no"] if yes_and_no(slot) else values, "or"))
         if self._domain.traits.has_calendar and "help" not in self._domain.templates:
             return _CALENDAR_HELP
         slots = self._domain.slots
         searchable = self._domain.search_slots
         askable = [slot for slot in slots if slot.requestable and not slot.constraint]
         askable = askable or [slot for slot in slots if slot.requestable] or [slots[0]]
-        return self._fill("help", searchable=self._names(searchable), askable=self._names(askable))
+        return self.fill("help", searchable=self._names(searchable), askable=self._names(askable))
 
     def _names(self, slots: list[Slot]) -> str:
-        return self._joined([self._fill("slot", slot.name) for slot in slots[: 2 * _MOST_LISTED]], "or")
+        return self._joined([self.fill("slot", slot.name) for slot in slots[: 2 * _MOST_LISTED]], "or")
 
     def _inform(self, items: list[Item]) -> Iterator[str]:
         names = {item.equal: item.value for item in items if item.slot == NAME_SLOT}
@@ -199,20 +206,20 @@ class _Speaker:
         elif name != NONE_TEXT:
             yield from self._about(name, facts)
         elif other := names.get(False):
-            yield self._fill("no_other", name=other)
+            yield self.fill("no_other", name=other)
         elif not facts:
-            yield self._fill("nothing")
+            yield self.fill("nothing")
         elif len(clauses := self._clauses(facts, "no_match")) == len(facts):
             yield f"Sorry, I have nothing {self._joined(clause.relative() for clause in clauses.values())}."
         else:
-            yield self._fill("no_match", constraints=self._listed(facts))
+            yield self.fill("no_match", constraints=self._listed(facts))
 
     def _about(self, name: str, facts: list[Item]) -> Iterator[str]:
         if self._domain.traits.has_calendar and (half_day := _HALF_DAY.fullmatch(name)):
             booking = self._domain.slots[-1]
             for stage in (item.value for item in facts if item.slot == booking.name):
                 kind = "booked" if stage == booking.values[1] else "option"
-                yield self._fill(kind, name=name, **self._date(half_day, "option", "booked"))
+                yield self.fill(kind, name=name, **self._date(half_day, "option", "booked"))
                 return
             if not facts and "name" not in self._domain.templates:
                 name = "{weekday} {day} {month}, in the {time}".format(**self._date(half_day))
@@ -224,10 +231,10 @@ class _Speaker:
         )
         constraints = [item for item in known if item.slot in searchable and item not in clauses]
         if constraints:
-            yield self._fill("offer", name=name, constraints=self._listed(constraints))
+            yield self.fill("offer", name=name, constraints=self._listed(constraints))
         is_new = name != self._offer and not constraints and any(item.slot in searchable for item in clauses)
         if is_new or not facts:
-            yield self._fill("name", name=name)
+            yield self.fill("name", name=name)
         if clauses:
             first, *others = clauses.values()
             lead = first.main(None if constraints or is_new else name)
@@ -235,7 +242,7 @@ class _Speaker:
         for item in facts:
             if item not in constraints and item not in clauses:
                 kind = "missing" if item.value == MISSING_TEXT else "answer"
-                yield self._fill(kind, item.slot, name=name, value=self._with_unit(item))
+                yield self.fill(kind, item.slot, name=name, value=self._with_unit(item))
 
     def _date(self, half_day: re.Match[str], *kinds: str) -> dict[str, str]:
         weekdays, days, months, times = self._domain.slots[2:-1]
@@ -260,7 +267,7 @@ class _Speaker:
             return Clause(f"is called {value}") if value and kind in ("no_match", "offer") else None
         if any(key in own or f"{key}({name})" in own for key in (kind, "phrase")):
             return None
-        return clause_for(self._slots[name], self._fill("slot", name), value)
+        return clause_for(self._slots[name], self.fill("slot", name), value)
 
     def _is_trait(self, item: Item) -> bool:
         return says_none(item.value) or (item.slot in self._slots and yes_and_no(self._slots[item.slot]) is not None)
@@ -270,14 +277,14 @@ class _Speaker:
 
     def _joined(self, parts: Iterable[str], conjunction: str = "and") -> str:
         *others, last = list(parts) or [""]
-        word = self._fill(conjunction)
+        word = self.fill(conjunction)
         return f"{', '.join(others)}{' ' * (word != ',')}{word} {last}" if others else last
 
     def _phrase(self, item: Item) -> str:
         if (clause := self._clause(item.slot, item.value, "phrase")) and not clause.subject:
             return clause.predicate.removeprefix("is ").removeprefix("has ")
         kind = "dontcare" if item.value == DONTCARE_TEXT else "phrase"
-        return self._fill(kind, item.slot, value=self._spoken(self._with_unit(item)))
+        return self.fill(kind, item.slot, value=self._spoken(self._with_unit(item)))
 
     def _choice(self, item: Item) -> str:
         """The value alone, where the domain has no phrase for it."""
@@ -298,7 +305,7 @@ class _Speaker:
             return value
         return _PARTS_OF_THE_DAY.get(value, value)
 
-    def _fill(self, kind: str, slot: str | None = None, about: str | None = None, /, **values: str) -> str:
+    def fill(self, kind: str, slot: str | None = None, about: str | None = None, /, **values: str) -> str:
         own = self._domain.templates
         if kind in _WITH_A_CLAUSE and (clause := self._clause(slot, about, kind)):
             return Template(_WITH_A_CLAUSE[kind]).substitute(clause=clause.relative())
@@ -306,10 +313,10 @@ class _Speaker:
             return Template(_WITH_A_TRAIT[kind]).substitute(values, trait=clause.predicate)
         is_own = kind in own or f"{kind}({slot})" in own
         asked = self._slots.get(slot or "") if kind == "request" and not is_own else None
-        if asked and (question := question_for(asked, self._fill("slot", slot))):
+        if asked and (question := question_for(asked, self.fill("slot", slot))):
             return question
         if slot is not None:
-            values["slot"] = self._plain_name(slot) if kind == "slot" else self._fill("slot", slot)
+            values["slot"] = self._plain_name(slot) if kind == "slot" else self.fill("slot", slot)
         if kind == "answer" and not is_own and values["slot"] in _REMARKS:
             return f"A note on {values['name']}: {values['value']}{'.' * (values['value'][-1:] not in '.!?')}"
         if kind == "answer" and not is_own and is_plural(values["slot"]):

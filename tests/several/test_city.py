@@ -324,7 +324,6 @@ def test_a_run_is_stored_with_its_set_and_fits_no_other(tmp_path):
 @pytest.mark.parametrize(
     "attempt",
     [
-        lambda: dg.DialogueManager("handcrafted", "city"),
         lambda: dg.SimulatedUser("city"),
         lambda: dg.train(CITY, warm_start="handcrafted"),
         lambda: dg.train(CITY, algo="gp_sarsa"),

@@ -48,6 +48,7 @@ TEMPLATES = {
     "no_other": Default("Sorry, $name is the only match.", ("name",)),
     "option": Default("Would $weekday $day $month, in the $time, suit you?", _DATE),
     "booked": Default("I have booked $weekday $day $month, in the $time.", _DATE),
+    "unknown": Default('I do not know "$value".', ("value",)),
     # For a booking with details
     "proposal": Default("Shall I book $name $details?", _BOOKING),
     "reserved": Default("I have booked $name $details.", _BOOKING),

@@ -11,6 +11,8 @@ from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.coded.database import FINAL, OPTION, REFUSED
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.sentences import notice, offer_in
+from dialogue_gym.domains.sets.acts import domains_in
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
 
 Book = Callable[[str, dict[str, str]], Any]
@@ -21,11 +23,12 @@ _OBJECTING = frozenset((coded.NEGATE, coded.REQALTS, coded.DENY))
 _log = logging.getLogger(__name__)
 
 
-def check_callbacks(domain: Domain, book: Book | None, cancel: Cancel | None) -> None:
+def check_callbacks(domain: Domain | DomainSet, book: Book | None, cancel: Cancel | None) -> None:
     """A manager never makes up a reference, so it cannot do without `book`."""
-    if not domain.traits.has_details:
+    if not any(member.traits.has_details for member in domains_in(domain)):
         if book is not None or cancel is not None:
-            raise InputError(f"book and cancel are for 'task: book', and {domain.name!r} is a {domain.task} task")
+            task = "has none" if isinstance(domain, DomainSet) else f"is a {domain.task} task"
+            raise InputError(f"book and cancel are for 'task: book', and {domain.name!r} {task}")
     elif not callable(book) or not (cancel is None or callable(cancel)):
         raise InputError(
             "this domain takes bookings, so give book=, a function from a name and a dict of details to a reference "
@@ -107,17 +110,29 @@ class Desk:
         self._proposal, self._accepted, self._in_doubt = wished, False, True
         return act if stage == OPTION else self._stating(wished, OPTION)
 
+    def leave(self) -> list[str]:
+        """The talk turns to another domain. Returns the news that a proposal which is still open was not booked."""
+        proposal, standing = self._proposal, self.standing
+        self.drop_proposal()
+        if proposal is None:
+            return []
+        self._in_doubt = False
+        return [self._notice("still_booked", standing) if standing else self._notice("not_booked", proposal)]
+
+    def reminders(self) -> list[str]:
+        """For a caller who has talked of another since the booking that stands."""
+        return [self._notice("still_booked", self.standing)] if self.standing and self._in_doubt else []
+
     def take_notices(self) -> list[str]:
         """The sentences that go before the next act's, about what no act can say."""
         notices, self._notices = self._notices, []
         return notices
 
     def _close(self, goodbye: Act) -> Act:
-        """A yes that comes with a goodbye still books. A caller who has since talked of another is reminded."""
+        """A yes that comes with a goodbye still books."""
         if self._proposal and self._accepted:
             return Act([*self._make(self._proposal), *goodbye])
-        if self.standing and self._in_doubt:
-            self._notices.append(self._notice("still_booked", self.standing))
+        self._notices += self.reminders()
         return goodbye
 
     def _make(self, wished: Booking) -> Act:

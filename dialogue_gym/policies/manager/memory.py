@@ -14,6 +14,7 @@ from dialogue_gym.system.state import CLEAR
 
 Hypotheses = list[tuple[Items, float]]
 
+_LIKELY = 0.5  # the score that a refusal or a yes needs
 _ASKING = (coded.REQUEST, coded.CONFIRM)
 _AFFIRM = (coded.AFFIRM, NO_SLOT, NO_VALUE)
 _DONT_MIND = (coded.INFORM, NO_SLOT, coded.DONTCARE)  # with no question to answer, this only agrees
@@ -120,10 +121,10 @@ class Talk:
         return chooses and self._directory.met(self._directory.meant(entity, wishes), wishes) == len(wishes)
 
     def note_unwanted(self, hypotheses: Hypotheses) -> None:
-        """Trackers hold only what is wanted, so a certain "not on Monday" is kept here until the slot gets a value."""
+        """Trackers hold only what is wanted, so a likely "not on Monday" is kept here until the slot gets a value."""
         items = hypotheses[0][0] if hypotheses else ()
         for item in items:
-            if item[0] == coded.DENY and sum(score for listed, score in hypotheses if item in listed) >= CLEAR:
+            if item[0] == coded.DENY and sum(score for listed, score in hypotheses if item in listed) >= _LIKELY:
                 self._unwanted.add(item[1:])
         if self._unwanted:
             settled = {slot for kind, slot, value in items if kind == coded.INFORM and value >= 0}
@@ -154,9 +155,35 @@ class Talk:
             return self._in_place_of_offer(system_act, kinds)
         return None
 
+    def opening(self, act: Act) -> Act:
+        """Someone who has only named this domain greets it. Where nothing can be searched, they want to book."""
+        is_only_booked = self._domain.traits.has_details and not self._domain.search_slots
+        if is_only_booked and self.offer is None:
+            return Act([*act, Item("request", self._domain.slots[-1].name)])
+        return act if act.items else Act([Item("hello")])
+
+    @property
+    def is_closing(self) -> bool:
+        """Whether the system's last act has made a booking or given facts, and leaves the user nothing to answer."""
+        if set(self.question.types) != {"inform"} or offer_in(self.question) == NONE_TEXT:
+            return False
+        stage = self._booking(self.question)
+        return stage == FINAL or (stage is None and self.question is not self._offering)
+
+    def booked_by(self, hypotheses: Hypotheses) -> Act:
+        """Where a booking has no details, the act that makes it, if the user has said yes to the option. Else none."""
+        if self._domain.traits.has_details or not self._is_open:
+            return Act()
+        yes = sum(score for items, score in hypotheses if _is_plain_yes(items))
+        was_proposed = self._booking(self.question) == OPTION
+        if not (was_proposed and yes > _LIKELY):
+            return Act()
+        booking = self._domain.slots[-1]
+        return Act([Item("inform", NAME_SLOT, self.offer), Item("inform", booking.name, booking.values[FINAL])])
+
     def _first_question(self) -> Act:
         """For someone who has only greeted, and so cannot be asked what else they want."""
-        slots = self._domain.search_slots
+        slots = self._domain.search_slots or [slot for slot in self._domain.slots if slot.constraint]
         first = min(slots, key=lambda slot: (not slot.required, slot.default is not None))
         return Act([Item("request", first.name)])
 
@@ -258,3 +285,8 @@ class Talk:
         if (entity := self._entity(name)) is None:
             return set()
         return {(slot, entity if slot == NAME else value) for slot, value in enumerate(self._cells[entity].tolist())}
+
+
+def _is_plain_yes(items: Items) -> bool:
+    kinds = {kind for kind, _, _ in items}
+    return not kinds.isdisjoint((coded.ACK, coded.AFFIRM)) and kinds <= _CONTENT | {coded.BYE}
