@@ -37,7 +37,7 @@ class TextRecogniser(WordRecogniser):
         self._any_start = int(domain.traits.has_calendar)  # a reading depends on no date that a half day's name holds
         self._questions = allocate(SystemAct, size)  # the latest acts that did more than ask for a repeat
         self._times_said = np.zeros((size, _KINDS_OF_ACT), np.int32)
-        self.word_lists = np.zeros((size, HEARD_HYPOTHESES), _HEARD)
+        self.word_lists: Any = np.zeros((size, HEARD_HYPOTHESES), _HEARD)
         arrays = self.prompts, self.said, self.word_lists, self._questions, self._times_said
         self.state: tuple[Any, ...] = *arrays, self._own.interrupted, self._own
 
