@@ -20,8 +20,8 @@ from dialogue_gym.evaluation.realism import Realism, cross_validate, realism
 from dialogue_gym.files import own_folder, refuse_existing, user_path
 from dialogue_gym.fitted import Fitted, save_fitted
 from dialogue_gym.system.trackers.model import SHIPPED as SHIPPED_TRACKER
+from dialogue_gym.users.lessons import held_out_figures
 from dialogue_gym.users.loading import load_simulator, shipped_file
-from dialogue_gym.users.replay import held_out_figures
 from dialogue_gym.users.simulator import Simulator
 from dialogue_gym.words.model import SHIPPED as SHIPPED_WORDS
 
@@ -153,7 +153,7 @@ def _user_on_dstc2(kind: str, corpora: Corpora) -> Fitted[Any]:
     train, dev = corpora.dstc2_train, corpora.dstc2_dev
     fitted = fit_user(kind, train)
     user = corpora.simulator(fitted, dev.one_domain)
-    fitted.held_out = held_out_figures(user, dev, "fitted") | {
+    fitted.held_out = held_out_figures(lambda _: user, dev, "fitted") | {
         "corpus": dev.name,
         "realism": _rounded(realism(dev, user)),
     }

@@ -22,7 +22,7 @@ from dialogue_gym.users.bn.user import BayesianUser
 from dialogue_gym.users.mixed import MixedUser
 from dialogue_gym.users.mlp.user import MLPUser
 from dialogue_gym.users.mlp.weights import MLP_FITS, Weights
-from dialogue_gym.users.simulator import Simulator
+from dialogue_gym.users.simulator import Simulator, as_spoken_of
 
 
 class _Kind(NamedTuple):
@@ -41,9 +41,9 @@ _VARIED = "-varied"
 USERS = (*_KINDS, "mixed", "crowd", *HANDCRAFTED, *(name + _VARIED for name in HANDCRAFTED))
 
 
-def default_corpus(domain: Domain) -> str:
+def default_corpus(domain: Domain, in_set: bool = False) -> str:
     """The corpus behind the default simulators: callers state a query's objective first, and a search's last."""
-    return "dihana" if domain.traits.objectives_first else "dstc2"
+    return "dihana" if domain.traits.objectives_first else "multiwoz" if in_set else "dstc2"
 
 
 def shipped_file(kind: str, corpus: str) -> Path:
@@ -51,21 +51,28 @@ def shipped_file(kind: str, corpus: str) -> Path:
     return _KINDS[kind].fits / f"{corpus}.json"
 
 
-def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
-    """`user` is one of USERS, a file, a `Fitted`, or a mixture: a mapping of those to weights, or a list of pairs."""
+def load_simulator(user: Any, domain: Domain, size: int, in_set: bool = False) -> Simulator:
+    """`user` is one of USERS, a file, a `Fitted`, or a mixture: a mapping of those to weights, or a list of pairs.
+
+    `in_set` says that the domain is one of several.
+    """
+    return _load(user, as_spoken_of(domain) if in_set else domain, size, default_corpus(domain, in_set))
+
+
+def _load(user: Any, domain: Domain, size: int, corpus: str) -> Simulator:
     if isinstance(user, Mapping | list):
-        return _mixture(list(user.items()) if isinstance(user, Mapping) else user, domain, size)
+        return _mixture(list(user.items()) if isinstance(user, Mapping) else user, domain, size, corpus)
     if isinstance(user, Fitted):
         return _kind(user.kind, "this is").make(user.parameters, domain, size)
     if not isinstance(user, str | os.PathLike):
         raise InputError(f"user must be a name, a fitted file, a mapping of weights or a simulator class, not {user!r}")
     if user == "mixed":
-        return _mixture([(kind, 1) for kind in _KINDS], domain, size)
+        return _mixture([(kind, 1) for kind in _KINDS], domain, size, corpus)
     if user == "crowd":
-        styled = StyledUser(_shipped("agenda", default_corpus(domain)).parameters, domain, size)
-        return MixedUser([load_simulator("mixed", domain, size), styled], [1 - STYLED_SHARE, STYLED_SHARE], size)
+        styled = StyledUser(_shipped("agenda", corpus).parameters, domain, size)
+        return MixedUser([_load("mixed", domain, size, corpus), styled], [1 - STYLED_SHARE, STYLED_SHARE], size)
     if user in _KINDS:
-        return load_simulator(_shipped(str(user), default_corpus(domain)), domain, size)
+        return _load(_shipped(str(user), corpus), domain, size, corpus)
     if user in USERS:
         name = str(user).removesuffix(_VARIED)
         return AgendaUser(load_profile(name).model_copy(update={"varied": name != user}), domain, size)
@@ -73,7 +80,7 @@ def load_simulator(user: Any, domain: Domain, size: int) -> Simulator:
         raise unknown("user", user, USERS)
     data = read_fitted(user)
     parameters = _kind(data["kind"], f"{user}: holds").parameters
-    return load_simulator(parse_fitted(data, data["kind"], parameters, user), domain, size)
+    return _load(parse_fitted(data, data["kind"], parameters, user), domain, size, corpus)
 
 
 def _kind(name: str, subject: str) -> _Kind:
@@ -87,14 +94,14 @@ def _shipped(kind: Any, corpus: str) -> Fitted[Any]:
     return load_fitted(shipped_file(kind, corpus), kind, _KINDS[kind].parameters)
 
 
-def _mixture(pairs: list[tuple[Any, Any]], domain: Domain, size: int) -> MixedUser:
+def _mixture(pairs: list[tuple[Any, Any]], domain: Domain, size: int, corpus: str) -> MixedUser:
     for user, weight in pairs:
         name = f"the {user.kind} fit" if isinstance(user, Fitted) else user
         if not isinstance(user, str | os.PathLike | Fitted):
             raise InputError(f"a mixture holds simulators, each a name or a fitted file, not {user!r}")
         if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise InputError(f"the weight of {name} in a mixture must be a number from 0 up, not {weight!r}")
-    loaded = [(load_simulator(user, domain, size), weight) for user, weight in pairs]
+    loaded = [(_load(user, domain, size, corpus), weight) for user, weight in pairs]
     if not (drawn := [pair for pair in loaded if pair[1]]):
         raise InputError("a mixture needs a simulator with a weight above 0")
     return MixedUser([simulator for simulator, _ in drawn], [weight for _, weight in drawn], size)

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import AnyAct, CodedItem, SystemAct, UserAct, add
-from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.acts.coded import ACK, INFORM, NO_SLOT, NO_VALUE, REQUEST, AnyAct, CodedItem, SystemAct, UserAct, add
+from dialogue_gym.acts.digest import Digest, digest
+from dialogue_gym.acts.kinds import Flag
+from dialogue_gym.acts.transcript import YES_LABELLED, Transcript
+from dialogue_gym.compiled.bits import has, lowest
 from dialogue_gym.compiled.jit import kernel, stage
 from dialogue_gym.compiled.records import Array, Ints, Record, allocate
-from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.coded.calendar import CodedCalendar, first_day
 from dialogue_gym.domains.coded.codec import Codec, Items
-from dialogue_gym.domains.coded.database import Database, encode_domain
+from dialogue_gym.domains.coded.database import FINAL, Database, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import unknown
 from dialogue_gym.tasks.goals.given import GivenGoal, adopt_goal, encode_goal
@@ -23,12 +24,12 @@ from dialogue_gym.tasks.inference.goals import GoalInference
 from dialogue_gym.tasks.speaking import said
 from dialogue_gym.tasks.state import CodedReply, Mind, Rules
 from dialogue_gym.tasks.task import encode_rules
-from dialogue_gym.users.simulator import Simulator
 
 
 class _GivenDialogue(Record):
     goal: GivenGoal
     turns: int
+    lacks_yes: Flag  # it is in a domain with bookings, and its labels have none
 
 
 ATTENTIONS = ("fitted", "perfect")
@@ -39,6 +40,7 @@ class _Scratch(Record):
     calendar: CodedCalendar
     system: SystemAct
     user: UserAct
+    coming: Digest
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def replay(
             start = first_day(transcript)
             turns = [(turn.system, turn.user) for turn in transcript.turns if turn.user is not None]
             given["turns"] = len(turns)
+            given["lacks_yes"] = domain.traits.has_details and transcript.notes.get(YES_LABELLED) is False
             for system, user in turns:
                 acts += codec.encode(system, False, start), codec.encode(user, True, start)
         items = allocate(CodedItem, 1 + sum(map(len, acts)))
@@ -82,23 +85,6 @@ def replay(
         minds, replies = allocate(Mind, len(acts) // 2), allocate(CodedReply, len(acts) // 2)
         _replay(db, rules, allocate(_Scratch, 1), goals, items, bounds, minds, replies)
         yield Replayed(minds, replies, part)
-
-
-def held_out_figures(user: Simulator, corpus: Corpus, attention: str) -> dict[str, Any]:
-    """`likelihood_figures` of a simulator on a corpus."""
-    parts = replay(corpus.one_domain, corpus, attention=attention)
-    return likelihood_figures(user.probability(part.minds, part.replies) for part in parts)
-
-
-def likelihood_figures(parts: Iterable[np.ndarray]) -> dict[str, Any]:
-    """From the chance of each reply: `coverage` is the share above zero, and `log_likelihood` the mean over those."""
-    chances = np.concatenate([[], *parts])
-    covered = chances[chances > 0]
-    return {
-        "user_turns": len(chances),
-        "coverage": len(covered) / max(len(chances), 1),
-        "log_likelihood": float(np.log(covered).sum()) / max(len(covered), 1),
-    }
 
 
 @stage
@@ -122,11 +108,39 @@ def _replay(
         for _ in range(goals[dialogue].turns):
             _load(items[bounds[2 * turn] : bounds[2 * turn + 1]], system)
             _load(items[bounds[2 * turn + 1] : bounds[2 * turn + 2]], user)
+            if goals[dialogue].lacks_yes:
+                _take_as_agreed(db, system, scratch[0].coming, mind)
             hear(db, rules, calendar, mind, system)
             minds[turn] = mind
+            if goals[dialogue].lacks_yes:
+                _supply_yes(db, mind, user)
             said(db, calendar, mind, user)
             replies[turn] = mind.last
             turn += 1
+
+
+@kernel
+def _take_as_agreed(db: Database, act: SystemAct, coming: Digest, mind: Mind) -> None:
+    """Before the user hears of a booking: it has said yes to that entity."""
+    digest(act, False, coming)
+    booking = coming.shown & db.ontology.booking
+    if booking and coming.value[lowest(booking)] == FINAL:
+        if coming.name >= 0 and coming.name != mind.entity:
+            mind.entity, mind.assured, mind.contradicted, mind.answered = coming.name, 0, 0, 0
+        mind.accepted, mind.declined = True, False
+
+
+@kernel
+def _supply_yes(db: Database, mind: Mind, act: UserAct) -> None:
+    """A user who wants to book an offer that fits says yes by a detail, by asking for the reference, or by no label."""
+    agrees = act.count == 0
+    for index in range(act.count):
+        item = act.items[index]
+        if item.slot != NO_SLOT:
+            agrees |= item.type == INFORM and has(db.ontology.details, item.slot)
+            agrees |= item.type == REQUEST and has(db.ontology.booking, item.slot + 1)
+    if agrees and mind.may.request & mind.booking & ~mind.answered:
+        add(act, ACK, NO_SLOT, NO_VALUE)
 
 
 @kernel

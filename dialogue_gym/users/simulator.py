@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from dialogue_gym.compiled.chain import Step
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
+from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.state import CodedReply, Mind
 
 _IMPOSSIBLE = 1e-12  # stands for a chance of zero, so that some kind of user is left after any dialogue
@@ -32,6 +34,19 @@ class Simulator(ABC):
     @abstractmethod
     def probability(self, minds: Array[Mind], replies: Array[CodedReply]) -> Floats:
         """The chance of each reply given the dialogue before it, whether or not its values change the goal."""
+
+
+def as_spoken_of(domain: Domain) -> Domain:
+    """A domain of a set as its simulator is given it: each slot goes by the first thing that it is `called`.
+
+    One name can mean two things in a set, as `price` does for a hotel and for a train, and a fit's weights go by name.
+    """
+    called = [domain.synonyms.get(name, {}).get("", (name,))[0] for name in domain.slot_names]
+    if len(set(called)) < len(called):
+        return domain
+    return replace(
+        domain, slots=tuple(replace(slot, name=name) for slot, name in zip(domain.slots, called, strict=True))
+    )
 
 
 def replies_said(minds: Array[Mind]) -> Array[CodedReply]:

@@ -18,6 +18,16 @@ _OPENINGS = {
     TAXI: "book a taxi",
 }
 _SAME = {"same day": "day", "same group of people": "people", "same area": "area", "same price range": "price range"}
+# How the instructions speak of a wish whose value they do not spell out, or spell as they do another's
+_WISHED = {
+    **{"internet": "wifi", "parking": "parking", "stars": "star of", "type": "type of", "price range": "price range"},
+    **{"departure": "depart from", "destination": "go to", "leave at": "leave after", "arrive by": "arrive by"},
+    **{"book people": "people", "book stay": "nights", "area": "same area", "day": "same day", "book day": "same day"},
+}
+_ASKED = {
+    **{"duration": "travel time", "leave at": "departure time", "arrive by": "arrival time", "stars": "star"},
+    **{"entrance fee": "fee", "food": "food"},
+}
 _TAG = re.compile(r"</?span[^<>]*>")
 
 
@@ -33,7 +43,7 @@ def goals_of(
     tasks = _tasks_by_domain(dialogue, words)
     if not tasks:
         return None, None
-    first, final = (_spelt(values, words, list(tasks)) for values in (dialogue.first, dialogue.final))
+    first, final = (_spelt(values, words, tasks) for values in (dialogue.first, dialogue.final))
     for name, own in words.items():
         if name in tasks and _is_leftover(own, first[name], tasks[name]):
             kept = final[name] | {slot: first[name][slot] for slot in own.details if slot in first[name]}
@@ -43,7 +53,13 @@ def goals_of(
     def called(domain: str, slot: str) -> str:
         return qualified(domain, slot) if is_set else slot
 
-    asked = [(name, words[name].slot(slot)) for name in tasks for slot in dialogue.requests.get(name, ())]
+    asked = [
+        (name, words[name].slot(slot))
+        for name, task in tasks.items()
+        for slot in _in_order(
+            {slot: _ASKED.get(slot, slot) for slot in dialogue.requests.get(name, ())}, task.partition("make sure")[2]
+        )
+    ]
     requests = tuple(called(name, slot) for name, slot in asked if slot not in (NAME_SLOT, words[name].slot(REFERENCE)))
     domains, links = (tuple(tasks), _links(tasks, final, words)) if is_set else ((), {})
     before, after = (
@@ -72,12 +88,19 @@ def _tasks_by_domain(dialogue: Dialogue, words: dict[str, Vocabulary]) -> dict[s
     return {name: task[starts[name] : end] for name, end in zip(ordered, ends, strict=False)}
 
 
-def _spelt(values: Values, words: dict[str, Vocabulary], domains: list[str]) -> Values:
+def _spelt(values: Values, words: dict[str, Vocabulary], tasks: dict[str, str]) -> Values:
     def wishes(name: str) -> dict[str, str]:
-        pairs = (words[name].wish(words[name].slot(slot), text) for slot, text in values.get(name, {}).items())
+        own, task = values.get(name, {}), tasks[name]
+        phrases = {slot: _WISHED[slot] if _WISHED.get(slot, "\n") in task else text for slot, text in own.items()}
+        pairs = (words[name].wish(words[name].slot(slot), own[slot]) for slot in _in_order(phrases, task))
         return {slot: value for slot, value in pairs if value != DONTCARE_TEXT}
 
-    return {name: wishes(name) for name in domains}
+    return {name: wishes(name) for name in tasks}
+
+
+def _in_order(phrases: dict[str, str], task: str) -> list[str]:
+    """The slots as the instructions list them, which is mostly how the user goes through them. Any others follow."""
+    return sorted(phrases, key=lambda slot: len(task.partition(phrases[slot].lower() or "\n")[0]))
 
 
 def _is_leftover(words: Vocabulary, first: dict[str, str], task: str) -> bool:

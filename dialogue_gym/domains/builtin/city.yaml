@@ -8,7 +8,7 @@ domains:
     slots:
       food: {constraint: true, requestable: true}
       area: {constraint: true, requestable: true}
-      price: {constraint: true, requestable: true}
+      price: {constraint: true, requestable: true, called: price range}
       address: {requestable: true}
       phone: {requestable: true}
       postcode: {requestable: true}
@@ -26,7 +26,7 @@ domains:
     slots:
       type: {constraint: true, requestable: true}
       area: {constraint: true, requestable: true}
-      price: {constraint: true, requestable: true}
+      price: {constraint: true, requestable: true, called: price range}
       stars: {constraint: true, requestable: true}
       parking: {constraint: true, requestable: true}
       internet: {constraint: true, requestable: true}

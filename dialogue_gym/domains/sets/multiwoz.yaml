@@ -67,7 +67,7 @@ domains:
       day: {constraint: true, required: true}
       leaveAt: {constraint: true, requestable: true, bound: at_least, step: 15, called: departure time}
       arriveBy: {constraint: true, requestable: true, bound: at_most, step: 15, follows: leaveAt, called: arrival time}
-      price: {requestable: true}
+      price: {requestable: true, called: fare}
       duration: {requestable: true}
     booking:
       details:

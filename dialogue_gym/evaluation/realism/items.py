@@ -10,7 +10,7 @@ from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import HELLO, NO_SLOT, TYPE_NAMES
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.records import Floats
+from dialogue_gym.compiled.records import Bools, Floats
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.users.replay import Replayed, replay
@@ -20,16 +20,23 @@ ItemSet = frozenset[tuple[str, str]]  # the slot is "" where there is none
 FIELDS = ("types", "inform", "deny", "request", "confirm")  # of a `CodedReply`
 _MARKERS = TYPE_NAMES[HELLO:]
 _REMEMBERED_ACTS = 2**15
-_DIALOGUES_AT_ONCE = 250  # each turn is sampled hundreds of times
+DIALOGUES_AT_ONCE = 250  # each turn is sampled hundreds of times
 
 
 @dataclass(frozen=True)
 class RealTurns:
-    """Some replayed dialogues, with the items of each system turn and of the reply to it."""
+    """Some whole dialogues: by turn, whether it opens one, the items of the system's act, and those of the reply."""
 
-    replayed: Replayed
+    opens: Bools
     system: list[ItemSet]
     user: list[ItemSet]
+
+
+@dataclass(frozen=True)
+class ReplayedTurns(RealTurns):
+    """Those of one domain."""
+
+    replayed: Replayed
 
 
 class Columns:
@@ -37,13 +44,18 @@ class Columns:
 
     def __init__(self, domain: Domain) -> None:
         self.domain, self._codec = domain, Codec(domain, strict=False)
-        slots = [name.casefold() for name in domain.slot_names]
+        self._lay_out([domain.slot_names])
+
+    def _lay_out(self, slots_by_domain: list[list[str]]) -> None:
+        slots = [name.casefold() for names in slots_by_domain for name in names]
+        self.starts = np.cumsum([0, *map(len, slots_by_domain)])  # of each domain's slots, among those of a field
         self._items = {"types": [(kind, "") for kind in TYPE_NAMES]}
         self._items |= {kind: [(kind, slot) for slot in slots] for kind in FIELDS[1:]}
         held = [item for items in self._items.values() for item in items]
         self.number = {item: column for column, item in enumerate(held)}
         self.first = {field: self.number[items[0]] for field, items in self._items.items()}
         self.other, self.empty = len(held), len(held) + 1
+        self.slots, self.is_set = slice(self.first[FIELDS[1]], self.other), len(slots_by_domain) > 1
         self.names = [*(f"{kind}({slot})" for kind, slot in held), "outside the ontology", "null()"]
 
     def counts(self, turns: list[ItemSet]) -> Floats:
@@ -62,7 +74,7 @@ class Columns:
 
     def real_turns(self, transcripts: Iterable[Transcript], attention: str = "fitted") -> Iterator[RealTurns]:
         """Replay the dialogues, in parts."""
-        for part in replay(self.domain, transcripts, _DIALOGUES_AT_ONCE, attention=attention):
+        for part in replay(self.domain, transcripts, DIALOGUES_AT_ONCE, attention=attention):
             turns = [
                 (turn.system, turn.user) for each in part.transcripts for turn in each.turns if turn.user is not None
             ]
@@ -70,7 +82,8 @@ class Columns:
                 continue
             keys = list(zip(part.replies[list(FIELDS)].tolist(), (user.items for _, user in turns), strict=True))
             said = {key: self._user_items(*key) for key in set(keys)}
-            yield RealTurns(part, [system_items(system.items) for system, _ in turns], [said[key] for key in keys])
+            heard = [system_items(system.items) for system, _ in turns]
+            yield ReplayedTurns(part.minds["turn"] == 0, heard, [said[key] for key in keys], part)
 
     def _user_items(self, masks: tuple[int, ...], spoken: tuple[Item, ...]) -> ItemSet:
         """The replayed reply knows the slot of a bare value, and the act itself has what the ontology cannot hold."""
@@ -100,6 +113,11 @@ def system_items(spoken: tuple[Item, ...]) -> ItemSet:
         for item in spoken
         for slot in [(item.slot or "").casefold()]
     )
+
+
+def with_slots(items: ItemSet) -> ItemSet:
+    """Those of the items that have a slot."""
+    return frozenset(item for item in items if item[1])
 
 
 def act_types(items: ItemSet) -> frozenset[str]:

@@ -9,17 +9,21 @@ from scipy.special import gammaln
 
 from dialogue_gym.compiled.records import Floats
 from dialogue_gym.errors import InputError
-from dialogue_gym.evaluation.realism.items import Columns, RealTurns, act_types
+from dialogue_gym.evaluation.realism.items import Columns, RealTurns, act_types, with_slots
 from dialogue_gym.evaluation.realism.predictions import Predictions
 
 FALLBACK_SHARE = 0.05
 KL_SMOOTHING = 0.01
 RESAMPLES = 1000
+_CLOSING = frozenset({"thankyou", "bye"})
 
 
 @dataclass(frozen=True)
 class Realism:
-    """A model's next turns against real callers'. `intervals` has the 95% interval of each measure."""
+    """A model's next turns against real callers'. `intervals` has the 95% interval of each measure.
+
+    `pooled_f_score` and `turn_accuracy` are the measures that are usual on MultiWOZ, and are None in a single domain.
+    """
 
     dialogues: int
     user_turns: int
@@ -35,10 +39,12 @@ class Realism:
     coverage: float
     intervals: dict[str, tuple[float, float]] = field(repr=False)
     items: dict[str, tuple[float, float]] = field(repr=False)  # per turn: the callers' and the model's
+    pooled_f_score: float | None = None
+    turn_accuracy: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain data, each interval under its figure's name with `_interval`."""
-        figures = asdict(self)
+        figures = {name: figure for name, figure in asdict(self).items() if figure is not None}
         figures |= {f"{name}_interval": ends for name, ends in figures.pop("intervals").items()}
         return figures | {"items": {name: {"real": real, "simulated": own} for name, (real, own) in self.items.items()}}
 
@@ -55,18 +61,25 @@ class Tally:
 
     def add(self, turns: RealTurns, predicted: Predictions) -> None:
         """Count some whole dialogues, with a model's predictions for their turns."""
-        dialogue = self.dialogues + np.cumsum(turns.replayed.minds["turn"] == 0) - 1
+        dialogue = self.dialogues + np.cumsum(turns.opens) - 1
         context = [self._contexts.setdefault(act_types(items), len(self._contexts)) for items in turns.system]
         sizes = [len(items) for items in turns.user], predicted.counts[:, : self.columns.empty].sum(1)
         likeliest = predicted.likeliest_size, predicted.likeliest_hits
         real = self.columns.counts(turns.user)
         held = _surprise(predicted.held_probability, real[:, : self.columns.other].sum(1), self.columns.other)
-        self._turns.append(
-            np.stack([dialogue, context, predicted.probability, held, *sizes, predicted.hits, *likeliest])
-        )
+        own = *sizes, predicted.hits, *likeliest, *self._pooled(turns, real, predicted)
+        self._turns.append(np.stack([dialogue, context, predicted.probability, held, *own]))
         self._counts.append((sparse.coo_array(real), sparse.coo_array(predicted.counts)))
         self._items.update(*set(turns.user))
         self.dialogues = int(dialogue[-1]) + 1
+
+    def _pooled(self, turns: RealTurns, real: Floats, predicted: Predictions) -> Floats:
+        """Of the items with a slot, in the real turns that have some and neither thank nor say goodbye."""
+        sizes, slots = np.array([len(with_slots(items)) for items in turns.user]), self.columns.slots
+        counted = (sizes > 0) & [_CLOSING.isdisjoint(act_types(items)) for items in turns.user]
+        own = predicted.counts[:, slots]
+        hits = (own * real[:, slots]).sum(1)
+        return counted * np.stack([np.ones(len(sizes)), sizes + own.sum(1), hits, predicted.slots_probability])
 
     def measure(self, seed: int) -> Realism:
         """The figures for all the dialogues that were added."""
@@ -90,7 +103,10 @@ class Tally:
 
         def figures(weights: Floats) -> dict[str, float]:
             real, own = ((side @ weights).reshape(contexts, width) for side in cells)
-            return _ratios(*sums @ weights) | {"kl": _dissimilarity(real, own, visits @ weights)}
+            *totals, turns, items, hits, exact = (sums @ weights).tolist()
+            found = _ratios(*totals) | {"kl": _dissimilarity(real, own, visits @ weights)}
+            pooled = {"pooled_f_score": 2 * hits / max(items, 1), "turn_accuracy": exact / max(turns, 1)}
+            return found | pooled if self.columns.is_set else found
 
         rng = np.random.default_rng(seed)
         whole = figures(np.ones(self.dialogues))

@@ -8,12 +8,12 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus.memory import CorpusSource, open_corpus
 from dialogue_gym.domains.domain import Domain
-from dialogue_gym.domains.sets.model import one_domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.evaluation.realism.bigram import Bigram
-from dialogue_gym.evaluation.realism.items import Columns
 from dialogue_gym.evaluation.realism.measures import Realism, Tally
-from dialogue_gym.evaluation.realism.predictions import predict
+from dialogue_gym.evaluation.realism.predictions import Predictions, predict
+from dialogue_gym.evaluation.realism.several import columns_for, predict_calls
 from dialogue_gym.users.loading import load_simulator
 from dialogue_gym.users.simulator import Simulator
 
@@ -35,7 +35,8 @@ def realism(
 ) -> Realism:
     """Measure how well a simulator predicts each turn of a corpus's callers.
 
-    The result has measures such as `f_score` and `perplexity`, their `intervals`, and `to_dict()`.
+    The result has measures such as `f_score` and `perplexity`, their `intervals`, and `to_dict()`. With several
+    domains it also has `pooled_f_score` and `turn_accuracy`.
 
     `user` is a simulator's name or file, a `Simulator`, a `Bigram`, or "bigram" with a corpus to `train` it on.
 
@@ -50,7 +51,7 @@ def realism(
 
 
 def cross_validate(
-    fit: Callable[[Domain, list[Transcript]], Any],
+    fit: Callable[[Any, list[Transcript]], Any],
     corpus: CorpusSource,
     *,
     samples: int = SAMPLES,
@@ -80,16 +81,16 @@ def folds_of(transcripts: Iterable[Transcript]) -> Iterator[tuple[list[Transcrip
         )
 
 
-def opened(source: CorpusSource) -> tuple[Domain, Iterable[Transcript]]:
+def opened(source: CorpusSource) -> tuple[Domain | DomainSet, Iterable[Transcript]]:
     """A corpus as its domain and its dialogues. Those of a pair are not gathered, so that they can be a stream."""
     if isinstance(source, tuple):
-        return one_domain(source[0]), source[1]
+        return source
     corpus = open_corpus(source)
-    return corpus.one_domain, corpus
+    return corpus.domain, corpus
 
 
 def _compare(
-    domain: Domain,
+    domain: Domain | DomainSet,
     models: Iterable[tuple[Any, Iterable[Transcript]]],
     samples: int,
     seed: int,
@@ -97,15 +98,26 @@ def _compare(
     progress: Progress,
 ) -> Realism:
     whole_number("samples", samples, 1, _MAX_SAMPLES)
-    rng, columns = np.random.default_rng(whole_number("seed", seed, 0)), Columns(domain)
+    rng, columns = np.random.default_rng(whole_number("seed", seed, 0)), columns_for(domain)
     tally = Tally(columns)
     for user, transcripts in models:
-        model = user if isinstance(user, Simulator | Bigram) else load_simulator(user, domain, 1)
+        predicting = _predictor(user, domain, samples, rng)
         for turns in columns.real_turns(transcripts, attention):
-            if isinstance(model, Bigram):
-                tally.add(turns, model.predict(columns, turns))
-            else:
-                tally.add(turns, predict(model, columns, turns, samples, int(rng.integers(2**31))))
+            tally.add(turns, predicting(columns, turns))
             if progress:
-                progress(len(turns.replayed.transcripts))
+                progress(int(turns.opens.sum()))
     return tally.measure(seed)
+
+
+def _predictor(
+    user: Any, domain: Domain | DomainSet, samples: int, rng: np.random.Generator
+) -> Callable[[Any, Any], Predictions]:
+    if isinstance(user, Bigram):
+        return user.predict
+    if isinstance(domain, Domain):
+        simulator = user if isinstance(user, Simulator) else load_simulator(user, domain, 1)
+        return lambda columns, turns: predict(simulator, columns, turns, samples, int(rng.integers(2**31)))
+    if isinstance(user, Simulator):
+        raise InputError("a Simulator is made for one domain; with several, give a user's name, its file or its fit")
+    simulators = [load_simulator(user, member, 1, in_set=True) for member in domain.domains.values()]
+    return lambda columns, turns: predict_calls(simulators, columns, turns, samples, int(rng.integers(2**31)))

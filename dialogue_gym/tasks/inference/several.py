@@ -39,14 +39,14 @@ class SetInference:
         parts: dict[str, Part] = {}
         current: str | None = None
         for number, turn in enumerate(transcript.turns):
-            system, markers = self._sorted(turn.system, parts)
+            system, markers = self.sorted(turn.system, parts)
             if not system and current and len(markers) == len(turn.system.items):
                 system[current] = []
             for name, items in system.items() if number else ():
                 part = parts.setdefault(name, self._opened(transcript, name))
                 part.transcript.turns.append(Turn(Act([*items, *markers]), None if turn.user is None else Act()))
                 part.numbers.append(number)
-            user, markers = self._sorted(turn.user or Act(), parts)
+            user, markers = self.sorted(turn.user or Act(), parts)
             current = next(reversed(user), current)
             for name in user:
                 part = parts.setdefault(name, self._opened(transcript, name))
@@ -85,7 +85,7 @@ class SetInference:
         own, value = self.members[name].spelling(own, value)
         return qualified(name, own), value
 
-    def _sorted(self, act: Act, parts: dict[str, Part]) -> tuple[dict[str, list[Item]], list[Item]]:
+    def sorted(self, act: Act, parts: dict[str, Part]) -> tuple[dict[str, list[Item]], list[Item]]:
         """The items by domain, and those that have no slot."""
         by_domain: dict[str, list[Item]] = {}
         for item in act:

@@ -1,6 +1,7 @@
 """Maximum-likelihood estimation of the agenda user's decision points, by EM over the runs that match each real turn."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,25 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.records import Array, Floats
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import MAX_SLOTS, Domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.tasks.state import Mind
 from dialogue_gym.users.agenda.attention import SHAPES, Attention
 from dialogue_gym.users.agenda.paths import Paths, find_paths
 from dialogue_gym.users.agenda.points import GEOMETRIC, POINTS
-from dialogue_gym.users.agenda.profile import Profile, build_chooser, load_profile
+from dialogue_gym.users.agenda.profile import PROFILES, Profile, build_chooser, load_profile
 from dialogue_gym.users.agenda.user import AgendaUser
-from dialogue_gym.users.attention.fitting import BORROWED, fit_callers, fit_tables, gather_trials, table_stance
+from dialogue_gym.users.attention.fitting import (
+    BORROWED,
+    BORROWED_FOR_SETS,
+    fit_callers,
+    fit_tables,
+    gather_trials,
+    table_stance,
+)
 from dialogue_gym.users.attention.views import Views
-from dialogue_gym.users.replay import held_out_figures, likelihood_figures, replay
+from dialogue_gym.users.lessons import Lessons, fitted_slots, held_out_figures, likelihood_figures
 
 _FLOOR = 0.02  # the share of the prior that is spread over all options, so that none is impossible
 _TOLERANCE = 1e-5
@@ -34,20 +43,25 @@ def fit_agenda(
     attention: str = "fitted",
     progress: Callable[[int, float], None] | None = None,
 ) -> Fitted[Profile]:
-    """The prior is the standard profile, and counts as `prior_strength` visits to each point.
+    """The prior counts as `prior_strength` visits to each point. It is the standard profile, or for a set DSTC2's.
 
     With `attention="perfect"` the callers are taken to know the database, and noticing and leaving are not fitted.
     """
     if not 0 < prior_strength < np.inf or iterations < 1:
         raise InputError("the prior strength and the number of iterations must be above 0")
-    standard, domain = load_profile("standard"), corpus.one_domain
-    parts, dialogues = _all_paths(standard, domain, corpus, attention)
+    domain, slots = corpus.domain, fitted_slots(corpus.domain)
+    before = load_profile(PROFILES / "dstc2.json" if isinstance(domain, DomainSet) else "standard")
+    chooser, lessons = build_chooser(before, slots), Lessons(domain, corpus, attention)
+    parts = [
+        find_paths(chooser, part.minds, part.replies, match_changes=True).among(part.shown, part.places)
+        for part in lessons
+    ]
     if not any(len(part.turn) for part in parts):
         raise InputError(
             f"{corpus.name} has no user turn that the agenda user could produce, so there is nothing to fit"
         )
-    uniform = _uniform(domain)
-    prior = (1 - _FLOOR) * _normalised(build_chooser(standard, domain.slot_names)["weight"]) + _FLOOR * uniform
+    uniform = _uniform(slots)
+    prior = (1 - _FLOOR) * _normalised(chooser["weight"]) + _FLOOR * uniform
     weights = (prior + uniform) / 2
     history: list[float] = []
     while len(history) < iterations and (len(history) < 2 or abs(history[-1] - history[-2]) > _TOLERANCE):
@@ -58,22 +72,26 @@ def fit_agenda(
         if progress:
             progress(len(history), history[-1])
     taken, exposure, figures = _expect(parts, weights)
-    profile = Profile(points=_named(weights, exposure > 0, domain))
+    profile = Profile(points=_named(weights, exposure > 0, slots))
     if attention == "fitted":
         figures["attention"] = add_attention(profile, domain, corpus)
     visits = {point.name: round(count, 1) for point, count in zip(POINTS, taken.sum(1).tolist(), strict=True) if count}
     return Fitted(
         kind="agenda",
-        corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=figures["user_turns"]),
+        corpus=CorpusNote(name=corpus.name, dialogues=lessons.dialogues, user_turns=lessons.user_turns),
         settings={"prior_strength": prior_strength, "iterations": len(history)},
         training=figures | {"log_likelihood_by_iteration": np.round(history, 5).tolist(), "visits": visits},
-        held_out=held_out_figures(AgendaUser(profile, held_out.one_domain, 1), held_out, attention) if held_out else {},
+        held_out=held_out_figures(partial(AgendaUser, profile, size=1), held_out, attention) if held_out else {},
         parameters=profile,
     )
 
 
-def add_attention(profile: Profile, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any] | str:
+def add_attention(
+    profile: Profile, domain: Domain | DomainSet, transcripts: Iterable[Transcript]
+) -> dict[str, Any] | str:
     """Fit the profile's points for noticing and leaving, if the corpus can show them. Return that fit's figures."""
+    if isinstance(domain, DomainSet):
+        return BORROWED_FOR_SETS
 
     def describe(minds: Array[Mind], views: Views) -> tuple[np.ndarray, np.ndarray]:
         cells = np.ravel_multi_index((views.plights["standing"], views.plights["duration"]), SHAPES[1])
@@ -85,16 +103,6 @@ def add_attention(profile: Profile, domain: Domain, transcripts: Iterable[Transc
     callers, figures = fit_callers(trials, *table_stance(trials, *tables))
     profile.attention = Attention.of(tables, callers)
     return figures
-
-
-def _all_paths(
-    profile: Profile, domain: Domain, transcripts: Iterable[Transcript], attention: str
-) -> tuple[list[Paths], int]:
-    chooser, parts, dialogues = build_chooser(profile, domain.slot_names), [], 0
-    for part in replay(domain, transcripts, attention=attention):
-        parts.append(find_paths(chooser, part.minds, part.replies, match_changes=True))
-        dialogues += len(part.transcripts)
-    return parts, dialogues
 
 
 def _expect(parts: list[Paths], weights: Floats) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
@@ -110,11 +118,11 @@ def _expect(parts: list[Paths], weights: Floats) -> tuple[np.ndarray, np.ndarray
     return taken, exposure, likelihood_figures(by_turn)
 
 
-def _uniform(domain: Domain) -> np.ndarray:
-    """The same weight for every option that a point has in this domain."""
+def _uniform(slots: list[str]) -> np.ndarray:
+    """The same weight for every option that a point has with these slots."""
     exists = np.zeros((len(POINTS), MAX_SLOTS), bool)
     for number, point in enumerate(POINTS):
-        options = point.options or domain.slot_names
+        options = point.options or slots
         exists[number, : len(options)] = [bool(option) for option in options]
     return _normalised(exists)
 
@@ -123,7 +131,7 @@ def _normalised(weights: Floats) -> Floats:
     return weights / np.maximum(weights.sum(1, keepdims=True), 1e-300)
 
 
-def _named(weights: Floats, offered: np.ndarray, domain: Domain) -> dict[str, Any]:
+def _named(weights: Floats, offered: np.ndarray, slots: list[str]) -> dict[str, Any]:
     """Slot weights are scaled to a mean of 1, which is what a slot that the corpus never offered gets."""
     points: dict[str, Any] = {}
     for point, row, seen in zip(POINTS, weights, offered, strict=True):
@@ -132,7 +140,7 @@ def _named(weights: Floats, offered: np.ndarray, domain: Domain) -> dict[str, An
         elif point.options:
             points[point.name] = {option: _short(w) for option, w in zip(point.options, row, strict=False) if option}
         else:
-            points[point.name] = {domain.slot_names[n]: _short(row[n] / row[seen].mean()) for n in np.flatnonzero(seen)}
+            points[point.name] = {slots[n]: _short(row[n] / row[seen].mean()) for n in np.flatnonzero(seen)}
     return points
 
 

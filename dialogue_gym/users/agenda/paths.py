@@ -5,7 +5,7 @@ listed instead: the simulator is run again and again with its choices steered, a
 something that the reply does not.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from dialogue_gym.domains.domain import MAX_SLOTS
 from dialogue_gym.tasks.state import CodedReply, Mind
 from dialogue_gym.users.agenda.behaviour import Agenda, decide, plan
 from dialogue_gym.users.agenda.chooser import Chooser
+from dialogue_gym.users.agenda.points import POINTS
 
 _MAX_RUNS = 20_000  # per turn; only a reply with very many slots reaches it
 
@@ -62,6 +63,15 @@ class Paths:
     def by_turn(self, values: np.ndarray) -> np.ndarray:
         """Add up a number for each path into one for each turn."""
         return np.bincount(self.turn, values, self.turns)
+
+    def among(self, turns: Bools, places: Ints) -> "Paths":
+        """Only those to the chosen turns, and with slot n as option `places[n]` wherever a slot is chosen."""
+        of_slots = np.array([point.options is None for point in POINTS])[self.point]
+        option, allowed, kept = self.option.copy(), self.allowed & ~of_slots[:, None], turns[self.turn]
+        option[of_slots] = places[option[of_slots]]
+        allowed[np.ix_(of_slots, places)] = self.allowed[of_slots, : len(places)]
+        turn = (np.cumsum(turns) - 1)[self.turn[kept]]
+        return replace(self, turns=int(turns.sum()), turn=turn, uses=self.uses[kept], option=option, allowed=allowed)
 
 
 def find_paths(chooser: Chooser, minds: Array[Mind], replies: Array[CodedReply], match_changes: bool) -> Paths:

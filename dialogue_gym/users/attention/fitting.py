@@ -28,6 +28,7 @@ from dialogue_gym.users.replay import replay
 
 FEWEST_DIALOGUES = 200  # with a recorded goal; a corpus with fewer cannot show how calls fail
 BORROWED = f"borrowed from DSTC2; a fit needs {FEWEST_DIALOGUES} dialogues that record their goal"
+BORROWED_FOR_SETS = "borrowed from DSTC2, as in every fit to several domains"
 _NOTICING_PRIOR, _LEAVING_PRIOR = 4.0, 60.0  # in turns; leaving is rare, so it takes many to learn of it
 _ITERATIONS, _FOLDS, _MOST_FITTED_TYPES = 100, 4, 3
 _LEAST_GAIN = 2.0  # nats over all held-out speakers, for each further type of caller

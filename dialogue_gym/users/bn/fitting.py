@@ -1,6 +1,7 @@
 """Fitting the network by the methods of D3.4, chapter 3."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,24 @@ from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.records import Floats
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.tasks.state import FLAWS, NO_FLAW, STANDINGS, STAYING
-from dialogue_gym.users.attention.fitting import BORROWED, fit_callers, fit_tables, gather_trials, table_stance
+from dialogue_gym.users.attention.fitting import (
+    BORROWED,
+    BORROWED_FOR_SETS,
+    fit_callers,
+    fit_tables,
+    gather_trials,
+    table_stance,
+)
 from dialogue_gym.users.bn.inference import Evidence, gather
-from dialogue_gym.users.bn.network import Network
+from dialogue_gym.users.bn.network import Network, load_network
 from dialogue_gym.users.bn.nodes import ATTENTION_NODES, CELLS, NODES
 from dialogue_gym.users.bn.prior import confidence, rule_rows
 from dialogue_gym.users.bn.user import BayesianUser
-from dialogue_gym.users.replay import held_out_figures, likelihood_figures, replay
+from dialogue_gym.users.lessons import Lessons, fitted_slots, held_out_figures, likelihood_figures
 
 METHODS = ("ml", "map", "eap", "em", "bayes-em")
 _BY_RULE, _WITH_PRIOR = ("ml", "map", "eap"), ("map", "eap", "bayes-em")
@@ -37,35 +46,44 @@ def fit_bn(
     attention: str = "fitted",
     progress: Callable[[int, float], None] | None = None,
 ) -> Fitted[Network]:
-    """The prior's mean is the handcrafted network, and it counts as `prior_strength` visits to each row.
+    """The prior counts as `prior_strength` visits to a row. Its mean is the handcrafted network, or for a set DSTC2's.
 
     With `attention="perfect"` the callers are taken to know the database, and noticing and leaving are not fitted.
     """
     strength = _checked_strength(method, prior_strength, iterations)
-    domain = corpus.one_domain
-    parts = gather_corpus(domain, corpus, attention)
+    domain, slots = corpus.domain, fitted_slots(corpus.domain)
+    lessons, parts, shown = Lessons(domain, corpus, attention), [], []
+    for lesson in lessons:
+        parts.append(gather(lesson.minds, lesson.replies).among(lesson.shown, lesson.places))
+        shown.append(lesson.shown)
     if not any(part.possible.any() for part in parts):
         raise InputError(f"{corpus.name} has no user turn that the network could produce, so there is nothing to fit")
-    table, visits, history = estimate(parts, Network().flat(domain.slot_names), method, strength, iterations, progress)
-    network = Network.of(table, visits + _slots_on_offer(parts), domain.slot_names)
-    training = _figures(network, domain, parts)
+    before = load_network("dstc2" if isinstance(domain, DomainSet) else "handcrafted")
+    table, visits, history = estimate(parts, before.flat(slots), method, strength, iterations, progress)
+    network = Network.of(table, visits + _slots_on_offer(parts), slots)
+    for name in before.tables.keys() - ATTENTION_NODES:
+        network.tables[name] = before.tables[name] | network.tables[name]
+    table = network.flat(slots)
+    chances = (part.by_turn(part.filter(table)[1])[turns] for part, turns in zip(parts, shown, strict=True))
+    training = likelihood_figures(chances)
     if attention == "fitted":
         training["attention"] = add_attention(network, domain, corpus)
-    dialogues = sum(int(part.opens.sum()) for part in parts)
     return Fitted(
         kind="bn",
-        corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=training["user_turns"]),
+        corpus=CorpusNote(name=corpus.name, dialogues=lessons.dialogues, user_turns=lessons.user_turns),
         settings={"method": method, "prior_strength": strength, "iterations": len(history)},
         training=training | {"objective_by_iteration": np.round(history, 6).tolist()},
-        held_out=held_out_figures(BayesianUser(network, held_out.one_domain, 1), held_out, attention)
-        if held_out
-        else {},
+        held_out=held_out_figures(partial(BayesianUser, network, size=1), held_out, attention) if held_out else {},
         parameters=network,
     )
 
 
-def add_attention(network: Network, domain: Domain, transcripts: Iterable[Transcript]) -> dict[str, Any] | str:
+def add_attention(
+    network: Network, domain: Domain | DomainSet, transcripts: Iterable[Transcript]
+) -> dict[str, Any] | str:
     """Fit the nodes `grounding` and `give_up`, if the corpus can show them. Return the figures of that fit."""
+    if isinstance(domain, DomainSet):
+        return BORROWED_FOR_SETS
     user = BayesianUser(network, domain, 1)
     if (trials := gather_trials(user, domain, transcripts, user.attention_rows)) is None:
         return BORROWED
@@ -76,11 +94,6 @@ def add_attention(network: Network, domain: Domain, transcripts: Iterable[Transc
         unused = FLAWS[NO_FLAW], STANDINGS[STAYING]
         network.tables[name] = {" ".join(row): float(f"{chance:.4g}") for row, chance in rows if row[0] not in unused}
     return figures
-
-
-def gather_corpus(domain: Domain, transcripts: Iterable[Transcript], attention: str = "fitted") -> list[Evidence]:
-    """The factors of every turn, in parts."""
-    return [gather(part.minds, part.replies) for part in replay(domain, transcripts, attention=attention)]
 
 
 def estimate(
@@ -146,8 +159,3 @@ def _slots_on_offer(parts: list[Evidence]) -> Floats:
 def _log(chances: Floats) -> Floats:
     """Zeros are left out."""
     return np.log(chances, out=np.zeros_like(chances), where=chances > 0)
-
-
-def _figures(network: Network, domain: Domain, parts: list[Evidence]) -> dict[str, Any]:
-    table = network.flat(domain.slot_names)
-    return likelihood_figures(part.by_turn(part.filter(table)[1]) for part in parts)

@@ -34,6 +34,15 @@ class Evidence:
     opens: Bools  # per turn: it begins a dialogue
     possible: Bools  # per turn
 
+    def among(self, turns: Bools, places: Ints) -> "Evidence":
+        """Only the replies of the chosen turns, and with slot n as state `places[n]` of the node `slot`."""
+        factors = self.factors[turns[self.factors["turn"]] | (self.factors["cell"] < nodes.CLOSE)]
+        picks = (factors["cell"] >= nodes.SLOT) & (factors["cell"] < nodes.DENY)
+        factors["state"][picks] = places[factors["state"][picks]]
+        members = factors["allowed"][picks, None] >> np.arange(len(places)) & 1
+        factors["allowed"][picks] = np.bitwise_or.reduce(members << places, 1)
+        return Evidence(as_records(factors, Factor), self.opens, self.possible & turns)
+
     def filter(self, table: Floats) -> tuple[Floats, Floats]:
         """Per factor: the belief in its chain just before it, and its chance given all that came before."""
         beliefs, chances = np.zeros((len(self.factors), LEVEL_COUNT)), np.ones(len(self.factors))

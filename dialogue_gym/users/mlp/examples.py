@@ -11,10 +11,12 @@ from dialogue_gym.compiled.bits import bit
 from dialogue_gym.compiled.jit import stage
 from dialogue_gym.compiled.records import Array, Bools, Ints, allocate
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.tasks.state import WRONG_OFFER, CodedReply, Mind
+from dialogue_gym.users.lessons import Lesson, Lessons, fitted_slots
 from dialogue_gym.users.mlp.choices import DECISION_COUNT, OPTIONS, Draft, feasible_options, open_draft, read_reply
 from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS, InputView, look
-from dialogue_gym.users.mlp.prior import invent_turns, with_hindsight
+from dialogue_gym.users.mlp.prior import borrow_turns, invent_turns, with_hindsight
 from dialogue_gym.users.replay import replay
 
 _EVERY_SLOT = -1
@@ -35,6 +37,20 @@ class TurnExamples(NamedTuple):
         """These rows alone."""
         return TurnExamples(*(column[rows] for column in self))
 
+    def spread(self, places: Ints, slots: int) -> "TurnExamples":
+        """With slot n in place `places[n]`, among so many."""
+
+        def moved(column: Bools, axis: int) -> Bools:
+            wider = np.zeros((*column.shape[:axis], slots, *column.shape[axis + 1 :]), bool)
+            np.moveaxis(wider, axis, 0)[places] = np.moveaxis(column, axis, 0)
+            return wider
+
+        shared, named = np.split(self.inputs, [len(INPUTS)], 1)
+        named = moved(named.reshape(len(named), len(places), len(NAMED_FLAGS)), 1)
+        inputs = np.hstack([shared, named.reshape(len(named), slots * len(NAMED_FLAGS))])
+        by_kind = (moved(column, 2) for column in (self.candidates, self.idle, self.slots))
+        return TurnExamples(inputs, moved(self.flags, 1), self.feasible, self.taken, *by_kind)
+
 
 class Gathered(NamedTuple):
     """A corpus's examples, with where each comes from."""
@@ -45,38 +61,65 @@ class Gathered(NamedTuple):
     credible: np.ndarray  # false where the reply belies the goal that the turn was replayed with
     dialogues: int
     user_turns: int
+    shown: int  # the turns that the fit could learn from, feasible or not
 
 
 def gather(
-    domain: Domain, transcripts: Iterable[Transcript], prior_turns: int, seed: int, attention: str = "fitted"
+    domain: Domain | DomainSet,
+    transcripts: Iterable[Transcript],
+    prior_turns: int,
+    seed: int,
+    attention: str = "fitted",
 ) -> Gathered:
-    """The feasible turns; again, with hindsight, those in which that gives the caller another goal; and the prior's.
+    """The feasible turns and the prior's. In a set, each leg of a call counts as a dialogue."""
+    lessons, parts, done, shown, met = Lessons(domain, transcripts, attention), [], 0, 0, set()
+    slots, is_set = len(fitted_slots(domain)), isinstance(domain, DomainSet)
+    for lesson in lessons:
+        lengths = [transcript.user_turns for transcript in lesson.transcripts]
+        dialogue = done + np.repeat(np.arange(len(lengths)), lengths)
+        credible = (lesson.minds["situation"] != WRONG_OFFER) | _objects(lesson.minds, lesson.replies) | is_set
+        batches = [_Batch(lesson.minds, lesson.replies, dialogue, credible, True).take(lesson.shown)]
+        if not is_set:
+            batches.append(_in_hindsight(lesson, dialogue, attention))
+        if id(lesson.domain) not in met:  # the prior does not grow with the corpus
+            met.add(id(lesson.domain))
+            invent = borrow_turns if is_set else invent_turns
+            minds, replies, source = invent(lesson.domain, lesson.transcripts, prior_turns, seed)
+            batches.append(_Batch(minds, replies, done + source, np.ones(len(source), bool), False))
+        for batch in batches:
+            examples, covered = describe(lesson.domain, batch.minds, batch.replies)
+            real = np.full(covered.sum(), batch.is_real)
+            parts.append(
+                (*examples.spread(lesson.places, slots), batch.dialogue[covered], real, batch.credible[covered])
+            )
+        done, shown = done + len(lesson.transcripts), shown + int(lesson.shown.sum())
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    *fields, dialogue, real, credible = columns or [np.zeros(0, bool)] * (len(TurnExamples._fields) + 3)
+    return Gathered(TurnExamples(*fields), dialogue, real, credible, lessons.dialogues, lessons.user_turns, shown)
+
+
+class _Batch(NamedTuple):
+    minds: Array[Mind]
+    replies: Array[CodedReply]
+    dialogue: np.ndarray
+    credible: np.ndarray
+    is_real: bool
+
+    def take(self, rows: np.ndarray) -> "_Batch":
+        return _Batch(self.minds[rows], self.replies[rows], self.dialogue[rows], self.credible[rows], self.is_real)
+
+
+def _in_hindsight(lesson: Lesson, dialogue: np.ndarray, attention: str) -> _Batch:
+    """Once more, the turns in which hindsight gives the caller another goal.
 
     A corpus may leave values out of its goals. Its callers then seem to think of them as they speak, and never to see
     one of them wrong, whereas a simulated user has its values from the start.
     """
-    parts, dialogues, user_turns = [], 0, 0
-    for part in replay(domain, transcripts, attention=attention):
-        lengths = [transcript.user_turns for transcript in part.transcripts]
-        minds, dialogue = part.minds, dialogues + np.repeat(np.arange(len(lengths)), lengths)
-        examples, covered = describe(domain, minds, part.replies)
-        credible = (minds["situation"] != WRONG_OFFER) | _objects(minds, part.replies)
-        parts.append((*examples, dialogue[covered], np.ones(covered.sum(), bool), credible[covered]))
-        (again,) = replay(
-            domain, [with_hindsight(domain, transcript) for transcript in part.transcripts], attention=attention
-        )
-        rows = np.flatnonzero(again.minds["goal"]["wanted"]["slots"] != minds["goal"]["wanted"]["slots"])
-        examples, covered = describe(domain, again.minds[rows], again.replies[rows])
-        rows, credible = rows[covered], (again.minds["wrong"] == 0) | _objects(again.minds, again.replies)
-        parts.append((*examples, dialogue[rows], np.zeros(len(rows), bool), credible[rows]))
-        if dialogues == 0:  # the prior does not grow with the corpus
-            invented, replies, source = invent_turns(domain, part.transcripts, prior_turns, seed)
-            examples, covered = describe(domain, invented, replies)
-            parts.append((*examples, source[covered], np.zeros(covered.sum(), bool), np.ones(covered.sum(), bool)))
-        dialogues, user_turns = dialogues + len(part.transcripts), user_turns + len(minds)
-    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
-    *fields, dialogue, real, credible = columns or [np.zeros(0, bool)] * (len(TurnExamples._fields) + 3)
-    return Gathered(TurnExamples(*fields), dialogue, real, credible, dialogues, user_turns)
+    completed = [with_hindsight(lesson.domain, transcript) for transcript in lesson.transcripts]
+    (again,) = replay(lesson.domain, completed, attention=attention)
+    credible = (again.minds["wrong"] == 0) | _objects(again.minds, again.replies)
+    differs = again.minds["goal"]["wanted"]["slots"] != lesson.minds["goal"]["wanted"]["slots"]
+    return _Batch(again.minds, again.replies, dialogue, credible, False).take(differs)
 
 
 def _objects(minds: Array[Mind], replies: Array[CodedReply]) -> np.ndarray:

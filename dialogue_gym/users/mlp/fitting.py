@@ -1,6 +1,7 @@
 """Fitting the MLP user to a corpus."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.corpus import Corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError, needs_extra, whole_number
 from dialogue_gym.fitted import CorpusNote, Fitted
-from dialogue_gym.users.attention.fitting import BORROWED, gather_trials
+from dialogue_gym.users.attention.fitting import BORROWED, BORROWED_FOR_SETS, gather_trials
+from dialogue_gym.users.lessons import fitted_slots, held_out_figures
 from dialogue_gym.users.mlp.examples import gather
 from dialogue_gym.users.mlp.network import MAX_LAYERS, MAX_UNITS
 from dialogue_gym.users.mlp.user import MLPUser
 from dialogue_gym.users.mlp.weights import Weights
-from dialogue_gym.users.replay import held_out_figures
 
 _LIMITS = {
     "units": (1, MAX_UNITS),
@@ -57,22 +59,22 @@ def fit_mlp(
         raise InputError(f"validation is a share of the dialogues, above 0 and below 1, not {validation!r}")
     with needs_extra("train"):
         from dialogue_gym.users.mlp.training import log_likelihoods, train
-    domain = corpus.one_domain
+    domain = corpus.domain
     gathered = gather(domain, corpus, prior_turns, int(seed), attention)
-    examples, dialogue, real, credible, dialogues, user_turns = gathered
+    examples, dialogue, real, credible, dialogues, user_turns, shown = gathered
     usable = np.unique(dialogue[real & credible])
     aside = np.isin(dialogue, _validation_dialogues(usable, validation, seed, corpus.name))
     training = examples.take(~aside & credible)
     trained = train(training, examples.take(aside & real & credible), units, layers, epochs, int(seed), progress)
-    weights = trained.network.weights(domain.slot_names, training)
+    weights = trained.network.weights(fitted_slots(domain), training)
     of_attention = {"attention": add_attention(weights, domain, corpus, int(seed))} if attention == "fitted" else {}
     return Fitted(
         kind="mlp",
         corpus=CorpusNote(name=corpus.name, dialogues=dialogues, user_turns=user_turns),
         settings=settings | {"validation": validation},
         training={
-            "user_turns": user_turns,
-            "coverage": int(real.sum()) / user_turns,
+            "user_turns": shown,
+            "coverage": int(real.sum()) / shown,
             "turns_added": int((~real & credible).sum()),
             "turns_left_out": int((real & ~credible).sum()),
             "log_likelihood": log_likelihoods(trained.network, examples.take(~aside & real))[0],
@@ -81,17 +83,19 @@ def fit_mlp(
             "objective_by_epoch": np.round(trained.history, 5).tolist(),
             **of_attention,
         },
-        held_out=held_out_figures(MLPUser(weights, held_out.one_domain), held_out, attention) if held_out else {},
+        held_out=held_out_figures(partial(MLPUser, weights), held_out, attention) if held_out else {},
         parameters=weights,
     )
 
 
 def add_attention(
-    weights: Weights, domain: Domain, transcripts: Iterable[Transcript], seed: int = 0
+    weights: Weights, domain: Domain | DomainSet, transcripts: Iterable[Transcript], seed: int = 0
 ) -> dict[str, Any] | str:
     """Fit the network for noticing and leaving, if the corpus can show them. Return the figures of that fit."""
     from dialogue_gym.users.mlp.attention_training import train_attention
 
+    if isinstance(domain, DomainSet):
+        return BORROWED_FOR_SETS
     user = MLPUser(weights, domain)
     if (trials := gather_trials(user, domain, transcripts, user.cues)) is None:
         return BORROWED

@@ -16,6 +16,8 @@ from dialogue_gym.compiled.records import Array, Ints, allocate
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.state import CodedReply, Mind
+from dialogue_gym.users.mlp.user import MLPUser
+from dialogue_gym.users.mlp.weights import MLP_FITS, load_weights
 from dialogue_gym.users.replay import replay
 
 Exchange = tuple[list[Item], list[Item]]  # the system's items and the user's
@@ -34,8 +36,23 @@ def invent_turns(
     domain: Domain, transcripts: list[Transcript], each: int, seed: int
 ) -> tuple[Array[Mind], Array[CodedReply], Ints]:
     """Up to `each` turns of every kind: their minds, their replies, and the index of the dialogue that each follows."""
+    return _invented(_KINDS, domain, transcripts, each, seed)
+
+
+def borrow_turns(
+    domain: Domain, transcripts: list[Transcript], each: int, seed: int
+) -> tuple[Array[Mind], Array[CodedReply], Ints]:
+    """The same for a domain of a set, whose prior is the shipped fit to DSTC2: the replies are drawn from that."""
+    minds, _, sources = _invented(_BORROWED_KINDS, domain, transcripts, each, seed)
+    lender = MLPUser(load_weights(MLP_FITS / "dstc2.json"), domain)
+    return minds, lender.sample_replies(minds, 1, seed)[:, 0], sources
+
+
+def _invented(
+    kinds: "_Kinds", domain: Domain, transcripts: list[Transcript], each: int, seed: int
+) -> tuple[Array[Mind], Array[CodedReply], Ints]:
     rng, invented, sources, aims = Random(seed), [], [], []
-    for exchange, situations in _KINDS:
+    for exchange, situations in kinds:
         for _ in range(each):
             source = rng.randrange(len(transcripts))
             whole = with_hindsight(domain, transcripts[source])
@@ -89,6 +106,14 @@ class _Scene:
     def wrong_refusal(self) -> Exchange:
         return self.wrong_offer(NONE_TEXT)
 
+    def right_check(self) -> Exchange:
+        slot = self.rng.choice(self.told or self.valued)
+        return [Item("confirm", slot, self.wanted[slot])], [Item("affirm")]
+
+    def wrong_check(self) -> Exchange:
+        slot, value = self._mistake()
+        return [Item("confirm", slot, value)], [Item("negate"), *self._giving(slot)]
+
     def repeat(self) -> Exchange:
         return [Item("repeat")], list(self.last)
 
@@ -106,7 +131,8 @@ class _Scene:
 
 # Each kind of exchange, and the situations that it is meant to bring about. One that does not is dropped.
 _ASKED = (state.ASKED, state.ASKED_AGAIN, state.ASKED_OTHER)
-_KINDS: tuple[tuple[Callable[[_Scene], Exchange], tuple[int, ...]], ...] = (
+_Kinds = tuple[tuple[Callable[[_Scene], Exchange], tuple[int, ...]], ...]
+_KINDS: _Kinds = (
     (_Scene.question, _ASKED),
     (_Scene.right_echo, _ASKED),
     (_Scene.wrong_echo, (state.MISHEARD,)),
@@ -114,6 +140,11 @@ _KINDS: tuple[tuple[Callable[[_Scene], Exchange], tuple[int, ...]], ...] = (
     (_Scene.wrong_refusal, (state.MISHEARD,)),
     (_Scene.repeat, (state.REPEATING,)),
     (_Scene.prompt, (state.PROMPTED,)),
+)
+_BORROWED_KINDS: _Kinds = (
+    (_Scene.right_check, (state.CHECKED_RIGHT,)),
+    (_Scene.wrong_check, (state.CHECKED_WRONG,)),
+    *(kind for kind in _KINDS if kind[1] in ((state.MISHEARD,), (state.REPEATING,))),
 )
 
 
