@@ -15,7 +15,7 @@ from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.tasks.state import WRONG_OFFER, CodedReply, Mind
 from dialogue_gym.users.lessons import Lesson, Lessons, fitted_slots
 from dialogue_gym.users.mlp.choices import DECISION_COUNT, OPTIONS, Draft, feasible_options, open_draft, read_reply
-from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS, InputView, look
+from dialogue_gym.users.mlp.inputs import FLAGS, FLAGS_OF_ONE_DOMAIN, INPUTS, NAMED_FLAGS, InputView, look
 from dialogue_gym.users.mlp.prior import borrow_turns, invent_turns, with_hindsight
 from dialogue_gym.users.replay import replay
 
@@ -77,7 +77,7 @@ def gather(
     for lesson in lessons:
         lengths = [transcript.user_turns for transcript in lesson.transcripts]
         dialogue = done + np.repeat(np.arange(len(lengths)), lengths)
-        credible = (lesson.minds["situation"] != WRONG_OFFER) | _objects(lesson.minds, lesson.replies) | is_set
+        credible = (lesson.minds["situation"] != WRONG_OFFER) | _objects(lesson.minds, lesson.replies)
         batches = [_Batch(lesson.minds, lesson.replies, dialogue, credible, True).take(lesson.shown)]
         if not is_set:
             batches.append(_in_hindsight(lesson, dialogue, attention))
@@ -95,7 +95,9 @@ def gather(
         done, shown = done + len(lesson.transcripts), shown + int(lesson.shown.sum())
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     *fields, dialogue, real, credible = columns or [np.zeros(0, bool)] * (len(TurnExamples._fields) + 3)
-    return Gathered(TurnExamples(*fields), dialogue, real, credible, lessons.dialogues, lessons.user_turns, shown)
+    examples = TurnExamples(*fields)
+    examples = examples if is_set else examples._replace(flags=examples.flags[..., :FLAGS_OF_ONE_DOMAIN])
+    return Gathered(examples, dialogue, real, credible, lessons.dialogues, lessons.user_turns, shown)
 
 
 class _Batch(NamedTuple):

@@ -33,9 +33,11 @@ class _Flagged(Record):
     just_changed: SlotSet
     next_pending: SlotSet  # the first in the goal's order, like `next_open`
     next_open: SlotSet
+    second_pending: SlotSet
 
 
 FLAGS = _Flagged.field_names
+FLAGS_OF_ONE_DOMAIN = len(FLAGS) - 1  # only fits to several domains use the last, as their users give wishes in pairs
 NAMED_FLAGS = FLAGS[:8]  # the trunk also sees these slot by slot, for the slots of the corpus
 _COUNTS = ("1", "2", "3+")
 _TURNS = ("0", "1", "2-3", "4-7", "8+")
@@ -57,11 +59,11 @@ _GROUPS = (
     [f"last.{name}" for name in TYPE_NAMES],
     list(_FACTS),
     [f"turn.{name}" for name in _TURNS],
-    [f"{flag}.{count}" for flag in FLAGS[:-2] for count in _COUNTS],
+    [f"{flag}.{count}" for flag in FLAGS[:-3] for count in _COUNTS],
 )
 INPUTS = tuple(name for group in _GROUPS for name in group)  # and then NAMED_FLAGS for each slot
 _SITUATION, _SYSTEM, _LAST, _FACT, _TURN, _COUNT = (INPUTS.index(group[0]) for group in _GROUPS)
-_FIRST_NAMED, _NAMED, _COUNTED, _FLAG_COUNT = len(INPUTS), len(NAMED_FLAGS), len(FLAGS) - 2, len(FLAGS)
+_FIRST_NAMED, _NAMED, _COUNTED, _FLAG_COUNT = len(INPUTS), len(NAMED_FLAGS), len(FLAGS) - 3, len(FLAGS)
 MAX_INPUTS = len(INPUTS) + MAX_SLOTS * len(NAMED_FLAGS)
 
 
@@ -125,9 +127,10 @@ def flags_of(view: InputView, slot: int) -> int:
 def _flag_slots(mind: Mind, view: InputView) -> None:
     heard, goal, last = mind.heard, mind.goal, mind.last
     checked, unanswered = heard.checked | heard.checked_requests, goal.requests & ~mind.answered
-    next_pending = next_open = 0
+    next_pending = next_open = second_pending = 0
     for index in range(goal.length - 1, -1, -1):
         slot = bit(goal.order[index])
+        second_pending = next_pending if slot & mind.pending else second_pending
         next_pending = slot if slot & mind.pending else next_pending
         next_open = slot if slot & unanswered else next_open
     flagged = _by_name(view.flagged, 0)
@@ -138,4 +141,4 @@ def _flag_slots(mind: Mind, view: InputView) -> None:
     flagged.open, flagged.awaited = unanswered, unanswered & mind.voiced
     flagged.answered, flagged.given_unasked = mind.answered & goal.requests, mind.answered & ~goal.requests
     flagged.just_informed, flagged.just_requested, flagged.just_changed = last.inform, last.request, last.change
-    flagged.next_pending, flagged.next_open = next_pending, next_open
+    flagged.next_pending, flagged.next_open, flagged.second_pending = next_pending, next_open, second_pending

@@ -33,8 +33,8 @@ _PRECEDES = (_DECISION[:, None] < _DECISION) & _ADDS
 class Model(nn.Module):
     """The same network as the kernels run, for training."""
 
-    def __init__(self, named: np.ndarray, units: int, layers: int) -> None:
-        """`named` says of each slot whether it gets terms of its own."""
+    def __init__(self, named: np.ndarray, units: int, layers: int, flags: int = len(FLAGS)) -> None:
+        """`named` says of each slot whether it gets terms of its own. It reads the first so many `flags`."""
         super().__init__()
         self.named, slots = torch.from_numpy(named).float(), len(named)
         inputs = len(INPUTS) + slots * len(NAMED_FLAGS)
@@ -43,7 +43,7 @@ class Model(nn.Module):
         self.to_logits, self.to_context = nn.Linear(units, len(OPTIONS)), nn.Linear(units, HEAD_UNITS)
         self.option_to_logits = _parameter(len(OPTIONS), len(OPTIONS), 0)
         self.option_to_context = _parameter(len(OPTIONS), HEAD_UNITS, 0)
-        self.flag_to_head, self.slot_to_head = _parameter(len(FLAGS), HEAD_UNITS, 0.3), _parameter(slots, HEAD_UNITS, 0)
+        self.flag_to_head, self.slot_to_head = _parameter(flags, HEAD_UNITS, 0.3), _parameter(slots, HEAD_UNITS, 0)
         self.readout = _parameter(len(KINDS), HEAD_UNITS, 0.3)
         with torch.no_grad():
             self.first[len(INPUTS) :] = 0
@@ -110,7 +110,7 @@ def train(
         return np.array_split(order, len(order) // _BATCH)
 
     with seeded_torch(seed):
-        model = Model(training.slots.any(1).sum(0) >= _FEWEST_MENTIONS, units, layers)
+        model = Model(training.slots.any(1).sum(0) >= _FEWEST_MENTIONS, units, layers, training.flags.shape[2])
         return descend(
             model,
             _optimiser(model),

@@ -16,7 +16,7 @@ from dialogue_gym.errors import unknown
 from dialogue_gym.fitted import Float32Array, Strict, load_fitted
 from dialogue_gym.users.mlp.attention import AttentionWeights
 from dialogue_gym.users.mlp.choices import KINDS, OPTIONS
-from dialogue_gym.users.mlp.inputs import FLAGS, INPUTS, NAMED_FLAGS
+from dialogue_gym.users.mlp.inputs import FLAGS, FLAGS_OF_ONE_DOMAIN, INPUTS, NAMED_FLAGS
 from dialogue_gym.users.mlp.network import HEAD_UNITS, MAX_LAYERS, MAX_UNITS, OUTPUTS, CodedNetwork, check_matrix
 
 MLP_FITS = Path(__file__).parent / "fits"
@@ -59,7 +59,8 @@ class Weights(Strict):
         check_matrix("to_context", self.to_context, units + 1, HEAD_UNITS)
         check_matrix("option_to_logits", self.option_to_logits, len(OPTIONS), len(OPTIONS))
         check_matrix("option_to_context", self.option_to_context, len(OPTIONS), HEAD_UNITS)
-        check_matrix("flag_to_head", self.flag_to_head, len(FLAGS), HEAD_UNITS)
+        flags = FLAGS_OF_ONE_DOMAIN if self.flag_to_head.shape[:1] == (FLAGS_OF_ONE_DOMAIN,) else len(FLAGS)
+        check_matrix("flag_to_head", self.flag_to_head, flags, HEAD_UNITS)
         check_matrix("readout", self.readout, len(KINDS), HEAD_UNITS)
         for name, terms in self.slots.items():
             check_matrix(f"slots.{name}.to_hidden", terms.to_hidden, len(NAMED_FLAGS), units)
@@ -87,7 +88,8 @@ def build_network(weights: Weights, domain: Domain) -> tuple[CodedNetwork, Float
     to_outputs = _padded(np.hstack([weights.to_logits, weights.to_context]))
     by_option = np.hstack([weights.option_to_logits, weights.option_to_context])
     outputs, (_, net["option_to_outputs"]) = _stacked([to_outputs, by_option], OUTPUTS)
-    narrow, (_, net["slot_to_head"]) = _stacked([weights.flag_to_head, slot_to_head], NARROW)
+    flag_to_head = np.pad(weights.flag_to_head, ((0, len(FLAGS) - len(weights.flag_to_head)), (0, 0)))
+    narrow, (_, net["slot_to_head"]) = _stacked([flag_to_head, slot_to_head], NARROW)
     net["readout"], net["named"] = weights.readout, mask_of(named)
     net["subsets"][:, 0] = 1
     return net, wide, outputs, narrow
