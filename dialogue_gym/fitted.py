@@ -21,7 +21,7 @@ from dialogue_gym.reading.yaml_files import read_yaml
 FORMAT_VERSION = 2  # it only adds fields, so a file of version 1 is read as it is
 MAX_FITTED_BYTES = 64_000_000
 
-Kind = Literal["agenda", "bn", "mlp", "errors", "manager", "tracker", "words"]
+Kind = Literal["agenda", "bn", "mlp", "errors", "manager", "tracker", "words", "goals"]
 KINDS = get_args(Kind)
 Parameters = TypeVar("Parameters", bound=BaseModel)
 Probability = Annotated[float, Field(ge=0, le=1)]

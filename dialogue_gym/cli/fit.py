@@ -93,6 +93,37 @@ def bn(
 
 
 @app.command()
+def goals(
+    corpus: CorpusFile, out: Out, held_out: HeldOut = None, overwrite: Overwrite = False, as_json: Json = False
+) -> None:
+    """Fit the goals of a corpus of several domains, and the moves between them."""
+    from dialogue_gym.domains.tables.table import tidy
+
+    fitted = _fit("goals", corpus, held_out, out, overwrite)
+    if as_json:
+        return _print_json(fitted, out, with_parameters=True)
+    rows = (
+        [role, f"{row['dialogues']:,}", " / ".join(f"{share:.1%}" for share in row["sizes"])]
+        + [f"{row[key]:.1%}" for key in ("taxi", "returns")]
+        for role, row in fitted.figures.items()
+    )
+    print_table(["", "dialogues", "by number of domains", "taxi", "returns"], rows)
+    if left_out := fitted.training["left_out"]:
+        print(f"The shares leave out {left_out:,} goals whose domains no set would draw, such as a taxi alone.")
+    model = fitted.parameters
+    by_domain = {name: {"weight": model.goals.weights[name], **vars(own)} for name, own in model.domains.items()}
+    rows = ([tidy(name), *map(_setting, own.values())] for name, own in by_domain.items())
+    print_table(["", *next(iter(by_domain.values()))], rows)
+    for link in model.links:
+        print(tidy(f"{link.chance:.1%} the same: {', '.join(link.same)}"))
+    print(f"Wrote {out}. Use it with `fit: {out.name}` in the file that lists your domains.")
+
+
+def _setting(value: float | tuple[int, int] | None) -> str:
+    return "-" if value is None else "{} to {}".format(*value) if isinstance(value, tuple) else f"{value:.2f}"
+
+
+@app.command()
 def errors(
     corpus: CorpusFile,
     out: Out,

@@ -11,7 +11,9 @@ from dialogue_gym.cli.output import progress_bar
 
 
 def refit(
-    folder: Annotated[Path, typer.Argument(metavar="DATA_FOLDER", help="Holds DSTC2's and DIHANA's downloads.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DATA_FOLDER", help="Holds the downloads of DSTC2, DIHANA and MultiWOZ.")
+    ],
     out: Annotated[Path | None, typer.Option(help="Write to this folder, and leave the package as it is.")] = None,
     only: Annotated[list[str] | None, typer.Option(metavar="KIND", help="Such as agenda; may be repeated.")] = None,
     overwrite: Annotated[
@@ -19,7 +21,7 @@ def refit(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Refit the models that ship in the package, from DSTC2 and DIHANA."""
+    """Refit the models that ship in the package, from DSTC2, DIHANA and MultiWOZ."""
     from dialogue_gym.estimation import refit as refitting
 
     with progress_bar() as show:

@@ -106,6 +106,10 @@ class Domain:
     def slot_names(self) -> list[str]:
         return [slot.name for slot in self.slots]
 
+    def called(self, slot: str) -> str:
+        """The first thing that the slot is `called`, or else its name."""
+        return self.synonyms.get(slot, {}).get("", (slot,))[0]
+
     @property
     def traits(self) -> Traits:
         return TASKS[self.task]

@@ -32,7 +32,7 @@ from dialogue_gym.users.simulator import Simulator
 class Callers:
     """The task and the simulated users of one domain. `calendars` are the system's own, which the task draws."""
 
-    def __init__(self, options: Options, domain: Domain, calendars: Array[CodedCalendar]) -> None:
+    def __init__(self, options: Options, domain: Domain, calendars: Array[CodedCalendar], in_set: bool = False) -> None:
         self.domain, self.calendars, size = domain, calendars, len(calendars)
         self.db, self.codec, self.scoring = encode_domain(domain), Codec(domain), options.scoring
         fitted = {"attention_fitted": options.attention == "fitted", "patience_fitted": options.patience == "fitted"}
@@ -44,7 +44,7 @@ class Callers:
         if isinstance(options.user, type):
             self.simulator = OwnUser(options.user, self.codec, size)
         else:
-            self.simulator = load_simulator(options.load_user(), domain, size)
+            self.simulator = load_simulator(options.load_user(), domain, size, in_set)
         self.phase = np.zeros(size, np.int8)
         self.minds, self.verdicts, self.results = (
             allocate(Mind, size),

@@ -22,6 +22,7 @@ FITTERS = {
     "agenda": _Fitter("users.agenda.fitting:fit_agenda", "iteration {:3}: log-likelihood {:.5f}"),
     "bn": _Fitter("users.bn.fitting:fit_bn", "iteration {:3}: objective {:.5f}"),
     "mlp": _Fitter("users.mlp.fitting:fit_mlp", "epoch {}: {:.3f} nats per validation turn, changes of mind included"),
+    "goals": _Fitter("estimation.goals:fit_goals"),
     "errors": _Fitter("channel.fitting:fit_errors"),
     "tracker": _Fitter("estimation.tracker:fit_tracker"),
     "words": _Fitter("words.fitting.fit:fit_words"),
@@ -43,7 +44,9 @@ def fit(
     """Fit a model to a corpus, which is a file, a `Corpus` or a pair `(domain, transcripts)`.
 
     The kinds agenda, bn and mlp give a `user=`, errors and words an `error_model=`, tracker a `tracker=`, and manager a
-    policy. `held_out` is another corpus, which is only reported on. `settings` are the kind's own, named like the
+    policy. The file of goals is named by `fit:` in the file of a set of domains.
+
+    `held_out` is another corpus, which is only reported on. `settings` are the kind's own, named like the
     flags of `dialogue-gym fit`. With `out`, the result is also saved there. `progress` is called with a line of text.
     """
     if not isinstance(kind, str):

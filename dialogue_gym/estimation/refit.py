@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.channel.model import BUILT_IN_FOLDER
-from dialogue_gym.corpus import Corpus, read_dihana, read_dstc2, write_corpus
+from dialogue_gym.corpus import Corpus, read_dihana, read_dstc2, read_multiwoz, write_corpus
 from dialogue_gym.corpus.memory import open_corpus
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.goal_fit import SHIPPED as SHIPPED_GOALS
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError, unknown
 from dialogue_gym.estimation.kinds import fit
 from dialogue_gym.evaluation.realism import Realism, cross_validate, realism
@@ -25,14 +27,14 @@ from dialogue_gym.users.loading import load_simulator, shipped_file
 from dialogue_gym.users.simulator import Simulator
 from dialogue_gym.words.model import SHIPPED as SHIPPED_WORDS
 
-USER_FITS = ("agenda", "bn", "mlp")  # each is fitted on both corpora
+USER_FITS = ("agenda", "bn", "mlp")  # each is fitted on all three corpora
 # These need n-best lists, which only DSTC2 has. For each kind: its files, with the settings of each.
 LIST_FITS: dict[str, dict[Path, dict[str, Any]]] = {
     "errors": {BUILT_IN_FOLDER / "dstc2.json": {"form": "nbest"}, BUILT_IN_FOLDER / "speech.json": {}},
     "tracker": {SHIPPED_TRACKER: {}},
     "words": {SHIPPED_WORDS: {"general": True}},
 }
-KINDS = (*USER_FITS, *LIST_FITS)
+KINDS = (*USER_FITS, "goals", *LIST_FITS)
 
 
 class Corpora:
@@ -53,10 +55,17 @@ class Corpora:
     def dihana(self) -> Corpus:
         return self._imported("dihana-all", *read_dihana(self.download("dihana")))
 
+    @cached_property
+    def multiwoz(self) -> Corpus:
+        """The validation set. The download is a folder with `db` and a zip of the dialogues, or those unpacked."""
+        folder = self.download("multiwoz")
+        dialogues = min(folder.glob("*.zip"), default=folder)
+        return self._imported("multiwoz-validation", *read_multiwoz(dialogues, folder / "db", "validation"))
+
     def download(self, corpus: str) -> Path:
         """An archive beside its unpacked folder has the same content, so the first will do."""
         if not self._folder.is_dir():
-            raise InputError(f"{self._folder} is not a folder; give the one that holds DSTC2 and DIHANA")
+            raise InputError(f"{self._folder} is not a folder; give the one that holds DSTC2, DIHANA and MultiWOZ")
         for path in sorted(self._folder.iterdir()):
             name = path.name.lower()
             is_download = path.is_dir() or {".tar", ".tgz", ".zip"} & set(Path(name).suffixes)
@@ -70,7 +79,7 @@ class Corpora:
             save_fitted(fitted, path := self._scratch / "user.json", overwrite=True)
         return load_simulator(path, domain, 1)
 
-    def _imported(self, name: str, domain: Domain, transcripts: list[Transcript]) -> Corpus:
+    def _imported(self, name: str, domain: Domain | DomainSet, transcripts: list[Transcript]) -> Corpus:
         write_corpus(path := self._scratch / f"{name}.jsonl", domain, transcripts)
         return Corpus(path)
 
@@ -130,6 +139,9 @@ def _jobs(kinds: Iterable[str]) -> Iterator[_Job]:
         if kind in USER_FITS:
             yield _Job(kind, "dstc2", shipped_file(kind, "dstc2"), partial(_user_on_dstc2, kind))
             yield _Job(kind, "dihana", shipped_file(kind, "dihana"), partial(_user_on_dihana, kind))
+            yield _Job(kind, "multiwoz", shipped_file(kind, "multiwoz"), partial(_on_multiwoz, kind))
+        elif kind == "goals":
+            yield _Job(kind, "multiwoz", SHIPPED_GOALS, partial(_on_multiwoz, kind))
         elif kind in LIST_FITS:
             for file, settings in LIST_FITS[kind].items():
                 yield _Job(kind, "dstc2", file, partial(_on_lists, kind, settings))
@@ -145,7 +157,7 @@ def fit_user(kind: str, corpus: Corpus) -> Fitted[Any]:
     """
     fitted = fit(kind, corpus, attention="perfect")
     add_attention = resolve_name(f"dialogue_gym.users.{kind}.fitting:add_attention")
-    fitted.training["attention"] = add_attention(fitted.parameters, corpus.one_domain, corpus)
+    fitted.training["attention"] = add_attention(fitted.parameters, corpus.domain, corpus)
     return fitted
 
 
@@ -166,6 +178,10 @@ def _user_on_dihana(kind: str, corpora: Corpora) -> Fitted[Any]:
     figures = _rounded(dihana_by_folds(kind, corpora))
     fitted.held_out = {"corpus": f"{corpus.name}, each speaker fold by a fit to the other four", "realism": figures}
     return fitted
+
+
+def _on_multiwoz(kind: str, corpora: Corpora) -> Fitted[Any]:
+    return (fit_user if kind in USER_FITS else fit)(kind, corpora.multiwoz)
 
 
 def _on_lists(kind: str, settings: dict[str, Any], corpora: Corpora) -> Fitted[Any]:

@@ -41,7 +41,7 @@ def as_spoken_of(domain: Domain) -> Domain:
 
     One name can mean two things in a set, as `price` does for a hotel and for a train, and a fit's weights go by name.
     """
-    called = [domain.synonyms.get(name, {}).get("", (name,))[0] for name in domain.slot_names]
+    called = list(map(domain.called, domain.slot_names))
     if len(set(called)) < len(called):
         return domain
     return replace(

@@ -7,7 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from dialogue_gym.domains.checks import check_domain
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.goal_fit import with_fit
 from dialogue_gym.domains.sets.model import TAXI, DomainSet, check_places, check_set
 from dialogue_gym.domains.sets.storing import FORMAT_VERSION, SetSettings
 from dialogue_gym.domains.sets.taxi import TaxiSpec, taxi_between
@@ -22,6 +24,7 @@ _CARS = "taxi_db.json"
 
 class _SetSpec(SetSettings):
     taxi: TaxiSpec | None = None
+    fit: str | None = None  # of its goals
 
 
 class _Cars(BaseModel, defer_build=True):
@@ -42,6 +45,14 @@ def build_set(data: object, path: Path, member: Callable[[str, Any], Domain]) ->
         members[TAXI] = taxi_between((members[name] for name in places), spec.taxi.cars, source)
     domains = DomainSet(spec.name or path.stem, members, spec.links, places, spec.goals, spec.max_turns)
     check_set(domains, source)
+    if spec.fit is not None:
+        try:
+            domains = with_fit(domains, spec.fit, path.parent, spec.domains)
+        except InputError as error:
+            raise InputError(f"{source}: fit: {error}") from None
+        for name, domain in domains.domains.items():
+            check_domain(domain, f"{source}: fit: {name}")
+        check_set(domains, f"{source}: fit")
     return domains
 
 

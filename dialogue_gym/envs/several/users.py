@@ -42,7 +42,7 @@ class RoutedUsers:
         vocabulary, self.crossings = encode_set(domains)
         self.domain, self.codec, self.scoring = domains, Codec(vocabulary), options.scoring
         self.phase, self.seeds, self.calendars = np.zeros(size, np.int8), Seeds(size), allocate(CodedCalendar, size)
-        self.lanes = [Callers(options, domain, self.calendars) for domain in domains.domains.values()]
+        self.lanes = [Callers(options, domain, self.calendars, in_set=True) for domain in domains.domains.values()]
         self.channel = Channel(vocabulary, options.load_error_model(), options.error_rate, options.n_best, size)
         self.system_acts, self.topics = allocate(SystemAct, size), np.zeros(size, np.int8)
         self.acts, self.results = allocate(UserAct, size), allocate(TurnResult, size)
