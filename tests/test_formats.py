@@ -14,6 +14,7 @@ from dialogue_gym import fitted
 from dialogue_gym.corpus import records
 from dialogue_gym.domains import spec
 from dialogue_gym.domains.sets import storing as sets
+from dialogue_gym.domains.sets.goal_fit import GoalFit
 from dialogue_gym.domains.storing import domain_to_data
 from dialogue_gym.envs.configuration.sources import _parameters
 from dialogue_gym.evaluation.benchmark import scorecard
@@ -58,11 +59,20 @@ def assert_holds(now, stored, place=""):
 
 def test_every_version_and_every_algorithm_has_a_file():
     wanted = {f"{name}-v{version}" for name, newest in NEWEST.items() for version in range(1, newest + 1)}
-    assert wanted - {path.stem for path in FORMATS.iterdir()} == {"words-v1"}  # that kind came with version 2
+    assert wanted - {path.stem for path in FORMATS.iterdir()} == {
+        "words-v1",
+        "goals-v1",
+    }  # those kinds came with version 2
     assert {read(path)["settings"]["algo"] for path in FORMATS.glob("run-*/run.json")} == set(ALGORITHMS)
 
 
-@each(*(f"{kind}-v*.json" for kind in fitted.KINDS))
+@each("goals-v*.json")
+def test_a_fit_of_goals(path):
+    model = fitted.load_fitted(path, "goals", GoalFit)
+    assert_holds(json.loads(model.model_dump_json()), read(path))
+
+
+@each(*(f"{kind}-v*.json" for kind in fitted.KINDS if kind != "goals"))
 def test_a_fitted_model(path):
     kind, stored = fitted.kind_of(path), read(path)
     model = fitted.load_fitted(path, kind, Manager if kind == "manager" else _parameters(kind))

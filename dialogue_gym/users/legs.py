@@ -107,7 +107,7 @@ class _Walk:
                 self._opened.append(name)
                 if name not in self.call.legs:
                     self._add_leg(name, Goal())
-            self._reply(name, items or [_HELLO])
+            self._reply(name, items or [_HELLO])  # it only named the domain, which is not the same as no label
             self._current = name
 
     def _unlabelled(self, noted: dict[str, str] | None, said: dict[str, list[Item]]) -> list[tuple[str, Item]]:
@@ -120,7 +120,7 @@ class _Walk:
             (name, Item("inform", slot, value))
             for name, slot, value in news
             if (name in said if said else name in self.call.legs)
-            and slot != NAMED_SLOT  # wizards also note what they offer
+            and (slot != NAMED_SLOT or slot in self._wishes(name))  # wizards also note what they offer
             and all(item.slot != slot for item in said.get(name, ()))
             and all(item.slot != slot for turn in self._turns(name) for item in turn.user or ())
         ]
@@ -129,6 +129,10 @@ class _Walk:
         aside = None if goal.constraints or goal.requests else ASIDE
         leg = Transcript([Turn(Act([_HELLO]), Act(), label=aside)], first_goal=goal, notes=self._notes)
         self.call.legs[name], self._parts[name] = leg, Part(leg)
+
+    def _wishes(self, name: str) -> dict[str, str]:
+        goal = self.call.legs[name].first_goal if name in self.call.legs else None
+        return goal.constraints if goal else {}
 
     def _turns(self, name: str) -> list[Turn]:
         return self.call.legs[name].turns if name in self.call.legs else []

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dialogue_gym.acts.coded import BYE
+from dialogue_gym.acts.coded import BYE, HELLO
 from dialogue_gym.acts.kinds import MAX_SLOTS
 from dialogue_gym.acts.transcript import YES_LABELLED, Transcript
 from dialogue_gym.compiled.records import Array, Bools, Ints
@@ -74,7 +74,9 @@ class Lessons:
                 legs = [call.legs[name] for call in calls if name in call.legs]
                 for part in replay(member, legs, _CALLS_AT_ONCE, attention=self._attention):
                     replies = _within_reach(part.minds, part.replies)
-                    yield Lesson(part.minds, replies, legs, member, places, _shown(legs, part.minds, replies))
+                    shown = _shown(legs, part.minds, replies)
+                    replies["types"] &= ~(1 << HELLO)  # or users would greet in the middle of a call
+                    yield Lesson(part.minds, replies, legs, member, places, shown)
 
     def _counted(self) -> Iterator[Transcript]:
         for transcript in self._transcripts:

@@ -1,6 +1,7 @@
 # An invented town of MultiWOZ's shape and size. tools/make_city.py writes the tables.
 version: 1
 name: city
+fit: multiwoz
 domains:
   restaurant:
     task: book
@@ -18,8 +19,7 @@ domains:
         people: {values: [1, 2, 3, 4, 5, 6, 7, 8], fixed: true}
         time: ["12:00", "12:30", "13:00", "13:30", "14:00", "17:00", "17:30", "18:00", "18:30", "19:00", "19:30",
           "20:00", "20:30", "21:00"]
-      refused: 0.15
-    goals: {constraints: [2, 3], books: 0.62, changes: 0}
+    goals: {changes: 0}
   hotel:
     task: book
     entities: city/hotels.csv
@@ -38,8 +38,7 @@ domains:
         day: [Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday]
         people: {values: [1, 2, 3, 4, 5, 6, 7, 8], fixed: true}
         stay: [1, 2, 3, 4, 5]
-      refused: 0.15
-    goals: {constraints: [3, 4], books: 0.6, changes: 0}
+    goals: {changes: 0}
   attraction:
     entities: city/attractions.csv
     slots:
@@ -49,7 +48,7 @@ domains:
       address: {requestable: true}
       phone: {requestable: true}
       postcode: {requestable: true}
-    goals: {constraints: [1, 2], named: 0.2, changes: 0}
+    goals: {named: 0.2, changes: 0}
   train:
     task: book
     entities: city/trains.csv
@@ -64,11 +63,11 @@ domains:
     booking:
       details:
         people: [1, 2, 3, 4, 5, 6, 7, 8]
-    goals: {constraints: 1, no_match: 0, named: 0, books: 0.53, changes: 0}
+    goals: {named: 0, changes: 0}
 taxi:
   between: [restaurant, hotel, attraction]
 links:
-  - {same: [restaurant-day, hotel-day, train-day], chance: 0.67}
-  - {same: [restaurant-people, hotel-people, train-people], chance: 0.93}
-  - {same: [restaurant-area, hotel-area, attraction-area], chance: 0.9}
-  - {same: [restaurant-price, hotel-price], chance: 0.9}
+  - {same: [restaurant-day, hotel-day, train-day]}
+  - {same: [restaurant-people, hotel-people, train-people]}
+  - {same: [restaurant-area, hotel-area, attraction-area]}
+  - {same: [restaurant-price, hotel-price]}

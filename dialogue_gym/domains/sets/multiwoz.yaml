@@ -1,7 +1,8 @@
-# How MultiWOZ's folder of databases is read. Slots keep the names of its columns. The shares of goals that book, name a
-# venue or carry a value over are set by hand, to come near those of its validation and test dialogues.
+# How MultiWOZ's folder of databases is read. Slots keep the names of its columns. The dialogues behind the fit
+# have no hospital or police, so those goals are set by hand.
 version: 1
 name: multiwoz
+fit: multiwoz
 domains:
   restaurant:
     task: book
@@ -23,9 +24,8 @@ domains:
           "15:00", "15:15", "15:30", "15:45", "16:00", "16:15", "16:30", "16:45", "17:00", "17:15",
           "17:30", "17:45", "18:00", "18:15", "18:30", "18:45", "19:00", "19:15", "19:30", "19:45",
           "20:00", "20:15", "20:30", "20:45"]
-      refused: 0.15
       reference: row
-    goals: {constraints: [2, 3], books: 0.62, changes: 0}
+    goals: {changes: 0}
   hotel:
     task: book
     entities: hotel_db.json
@@ -44,9 +44,8 @@ domains:
         day: [monday, tuesday, wednesday, thursday, friday, saturday, sunday]
         people: {values: [1, 2, 3, 4, 5, 6, 7, 8], fixed: true}
         stay: [1, 2, 3, 4, 5]
-      refused: 0.15
       reference: row
-    goals: {constraints: [3, 4], books: 0.6, changes: 0}
+    goals: {changes: 0}
   attraction:
     entities: attraction_db.json
     slots:
@@ -56,7 +55,7 @@ domains:
       address: {requestable: true}
       phone: {requestable: true}
       postcode: {requestable: true}
-    goals: {constraints: [1, 2], named: 0.2, changes: 0}
+    goals: {named: 0.2, changes: 0}
   train:
     task: book
     entities: train_db.json
@@ -73,7 +72,7 @@ domains:
       details:
         people: [1, 2, 3, 4, 5, 6, 7, 8]
       reference: row
-    goals: {constraints: 1, no_match: 0, named: 0, books: 0.53, changes: 0}
+    goals: {named: 0, changes: 0}
   hospital:
     entities: hospital_db.json
     slots:
@@ -93,9 +92,9 @@ domains:
 taxi:
   between: [restaurant, hotel, attraction]
 links:
-  - {same: [restaurant-day, hotel-day, train-day], chance: 0.67}
-  - {same: [restaurant-people, hotel-people, train-people], chance: 0.93}
-  - {same: [restaurant-area, hotel-area, attraction-area], chance: 0.9}
-  - {same: [restaurant-pricerange, hotel-pricerange], chance: 0.9}
+  - {same: [restaurant-day, hotel-day, train-day]}
+  - {same: [restaurant-people, hotel-people, train-people]}
+  - {same: [restaurant-area, hotel-area, attraction-area]}
+  - {same: [restaurant-pricerange, hotel-pricerange]}
 goals:
   weights: {hospital: 0.06, police: 0.06}

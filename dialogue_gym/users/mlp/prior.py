@@ -13,6 +13,8 @@ import numpy as np
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.compiled.records import Array, Ints, allocate
+from dialogue_gym.domains.booking import STAGES
+from dialogue_gym.domains.coded.database import OPTION
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.state import CodedReply, Mind
@@ -42,10 +44,16 @@ def invent_turns(
 def borrow_turns(
     domain: Domain, transcripts: list[Transcript], each: int, seed: int
 ) -> tuple[Array[Mind], Array[CodedReply], Ints]:
-    """The same for a domain of a set, whose prior is the shipped fit to DSTC2: the replies are drawn from that."""
-    minds, _, sources = _invented(_BORROWED_KINDS, domain, transcripts, each, seed)
+    """The same for a domain of a set, whose prior is the shipped fit to DSTC2: the replies are drawn from that.
+
+    DSTC2 has no bookings, so a proposal of the very booking that the user wants gets a plain yes.
+    """
+    minds, replies, sources = _invented(_BORROWED_KINDS, domain, transcripts, each, seed)
     lender = MLPUser(load_weights(MLP_FITS / "dstc2.json"), domain)
-    return minds, lender.sample_replies(minds, 1, seed)[:, 0], sources
+    proposed = np.isin(minds["situation"], _PROPOSED)
+    replies[~proposed] = lender.sample_replies(minds, 1, seed)[~proposed, 0]
+    kept = ~proposed | (replies["request"] != 0) & (minds["pending"] == 0)
+    return minds[kept], replies[kept], sources[kept]
 
 
 def _invented(
@@ -79,6 +87,7 @@ class _Scene:
     def __init__(self, domain: Domain, start: Transcript, rng: Random) -> None:
         self.rng, self.last = rng, start.turns[-1].user or Act()
         self.values = {slot.name: slot.values for slot in domain.slots if slot.constraint}
+        self.details, self.booking = domain.booking.details, domain.slots[-1].name
         told = dict(_informed(start.turns))
         held = {name.casefold(): value for name, value in (start.first_goal or Goal()).constraints.items()} | told
         self.wanted = {name: held.get(name.casefold(), DONTCARE_TEXT) for name in self.values}
@@ -114,6 +123,12 @@ class _Scene:
         slot, value = self._mistake()
         return [Item("confirm", slot, value)], [Item("negate"), *self._giving(slot)]
 
+    def proposal(self) -> Exchange:
+        terms = [Item("inform", slot, self.wanted[slot]) for slot in self.details if slot in self.valued]
+        return [Item("inform", NAME_SLOT, "another"), *terms, Item("inform", self.booking, STAGES[OPTION])], [
+            Item("ack")
+        ]
+
     def repeat(self) -> Exchange:
         return [Item("repeat")], list(self.last)
 
@@ -141,7 +156,9 @@ _KINDS: _Kinds = (
     (_Scene.repeat, (state.REPEATING,)),
     (_Scene.prompt, (state.PROMPTED,)),
 )
+_PROPOSED = (state.EARLY_OFFER, state.OFFERED, state.ANSWERED)
 _BORROWED_KINDS: _Kinds = (
+    *[(_Scene.proposal, _PROPOSED)] * 3,  # most come before the user has told all, and are dropped
     (_Scene.right_check, (state.CHECKED_RIGHT,)),
     (_Scene.wrong_check, (state.CHECKED_WRONG,)),
     *(kind for kind in _KINDS if kind[1] in ((state.MISHEARD,), (state.REPEATING,))),
