@@ -109,7 +109,7 @@ def goals(
     )
     print_table(["", "dialogues", "by number of domains", "taxi", "returns"], rows)
     if left_out := fitted.training["left_out"]:
-        print(f"The shares leave out {left_out:,} goals whose domains no set would draw, such as a taxi alone.")
+        print(f"The shares leave out {left_out:,} goals that have no domain, or more than a set can draw.")
     model = fitted.parameters
     by_domain = {name: {"weight": model.goals.weights[name], **vars(own)} for name, own in model.domains.items()}
     rows = ([tidy(name), *map(_setting, own.values())] for name, own in by_domain.items())

@@ -50,11 +50,11 @@ class _Counts:
         self.dialogues = self.user_turns = 0
         for transcript in corpus:
             self._add(transcript)
-        if not self._routes:
+        if not any(self._routes):
             raise InputError(f"{corpus.path} has no goal of 1 to {MOST_DRAWN} domains, so there is nothing to fit")
 
     def fit(self) -> GoalFit:
-        sizes = np.bincount([len(route) for route in self._routes], list(self._routes.values()))[1:]
+        sizes = np.bincount([max(len(route), 1) for route in self._routes], list(self._routes.values()))[1:]
         shares = {name: share for name in ("taxi", "returns") if (share := self._share(name)) is not None}
         goals = SetGoals(sizes=(sizes / sizes.sum()).round(3).tolist(), weights=self._weights(), **shares)
         links = tuple(
@@ -65,7 +65,7 @@ class _Counts:
         return GoalFit(goals=goals, links=links, domains={name: self._shares_of(name) for name in goals.weights})
 
     def figures(self) -> dict[str, Any]:
-        """`left_out` counts the goals whose domains no set draws, such as a taxi alone."""
+        """`left_out` counts the goals that have no domain, or more than a set draws."""
         drawn = self.fit().goals.model_dump(exclude={"by_reference"})
         return {"dialogues": self.dialogues, "left_out": self.dialogues - self._routes.total(), **drawn}
 
@@ -75,7 +75,7 @@ class _Counts:
         first = goals_by_domain(self._inference, transcript)
         final = goals_by_domain(self._inference, Transcript(goal=transcript.goal)) if transcript.goal else first
         route = tuple(name for name in first if not (places and name == TAXI))
-        if 0 < len(route) <= MOST_DRAWN:
+        if first and len(route) <= MOST_DRAWN:  # a taxi alone counts only as a goal of one domain
             self._routes[route] += 1
         if len(route) > 1:
             self._seen["returns"].append(call.returns)
@@ -114,7 +114,7 @@ class _Counts:
     def _shares_of(self, name: str) -> DomainShares:
         ranges: dict[str, Any] = {part: _nearest_range(self._seen[name, part]) for part in ("constraints", "requests")}
         shares = {part: self._share((name, part)) for part in DomainShares.model_fields if part not in ranges}
-        return DomainShares(**ranges | shares)
+        return DomainShares.model_validate(ranges | shares)
 
     def _weights(self) -> dict[str, float]:
         """The likeliest for drawing without replacement, by minorise-maximise steps, with a mean of 1."""

@@ -14,7 +14,7 @@ from dialogue_gym.evaluation.realism.items import Columns
 from dialogue_gym.evaluation.realism.measures import interval
 from dialogue_gym.evaluation.realism.predictions import _commonest
 from dialogue_gym.tasks.state import CodedReply
-from dialogue_gym.users.replay import likelihood_figures
+from dialogue_gym.users.lessons import likelihood_figures
 from dialogue_gym.users.simulator import Simulator
 
 FOOD, AREA = 0b010, 0b100

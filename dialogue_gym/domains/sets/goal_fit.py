@@ -61,7 +61,9 @@ def with_fit(domains: DomainSet, source: str, folder: Path, entries: dict[str, A
         for name, domain in domains.domains.items()
     }
     links = tuple(_with_chance(domains, link, fit.links) for link in domains.links)
-    return replace(domains, domains=members, links=links, goals=SetGoals(**fit.goals.model_dump() | stated))
+    return replace(
+        domains, domains=members, links=links, goals=SetGoals.model_validate(fit.goals.model_dump() | stated)
+    )
 
 
 def _with_shares(domain: Domain, fitted: DomainShares, entry: object) -> Domain:

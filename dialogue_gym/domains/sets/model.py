@@ -44,10 +44,10 @@ class Link(Section):
 
 
 class SetGoals(Section):
-    """How a goal's domains are drawn. The defaults are those fitted to MultiWOZ, but for `by_reference`, which is a prior."""
+    """How a goal's domains are drawn. The defaults are fitted to MultiWOZ, but `by_reference` is a prior."""
 
     model_config = ConfigDict(frozen=True)
-    sizes: tuple[_Weight, ...] = Field(default=(0.156, 0.844), max_length=MOST_DRAWN)  # for 1, 2 and 3 domains
+    sizes: tuple[_Weight, ...] = Field(default=(0.204, 0.796), max_length=MOST_DRAWN)  # for 1, 2 and 3 domains
     weights: dict[str, _Weight] = Field(default_factory=dict)  # by domain; 1 for the others
     taxi: Share = 0.437  # of the goals that begin with two places
     by_reference: Share = 0.5  # of the values that carry over

@@ -79,7 +79,7 @@ class Tally:
         counted = (sizes > 0) & [_CLOSING.isdisjoint(act_types(items)) for items in turns.user]
         own = predicted.counts[:, slots]
         hits = (own * real[:, slots]).sum(1)
-        return counted * np.stack([np.ones(len(sizes)), sizes + own.sum(1), hits, predicted.slots_probability])
+        return np.where(counted, [np.ones(len(sizes)), sizes + own.sum(1), hits, predicted.slots_probability], 0.0)
 
     def measure(self, seed: int) -> Realism:
         """The figures for all the dialogues that were added."""

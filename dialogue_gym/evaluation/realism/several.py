@@ -70,6 +70,7 @@ class SetColumns(Columns):
                 for number, call in enumerate(calls)
                 for heard, onward, back in call.crossroads
             ]
+            heard_at, onward_at, back_at = np.array(places).T
             lengths = [transcript.user_turns for transcript in part]
             turns = [(turn.system, turn.user) for each in part for turn in each.turns if turn.user is not None]
             yield RealCalls(
@@ -78,7 +79,9 @@ class SetColumns(Columns):
                 [self._items_of(user) for _, user in turns],
                 minds,
                 lanes,
-                *np.array(places).T,
+                heard_at,
+                onward_at,
+                back_at,
                 np.repeat([transcript.notes.get(YES_LABELLED) is not False for transcript in part], lengths),
             )
 
