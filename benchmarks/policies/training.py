@@ -9,9 +9,9 @@ import dialogue_gym as dg
 from benchmarks.cells import outcome
 from benchmarks.inputs import DOMAINS, IDS
 from benchmarks.recording import IDS_VERSION, ROOT, record
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.policies.learning.choices import LISTENING
 from dialogue_gym.policies.learning.runs import curve
-from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.tasks.conduct import REPEAT
 
 PLAIN = runpy.run_path(str(ROOT / "agents" / "cleanrl_ppo.py"))["ppo"]
@@ -52,7 +52,7 @@ def seconds_until(training, score):
 def measure(ids=EVERY_ID, seeds=(100,), steps=None, dialogues=10_000, curve_dialogues=2_000):
     curve.CURVE_DIALOGUES = curve_dialogues
     first, test = ids[0], partial(dg.evaluate, dialogues=dialogues, seed=TEST_SEED)
-    handcrafted = curve.measure(*load_policy("handcrafted", first))["score"]  # on the curve's dialogues
+    handcrafted = curve.Meter([Options.of(first)]).measure("handcrafted")["score"]  # on the curve's dialogues
     dg.train(first, steps=1, progress=lambda *_: None)  # so that compiling and imports are not timed
 
     yield "default"

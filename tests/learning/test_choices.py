@@ -10,7 +10,7 @@ import pytest
 from sb3_contrib import MaskablePPO
 
 import dialogue_gym as dg
-from dialogue_gym.policies.learning.runs.curve import measure
+from dialogue_gym.policies.learning.runs.curve import Meter
 from dialogue_gym.policies.learning.runs.folder import Run
 from dialogue_gym.policies.loading import load_policy
 
@@ -65,7 +65,7 @@ def test_a_run_records_the_range_but_is_scored_at_the_rate_of_its_id(stop_at, tm
     assert (record["settings"]["train_error_rate"], record["options"]["error_rate"]) == (list(RANGE), None)
     policy, options = load_policy(tmp_path)
     assert options.error_rate is None
-    assert training.curve[-1].score == measure(policy, options)["score"]
+    assert training.curve[-1].score == Meter([options]).measure(policy)["score"]
 
 
 def test_a_saved_model_still_listens_as_it_learnt_to(tmp_path):

@@ -138,7 +138,7 @@ def _test(job: Job, policy: Policy, options: Options, out: Any) -> Test:
     seed_globals(job.test_seed)
     result = evaluate(policy, None, job.dialogues, job.test_seed, **vars(options))
     out["success"], out["score"] = result.successes, result.scores
-    out["turns"], out["reason"] = result.lengths, result.reasons
+    out["turns"], out["reason"], out["goal_size"] = result.lengths, result.reasons, result.goal_sizes
     validation = None
     if isinstance(job.policy, Lesson):
         count = -(-job.dialogues // _TESTS_PER_VALIDATION)

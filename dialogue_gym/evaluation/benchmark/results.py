@@ -176,8 +176,9 @@ class Results:
 
 
 def classic_scores(dialogues: Any) -> Any:
-    """20 for success, less one for each turn."""
-    return float(SUCCESS_BONUS) * dialogues["success"] - dialogues["turns"]
+    """For success, 20 for each domain of the goal; less one for each turn."""
+    sizes = dialogues["goal_size"] if "goal_size" in dialogues.dtype.names else 1
+    return float(SUCCESS_BONUS) * dialogues["success"] * sizes - dialogues["turns"]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

@@ -13,8 +13,8 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Strict
 from dialogue_gym.reading.archives import read_arrays
 
-FORMAT_VERSION = 2  # version 1 had classic scores, as whole numbers, and no lapses
-DIALOGUE = np.dtype([("success", "u1"), ("score", "<f8"), ("turns", "<i2"), ("reason", "u1")])
+FORMAT_VERSION = 2  # version 1 had classic scores, as whole numbers, and neither lapses nor goal sizes
+DIALOGUE = np.dtype([("success", "u1"), ("score", "<f8"), ("turns", "<i2"), ("reason", "u1"), ("goal_size", "u1")])
 
 
 class Sample(Strict):

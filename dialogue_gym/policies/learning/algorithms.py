@@ -20,7 +20,7 @@ from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.files import write_bytes
 from dialogue_gym.policies.learning.domains import all_domains
-from dialogue_gym.policies.learning.runs.curve import Progress, measure_in, write_csv, write_plot
+from dialogue_gym.policies.learning.runs.curve import Meter, Progress, write_csv, write_plot
 from dialogue_gym.policies.learning.runs.folder import Run
 from dialogue_gym.policies.learning.runs.layout import ARRAYS, CURVE, PLOT, Point
 from dialogue_gym.policies.learning.runs.trained_options import short_name
@@ -50,6 +50,7 @@ class FunctionLearner:
     def __init__(self, settings: AlgorithmSettings, domains: list[Options], progress: Progress | None) -> None:
         self.settings, self.domains, self._progress = settings, domains, progress
         self.curve: list[Point] = []
+        self._meter = Meter(domains)
 
     def learn(self, function: Algorithm | None, run: Run | None, teachers: list[Teacher]) -> None:
         """Sets `model`, which is what the function returned, and `policy`. Without a function, `algo` is packaged."""
@@ -72,7 +73,7 @@ class FunctionLearner:
     def _report(self, policy: Any, steps: int, dialogues: int) -> None:
         seconds = time.perf_counter() - self._since + (self.curve[-1].seconds if self.curve else 0)
         steps, dialogues = whole_number("steps", steps, 0), whole_number("dialogues", dialogues, 0)
-        figures = measure_in(policy, self.domains)
+        figures = self._meter.measure(policy)
         if self.curve and self.curve[-1].steps == steps:
             self.curve.pop()
         self.curve.append(Point(steps=steps, dialogues=dialogues, seconds=round(seconds, 2), **figures))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
@@ -138,9 +139,15 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
         scores, values = self.score(self.read(observations))
         return torch.cat([scores, values]).t()
 
+    @torch.inference_mode()
+    def scores_of(self, observations: np.ndarray) -> np.ndarray:
+        """A row of the actions' scores for each observation."""
+        seen = torch.as_tensor(observations, dtype=torch.float32, device=self._columns.device)
+        return self.score(self.read(seen))[0].cpu().numpy().T
+
     def read(self, observations: Tensor) -> Tensor:
         """The inputs of `score`, with a column for each observation. It uses no weights, so a learner can keep them."""
-        chosen = observations.t().contiguous().index_select(0, self._columns)
+        chosen = observations.t().index_select(0, self._columns)
         goals = self._goals.expand(-1, chosen.shape[1])
         return torch.cat([chosen[: self._plain], self._pooling @ chosen[self._plain :], goals])
 

@@ -20,7 +20,7 @@ from dialogue_gym.policies.learning.advice import advise
 from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner
 from dialogue_gym.policies.learning.choices import usual_options, with_error_range
 from dialogue_gym.policies.learning.domains import each_domain, with_invented
-from dialogue_gym.policies.learning.runs.curve import Progress, measure_in
+from dialogue_gym.policies.learning.runs.curve import Meter, Progress
 from dialogue_gym.policies.learning.runs.folder import Run, claim, describe_run, own_code_of
 from dialogue_gym.policies.learning.runs.layout import CHECKPOINT, Point
 from dialogue_gym.policies.learning.settings import (
@@ -67,7 +67,7 @@ class Training:
     @cached_property
     def advice(self) -> str | None:
         """If the policy has ended far below the handcrafted one, a text that says so and what to try."""
-        last, rules = self.curve[-1], measure_in("handcrafted", self.domain_options)
+        last, rules = self.curve[-1], Meter(self.domain_options).measure("handcrafted")
         figures = (last.success, last.score), (rules["success"], rules["score"])
         return advise(*figures, self.settings, self.options, self.warm_start is not None, "algo" in self.own_code)
 

@@ -1,5 +1,5 @@
 steps: 1800000
-n_envs: 1024
+n_envs: 512
 network: slots
 hidden: [64, 64]
 slot_hidden: 24

@@ -23,13 +23,14 @@ from dialogue_gym.policies.learning.models.environments import TrainingEnv, as_v
 from dialogue_gym.policies.learning.models.policy import ModelPolicy, note_inputs
 from dialogue_gym.policies.learning.models.wrappers import Wrappers
 from dialogue_gym.policies.learning.runs.checkpoint import Checkpoint
-from dialogue_gym.policies.learning.runs.curve import measure_in
+from dialogue_gym.policies.learning.runs.curve import Meter
 from dialogue_gym.policies.learning.runs.layout import Point
 from dialogue_gym.policies.learning.settings import SHAPING, TrainingSettings
 from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, share_weights
 
 _STRETCHES = 20
-_FEWEST_STEPS_PER_ENV = 2000  # a short budget gets fewer environments, so that there are still enough updates
+_ENOUGH_STEPS_PER_ENV = 2000
+_FULL_BUDGET = 1_200_000  # in steps; from here on any `n_envs` is taken as it is
 _SHORTEST_A2C_ROLLOUT = 128  # of a short budget; on a handful of steps the policy can collapse to one bad action
 
 
@@ -47,7 +48,7 @@ class Learner:
         if len(domains) > 1 and (tie := network_tie(settings.layers, domains[0], ())):
             raise InputError(f"this policy cannot learn several domains: {tie}")
         steps = settings.planned_steps
-        planned = min(settings.n_envs, 2 ** int(math.log2(max(8, steps / _FEWEST_STEPS_PER_ENV))))
+        planned = _rows_for(steps, settings.n_envs)
         if (count := len(domains) + (settings.invented_domains or 0)) > 1:
             settings = _for_one_of(count, _fitted_to(settings, planned, planned), planned)
             planned = settings.n_envs
@@ -56,6 +57,7 @@ class Learner:
         self.domains, self.envs = domains, [TrainingEnv(batch, settings) for batch in batches]
         self.wrappers = Wrappers.of(self.envs[0])
         self.curve: list[Point] = []
+        self._meter = Meter(domains)
         set_random_seed(self.seed_for(0) % 2**32)
         suited = suited_network(settings, domains[0], self.wrappers)
         self.models = [build_model(suited, system_side(one), env) for one, env in zip(domains, self.envs, strict=True)]
@@ -179,11 +181,20 @@ class Learner:
     def add_point(self, seconds: float) -> None:
         """Measure the policy as it is now, after so many more seconds of training."""
         seconds += self.curve[-1].seconds if self.curve else 0
-        figures = measure_in(self.policy, self.domains)
+        figures = self._meter.measure(self.policy)
         self.curve.append(Point(steps=self.steps, dialogues=self.dialogues, seconds=round(seconds, 2), **figures))
         for name, value in figures.items():
             self.model.logger.record(f"eval/{name}", value)
         self.model.logger.dump(self.steps)
+
+
+def _rows_for(steps: int, n_envs: int) -> int:
+    """A short budget gets fewer environments, so that there are still enough updates.
+
+    A small update takes nearly as long as a large one. So their number shrinks too, with the root of the budget.
+    """
+    wanted = max(8, steps / _ENOUGH_STEPS_PER_ENV, n_envs * math.sqrt(steps / _FULL_BUDGET))
+    return min(n_envs, 2 ** int(math.log2(wanted)))
 
 
 def _fitted_to(settings: TrainingSettings, planned: int, n_envs: int) -> TrainingSettings:

@@ -64,6 +64,9 @@ class ModelPolicy(Policy):
         if isinstance(network, RecurrentActorCriticPolicy):
             memory = tuple(self._memory[:, :, rows])
             chosen, self._memory[:, :, rows] = network.predict(observations, memory, deterministic=True)
+        elif isinstance(network.features_extractor, SharedSlotNetwork):  # as `predict`, which takes twice as long
+            allowed = masks if isinstance(network, MaskableActorCriticPolicy) else True
+            chosen = np.where(allowed, network.features_extractor.scores_of(observations), -np.inf).argmax(1)
         elif isinstance(network, MaskableActorCriticPolicy):
             chosen = network.predict(observations, deterministic=True, action_masks=masks)[0]
         else:

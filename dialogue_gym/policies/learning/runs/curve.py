@@ -7,14 +7,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
 from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.files import atomic_path, write_text
 from dialogue_gym.policies.learning.runs.layout import Point
 from dialogue_gym.policies.loading import load_policy
-from dialogue_gym.policies.playing import play
+from dialogue_gym.policies.playing import play_batch
 from dialogue_gym.policies.policy import Policy
 
 CURVE_DIALOGUES = 1000
@@ -26,25 +25,26 @@ _CURVE_SEED = 2**61 + 1  # no evaluation that is reported uses it
 Progress = Callable[[str, float, list[Point]], None]
 
 
-def measure(policy: Policy, options: Options) -> dict[str, float]:
-    """The figures of a `Point`, always on the same dialogues."""
-    totals = np.zeros(4)
-    for batch, used in play(policy, options, CURVE_DIALOGUES, _CURVE_SEED):
-        columns: tuple[np.ndarray, ...] = (
-            batch.results["success"],
-            batch.results["score"],
-            batch.users.verdicts["turns"],
-        )
-        columns += (batch.users.verdicts["conduct"]["lapses"],)
-        totals += [column[:used].sum() for column in columns]
-    means = dict(zip(("success", "score", "turns", "lapses"), (totals / CURVE_DIALOGUES).tolist(), strict=True))
-    return means | {"classic_score": float(SUCCESS_BONUS * totals[0] - totals[2]) / CURVE_DIALOGUES}
+class Meter:
+    """Scores policies on the curve's dialogues, which are always the same. It keeps its batch for each domain."""
 
+    def __init__(self, domains: Sequence[Options]) -> None:
+        self._domains, self._batches = domains, dict[int, Dialogues]()
 
-def measure_in(policy: Any, domains: Sequence[Options]) -> dict[str, float]:
-    """The mean of `measure` over the domains of a training. `policy` is anything that `load_policy` takes."""
-    figures = [measure(*load_policy(policy, **vars(options))) for options in domains]
-    return {name: fmean(one[name] for one in figures) for name in figures[0]}
+    def measure(self, policy: Any) -> dict[str, float]:
+        """The figures of a `Point`, as means over the domains. `policy` is anything that `load_policy` takes."""
+        figures = [self._measure(at, *load_policy(policy, **vars(one))) for at, one in enumerate(self._domains)]
+        return {name: fmean(one[name] for one in figures) for name in figures[0]}
+
+    def _measure(self, number: int, policy: Policy, options: Options) -> dict[str, float]:
+        if number not in self._batches or self._batches[number].options != options:
+            self._batches[number] = Dialogues(options, CURVE_DIALOGUES)
+        play_batch(policy, batch := self._batches[number], _CURVE_SEED, 0)
+        success, verdicts = batch.results["success"], batch.users.verdicts
+        columns = {"success": success, "score": batch.results["score"], "turns": verdicts["turns"]}
+        columns["lapses"] = verdicts["conduct"]["lapses"]
+        columns["classic_score"] = SUCCESS_BONUS * success * batch.goal_sizes() - verdicts["turns"]
+        return {name: float(column.sum() / batch.size) for name, column in columns.items()}
 
 
 def write_csv(curve: Sequence[Point], path: Path) -> None:
@@ -61,7 +61,7 @@ def write_plot(curve: Sequence[Point], domains: Sequence[Options], algorithm: st
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    handcrafted, names = measure_in("handcrafted", domains), [options.load_domains().name for options in domains]
+    handcrafted, names = Meter(domains).measure("handcrafted"), [options.load_domains().name for options in domains]
     where = ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names)} domains"
     title = f"{algorithm} on {where}, on {CURVE_DIALOGUES:,} unseen dialogues" + " in each" * (len(names) > 1)
     title += f", scoring {domains[0].scoring}"
