@@ -74,6 +74,8 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
     With a `goal_description` it is made for unseen domains. The trunk reads that too, and its sum leaves out whether a
     slot could narrow the search, which holds for most slots and so would grow with their number.
 
+    In a set, each slot also has weights of its own in each domain, as the day of a train is not the day of a table.
+
     Inside, the batch is the last axis: layers this narrow are much quicker with the long axis innermost.
     """
 
@@ -121,6 +123,9 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
         self.score_slot = nn.Linear(slot_hidden, len(layout.slot_kinds))
         if layout.request_features:
             self.score_request = nn.Parameter(torch.zeros(1, len(layout.request_features)))
+        self._focus = layout.focus
+        if domains := self._focus.stop - self._focus.start:
+            self.slot_in_domain = nn.Parameter(torch.zeros(slot_hidden, self._slots, domains))
         self._initialise(slot_hidden)
 
     @torch.no_grad()
@@ -157,12 +162,19 @@ class SharedSlotNetwork(BaseFeaturesExtractor):
         width = self.read_slot.out_features
         at_rest = (self.read_description.weight @ self._descriptions).unsqueeze(2)
         weights, features = self.read_slot.weight, by_slot.reshape(self.read_slot.in_features, -1)
-        slots = pooled = (weights @ features).view(width, self._slots, -1) + at_rest
+        slots = (weights @ features).view(width, self._slots, -1)
+        if self._focus.stop:
+            at_rest, focus = at_rest + self.slot_in_domain, rest[self._focus]
+            slots = slots.view(width * self._slots, -1).addmm(at_rest.flatten(0, 1), focus).view(width, self._slots, -1)
+            idle = at_rest.relu().sum(1) @ focus
+        else:
+            slots, idle = slots + at_rest, at_rest.relu().sum(1)
+        pooled = slots
         if (row := self._left_out) is not None:
             pooled = torch.addmm(slots.view(width, -1), weights[:, row, None], features[row, None], alpha=-1)
             pooled = pooled.view(width, self._slots, -1)
         # A slot that nobody has mentioned adds nothing, however many such slots the domain has.
-        summed = pooled.relu().sum(1) - at_rest.relu().sum(1)
+        summed = pooled.relu().sum(1) - idle
         state = torch.addmm(_apply(self.read_rest, rest), self.read_sum.weight, summed, alpha=_POOLED_SCALE).relu_()
         for layer in self.trunk:
             state = _apply(layer, state).relu_()
@@ -191,6 +203,8 @@ class _Layout:
                 columns.setdefault((found[1], found[3]), {})[found[2]] = column
             else:
                 self.general_columns.append(column)
+        focus = [at for at, column in enumerate(self.general_columns) if observations[column].startswith("focus.")]
+        self.focus = slice(focus[0], focus[-1] + 1) if focus else slice(0, 0)  # among the general columns
         self.slot_features = [feature for feature in columns if feature[1] != "requested"]
         self.slot_columns = [columns[feature][slot] for feature in self.slot_features for slot in slots]
 

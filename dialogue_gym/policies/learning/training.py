@@ -41,8 +41,7 @@ from dialogue_gym.policies.policy import Policy
 if TYPE_CHECKING:
     from dialogue_gym.policies.learning.models.wrappers import Wrappers
 
-# Their turn limit is far off, so the whole forfeit would outweigh the score.
-_FOR_SEVERAL_DOMAINS = {"forfeit_refund": 0.7}
+_FOR_SEVERAL_DOMAINS = {"reward_scale": 0.03}  # twice as much is at stake
 
 
 @dataclass(frozen=True)

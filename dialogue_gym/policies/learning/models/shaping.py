@@ -15,6 +15,8 @@ from dialogue_gym.system.side import SystemSide
 
 _HARMLESS = 0.5  # about the chance that one misunderstood constraint does not spoil the dialogue
 _LOST_DOMAIN = 4  # a system in the wrong domain counts as having misunderstood so many
+_SETTLED = 0.75  # about the share of what is at stake that a further domain leaves
+_USUAL_STAKE = 40  # what failing costs with one domain, of which `goal_shaping` is a share
 
 
 def prepaid_rewards(batch: Dialogues) -> Floats:
@@ -62,16 +64,21 @@ class Shaping:
         return potential
 
     def _over_domains(self, users: RoutedUsers) -> Floats:
-        """The same in the domain that the user has in mind. One that has failed has lost the dialogue already."""
+        """A rough forecast of the return, from what the policy cannot see: the goal's size, and how it is going.
+
+        Success needs every domain, so one that has failed has lost the dialogue already.
+        """
         batch, settings, journeys = self._batch, self._settings, users.journeys
         system, wrong = cast(RoutedSystem, batch.system), np.zeros(batch.size)
         for number, lanes in enumerate(zip(users.lanes, system.lanes, strict=True)):
             rows = np.flatnonzero(journeys["lane"] == number)
-            wrong[rows] = np.where(system.routers["focus"][rows] == number, _misunderstood(*lanes, rows), _LOST_DOMAIN)
+            wrong[rows] = np.where(system.focus[rows] == number, _misunderstood(*lanes, rows), _LOST_DOMAIN)
         forfeit = (batch.options.reward == "forfeit") * (batch.domain.max_turns - users.verdicts["turns"])
-        lost = SUCCESS_BONUS + settings.failure_penalty + (1 - settings.forfeit_refund) * forfeit
-        has_failed = journeys["closed"] != journeys["succeeded"]
-        return -np.where(has_failed, lost, settings.goal_shaping * (1 - _HARMLESS**wrong))
+        loss = settings.failure_penalty + (1 - settings.forfeit_refund) * forfeit
+        to_come = batch.goal_sizes() - np.bitwise_count(journeys["closed"] | 1 << journeys["lane"].astype(np.int64))
+        chance = (journeys["closed"] == journeys["succeeded"]) * _SETTLED**to_come
+        chance *= 1 - settings.goal_shaping / _USUAL_STAKE * (1 - _HARMLESS**wrong)
+        return chance * (SUCCESS_BONUS * batch.goal_sizes() + loss) - loss
 
 
 def _misunderstood(users: Callers, system: SystemSide, rows: Any) -> Ints:
