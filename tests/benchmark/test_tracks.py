@@ -27,6 +27,7 @@ from dialogue_gym.users.loading import shipped_file
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 TRACKS = {"few-dialogues": 72, "harsh-noise": 18, "raw": 9, "unseen-users": 18, "unseen-domain": 15}
+TRACKS |= {"city": 12, "strangers": 18}
 # By policy: its scores against agenda and bn, and then those of its ceiling.
 SCORES = {"handcrafted": (8, 6, 9, 12), "his": (14, 5, 15, 13), "buds": (7, 9, 11, 10)}
 TRAINED_WITH = []
@@ -210,6 +211,15 @@ def test_a_budget_in_steps_replaces_a_shared_one_in_dialogues():
 
 def per_turn(*_):
     return -1.0
+
+
+@pytest.mark.parametrize("own", [{}, {"reward_scale": 0.5, "steps": 900}], ids=str)
+def test_in_a_set_too_the_settings_are_those_that_train_would_choose(own, monkeypatch):
+    monkeypatch.setattr("dialogue_gym.policies.learning.training._carry_out", lambda plan, *_: plan.settings)
+    config = {"domains": ["towninfo", "city"], "baselines": "random", "seeds": 1, "settings": own}
+    for cell in make_plan(config)[0].cells[1::2]:
+        trained = dg.train(domain=cell.domain, config=own, error_rate=None)
+        assert cell.settings == trained.model_dump(mode="json", exclude_none=True)
 
 
 @pytest.mark.parametrize("own", [{}, {"forfeit_refund": 0.5}, {"steps": 900}, {"dialogues": 90}], ids=str)

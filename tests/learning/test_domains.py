@@ -148,7 +148,7 @@ def test_the_domains_share_the_budget_evenly(algo, shelter, monkeypatch):
 
     monkeypatch.setattr(SystemSide, "choose", counted)
     monkeypatch.setattr(
-        "dialogue_gym.policies.learning.runs.curve.measure", lambda *_: {"success": 0, "score": 0, "turns": 0}
+        "dialogue_gym.policies.learning.runs.curve.Meter.measure", lambda *_: {"success": 0, "score": 0, "turns": 0}
     )
     config = SMALL | {"learning_starts": 400} if algo == "dqn" else None
     training = dg.train(domain=["towninfo", shelter], algo=algo, steps=640, config=config, progress=quiet)

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 import torch
@@ -177,10 +179,13 @@ def test_a_full_refund_makes_the_reward_of_a_failure_its_score():
     assert np.array_equal(totals[failed] - Options().load_domain().max_turns, evaluation.scores[failed])
 
 
-@pytest.mark.parametrize("env_id", [POINTS, CROWD, "Railway-Crowd-v2"])
+@pytest.mark.parametrize("env_id", [POINTS, CROWD, "Railway-Crowd-v2", "City-Agenda-v2"])
 @pytest.mark.parametrize("algo", SB3_ALGORITHMS)
-def test_default_shaping_changes_a_discounted_return_by_what_is_fixed_before_the_first_action(algo, env_id):
-    settings, options, gaps, returns = load_settings(algo=algo), Options.of(env_id), [], []
+def test_default_shaping_changes_a_discounted_return_by_what_is_fixed_before_the_first_action(
+    algo, env_id, monkeypatch
+):
+    monkeypatch.setattr("dialogue_gym.policies.learning.training._carry_out", lambda plan, *_: plan.settings)
+    settings, options, gaps, returns = dg.train(env_id, algo=algo, error_rate=None), Options.of(env_id), [], []
     for seed in (0, 1):
         shaped, plain = TrainingEnv(LeanBatch(options, 64, settings), settings), make_vec_env(env_id, 64, seed=0)
         shaped.seed(0)
@@ -194,7 +199,7 @@ def test_default_shaping_changes_a_discounted_return_by_what_is_fixed_before_the
         gaps.append(totals[0] - totals[1])
         returns.append(totals[1])
     assert not np.allclose(*returns, atol=1)
-    assert gaps[0].max() > 1
+    assert abs(gaps[0]).max() > 1
     assert np.allclose(*gaps, atol=1e-3)
 
 
@@ -220,7 +225,7 @@ def test_a_warm_start_begins_near_its_teacher(algo, shelter, training_seed):
 
 def test_a_lesson_has_the_returns_under_the_models_discount():
     model = Learner(load_settings({"gamma": 0.5, "n_envs": 8}), [Options.of(POINTS)]).model
-    *_, places, returns = next(imitation._course(model, "handcrafted", 0))
+    *_, places, returns = next(islice(imitation._course(model, "handcrafted", 0, 3), 1, None))
     for own in (returns[row[row >= 0]] for row in places):
         assert own[:-1] == pytest.approx(-1 + 0.5 * own[1:])  # each turn but the last costs one point
         assert own[-1] in (19, len(own) - 26)

@@ -325,7 +325,6 @@ def test_a_run_is_stored_with_its_set_and_fits_no_other(tmp_path):
     "attempt",
     [
         lambda: dg.SimulatedUser("city"),
-        lambda: dg.train(CITY, warm_start="handcrafted"),
         lambda: dg.train(CITY, algo="gp_sarsa"),
         lambda: dg.evaluate("wizard", CITY, 1),
         lambda: gym.make(CITY, actions="full"),

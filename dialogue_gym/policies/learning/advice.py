@@ -1,6 +1,7 @@
 """What to tell someone whose training has ended far below the handcrafted policy."""
 
 from dialogue_gym.envs.configuration.options import Options
+from dialogue_gym.policies.learning.domains import for_a_set
 from dialogue_gym.policies.learning.settings import (
     DEFAULT_ALGORITHM,
     RAW_ALGORITHM,
@@ -35,6 +36,7 @@ def advise(
 def _tips(settings: AlgorithmSettings, options: Options, is_warm: bool) -> list[str]:
     """The likeliest cause comes first."""
     tips, algo, default = [], settings.algo, load_settings(algo=settings.algo)
+    default = for_a_set(default, ()) if options.has_several_domains else default
     if algo != RAW_ALGORITHM and options.actions == "full":
         tips.append(f"--algo {RAW_ALGORITHM} --observation acts, as {algo} has to learn every value by itself")
     elif algo != RAW_ALGORITHM and options.observation == "acts":

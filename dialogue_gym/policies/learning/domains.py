@@ -12,6 +12,7 @@ from dialogue_gym.policies.learning.settings import AlgorithmSettings, TrainingS
 _SHARED_INPUTS = ("belief", "nbest")
 _USUALLY_INVENTED = 4
 _STEPS_WITH_INVENTED = 3_300_000
+_FACTORS_IN_A_SET = {"steps": 3, "reward_scale": 0.5}  # there is more to learn, and twice as much at stake
 
 
 def each_domain(given: dict[str, Any], env_id: str = GENERAL_ID) -> list[Options]:
@@ -64,6 +65,12 @@ def with_invented(
         return settings
     budget = {} if settings.dialogues or "steps" in fixed else {"steps": _STEPS_WITH_INVENTED}
     return settings.model_copy(update=budget | {"invented_domains": count})
+
+
+def for_a_set(settings: AlgorithmSettings, fixed: Collection[str]) -> AlgorithmSettings:
+    """The defaults where one dialogue has several domains. `fixed` names the settings that are no mere defaults."""
+    factors = _FACTORS_IN_A_SET.items() if isinstance(settings, TrainingSettings) else ()
+    return settings.model_copy(update={name: by * getattr(settings, name) for name, by in factors if name not in fixed})
 
 
 def network_tie(network: str, options: Options, wrappers: Sequence[str]) -> str | None:

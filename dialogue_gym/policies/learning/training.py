@@ -19,7 +19,7 @@ from dialogue_gym.files import user_path
 from dialogue_gym.policies.learning.advice import advise
 from dialogue_gym.policies.learning.algorithms import Algorithm, FunctionLearner
 from dialogue_gym.policies.learning.choices import usual_options, with_error_range
-from dialogue_gym.policies.learning.domains import each_domain, with_invented
+from dialogue_gym.policies.learning.domains import each_domain, for_a_set, with_invented
 from dialogue_gym.policies.learning.runs.curve import Meter, Progress
 from dialogue_gym.policies.learning.runs.folder import Run, claim, describe_run, own_code_of
 from dialogue_gym.policies.learning.runs.layout import CHECKPOINT, Point
@@ -40,8 +40,6 @@ from dialogue_gym.policies.policy import Policy
 
 if TYPE_CHECKING:
     from dialogue_gym.policies.learning.models.wrappers import Wrappers
-
-_FOR_SEVERAL_DOMAINS = {"reward_scale": 0.03}  # twice as much is at stake
 
 
 @dataclass(frozen=True)
@@ -128,6 +126,8 @@ def train(
     settings = load_settings(given, suited, algo=algo, steps=steps, seed=seed)
     fixed = {*given, *suited, *([] if steps is None else ["steps"])}
     settings = with_invented(settings, domains, env is not None, fixed)
+    if chosen.has_several_domains:
+        settings = for_a_set(settings, fixed)
     if not callable(algo) and not (wrappers and wrappers.changing):
         chosen.refuse_text(settings.algo)
     if not wrappers:
@@ -185,8 +185,6 @@ def _own_env(given: Any, options: dict[str, Any]) -> "tuple[Any, Wrappers | None
 def _suited_to(options: Options, env: Any, wrappers: "Wrappers | None") -> dict[str, Any]:
     """The defaults that give way to the caller's code: a reward of their own is learnt as it is."""
     defaults: dict[str, Any] = {} if env is None else dict.fromkeys(SHAPING, 0)
-    if env is None and options.has_several_domains:
-        defaults |= _FOR_SEVERAL_DOMAINS
     if callable(options.reward) or (wrappers and wrappers.replace_rewards):
         defaults |= dict.fromkeys(("failure_penalty", *SHAPING), 0)
     if wrappers and wrappers.normalise_rewards:

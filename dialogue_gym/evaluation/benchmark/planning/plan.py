@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from dialogue_gym.domains.sets.model import one_domain
+from dialogue_gym.domains.sets.model import DomainSet, one_domain
 from dialogue_gym.domains.tables.table import tidy
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.configuration.registration import GENERAL_ID
@@ -33,7 +33,7 @@ from dialogue_gym.evaluation.benchmark.planning.config import (
 from dialogue_gym.evaluation.benchmark.planning.sources import Sources, refuse_files
 from dialogue_gym.evaluation.benchmark.rates import Rate, as_option, in_order, short
 from dialogue_gym.fitted import Strict
-from dialogue_gym.policies.learning.domains import network_tie, with_invented
+from dialogue_gym.policies.learning.domains import for_a_set, network_tie, with_invented
 from dialogue_gym.policies.learning.runs.trained_options import options_for
 from dialogue_gym.policies.learning.settings import SHAPING, AlgorithmSettings, TrainingSettings, load_settings
 from dialogue_gym.reading.validation import validate
@@ -149,19 +149,20 @@ class _Part:
         self._users = _named("user", grid.users, sources)
         self._train_users = _named("user", grid.train_users, sources)
         self._policies = _named("policy", [*grid.baselines, *grid.policies], sources)
-        self._trainings = list(self._make_trainings())
+        self._trainings = list(self._make_trainings(in_set=False))
         self._check_names()
         self._check_environments()
         self._check_transfer()
 
     def cells(self) -> Iterator[tuple[Cell, Job]]:
         """By domain: the given policies, the trainings, and then the ceilings."""
-        for domain in self._domains:
+        for domain, (own, _) in self._domains.items():
+            in_set = isinstance(self._sources.local("domain", own.use), DomainSet)
             entrants = [
                 _Entrant(name, entry.options, source)
                 for name, (entry, source) in self._policies.items()
                 if domain in (entry.domains or self._domains)
-            ] + self._trainings
+            ] + list(self._make_trainings(in_set))
             yield from (self._cell(domain, entrant, ceiling=False) for entrant in entrants)
             if self._grid.ceiling:  # trainings that differ only in their error rate have the same one
                 ceilings = (self._cell(domain, entrant, ceiling=True) for entrant in entrants)
@@ -200,7 +201,7 @@ class _Part:
     def _options_of(self, own: SystemOptions) -> dict[str, Any]:
         return self._grid.options.model_dump(exclude_none=True) | own.model_dump(exclude_none=True)
 
-    def _make_trainings(self) -> Iterator[_Entrant]:
+    def _make_trainings(self, in_set: bool) -> Iterator[_Entrant]:
         grid, names = self._grid, set()
         domains = [source for _, source in self._train_domains.values()]
         for entry in grid.algorithms:
@@ -210,16 +211,19 @@ class _Part:
             names.add(name)
             teacher = self._sources.find("policy", entry.warm_start)[1] if entry.warm_start else None
             for user, rate, seed in product(self._train_users, grid.train_error_rates, grid.seeds):
-                settled = self._settled(chosen, entry, user)
+                settled = self._settled(chosen, entry, user, in_set)
                 settings = settled.model_dump(mode="json", exclude_none=True, exclude={"algo"} if function else None)
                 lesson = Lesson(self._train_users[user][1], rate, settings | {"seed": seed}, teacher, function, domains)
                 yield _Entrant(name, entry.options, lesson, user)
 
-    def _settled(self, settings: AlgorithmSettings, entry: AlgorithmEntry, user: str) -> AlgorithmSettings:
+    def _settled(
+        self, settings: AlgorithmSettings, entry: AlgorithmEntry, user: str, in_set: bool
+    ) -> AlgorithmSettings:
         """With the defaults that `train` would adapt. It cannot on a worker, where every setting counts as given."""
         if not isinstance(settings, TrainingSettings):
             return settings
         options, given = self._options_of(entry.options), self._grid.settings.keys() | entry.settings.keys()
+        settings = for_a_set(settings, given) if in_set else settings
         code = [name for name in _STAGES if self._sources.is_code(options.get(name, ""))]
         if "reward" in code:
             return settings.model_copy(update=dict.fromkeys({"failure_penalty", *SHAPING} - given, 0))

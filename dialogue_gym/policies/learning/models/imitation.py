@@ -29,6 +29,7 @@ from dialogue_gym.policies.learning.teachers import Teacher, load_teacher
 from dialogue_gym.policies.policy import RandomPolicy
 
 _DIALOGUES_PER_UPDATE = 32
+_MOST_AT_ONCE = 16  # updates whose dialogues are played together, which is far quicker
 _LEARNING_RATE = 3e-3
 _STRAYING = 0.05  # the share of turns taken at random, so that the teacher also shows how to recover
 _SMOOTHING = 0.02
@@ -64,7 +65,8 @@ def imitate_each(
     seed = whole_number("seed", seed, 0)
     updates = -(-whole_number("dialogues", dialogues, 1) // _DIALOGUES_PER_UPDATE)
     pairs = enumerate(zip(models, teachers, strict=True))
-    courses = [(model.policy, _course(model, teacher, seed + number)) for number, (model, teacher) in pairs]
+    at_once = min(_MOST_AT_ONCE, -(-updates // len(models)))
+    courses = [(model.policy, _course(model, teacher, seed + number, at_once)) for number, (model, teacher) in pairs]
     first = models[0].policy
     optimiser, losses = torch.optim.Adam(first.parameters(), fused=True), []
     for update, (network, lessons) in zip(range(updates), cycle(courses)):
@@ -78,7 +80,7 @@ def imitate_each(
     return float(np.mean(losses[-20:]))
 
 
-def _course(model: BaseAlgorithm, teacher: Any, seed: int) -> Iterator[tuple[Any, ...]]:
+def _course(model: BaseAlgorithm, teacher: Any, seed: int, at_once: int) -> Iterator[tuple[Any, ...]]:
     """The lessons for one model, once it is clear that the teacher can be shown to it."""
     env = model.get_env()
     wrappers = Wrappers() if env is None else Wrappers.of(env)
@@ -90,16 +92,16 @@ def _course(model: BaseAlgorithm, teacher: Any, seed: int) -> Iterator[tuple[Any
         raise InputError(f"the wrapper {converters[0]} changes actions, so the teacher's cannot be shown to the model")
     teacher = teacher if isinstance(teacher, Teacher) else load_teacher(teacher, options)
     note_inputs(model, wrappers)
-    return _lessons(teacher, options, wrappers, model.gamma, seed)  # type: ignore[attr-defined]
+    return _lessons(teacher, options, wrappers, model.gamma, seed, at_once)  # type: ignore[attr-defined]
 
 
 def _lessons(
-    teacher: Teacher, options: Options, wrappers: Wrappers, gamma: float, seed: int
+    teacher: Teacher, options: Options, wrappers: Wrappers, gamma: float, seed: int, at_once: int
 ) -> Iterator[tuple[Any, ...]]:
     """The observations, masks, actions and returns of whole dialogues, and each dialogue's places in them."""
-    batch = Dialogues(teacher.options, _DIALOGUES_PER_UPDATE)
-    is_shared = teacher.options.observation is options.observation
-    view = batch.system.observation if is_shared else batch.system.observer(options.observation)
+    batch = Dialogues(teacher.options, at_once * _DIALOGUES_PER_UPDATE)
+    is_shared = teacher.options.observation == options.observation
+    view: dict[str, Any] = {} if is_shared else {"view": batch.system.observer(options.observation)}
     system, stray, rng = batch.system, RandomPolicy(), np.random.default_rng(seed)
     batch.seeds.reseed(rng.integers(2**62, size=batch.size).tolist())
     while True:
@@ -108,18 +110,21 @@ def _lessons(
             policy.start(system, batch.seeds.dialogue)
         relay = Relay(wrappers, batch.seeds.dialogue, learning=True)
         for rows in steps:
-            actions, seen = teacher.policy.act(system), system.observe(view=view)
+            actions, seen = teacher.policy.act(system), system.observe(**view)
             taken, strays = actions.copy(), rng.random(batch.size) < _STRAYING
             shown = relay.show(select(seen, rows), system.masks()[rows], rows)
             taken[strays] = stray.act(system)[strays]
             relay.take(taken[rows], rows)
             batch.turn(taken)
             turns.append((*shown, actions[rows], rows, batch.results["reward"][rows].astype(np.float32)))
-        observations, masks, chosen, talking, rewards = zip(*turns, strict=True)
-        returns = dialogue_advantages(talking, _joined(rewards), gamma=gamma)
-        live = np.stack([np.isin(talking[0], rows) for rows in talking])
-        places = np.where(live, live.cumsum().reshape(live.shape) - 1, -1).T  # -1 once the dialogue has ended
-        yield _joined(observations), _joined(masks), _joined(chosen), places, returns
+        observations, masks, chosen, dialogues, rewards = map(_joined, zip(*turns, strict=True))
+        returns = dialogue_advantages([turn[3] for turn in turns], rewards, gamma=gamma)
+        numbers = np.repeat(range(len(turns)), [len(turn[3]) for turn in turns])
+        for lesson in range(at_once):
+            own = np.flatnonzero(dialogues // _DIALOGUES_PER_UPDATE == lesson)
+            places = np.full((_DIALOGUES_PER_UPDATE, numbers[own[-1]] + 1), -1)  # -1 once the dialogue has ended
+            places[dialogues[own] % _DIALOGUES_PER_UPDATE, numbers[own]] = range(len(own))
+            yield select(observations, own), masks[own], chosen[own], places, returns[own]
 
 
 def _joined(batches: Sequence[Any]) -> Any:

@@ -30,6 +30,7 @@ from dialogue_gym.policies.learning.shared_network import SharedSlotNetwork, sha
 
 _STRETCHES = 20
 _ENOUGH_STEPS_PER_ENV = 2000
+_FEWEST_ROLLOUTS = 24
 _FULL_BUDGET = 1_200_000  # in steps; from here on any `n_envs` is taken as it is
 _SHORTEST_A2C_ROLLOUT = 128  # of a short budget; on a handful of steps the policy can collapse to one bad action
 
@@ -48,7 +49,7 @@ class Learner:
         if len(domains) > 1 and (tie := network_tie(settings.layers, domains[0], ())):
             raise InputError(f"this policy cannot learn several domains: {tie}")
         steps = settings.planned_steps
-        planned = _rows_for(steps, settings.n_envs)
+        planned = _rows_for(settings)
         if (count := len(domains) + (settings.invented_domains or 0)) > 1:
             settings = _for_one_of(count, _fitted_to(settings, planned, planned), planned)
             planned = settings.n_envs
@@ -188,13 +189,14 @@ class Learner:
         self.model.logger.dump(self.steps)
 
 
-def _rows_for(steps: int, n_envs: int) -> int:
+def _rows_for(settings: TrainingSettings) -> int:
     """A short budget gets fewer environments, so that there are still enough updates.
 
     A small update takes nearly as long as a large one. So their number shrinks too, with the root of the budget.
     """
-    wanted = max(8, steps / _ENOUGH_STEPS_PER_ENV, n_envs * math.sqrt(steps / _FULL_BUDGET))
-    return min(n_envs, 2 ** int(math.log2(wanted)))
+    steps = settings.planned_steps
+    quick = min(settings.n_envs * math.sqrt(steps / _FULL_BUDGET), steps / (settings.n_steps or 1) / _FEWEST_ROLLOUTS)
+    return min(settings.n_envs, 2 ** int(math.log2(max(8, steps / _ENOUGH_STEPS_PER_ENV, quick))))
 
 
 def _fitted_to(settings: TrainingSettings, planned: int, n_envs: int) -> TrainingSettings:
