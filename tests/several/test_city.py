@@ -81,7 +81,7 @@ def test_goals_have_the_stated_shape(clean):
     assert all((one.goal.domains[-1] == "taxi") == (len(one.goal.domains) == 3) for one in clean)
     visits = [[name for turn in one.turns for name in domains_of(turn.user)] for one in clean if one.goal.domains[1:]]
     returned = [names[0] in names[next(at for at, name in enumerate(names) if name != names[0]) :] for names in visits]
-    assert np.mean(returned) == pytest.approx(0.16, abs=0.04)
+    assert np.mean(returned) == pytest.approx(dg.load_domain("city").goals.returns, abs=0.04)
 
 
 def test_values_carry_over_outright_and_by_reference(clean):
