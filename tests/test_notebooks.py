@@ -8,6 +8,7 @@ from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = [path for path in NOTEBOOKS if "language-model" not in path.name]  # agents/test_trl.py runs that one
 
 
 @pytest.fixture(scope="module")

@@ -2,15 +2,11 @@
 
 import copy
 import pickle
-import runpy
-import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import gymnasium as gym
-import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
@@ -289,30 +285,3 @@ def test_other_interfaces_play_or_refuse():
     for refuses in (dg.train, dg.make_vec_env):
         with pytest.raises(dg.InputError, match="cannot take text"):
             refuses(TOWN, observation="text")
-
-
-def test_the_language_model_script_with_a_stand_in(monkeypatch, capsys):
-    prompts = []
-
-    class StandIn:
-        is_encoder_decoder, chat_template = True, None
-
-        def from_pretrained(self, name):
-            return self
-
-        def __call__(self, prompt, **_):
-            prompts.append(prompt)
-            return {}
-
-        def generate(self, **_):
-            return np.zeros((1, 1))
-
-        def decode(self, tokens, **_):
-            return "bye()\nmore" if len(prompts) % 2 == 0 else "hello"
-
-    names = "AutoConfig", "AutoModelForCausalLM", "AutoModelForSeq2SeqLM", "AutoTokenizer"
-    monkeypatch.setitem(sys.modules, "transformers", SimpleNamespace(**dict.fromkeys(names, StandIn())))
-    monkeypatch.setattr(sys, "argv", ["script", "any", "--dialogues", "2"])
-    runpy.run_path(str(ROOT / "agents/language_model.py"), run_name="__main__")
-    assert capsys.readouterr().out == "2 dialogues: success 0.0%, score -5.00, malformed actions 50.0%\n"
-    assert "your reply with one of these actions" in prompts[1] and "Error: `hello`" in prompts[1]
