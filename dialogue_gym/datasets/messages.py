@@ -11,12 +11,14 @@ from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.datasets.simulation import FIRST_DIALOGUE, simulated
 from dialogue_gym.domains.coded.database import OPTION
-from dialogue_gym.domains.domain import NAME_SLOT
+from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.sentences import offer_in
-from dialogue_gym.envs.agents.dialogue import ToolDialogue
+from dialogue_gym.domains.sets.acts import WHICH_DOMAIN, by_domain
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet
+from dialogue_gym.envs.agents.dialogue import Lane, ToolDialogue
 from dialogue_gym.envs.agents.search import by_slot
 from dialogue_gym.envs.agents.speaking import Pairs
-from dialogue_gym.envs.agents.tools import MATCHES_SHOWN
+from dialogue_gym.envs.agents.tools import ASK_DOMAIN, MATCHES_SHOWN
 from dialogue_gym.envs.agents.trl import opening
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.text.lookups import MOST_COUNTED
@@ -82,28 +84,41 @@ def _rows(
 
 def retold(dialogue: ToolDialogue, transcript: Transcript, matches_read: int = MATCHES_SHOWN) -> list[dict[str, Any]]:
     """Play a transcript again by tool calls, in a dialogue that has just been started with its seed."""
-    return list(_Teacher(dialogue, matches_read).retell(transcript))
+    teachers = [_Teacher(lane, matches_read) for lane in dialogue.lanes]
+    messages: list[dict[str, Any]] = []
+    for turn in transcript.turns[1:]:
+        for name, arguments in _calls(dialogue.domain, teachers, turn.system):
+            call = {"type": "function", "function": {"name": name, "arguments": arguments}}
+            messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
+            messages.append({"role": "tool", "name": name, "content": dialogue.call(name, arguments)})
+    for theirs, ours in zip(transcript.turns, dialogue.transcript.turns, strict=False):
+        if (theirs.system, theirs.user) != (ours.system, ours.user):
+            raise InputError(f"dialogue {transcript.id} goes another way when tools say {theirs.system}")
+    return [*messages, {"role": "assistant", "content": _CLOSING}]
+
+
+def _calls(domain: Domain | DomainSet, teachers: list["_Teacher"], act: Act) -> list[Call]:
+    if isinstance(domain, DomainSet) and act == WHICH_DOMAIN:
+        return [(ASK_DOMAIN, {})]
+    parts = by_domain(domain, act) if isinstance(domain, DomainSet) else {}
+    if isinstance(domain, Domain) or (name := next(iter(parts))) is None:
+        return teachers[0].calls(act)
+    plain = Act(item for part in parts.values() for item in part)
+    calls = teachers[list(domain.domains).index(name)].calls(plain)
+    return [(tool, {DOMAIN_SLOT: name} | arguments) for tool, arguments in calls]
 
 
 class _Teacher:
-    """It searches before it says what no search has shown."""
+    """In one domain. It searches before it says what no search has shown."""
 
-    def __init__(self, dialogue: ToolDialogue, matches_read: int) -> None:
-        self._dialogue, self._domain, self._codec = dialogue, dialogue.system.domain, dialogue.writer.codec
+    def __init__(self, lane: Lane, matches_read: int) -> None:
+        self._lane, self._domain, self._codec = lane, lane.system.domain, lane.writer.codec
         self._matches_read = matches_read
         self._shown: set[int] = set()
         self._offered: str | None = None
 
-    def retell(self, transcript: Transcript) -> Iterator[dict[str, Any]]:
-        for turn in transcript.turns[1:]:
-            for name, arguments in [*self._searches(turn.system), self._call(turn.system)]:
-                call = {"type": "function", "function": {"name": name, "arguments": arguments}}
-                yield {"role": "assistant", "content": "", "tool_calls": [call]}
-                yield {"role": "tool", "name": name, "content": self._dialogue.call(name, arguments)}
-        for theirs, ours in zip(transcript.turns, self._dialogue.transcript.turns, strict=False):
-            if (theirs.system, theirs.user) != (ours.system, ours.user):
-                raise InputError(f"dialogue {transcript.id} goes another way when tools say {theirs.system}")
-        yield {"role": "assistant", "content": _CLOSING}
+    def calls(self, act: Act) -> list[Call]:
+        return [*self._searches(act), self._call(act)]
 
     def _call(self, act: Act) -> Call:
         if name := offer_in(act):
@@ -134,7 +149,8 @@ class _Teacher:
             tool = "answer" if "reqmore" in act.types else "offer"
         else:
             tool = "offer" if is_new else "answer"
-        return tool, {"name": name, "facts": by_slot(facts)}
+        asked = next(({"ask": item.slot} for item in act if item.type == "request"), {})
+        return tool, {"name": name, "facts": by_slot(facts)} | asked
 
     def _searches(self, act: Act) -> list[Call]:
         """By the wishes that were heard if those find the entity, else by those that the act states, else by name."""
@@ -143,16 +159,16 @@ class _Teacher:
         stated = [pair for pair in _pairs(act, "inform") if self._is_searched(pair[0]) and pair[1] != MISSING_TEXT]
         if name == NONE_TEXT:
             return [("search", {"wishes": by_slot(stated)})]
-        entity = self._codec.value_number(NAME, name, self._dialogue.writer.start)
+        entity = self._codec.value_number(NAME, name, self._lane.writer.start)
         for wishes in () if entity in self._shown else (self._heard(), stated, [(NAME_SLOT, name)]):
-            if entity in (found := self._dialogue.search.entities(wishes)[:MOST_COUNTED]):
+            if entity in (found := self._lane.search.entities(wishes)[:MOST_COUNTED]):
                 skip = found.index(entity) // self._matches_read * self._matches_read
                 self._shown.update(found[skip : skip + self._matches_read])
                 return [("search", {"wishes": by_slot(wishes)} | ({"skip": skip} if skip else {}))]
         return []
 
     def _heard(self) -> Pairs:
-        wanted, names = self._dialogue.system.systems["wanted"][0], self._domain.slot_names
+        wanted, names = self._lane.system.systems["wanted"][0], self._domain.slot_names
         slots = [slot for slot in members_of(wanted["slots"]) if self._is_searched(names[slot])]
         return [(names[slot], str(self._codec.value_text(slot, int(wanted["value"][slot])))) for slot in slots]
 

@@ -16,6 +16,7 @@ from dialogue_gym.errors import InputError, needs_extra
 
 RETRIES = 4
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder, which may well occur in any text
+_OUTCOME = ("success", "score", "classic_score", "turns", "reason", "lapses")
 Trial = tuple[int, int]  # the dialogue's number, and which try at it this is
 
 
@@ -111,7 +112,7 @@ async def _play(client: Any, endpoint: Endpoint, dialogue: ToolDialogue, heard: 
         completion = _completion(response.content)
         usages.append(completion.usage or _Usage())
         messages += _exchange(dialogue, completion.choices[0].message, len(messages))
-    figures = {name: getattr(dialogue.outcome, name) for name in ("success", "score", "turns", "reason", "lapses")}
+    figures = {name: getattr(dialogue.outcome, name) for name in _OUTCOME}
     for name in _Usage.model_fields:
         counts = [getattr(usage, name) for usage in usages]
         figures[name] = None if None in counts else sum(counts)

@@ -14,7 +14,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import whole_number
 from dialogue_gym.evaluation.endpoint import Endpoint, RequestFailed, Trial, play_trials
@@ -65,7 +64,7 @@ class ModelScores:
             success_interval=share_interval(success, len(scores)),
             score=float(scores.mean()),
             score_interval=mean_interval(scores.mean(1)),
-            classic_score=SUCCESS_BONUS * success - turns,
+            classic_score=float(np.mean(columns["classic_score"])),
             turns=turns,
             lapses={kind: float(np.mean([each[kind] for each in columns["lapses"]])) for kind in LAPSES},
             failures=dict(Counter(filter(None, columns["reason"])).most_common()),

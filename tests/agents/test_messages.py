@@ -13,7 +13,7 @@ from dialogue_gym.cli.main import app
 INNS = str(Path(__file__).parents[1] / "formats/domain-v2-booking.yaml")
 
 
-@pytest.mark.parametrize("domain", [*DOMAINS, TABLES, INNS, FERRIES])
+@pytest.mark.parametrize("domain", [*DOMAINS, TABLES, INNS, FERRIES, "city"])
 @pytest.mark.parametrize("policy, actions", [("handcrafted", "summary"), ("random", "summary"), ("random", "full")])
 def test_the_calls_give_the_same_dialogue_again(domain, policy, actions, tmp_path):
     out, count = tmp_path / "chat.jsonl", 15

@@ -180,6 +180,34 @@ def test_giving_up_and_stalling_earn_no_more_than_a_failure(kind):
     assert reward(*["search"] * 100) <= -28
 
 
+def test_among_several_domains_each_call_names_its_own():
+    environment = dg.tool_environment("City-Agenda-v2", patience=100)()
+    dialogue = environment.dialogue
+    environment.reset(seed=0)
+    hotel = json.loads(environment.search("Hotel", {}))["matches"][0]
+    assert hotel["name"] in dg.load_domain("city").domains["hotel"].slots[0].values
+    said = {
+        f'answer("hotel", "{hotel["name"]}", {{"area": "{hotel["area"]}"}}, ask="day")': dg.Act.parse(
+            f'inform(hotel-name="{hotel["name"]}",hotel-area={hotel["area"]})|request(hotel-day)'
+        ),
+        'request(domain="train", slot="day")': dg.Act.parse("request(train-day)"),
+        "ask_domain()": dg.Act.parse("request(domain)"),
+        "reqmore()": dg.Act.parse("reqmore()"),
+    }
+    for reply, act in said.items():
+        assert "Error" not in dialogue.reply(reply) and dialogue.transcript.turns[-1].system == act
+    museum = json.loads(environment.search("attraction", {}))["matches"][0]["name"]
+    for reply, cause in {
+        'request(slot="day")': "needs domain",
+        'request("hotels", "day")': "did you mean 'hotel'",
+        'request("train", "food")': "unknown slot",
+        f'offer("restaurant", "{hotel["name"]}")': "nothing has the name",
+        f'book("attraction", "{museum}", {{}})': "nothing can be booked",
+    }.items():
+        environment.reset(seed=0)
+        assert cause in dialogue.reply(reply) and dialogue.transcript.turns[-1].lapse == "silence"
+
+
 def test_the_class_is_what_trl_looks_for():
     factory = pickle.loads(pickle.dumps(dg.tool_environment("Railway-Crowd-v2")))
     environment, other = factory(), factory()
@@ -218,7 +246,7 @@ def test_text_from_a_table_stays_data():
 
 
 @pytest.mark.parametrize(
-    "options, cause", [({"domain": "city"}, "several domains"), ({"actions": "full"}, "no option 'actions'")]
+    "options, cause", [({"reward": max}, "no reward of your own"), ({"actions": "full"}, "no option 'actions'")]
 )
 def test_options_that_do_not_suit_are_refused_at_once(options, cause):
     with pytest.raises(dg.InputError, match=cause):

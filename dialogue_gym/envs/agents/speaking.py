@@ -44,19 +44,23 @@ class ActWriter:
 
     def confirm_request(self, detail: str) -> Act:
         slot = self._domain.slots[self.codec.slot_number(detail)]
+        if not self._domain.traits.confirms_requests:
+            raise InputError("this domain has no confirm_request")
         if not slot.requestable:
             raise InputError(f"users do not ask for {slot.name}")
         return Act([Item("confirm", slot.name)])
 
-    def offer(self, name: str, facts: Pairs = ()) -> Act:
+    def offer(self, name: str, facts: Pairs = (), ask: str | None = None) -> Act:
         """Where there is something to book, and all that it needs is among the facts, it proposes the booking."""
         items = self._about(name, facts)
         proposes = self._domain.booking_slot is not None and {*self._domain.booking.details} <= {i.slot for i in items}
-        return Act([*items, self._booking(OPTION)] if proposes else items)
+        items += [self._booking(OPTION)] if proposes else []
+        return Act(items if ask is None else [*items, *self.request(ask)])
 
-    def answer(self, name: str, facts: Pairs) -> Act:
+    def answer(self, name: str, facts: Pairs, ask: str | None = None) -> Act:
         """In a query task it goes on to ask what else is wanted, as the built-in actions do."""
-        return Act(self._about(name, facts) + [Item("reqmore")] * self._domain.traits.objectives_first)
+        question = [Item("reqmore")] * self._domain.traits.objectives_first if ask is None else self.request(ask)
+        return Act([*self._about(name, facts), *question])
 
     def book(self, name: str, facts: Pairs = ()) -> Act:
         """With details, the booking service decides, and gives the reference."""
@@ -138,7 +142,8 @@ class ActWriter:
             raise InputError(f"nothing has the {name} {text[:80]!r}; copy it from what search returns") from None
 
     def _booking(self, stage: int) -> Item:
-        assert self._domain.booking_slot is not None
+        if self._domain.booking_slot is None:
+            raise InputError("nothing can be booked in this domain")
         return self._item("inform", self._domain.booking_slot, stage)
 
     def _item(self, kind: str, slot: int, value: int) -> Item:

@@ -1,11 +1,15 @@
 """The tools of a domain, as JSON schemas and in words."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.acts import domains_in
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet
 
 SEARCHES_PER_TURN = 3
 MATCHES_SHOWN = 5
+ASK_DOMAIN = "ask_domain"
 Values = dict[str, str]
 
 _SCHEMAS: dict[Any, dict[str, Any]] = {
@@ -55,10 +59,20 @@ class Tool(NamedTuple):
         return f"{self.usage}: {self.description}{''.join(notes)}"
 
 
-def tools_of(domain: Domain) -> tuple[Tool, ...]:
-    """In the order of their names, as TRL lists them."""
-    traits = domain.traits
-    slot = Parameter("slot", _choice([each.name for each in domain.slots if each.constraint]), "A SLOT.")
+def tools_of(domain: Domain | DomainSet) -> tuple[Tool, ...]:
+    """In the order of their names, as TRL lists them. With several domains, a tool is first told which it is about."""
+    tools = _plain_tools(domains_in(domain), may_ask_too=isinstance(domain, DomainSet))
+    if isinstance(domain, DomainSet):
+        which = Parameter(DOMAIN_SLOT, _choice(domain.domains), "The domain that this is about.")
+        tools = [tool._replace(parameters=(which, *tool.parameters)) if tool.parameters else tool for tool in tools]
+        tools.append(Tool(ASK_DOMAIN, "Ask which domain the user means."))
+    return tuple(sorted(tools, key=lambda tool: tool.name))
+
+
+def _plain_tools(domains: list[Domain], may_ask_too: bool) -> list[Tool]:
+    """Those that any of the domains has."""
+    slot = Parameter("slot", _choice(s.name for domain in domains for s in domain.slots if s.constraint), "A SLOT.")
+    ask = (Parameter("ask", slot.hint, "A SLOT to ask for in the same turn.", False),) * may_ask_too
     heard = Parameter("heard", Values, "A value of another SLOT to repeat in passing, as {SLOT: value}.", False)
     wishes = Parameter("wishes", Values, "All that the user wants, as {SLOT: value}.")
     name = Parameter("name", str, "As search gave it.")
@@ -71,24 +85,25 @@ def tools_of(domain: Domain) -> tuple[Tool, ...]:
         Tool("request", "Ask which value the user wants.", (slot, heard)),
         Tool("confirm", "Ask whether the user wants this value.", (slot, Parameter("value", str, "Its value."), heard)),
         Tool("select", "Let the user choose between two values.", (slot, choices)),
-        Tool("offer", "Offer a match, with the facts that show that it fits.", (name, facts)),
-        Tool("answer", "Give the facts that the user has asked for.", (name, facts._replace(required=True))),
+        Tool("offer", "Offer a match, with the facts that show that it fits.", (name, facts, *ask)),
+        Tool("answer", "Give the facts that the user has asked for.", (name, facts._replace(required=True), *ask)),
         Tool("no_match", "Say that nothing fits.", (wishes, other_than)),
         Tool("repeat", "Ask the user to say it again."),
         Tool("reqmore", "Ask what else the user wants."),
         Tool("bye", "Hang up. It is safer to let the user do so."),
     ]
-    if traits.has_details:
+    if any(domain.traits.has_details for domain in domains):
         terms = Parameter("facts", Values, "All that the booking needs, as {SLOT: value}.")
         tools.append(Tool("book", "Try the booking that the user has accepted, and say how it went.", (name, terms)))
         tools.append(Tool("cancel", "Cancel the booking that was made.", (name, facts)))
-    elif traits.books:
+    elif any(domain.traits.books for domain in domains):
         tools.append(Tool("book", "Book the offer, once the user has accepted it.", (name, facts)))
-    if traits.confirms_requests and (details := [each.name for each in domain.slots if each.requestable]):
+    confirming = [domain for domain in domains if domain.traits.confirms_requests]
+    if details := [each.name for domain in confirming for each in domain.slots if each.requestable]:
         detail = Parameter("detail", _choice(details), "A DETAIL.")
         tools.append(Tool("confirm_request", "Ask whether the user wants to know this.", (detail,)))
-    return tuple(sorted(tools, key=lambda tool: tool.name))
+    return tools
 
 
-def _choice(names: list[str]) -> Any:
+def _choice(names: Iterable[str]) -> Any:
     return Literal[tuple(names)]

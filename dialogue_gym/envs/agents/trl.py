@@ -54,7 +54,7 @@ def opening(instructions: str, heard: str) -> list[dict[str, Any]]:
 
 
 def _environment(options: Options) -> _Environment:
-    return _class_with(tools_of(options.load_domain()))(ToolDialogue(**vars(options)))
+    return _class_with(tools_of(options.load_domains()))(ToolDialogue(**vars(options)))
 
 
 @cache
