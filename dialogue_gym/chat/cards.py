@@ -8,6 +8,9 @@ from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, score_i
 from dialogue_gym.domains.coded.calendar import DAYS
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.language.comparisons import spoken_value
+from dialogue_gym.domains.language.references import reference_forms
+from dialogue_gym.domains.sets.acts import slots_by_name
+from dialogue_gym.domains.sets.model import DomainSet, qualified
 
 HELP = (
     "Reply in plain English, with a suggestion's number, or in act notation such as inform(slot=value)|request(slot).",
@@ -36,12 +39,27 @@ def goal_card(goal: Goal, domain: Domain) -> Iterator[str]:
     yield "  If nothing matches, change a wish. Say goodbye when you have it all."
 
 
+def set_card(goal: Goal, domains: DomainSet) -> Iterator[str]:
+    """The same for several domains. A value that carries over is shown as the reference that a person could say."""
+    yield "Your goal"
+    for number, name in enumerate(goal.domains, 1):
+        domain, prefix = domains.domains[name], qualified(name, "")
+        own = {slot.removeprefix(prefix): value for slot, value in goal.constraints.items() if slot.startswith(prefix)}
+        details = {slot: own.pop(slot) for slot in domain.booking.details if slot in own}
+        requests = [slot.removeprefix(prefix) for slot in goal.requests if slot.startswith(prefix)]
+        yield f"  {number}. {name}"
+        yield from [f"     You want:  {wishes(Goal(own), domain)}"] * bool(own or not details)
+        yield from [f"     Book it:   {wishes(Goal(details), domain)}"] * bool(details)
+        yield from [f"     Ask for:   {', '.join(requests)}"] * bool(requests)
+    yield "  If nothing matches or is free, change a wish. Say goodbye when you have it all."
+
+
 def wishes(goal: Goal, domain: Domain) -> str:
     """The goal's constraints on one line, or "anything" if it has none."""
     return ", ".join(_wish(*pair, domain) for pair in goal.constraints.items()) or "anything"
 
 
-def goal_changes(goal: Goal, changed: Goal, domain: Domain) -> str:
+def goal_changes(goal: Goal, changed: Goal, domain: Domain | DomainSet) -> str:
     """How the second differs, in words. It is empty where they are the same."""
     parts = []
     for slot in goal.constraints | changed.constraints:
@@ -52,14 +70,16 @@ def goal_changes(goal: Goal, changed: Goal, domain: Domain) -> str:
     return ", ".join(parts + [f"ask for {slot} as well" for slot in changed.requests if slot not in goal.requests])
 
 
-def _wish(slot: str, value: str, domain: Domain) -> str:
+def _wish(slot: str, value: str, domain: Domain | DomainSet) -> str:
     """`food=thai`, but `price at most £110`, as a person would put a sign into the wrong words."""
     words = _in_words(slot, value, domain)
+    if forms := reference_forms(value):
+        return f"{slot}: {forms[-1]}"
     return f"{slot} {words}" if split_bound(value)[0] and words != value else pair_text(slot, words)
 
 
-def _in_words(name: str, value: str, domain: Domain) -> str:
-    return next((spoken_value(slot, value) for slot in domain.slots if slot.name == name), value)
+def _in_words(name: str, value: str, domain: Domain | DomainSet) -> str:
+    return spoken_value(slot, value) if (slot := slots_by_name(domain).get(name)) else value
 
 
 def numbered(suggestions: list[Act]) -> list[str]:
@@ -93,6 +113,8 @@ def belief_line(belief: dict[str, dict[str, float]], doubts: dict[str, float]) -
 def verdict_line(outcome: Outcome) -> str:
     """How the dialogue ended, with its length and score."""
     verdict = "Success" if outcome.success else f"Failure ({outcome.reason})"
+    if failed := [name for name, success in (outcome.by_domain or {}).items() if not success]:
+        verdict += f" in {', '.join(failed)}"
     return f"{verdict} after {outcome.turns} system turn{'s' * (outcome.turns != 1)}. Score: {score_in_words(outcome)}"
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -10,6 +11,8 @@ from prompt_toolkit.document import Document
 from dialogue_gym.acts.act import DONTCARE_TEXT
 from dialogue_gym.domains.bounds.scale import SIGNS, wished_values
 from dialogue_gym.domains.domain import Domain, Slot
+from dialogue_gym.domains.sets.acts import slots_by_name
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.envs.text.lookups import argument
 
 _WITH_ARGUMENTS = ("inform(", "request(", "confirm(", "deny(")
@@ -21,8 +24,8 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 class ActCompleter(Completer):
     """Completes the act types, slots and values of an act that is being typed."""
 
-    def __init__(self, domain: Domain) -> None:
-        self._slots = domain.slots
+    def __init__(self, domain: Domain | DomainSet) -> None:
+        self._slots = [replace(slot, name=name) for name, slot in slots_by_name(domain).items()]
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         text = document.text_before_cursor

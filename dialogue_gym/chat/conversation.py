@@ -1,46 +1,35 @@
-"""One dialogue between a person and a dialogue manager, judged by the same scorer as any other.
+"""One dialogue between a person and a dialogue manager, judged by the same scorer as any other."""
 
-The system hears the decoder's reading of a sentence, right or wrong. The scorer and the corpus get what the person
-meant, so a reading counts for them only once the person has confirmed it.
-"""
-
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from dialogue_gym.acts.act import ACT_TYPES, Act
+from dialogue_gym.acts.act import Act, Item
 from dialogue_gym.acts.coded import UserAct
-from dialogue_gym.acts.transcript import Goal, NBest, Transcript, Turn
+from dialogue_gym.acts.transcript import Goal, Transcript, Turn
 from dialogue_gym.chat import cards
-from dialogue_gym.chat.readings import OwnFigures, goal_after, says_only_the_goal
+from dialogue_gym.chat.asking import Chat
+from dialogue_gym.chat.readings import OwnFigures, goal_after
 from dialogue_gym.chat.suggestions import Suggester
 from dialogue_gym.compiled.jit import START, TALK
 from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import store
+from dialogue_gym.domains.coded.database import OPTION
 from dialogue_gym.domains.domain import MAX_PATIENCE
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.episodes.log import Log
 from dialogue_gym.envs.user_side import UserSide
-from dialogue_gym.errors import InputError
-from dialogue_gym.policies.manager.dialogue_manager import DialogueManager, is_understood
+from dialogue_gym.policies.manager.dialogue_manager import DialogueManager
 from dialogue_gym.policies.manager.name_lookup import Directory
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.tasks.desk import try_booking
 
-_HELLO, _GOODBYE = Act.parse("hello()"), Act.parse("bye()")
-_PARDON, _ANYTHING_ELSE = Act.parse("repeat()"), Act.parse("reqmore()")
-_REPLY, _CORRECTION = "You: ", "  I meant: "
-_ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
-_NOTATION = re.compile(r"\??\w+\(|(?:" + "|".join(ACT_TYPES) + r")\s+\(\s*(?:\w*\s*[=,)]|$)", re.IGNORECASE)
+_HELLO, _PARDON, _ANYTHING_ELSE = map(Act.parse, ("hello()", "repeat()", "reqmore()"))
 
 
-class Conversation:
-    """`read(prompt)` gives the person's next line, or raises EOFError. `write(line)` shows one.
-
-    Unless the dialogue is `recorded`, a reading that says only what the goal does is taken without a question.
-    """
+class Conversation(Chat):
+    """In one domain, where the person takes the place of the simulated user."""
 
     def __init__(
         self,
@@ -53,23 +42,19 @@ class Conversation:
     ) -> None:
         desk: dict[str, Any] = {"book": self._book, "cancel": lambda _: None}
         desk = desk if options.load_domain().traits.has_details else {}
-        self._manager = DialogueManager(policy, decoder=decoder, **desk, **vars(options))
+        super().__init__(DialogueManager(policy, decoder=decoder, **desk, **vars(options)), read, write, recorded)
         person = type("Person", (), {"respond": staticmethod(self._respond)})
         # A person does their own overlooking, and decides when to hang up.
         patience = MAX_PATIENCE if options.patience in (None, "fitted") else options.patience
         options = replace(options, user=person, attention="perfect", patience=patience)
         self._users, self._suggester = UserSide(options, 1), Suggester(options)
-        self._directory, self._read, self._write = Directory(self._users.domain), read, write
+        self._directory = Directory(self._users.domain)
         self._noisy = self._users.channel.error_rate > 0
         self._goal: Goal | None = None
         self._figures = OwnFigures(self._users.domain)
-        self._turns: list[Turn] = []
         self._scored = _HELLO  # the last system act, as the scorer heard it
-        self._recorded, self._has_typed = recorded, False
-        self.retries = 0  # replies that were not understood, and cost no turn
 
     def run(self, seed: int) -> Transcript:
-        """The goal is that of dialogue 0 of an evaluation with this seed. EOFError means that no reply ever came."""
         users, log = self._users, Log(self._users)
         users.seeds.evaluate(seed, 0)
         users.phase[0] = START
@@ -117,97 +102,30 @@ class Conversation:
             wishes = cards.wishes(self._figures.in_goal(goal), users.domain)
             self._write(f"  {'Try next' if goal.calendar else 'You now want'}: {wishes}")
         self._goal = goal
-        meant, nbest, words = self._ask(goal)
+        meant, nbest, words = self._ask(goal, list(map(self._figures.in_act, self._suggester.suggest(users))))
         self._turns[-1] = replace(self._turns[-1], user=meant, nbest=nbest, words=words)
         self._figures = self._figures.after(meant, but=goal)
-        return self._known(meant)
+        return self._staying_for_the_booking(self._known(meant))
 
-    def _ask(self, goal: Goal) -> tuple[Act, NBest, str | None]:
-        """What the person meant, what the system takes it for, and the text if it was typed as words."""
-        suggestions = list(map(self._figures.in_act, self._suggester.suggest(self._users)))
-        self._show(cards.numbered(suggestions))
-        try:
-            nbest, words = self._reply(_REPLY, goal, suggestions)
-            meant = nbest[0][0]
-            if words is not None and not self._is_meant(meant, goal):
-                meant = self._correction(words, goal, suggestions)
-            return meant, nbest, words
-        except EOFError:
-            if not self._has_typed:
-                raise
-            self._write("  You hang up.")
-            return _GOODBYE, [(_GOODBYE, 1.0)], None
+    def _staying_for_the_booking(self, act: Act) -> Act:
+        """A yes with a goodbye gets an answer, which a goodbye alone does not wait for."""
+        domain, asked = self._users.domain, self._turns[-1].system
+        option = domain.traits.books and Item("inform", domain.slots[-1].name, domain.slots[-1].values[OPTION])
+        stays = option in asked.items and not {"affirm", "ack"}.isdisjoint(act.types)
+        return Act(item for item in act if item.type != "bye") if stays else act
 
-    def _reply(self, prompt: str, goal: Goal, suggestions: list[Act]) -> tuple[NBest, str | None]:
-        """Ask until a line gives an act. The text comes with it where that is only a reading."""
-        while True:
-            try:
-                line = self._line(prompt, goal)
-                if act := self._chosen(line, suggestions):
-                    self._has_typed = True
-                    return [(act, 1.0)], None
-                if line:
-                    nbest, self._has_typed = self._understood(line), True
-                    return nbest, line
-            except InputError as error:
-                self.retries += prompt == _REPLY
-                self._show(
-                    [f"  Not understood: {error}", "  Try again, say help for the choices, or type ? for your goal."]
-                )
+    def _card(self, goal: Goal) -> Iterable[str]:
+        return cards.goal_card(self._figures.in_goal(goal), self._users.domain)
 
-    def _line(self, prompt: str, goal: Goal) -> str:
-        while (line := self._read(prompt).strip()) == "?":
-            self._show([*cards.goal_card(self._figures.in_goal(goal), self._users.domain), *cards.HELP])
-        return line
-
-    def _is_meant(self, reading: Act, goal: Goal) -> bool:
-        """Enter soon becomes a habit, so it does not confirm a change of the goal."""
-        if not self._recorded and says_only_the_goal(reading, goal):
-            return True
+    def _changes(self, reading: Act, goal: Goal) -> str:
         changed = self._figures.after(reading, but=goal).in_goal(goal_after(self._users, self._known(reading)))
-        changes = cards.goal_changes(self._figures.in_goal(goal), changed, self._users.domain)
-        if changes:
-            self._write(f"  That would change your goal: {changes}.")
-        prompt = f"  Is that what you meant? [{'y/n' if changes else 'Y/n'}] "
-        answers = _ANSWERS if changes else _ANSWERS | {"": True}
-        while (answer := self._line(prompt, goal).lower()) not in answers:
-            self._write("  Please answer y or n.")
-        return answers[answer]
+        return cards.goal_changes(self._figures.in_goal(goal), changed, self._users.domain)
 
-    def _correction(self, words: str, goal: Goal, suggestions: list[Act]) -> Act:
-        self._show(cards.correction_help(words))
-        while True:
-            nbest, other_words = self._reply(_CORRECTION, goal, suggestions)
-            if other_words is None or self._is_meant(nbest[0][0], goal):
-                return nbest[0][0]
-
-    def _chosen(self, line: str, suggestions: list[Act]) -> Act | None:
-        """The act that a line picks by its number or writes in notation."""
-        numbered = {str(number): act for number, act in enumerate(suggestions, 1)}
-        if act := numbered.get(line.removesuffix(".")):
-            self._write(f"  = {act}")
-            return act
-        if not _NOTATION.match(line) and line.lower() not in ACT_TYPES:
-            return None
-        act = Act.parse(line + "()" * (line.lower() in ACT_TYPES))
-        codec, known = self._users.codec, self._known(act)
-        items = codec.encode(known, True, self._first_day)
-        for item in act:
-            if item.type in ("inform", "deny") and item.value is None:
-                raise InputError(f"{item.type} needs a value, as in {item.type}({item.slot or 'slot'}=...)")
-            if item.type == "request" and item.slot is None:
-                raise InputError("request needs the slot that you ask for")
-        spelt = allocate(UserAct, 1)
-        store(items, spelt[0])
-        respelt = codec.decode(spelt[0], True, self._first_day)  # in the domain's spelling
+    def _spelt(self, act: Act) -> Act:
+        codec, known, spelt = self._users.codec, self._known(act), allocate(UserAct, 1)
+        store(codec.encode(known, True, self._first_day), spelt[0])
+        respelt = codec.decode(spelt[0], True, self._first_day)
         return self._figures.after(act).in_act(respelt) if known == act else act
-
-    def _understood(self, line: str) -> NBest:
-        nbest = self._manager.understand(line)
-        if not is_understood(nbest):
-            raise InputError("these words name nothing that the system knows")
-        self._write(f"  = {nbest[0][0]}")
-        return nbest
 
     @property
     def _first_day(self) -> int:
@@ -215,10 +133,3 @@ class Conversation:
 
     def _known(self, act: Act) -> Act:
         return self._directory.split(act, self._first_day)[0]
-
-    def _show_act(self) -> None:
-        self._show(["", f"System: {self._manager.sentence}", f"        {self._turns[-1].system}"])
-
-    def _show(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            self._write(line)

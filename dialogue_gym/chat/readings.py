@@ -10,6 +10,7 @@ from dialogue_gym.compiled.records import allocate
 from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.tasks.task import decode_goal, take_user_turn
 
@@ -57,6 +58,7 @@ def says_only_the_goal(act: Act, goal: Goal) -> bool:
     return all(
         (item.type in _IDLE and item.slot is None and item.value is None)
         or (item.type in ("inform", "hello") and item.equal and (item.slot, item.value) in goal.constraints.items())
+        or (item[:2] == ("inform", DOMAIN_SLOT) and item.value in goal.domains)
         or (item.type == "request" and item.value is None and item.slot in goal.requests)
         for item in act
     )

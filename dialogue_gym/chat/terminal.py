@@ -8,11 +8,12 @@ from prompt_toolkit.output import create_output
 
 from dialogue_gym.chat.completion import ActCompleter
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet
 
 _JOINERS = "\u200c\u200d"  # part of the spelling in Persian and other scripts
 
 
-def reader(domain: Domain) -> Callable[[str], str]:
+def reader(domain: Domain | DomainSet) -> Callable[[str], str]:
     """A function that shows a prompt and reads one line: with completion on a terminal, and plainly from a pipe."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         return _read_plainly

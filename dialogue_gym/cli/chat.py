@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dialogue_gym.cli.options import EnvId, Json, PolicyName, with_env_options
+from dialogue_gym.cli.options import EnvId, Json, PolicyName, resolve_code, with_env_options
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 
@@ -22,13 +22,14 @@ def chat(
     policy: PolicyName = "handcrafted",
     seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same goal.")] = None,
     corpus: Annotated[Path | None, typer.Option(metavar="FILE", help="Add the dialogue to this corpus.")] = None,
-    decoder: Annotated[Path | None, typer.Option(metavar="FILE", help="A file from `fit words`.")] = None,
+    decoder: Annotated[str | None, typer.Option(metavar="FILE", help="From `fit words`, or module:function.")] = None,
     as_json: Json = False,
     *,
     options: dict[str, Any],
 ) -> None:
     """Be the user, with a goal card, against a policy. You are heard without errors unless you give --error-rate."""
     from dialogue_gym.chat.conversation import Conversation
+    from dialogue_gym.chat.several import SetConversation
     from dialogue_gym.chat.terminal import reader, write
     from dialogue_gym.corpus.writing import append_dialogue, check_appendable
     from dialogue_gym.policies.loading import load_policy
@@ -37,14 +38,18 @@ def chat(
         raise InputError("you are the user in a chat, so it takes no --user")
     noise = {} if "error_model" in options else {"error_rate": 0.0}
     loaded, chosen = load_policy(policy, env_id, **noise | options)
-    domain, seed = chosen.load_domain(), secrets.randbelow(10**6) if seed is None else seed
+    domain, seed = chosen.load_domains(), secrets.randbelow(10**6) if seed is None else seed
+    if chosen.has_several_domains and "patience" in options:
+        raise InputError("with several domains you decide when to hang up, so chat takes no --patience")
+    understand = decoder and resolve_code(decoder, "decoder")
     if corpus:
         corpus = user_path(corpus)
         _check_writable(corpus)
         check_appendable(corpus, domain)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         write(f"Talking to {policy} in {domain.name}, with --seed {seed}")
-        conversation = Conversation(loaded, chosen, reader(domain), write, decoder, recorded=bool(corpus))
+        kind = SetConversation if chosen.has_several_domains else Conversation
+        conversation = kind(loaded, chosen, reader(domain), write, understand, recorded=bool(corpus))
         try:
             transcript = conversation.run(seed)
         except EOFError:

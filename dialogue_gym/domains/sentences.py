@@ -1,7 +1,8 @@
 """System acts as sentences."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from string import Template
 
@@ -31,7 +32,8 @@ _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CALENDAR_HELP = 'Name a day or a time, such as "Tuesday morning", "the 14th" or "next week", or say "any day".'
 _HALF_DAY = re.compile(r"(\d{4}-\d\d-\d\d) ([ap]m)")
 _PARTS_OF_THE_DAY = {"am": "morning", "pm": "afternoon"}
-_MOST_LISTED = 8
+_MOST_LISTED, _FEW = 8, 4
+_FIGURES = re.compile(r"\d{1,9}")
 _STAGE_TEMPLATES = ("proposal", "reserved", "refused")
 
 
@@ -105,6 +107,22 @@ def _among_several(act: Act, domains: DomainSet, offer: str | None, topic: str |
             yield sentence(part, speaking, offer if len(part.items) == len(act.items) else NONE_TEXT)
 
 
+def _examples(values: tuple[str, ...], lacking: str) -> Sequence[str]:
+    """The first few. Of many times or numbers, they are those around one that is lacking, or else spread over all."""
+    if len(values) <= _MOST_LISTED or not all(map(_FIGURES.search, values[:_MOST_LISTED])):
+        return values[:_MOST_LISTED]
+    alike = [value for value in values if _FIGURES.sub("", value) == _FIGURES.sub("", lacking)]
+    if not (alike and _FIGURES.search(lacking)):
+        return [values[len(values) * (2 * at + 1) // (2 * _FEW)] for at in range(_FEW)]
+    below = bisect(ordered := sorted(alike, key=_numbers_in), _numbers_in(lacking), key=_numbers_in)
+    first = max(0, min(below - _FEW // 2, len(ordered) - _FEW))
+    return ordered[first : first + _FEW]
+
+
+def _numbers_in(value: str) -> list[int]:
+    return [int(figures) for figures in _FIGURES.findall(value)]
+
+
 def _with_article(noun: str) -> str:
     return noun if is_plural(noun) else f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
@@ -129,8 +147,8 @@ class _Speaker:
             choices = [other for other in act if other[:2] == ("select", item.slot) and other.value is not None]
             if item.type == "inform" or item in choices[1:]:
                 continue
-            if item.type == "help" and item.value is None:
-                yield self._help(item.slot)
+            if item.type == "help" and (item.value is None or item.slot):
+                yield self._help(item.slot, item.value or "")
             elif item.slot is None:
                 yield self._plain(item, act)
             elif item.type not in ("request", "confirm", "confreq", "select") or not item.equal:
@@ -179,9 +197,9 @@ class _Speaker:
         # A domain with its own reqmore may be in another language, so it gets no English in its place.
         return self.fill("reqmore_open" if is_open and ("reqmore_open" in own or "reqmore" not in own) else item.type)
 
-    def _help(self, name: str | None) -> str:
+    def _help(self, name: str | None, lacking: str) -> str:
         if (slot := self._slots.get(name or "")) and slot.constraint:
-            values = [self._spoken(value) for value in slot.values[:_MOST_LISTED]]
+            values = list(map(self._spoken, _examples(slot.values, lacking)))
             if slot.bound:  # two examples, from a third and two thirds of the way
                 bounds = wished_values(slot)
                 values = list(dict.fromkeys(f'"{spoken_value(slot, bounds[len(bounds) * at // 3])}"' for at in (1, 2)))

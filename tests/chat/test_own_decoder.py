@@ -3,8 +3,10 @@
 from datetime import date
 
 import pytest
+from typer.testing import CliRunner
 
 import dialogue_gym as dg
+from dialogue_gym.cli.main import app
 
 
 def started(understand, domain="towninfo", **options):
@@ -87,3 +89,11 @@ def test_a_yes_with_a_goodbye_books_a_half_day(reply, books):
     assert "booking=option" in str(manager.respond("inform(dayofweek=Tuesday,time=pm,week=2)"))
     assert ("booking=final" in str(manager.respond(reply))) == books
     assert manager.sentence == "I have booked Tuesday 29 February, in the afternoon. " * books + "Goodbye."
+
+
+def test_chat_takes_it_too_and_books_on_a_yes_with_a_goodbye(tmp_path):
+    (tmp_path / "mine.py").write_text("def understand(text, system_act):\n    return [('affirm()|bye()', 1.0)]\n")
+    command = ["chat", "--domain", "appointment", "--seed", "1", "--decoder", f"{tmp_path}/mine.py:understand"]
+    before = CliRunner().invoke(app, command, input="1\n" * 30).stdout.partition("booking=option")[0].count("You: ")
+    shown = CliRunner().invoke(app, command, input="1\n" * before + "oui, au revoir\ny\n").stdout
+    assert "I have booked" in shown and "Success after" in shown

@@ -17,7 +17,7 @@ def slots_by_name(domain: Domain | DomainSet) -> dict[str, Slot]:
     if isinstance(domain, Domain):
         return {slot.name: slot for slot in domain.slots}
     slots = {qualified(name, slot.name): slot for name, one in domain.domains.items() for slot in one.slots}
-    return {DOMAIN_SLOT: Slot(DOMAIN_SLOT, tuple(domain.domains)), **slots}
+    return {DOMAIN_SLOT: Slot(DOMAIN_SLOT, tuple(domain.domains), constraint=True), **slots}
 
 
 def under(name: str, act: Act) -> Act:

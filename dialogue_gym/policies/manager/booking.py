@@ -56,7 +56,7 @@ class Desk:
             for (items, score), objects in zip(hypotheses, objections, strict=True)
             if not objects and any(kind in (coded.ACK, coded.AFFIRM) for kind, _, _ in items)
         )
-        self._in_doubt |= any(objections[:1])
+        self._in_doubt |= any(objections[:1]) and question.types != ("reqmore",)
         if self.proposes(question):
             self._accepted = yes > _SURE
         elif any(objections[:1]):

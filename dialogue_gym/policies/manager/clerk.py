@@ -46,13 +46,14 @@ class Clerk:
         cells = self._side.calendars["cells"][0] if self.domain.traits.has_calendar else self.domain.cells
         self.talk = Talk(self._codec, self._directory, cells, self._first_day)
         self.said, self._notices = HELLO, list[str]()
+        self._strange: str | None = None  # the value that the help in `said` is given for
         if self.desk:
             self.desk.drop_proposal()
 
     def respond(self, nbest: NBest, courteous: bool) -> Act:
         """The next act, which is `request(domain)` if the policy of a set asks that."""
         hypotheses, unavailable, is_guess = self._encode(nbest)
-        top, self._notices = hypotheses[0][0] if hypotheses else (), []
+        top, self._notices, self._strange = hypotheses[0][0] if hypotheses else (), [], None
         kinds = {kind for kind, _, _ in top}
         has_content = bool(unavailable) or any(slot != coded.NO_SLOT for _, slot, _ in top)
         if coded.RESTART in kinds and _surely(coded.RESTART, hypotheses):
@@ -95,7 +96,9 @@ class Clerk:
 
     @property
     def sentence(self) -> str:
-        return " ".join([*self._notices, sentence(self.said, self.domain, self.talk.earlier_offer)])
+        is_help = self._strange and self.said.types == ("help",)
+        act = Act(item._replace(value=self._strange) for item in self.said) if is_help else self.said
+        return " ".join([*self._notices, sentence(act, self.domain, self.talk.earlier_offer)])
 
     @property
     def bookings(self) -> tuple[Booking, ...]:
@@ -150,6 +153,7 @@ class Clerk:
         if name := self._directory.not_comparable(unavailable) or next(unlisted, None):
             self._say(Act([Item("request", name)]))
             self.said = Act([Item("help", name)])
+            self._strange = next(item.value for item, slot in zip(unavailable, slots, strict=True) if slot.name == name)
         elif not is_guess:
             return self._say(self.talk.no_match(unavailable))
         elif slots[0].constraint and slots[0].name != NAMED_SLOT:

@@ -122,6 +122,11 @@ class DialogueManager:
         return self._front.sentence
 
     @property
+    def topic(self) -> str | None:
+        """With several domains, the one that the system last spoke of."""
+        return self._front.topic if isinstance(self._front, Reception) else None
+
+    @property
     def bookings(self) -> tuple[Booking, ...]:
         """Each answer that `book` has given in this dialogue, as a transcript records them."""
         return self._front.bookings

@@ -208,7 +208,9 @@ class Talk:
             return None
         if self.offer == NONE_TEXT:
             return _REQMORE if name == NONE_TEXT else None
-        if not self._domain.traits.books or (name == self.offer and self._is_booked):
+        only_tells = self._domain.traits.has_details and system_act.types == ("inform",) and not self._is_open
+        is_idle = self._is_booked or (only_tells and self._booking(system_act) is None)
+        if not self._domain.traits.books or (name == self.offer and is_idle):
             return _REQMORE
         is_bare = name == self.offer and len(system_act.items) == 1
         return self._offering if is_bare else None  # the option is still open

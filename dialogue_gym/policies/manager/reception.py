@@ -10,7 +10,7 @@ from dialogue_gym.acts.scores import checked_total
 from dialogue_gym.acts.transcript import Booking, NBest
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.sentences import about_domain, sentence
+from dialogue_gym.domains.sentences import about_domain, sentence, unknown_notice
 from dialogue_gym.domains.sets.acts import WHICH_DOMAIN, under
 from dialogue_gym.domains.sets.coded import encode_set
 from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, qualified, split_slot
@@ -75,6 +75,10 @@ class Reception:
             return self._say_again()
         elif is_bare and _surely("help", nbest) and (self.topic is None or self.question == WHICH_DOMAIN):
             return self._note([(WHICH_DOMAIN, sentence(WHICH_DOMAIN, self.domain))])
+        elif lacking := [i.value for i in top if i.slot == DOMAIN_SLOT and i.value and i.value not in self.clerks]:
+            self._line.overrule([])
+            self._line.ask_which()
+            return self._note([(Act(), unknown_notice(self.clerk.domain, lacking[0])), self._ask_which()])
         nbest = [(Act(item for item in act if item.type != "restart"), score) for act, score in nbest]
         replies = [self._reply(self._put_off_others(nbest, courteous), courteous)]
         while (name := next(filter(None, self._waiting), None)) and self._is_done_with(replies[-1][0]):
@@ -144,14 +148,15 @@ class Reception:
         by_name = [(self._parts(act, courteous), score) for act, score in nbest]
         for name in others:
             self._waiting[name] = self._with_waiting(name, [(parts[name], p) for parts, p in by_name if name in parts])
-        # The router is told of a move. Anything in the topic that does not fit there is no reason for one.
         is_told = first != self.topic or self.question == WHICH_DOMAIN or self._line.doubts_domain
         own = [(parts[first], score) for parts, score in by_name if first in parts]
         return [(self._naming(first, act) if is_told else act, score) for act, score in own]
 
     def _reply(self, nbest: NBest, courteous: bool) -> tuple[Act, str]:
         line = self._line
-        line.route(self._codec.encode_nbest((self._sorter.as_heard(act, self.topic), p) for act, p in nbest))
+        heard = [(self._sorter.as_heard(act, self.topic), score) for act, score in nbest]
+        stays = courteous and self.topic and not any(item.slot == DOMAIN_SLOT for act, _ in heard for item in act)
+        line.route([] if stays else self._codec.encode_nbest(heard))  # a turn that does not fit is then no move
         name, leaves = self._names[line.focus], bool(nbest) and "bye" in nbest[0][0].types
         if courteous and line.doubts_domain and not leaves:
             self._waiting[None] = self._with_waiting(None, [(_without_markers(act), score) for act, score in nbest])

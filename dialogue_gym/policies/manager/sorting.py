@@ -57,10 +57,8 @@ class Sorter:
     def as_heard(self, act: Act, topic: str | None) -> Act:
         """For the router. A slot under another domain than the topic names that domain."""
         told = [name for item in act if (name := self._told_by(item)) and (name != topic or item.slot == DOMAIN_SLOT)]
-        items = [item._replace(slot=self._heard_as.get(item.slot or "", item.slot)) for item in act]
-        return Act(
-            [*(Item("inform", DOMAIN_SLOT, name) for name in told[:1]), *(i for i in items if i.slot != NAME_SLOT)]
-        )
+        items = (item._replace(slot=self._heard_as.get(item.slot or "", item.slot)) for item in act)
+        return Act([*(Item("inform", DOMAIN_SLOT, name) for name in told[:1]), *items])
 
     def own(self, name: str, act: Act, courteous: bool) -> Act:
         """With the domain's plain slots. What has no place there is lost, as it is on the way to a lane."""
