@@ -6,11 +6,11 @@ from datetime import timedelta
 from dialogue_gym.acts.act import DONTCARE_TEXT, Act, pair_text, split_bound
 from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, score_in_words
 from dialogue_gym.domains.coded.calendar import DAYS
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.language.comparisons import spoken_value
 from dialogue_gym.domains.language.references import reference_forms
 from dialogue_gym.domains.sets.acts import slots_by_name
-from dialogue_gym.domains.sets.model import DomainSet, qualified
+from dialogue_gym.domains.sets.model import DomainSet, qualified, split_slot
 
 HELP = (
     "Reply in plain English, with a suggestion's number, or in act notation such as inform(slot=value)|request(slot).",
@@ -74,7 +74,7 @@ def _wish(slot: str, value: str, domain: Domain | DomainSet) -> str:
     """`food=thai`, but `price at most £110`, as a person would put a sign into the wrong words."""
     words = _in_words(slot, value, domain)
     if forms := reference_forms(value):
-        return f"{slot}: {forms[-1]}"
+        return f"{slot}: {forms[-1]}" if split_slot(value)[1] == NAME_SLOT else forms[-1]
     return f"{slot} {words}" if split_bound(value)[0] and words != value else pair_text(slot, words)
 
 

@@ -80,7 +80,7 @@ class SetConversation(Chat):
             heard = [(self._sorter.as_heard(one, manager.topic), score) for one, score in nbest]
             self._turns[-1] = Turn(act, meant, heard, words=words)
             act = manager.respond(nbest, courteous=True)
-            self._write(cards.belief_line(self._of_topic(manager.belief), manager.doubts))
+            self._write(cards.belief_line(self._of_topic(manager.belief), self._of_topic(manager.doubts)))
         if act == _GOODBYE and "bye" in (self._turns[-2].user or Act()).types:  # as in one domain, this costs no turn
             self._turns.pop()
         transcript = Transcript(self._turns, self._goal_now(card), card, bookings=manager.bookings)
@@ -198,8 +198,9 @@ class SetConversation(Chat):
         if requests := [item for item in own if item.value is None and item.slot not in told]:
             yield requests
 
-    def _of_topic(self, belief: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
-        return {slot: of for slot, of in belief.items() if split_slot(slot)[0] in (DOMAIN_SLOT, self._manager.topic)}
+    def _of_topic(self, by_slot: dict[str, Any]) -> dict[str, Any]:
+        prefix = qualified(str(self._manager.topic), "")
+        return {slot.removeprefix(prefix): of for slot, of in by_slot.items() if slot.startswith((DOMAIN_SLOT, prefix))}
 
     def _card(self, goal: Goal) -> Iterable[str]:
         return cards.set_card(goal, self._domains)

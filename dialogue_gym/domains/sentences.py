@@ -11,7 +11,7 @@ from dialogue_gym.acts.transcript import Booking
 from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain, Slot
 from dialogue_gym.domains.language.clauses import Clause, clause_for, says_none
-from dialogue_gym.domains.language.comparisons import is_plural, journey_end, question_for, spoken_value, without_unit
+from dialogue_gym.domains.language.comparisons import is_plural, question_for, spoken_value, without_unit
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
@@ -123,6 +123,16 @@ def _numbers_in(value: str) -> list[int]:
     return [int(figures) for figures in _FIGURES.findall(value)]
 
 
+def _run_together(clauses: Iterable[Clause]) -> list[Clause]:
+    """So "is a hotel" and "is in the west" become "is a hotel in the west"."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        verb, _, rest = clause.predicate.partition(" ")
+        follows = joined and not (clause.subject or joined[-1].subject) and joined[-1].predicate.startswith(f"{verb} ")
+        joined.append(Clause(f"{joined.pop().predicate} {rest}") if follows and rest[:3] in ("in ", "to ") else clause)
+    return joined
+
+
 def _with_article(noun: str) -> str:
     return noun if is_plural(noun) else f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
@@ -228,7 +238,8 @@ class _Speaker:
         elif not facts:
             yield self.fill("nothing")
         elif len(clauses := self._clauses(facts, "no_match")) == len(facts):
-            yield f"Sorry, I have nothing {self._joined(clause.relative() for clause in clauses.values())}."
+            lacking = self._joined(clause.relative() for clause in _run_together(clauses.values()))
+            yield f"Sorry, I have nothing {lacking}."
         else:
             yield self.fill("no_match", constraints=self._listed(facts))
 
@@ -254,9 +265,10 @@ class _Speaker:
         if is_new or not facts:
             yield self.fill("name", name=name)
         if clauses:
-            first, *others = clauses.values()
+            first, *others = merged = _run_together(clauses.values())
             lead = first.main(None if constraints or is_new else name)
-            yield self._joined([lead, *(other.main() for other in others)]) + "."
+            is_one_subject = not any(clause.subject for clause in merged)
+            yield self._joined([lead, *(other.predicate if is_one_subject else other.main() for other in others)]) + "."
         for item in facts:
             if item not in constraints and item not in clauses:
                 kind = "missing" if item.value == MISSING_TEXT else "answer"
@@ -285,6 +297,8 @@ class _Speaker:
             return Clause(f"is called {value}") if value and kind in ("no_match", "offer") else None
         if any(key in own or f"{key}({name})" in own for key in (kind, "phrase")):
             return None
+        if value and ("trait" in own or f"trait({name})" in own):
+            return Clause(self.fill("trait", name, value=spoken_value(self._slots[name], value)))
         return clause_for(self._slots[name], self.fill("slot", name), value)
 
     def _is_trait(self, item: Item) -> bool:
@@ -307,8 +321,8 @@ class _Speaker:
     def _choice(self, item: Item) -> str:
         """The value alone, where the domain has no phrase for it."""
         clause = self._clause(item.slot, item.value, "select")
-        slot = self._slots.get(str(item.slot))
-        is_bare = clause and slot and (clause.subject or slot.bound or journey_end(slot, spoken_name(slot.name)))
+        is_whole = self._is_trait(item) or is_plural(self.fill("slot", item.slot))  # as "parking" and "3 stars" are
+        is_bare = clause and (clause.subject or self._slots[str(item.slot)].bound or not is_whole)
         return self._with_unit(item) if is_bare else self._phrase(item)
 
     def _value(self, item: Item) -> str:

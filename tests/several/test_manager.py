@@ -98,7 +98,7 @@ def test_a_taxi_from_a_place_that_never_came_up_is_asked_for(talk):
 
 def test_going_back_finds_the_earlier_offer_and_its_booking(talk):
     talk(HOTEL, "affirm()", "inform(domain=train,destination=Corvale)")
-    assert talk("request(phone)") == "Now, the hotel. The phone of Rowan Court is 01632 960690."
+    assert talk("request(phone)") == "Now, the hotel. The phone number of Rowan Court is 01632 960690."
     talk("inform(domain=train)")
     assert "cancelled your booking R1" in talk("deny(hotel-booking=final)")
     assert talk.calls[1:] == [("hotel", "R1")]

@@ -167,3 +167,6 @@ def test_a_sentence_names_its_domain_when_that_changes():
         "Now, the train. Where are you going?",
     ]
     assert dg.sentence("request(hotel-day)", city) == "Now, the hotel. For which day?"
+    assert dg.sentence(
+        "inform(hotel-name=Alba,hotel-type=hotel,hotel-area=west,hotel-parking=no)", city, topic="hotel"
+    ) == ("How about Alba? It is a hotel in the west of town and has no parking.")

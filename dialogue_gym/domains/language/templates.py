@@ -33,6 +33,7 @@ TEMPLATES = {
     "or": Default("or"),
     "slot": Default("$slot", ("slot",)),
     "phrase": Default("$slot $value", ("slot", "value")),
+    "trait": Default("has $slot $value", ("slot", "value")),  # used only where a domain gives it
     "dontcare": Default("any $slot", ("slot",)),
     "request": Default("What $slot would you like?", ("slot",)),
     "confirm": Default("Did you say $phrase?", ("slot", "value", "phrase")),

@@ -26,6 +26,14 @@ domains:
           "20:00", "20:15", "20:30", "20:45"]
       reference: row
     goals: {changes: 0}
+    templates:
+      request(food): What kind of food would you like?
+      trait(food): serves $value food
+      request(area): Which part of town would you like?
+      trait(area): is in the $value of town
+      slot(phone): phone number
+      slot(pricerange): price range
+      trait(pricerange): is in the $value price range
   hotel:
     task: book
     entities: hotel_db.json
@@ -46,6 +54,14 @@ domains:
         stay: [1, 2, 3, 4, 5]
       reference: row
     goals: {changes: 0}
+    templates:
+      request(type): Would you like a hotel or a guesthouse?
+      trait(type): is a $value
+      request(area): Which part of town would you like?
+      trait(area): is in the $value of town
+      slot(phone): phone number
+      slot(pricerange): price range
+      trait(pricerange): is in the $value price range
   attraction:
     entities: attraction_db.json
     slots:
@@ -56,6 +72,12 @@ domains:
       phone: {requestable: true}
       postcode: {requestable: true}
     goals: {named: 0.2, changes: 0}
+    templates:
+      request(type): What kind of place would you like to visit?
+      trait(type): is listed under $value
+      request(area): Which part of town would you like?
+      trait(area): is in the $value of town
+      slot(phone): phone number
   train:
     task: book
     entities: train_db.json
@@ -73,6 +95,14 @@ domains:
         people: [1, 2, 3, 4, 5, 6, 7, 8]
       reference: row
     goals: {named: 0, changes: 0}
+    templates:
+      name: How about train $name?
+      proposal: Shall I book train $name $details?
+      reserved: I have booked train $name $details.
+      request(day): On which day do you want to travel?
+      trait(day): runs on $value
+      answer(price): A ticket for train $name costs $value.
+      answer(duration): Train $name takes $value.
   hospital:
     entities: hospital_db.json
     slots:
