@@ -58,6 +58,37 @@ def draft_domain(
     Nothing is written. `out` is where the file will stand, as it names its table by a relative path.
 
     `table`, `encoding` and `header_row` are the domain file's fields, for where the draft's own choice will not do.
+
+    The draft goes by the headers first, in English and several other languages, and then by the values.
+
+    - The name is a column such as `Name`, `Title` or `Product`, or else one of short and nearly unique text.
+    - The constraints are up to 8 well-filled columns of short values that rows share. Up to 4 of them are bounds: times
+      of day, and numbers whose header or unit says what they measure. Phone numbers, postcodes, years and ids stay
+      text.
+    - Ids, coordinates, images, timestamps, columns with a single value and any legend or second table beside the table
+      are left out. Every other column is requestable.
+    - A column is split only if it is plainly a list, such as `Tags`. A value such as `Paris, France` stays whole.
+    - A column of blanks and one mark, such as `x`, becomes a `flag`. In a constraint, `any` or `all` becomes a
+      `wildcard`.
+    - Spellings such as `Y` and `Yes`, or `St Ives` and `St. Ives`, are listed under `merge`.
+    - The only column of money is also `called` the price.
+    - Where each JSON row holds a list of variants, or a map from ids or dates to entries, the draft writes
+      `row_for_each`. A map's keys become a column.
+
+    These rows are skipped, here and whenever a table is loaded:
+
+    - Titles, which are anything above the header, and units just under it, such as `,,EUR`.
+    - Totals and averages, such as `Subtotal,,30`. The other cells must agree with the label, so a petrol station called
+      Total stays.
+    - Notes, such as `Source: city council`, and footnotes.
+    - Headings, such as `NORTH,,` where such rows divide the whole table into sections, or a row that is one merged
+      cell.
+    - Filler: empty rows, lines of dashes, and copies of the header.
+    - Rows that a workbook hides, folds or filters out.
+    - A second table, which is everything from another header downwards. To keep it, list its first row in `keep_rows`.
+
+    In SQLite, and in JSON rows that have fields, only totals and filler are skipped. Rows in the domain file itself are
+    skipped only if they are empty.
     """
     file, out = user_path(table_path), user_path(out)
     refuse_dialogues(file)
