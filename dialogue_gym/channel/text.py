@@ -55,10 +55,11 @@ class TextRecogniser(WordRecogniser):
         self._own.begin(rows, phase[rows] == START)
         kept = self.prompts, self._times_said, self._rngs
         _begin(self.lexicon.booking_slot, phase, noise, rates, seeds, system_acts, user_acts, *kept)
-        self.speaker.run(self._rngs, phase, self.prompts, user_acts, self.said)
+        self.speaker.run(self._rngs, phase, self.prompts, user_acts, self.said, seeds)
         asked_anew = rows[~self.prompts["repeated"][rows]]
         self._questions[asked_anew] = system_acts[asked_anew]
-        for row, heard in self._recognised(rows, noise).items():
+        sentences = self.speaker.sentences(self._rngs[rows], self.prompts[rows], user_acts[rows], seeds[rows])
+        for row, heard in self._recognised(rows, sentences, noise).items():
             self.word_lists[row] = 0, b""
             self.word_lists[row, : len(heard)] = [(score, text.encode(errors="replace")) for text, score in heard]
             store_nbest(self._read(heard, self._questions[row]), nbest[row])
@@ -68,8 +69,8 @@ class TextRecogniser(WordRecogniser):
         """A list of texts, such as `word_lists[row]`, as (text, score) pairs."""
         return [(text.decode(), score) for score, text in hypotheses.tolist() if score > 0]
 
-    def _recognised(self, rows: Ints, noise: Array[Noise]) -> dict[int, WordNBest]:
-        said = {row: self.text(self.said[row]) for row in rows.tolist()}
+    def _recognised(self, rows: Ints, sentences: list[str], noise: Array[Noise]) -> dict[int, WordNBest]:
+        said = dict(zip(rows.tolist(), sentences, strict=True))
         heard = {row: [(sentence, 1.0)] for row, sentence in said.items()}
         if noisy := rows[noise["own_rate"][rows]].tolist():
             lists = self._errors([said[row] for row in noisy], (self._rngs["state"][noisy] >> _SEED_SHIFT).tolist())

@@ -80,7 +80,7 @@ class WordRecogniser:
         _begin(
             self.lexicon.booking_slot, noise, rates, phase, seeds, system_acts, prompts, rngs, self._word_error_rates
         )
-        self.speaker.run(rngs, phase, prompts, user_acts, self.said)
+        self.speaker.run(rngs, phase, prompts, user_acts, self.said, seeds)
 
     def text(self, utterance: CodedUtterance) -> str:
         """An utterance, such as `said[row]`, as text."""

@@ -8,9 +8,9 @@ from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, score_i
 from dialogue_gym.domains.coded.calendar import DAYS
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.language.comparisons import spoken_value
-from dialogue_gym.domains.language.references import reference_forms
 from dialogue_gym.domains.sets.acts import slots_by_name
 from dialogue_gym.domains.sets.model import DomainSet, qualified, split_slot
+from dialogue_gym.domains.sets.references import reference_forms
 
 HELP = (
     "Reply in plain English, with a suggestion's number, or in act notation such as inform(slot=value)|request(slot).",

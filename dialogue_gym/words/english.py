@@ -18,7 +18,6 @@ class English:
     """What builtin/english.yaml and builtin/wordings.yaml hold, cut into words. The files say what each part is."""
 
     wordings: dict[str, list[Phrase]]
-    said: dict[str, list[Phrase]]  # those of the wordings that simulated users say
     choices: dict[str, list[Phrase]]  # each (a|b) of a wording has become a placeholder, such as $choice7
     fillers: frozenset[str]
     negatives: frozenset[str]
@@ -48,15 +47,12 @@ def english() -> English:
         return split_wording(line)
 
     written = read_yaml(BUILT_IN_FOLDER / "wordings.yaml")
-    lines = {kind: [(parse(line), line[0] != "~") for line in text.splitlines()] for kind, text in written.items()}
-    wordings = {kind: [wording for wording, _ in parsed] for kind, parsed in lines.items()}
-    said = {kind: [wording for wording, is_said in parsed if is_said] for kind, parsed in lines.items()}
+    wordings = {kind: list(map(parse, text.splitlines())) for kind, text in written.items()}
     phrases = [phrase for table in (wordings, choices) for listed in table.values() for phrase in listed]
     plain = frozenset(lists["plain"].split())
     used = {word for phrase in phrases for word in phrase if not is_placeholder(word)}
     return English(
         wordings,
-        said,
         choices,
         frozenset(lists["fillers"].split()),
         frozenset(lists["negatives"].split()),

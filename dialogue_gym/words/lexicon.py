@@ -9,6 +9,7 @@ from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.words.coded import UNKNOWN_WORD
 from dialogue_gym.words.english import english
+from dialogue_gym.words.grammar import speech
 from dialogue_gym.words.model import WordsModel
 from dialogue_gym.words.numbers import FIGURES
 from dialogue_gym.words.terms import Terms
@@ -91,6 +92,7 @@ class Lexicon:
     def _meant_words(self) -> Iterator[str]:
         terms, model = self.terms, self.model
         yield from (*self._term_words, *english().familiar, *FIGURES, *FIGURES.values(), *model.decoder.known_words)
+        yield from speech().words
         said = [*terms.slot_words, *(forms for values in terms.value_words for forms in values)]
         learned = [map(split_wording, texts) for texts in model.wordings.values()]
         for phrases in (*said, *terms.wordings.values(), *learned, *english().families):

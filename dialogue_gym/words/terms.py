@@ -15,6 +15,7 @@ from dialogue_gym.domains.language.comparisons import without_unit
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.wordings import split_key
+from dialogue_gym.domains.sets.references import reference_forms
 from dialogue_gym.words.amounts import amount_forms, amount_phrases, time_questions
 from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NO_TYPE
 from dialogue_gym.words.english import english
@@ -149,7 +150,9 @@ class Terms:
                 add(phrase := (self._odd(text),), value, False)
             said.append([phrase])
         for value, text in enumerate(slot.values):
-            spoken = map(split_words, ordinal_forms(value + 1) if is_day else spoken_forms(text))
+            spoken = map(
+                split_words, ordinal_forms(value + 1) if is_day else spoken_forms(text) or reference_forms(text)
+            )
             kept = [form for form in spoken if add(form, value, _is_plain(form) and not is_day)]
             named = [form for form in map(split_words, synonyms.get(text, ())) if add(form, value, _is_plain(form))]
             said[value] = list(dict.fromkeys([*(kept or said[value]), *named]))

@@ -52,7 +52,7 @@ wordings:
   request(arrival_hour): [when does it arrive, when does it get in, what time does it arrive, what time does it get in]
   request(price): [how much, what does it cost]
   request(train_type): [what train is it, which train is it]
-  request(services): [what is on board, whats on board]
+  request(services): [what is on board, what's on board]
 templates:
   and: ","
   hello: Welcome to the railway information service. How can I help you?

@@ -43,7 +43,7 @@ def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
         spellings = [slot.values[number].casefold() if number >= 0 else None for number in numbers]
         if value is None or value.casefold() in spellings:
             lacks = value is not None and value.casefold() == spellings[1]
-            return Clause(_trait(split_auxiliary(spoken_name(slot.name))[0], words, lacks))
+            return Clause(trait_of(slot, words, lacks))
     if value is None:
         return None
     if says_none(value):
@@ -60,6 +60,16 @@ def clause_for(slot: Slot, words: str, value: str | None) -> Clause | None:
     return Clause(f"{'are' if is_plural(words) else 'is'} {said}", words)
 
 
+def trait_of(slot: Slot, words: str, lacks: bool) -> str:
+    """What a slot that says yes or no says of an entity: "has a pool", "does not allow dogs"."""
+    return _trait(split_auxiliary(spoken_name(slot.name))[0], words, lacks)
+
+
+def article_for(thing: str) -> str:
+    """Either "a " or "an ", or nothing for a plural and for what is not counted."""
+    return "" if _UNCOUNTED.search(thing) else "an " if thing.startswith(tuple("aeiou")) else "a "
+
+
 def _trait(verb: str, thing: str, lacks: bool) -> str:
     rest, _, last = thing.rpartition(" ")
     if rest and last in _VERBS and verb in ("", "is", "are", "has"):
@@ -69,5 +79,4 @@ def _trait(verb: str, thing: str, lacks: bool) -> str:
     if verb not in ("", "has", "have", "with"):
         verb = verb.removesuffix("s")
         return f"does not {verb} {thing}" if lacks else f"{verb}s {thing}"
-    article = "" if _UNCOUNTED.search(thing) else "an " if thing.startswith(tuple("aeiou")) else "a "
-    return f"has {'no ' if lacks else article}{thing}"
+    return f"has {'no ' if lacks else article_for(thing)}{thing}"

@@ -31,30 +31,29 @@ class HeardWords:
         self.state: tuple[np.ndarray, ...] = ()
         if hasattr(recogniser, "word_lists"):
             self.lexicon, self._lists = recogniser.lexicon, recogniser.word_lists
-            self._recogniser = recogniser
+            self._recogniser, self.texts = recogniser, self.lexicon.words
         else:
             self.lexicon = Lexicon(domain, load_words_model(None))
             self._speaker, self._prompts = Speaker(self.lexicon), allocate(Prompt, len(nbest))
             self._lists = allocate(CodedUtterance, *nbest.shape)
-            self.state = self._prompts, self._lists
+            self.state, self.texts = (self._prompts, self._lists), self._speaker.texts
+            self._rngs, self._phase = allocate(Rng, len(nbest)), np.zeros(len(nbest), np.int8)
+            self._write = self._speaker.writer(self._rngs, self._phase, self._prompts, nbest, self._lists, seeds)
 
     def listen(self, phase: Ints, turns: Ints, acts: Array[SystemAct]) -> None:
         """Word the new n-best lists. A list's hypotheses share their random numbers, so that they read alike."""
         if self._speaker is None:
             return
-        rngs = allocate(Rng, len(phase))
-        _prepare(self.lexicon.booking_slot, phase, self._seeds, turns.copy(), acts, self._prompts, rngs)
-        n_best = self._nbest.shape[1]
-        by_hypothesis = rngs.repeat(n_best), phase.repeat(n_best), self._prompts.repeat(n_best)
-        self._speaker.run(*by_hypothesis, self._nbest.reshape(-1), self._lists.reshape(-1))
-        self._lists["score"] = self._nbest["score"]
+        self._phase[:] = phase
+        _prepare(self.lexicon.booking_slot, phase, self._seeds, turns.copy(), acts, self._prompts, self._rngs)
+        self._write()
 
     def of(self, row: int) -> WordNBest:
         """The row's latest list, best first, with at most `n_best` entries."""
         if self._speaker is None:
             return self._recogniser.text_list(self._lists[row, : self._nbest.shape[1]])
         listed = self._lists[row, : self._nbest.shape[1]].tolist()
-        return [(self.lexicon.text(words[:length].tolist()), score) for length, score, words in listed if score > 0]
+        return [(self._speaker.text(words[:length].tolist()), score) for length, score, words in listed if score > 0]
 
 
 @stage

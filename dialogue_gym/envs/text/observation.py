@@ -32,7 +32,7 @@ class TextObservation:
     ) -> None:
         self._side, self._words, self._errors, self._results = side, words, errors, results
         self._lookups = RoutedLookups(side) if isinstance(side, RoutedSystem) else Lookups(side)
-        self._allowed = shown_characters(side.domain, words.lexicon.words)
+        self._allowed = shown_characters(side.domain, words.texts)
         most_lines = len(_LABELS) - 1 + len(domains_in(side.domain)) + side.nbest.shape[1]
         self.names = list(_LABELS)
         self.space = Text(most_lines * (MAX_LINE_LENGTH + 1), charset=self._allowed | {"\n"})

@@ -96,6 +96,7 @@ value_synonyms: |
   wifi, wi fi, internet
   bikes, bicycle, bicycles
   film, movie
+  taxi, cab
   monday, mon
   tuesday, tue, tues
   wednesday, wed, weds

@@ -1,165 +1,174 @@
 """The stage that puts users' acts into words."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, TYPE_COUNT, CodedItem, UserAct
-from dialogue_gym.compiled.bits import bit, has
+from dialogue_gym.acts.coded import UserAct
+from dialogue_gym.compiled.bits import bit, has, lowest, size
 from dialogue_gym.compiled.jit import SKIP, kernel, stage
-from dialogue_gym.compiled.records import Array, Int32, Ints, Record
-from dialogue_gym.compiled.rng import Rng, uniform
-from dialogue_gym.words.choices import NO_CHOICE, Choice, Option, draw_option
+from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.compiled.rng import Rng, fraction, scramble
+from dialogue_gym.words.choices import Option, draw_option
 from dialogue_gym.words.coded import CodedUtterance, append_word
-from dialogue_gym.words.prompts import Prompt, sole_question
+from dialogue_gym.words.prompts import Prompt
+from dialogue_gym.words.speaking import tables
+from dialogue_gym.words.speaking.planning import plan
+from dialogue_gym.words.speaking.tables import FIRST_ROLE, FIRST_RULE, NO_ITEM, NO_RULE, ROUGH, Clause, Grammar, Turn
 
-# In a wording, a number from 0 up is a word. These stand for parts of the item, and all below them for a choice.
-THE_VALUE, THE_SLOT, THE_PHRASE = -1, -2, -3
-FIRST_CHOICE = -4
-
-
-# Each field is the number of a choice between wordings.
-class SlotWordings(Record):
-    name: Int32
-    phrase: Int32
-    inform: Int32
-    inform_again: Int32
-    instead: Int32
-    correction: Int32
-    deny: Int32
-    confirm: Int32
-    request: Int32
-    request_again: Int32
-    dontcare: Int32
-    has: Int32
-    lacks: Int32
-    first_value: Int32  # in `Grammar.values`, or -1 where the slot's values cannot be said
-    yes: Int32  # the value that says yes, in a slot that only says yes or no
-    is_flag: bool
-
-
-class ValueWordings(Record):  # a clear value shows its slot by itself
-    choice: Int32
-    clear: bool
-
-
-class GeneralWordings(Record):
-    markers: Annotated[Array[Int32], TYPE_COUNT]
-    dontcare_asked: Int32
-    null: Int32
-    stack: Annotated[Array[Int32], 256]
-
-
-_BARE_IF_CLEAR, _BARE_IF_ASKED = 0.4, 0.7  # the chance of leaving out the words that show the slot
-_SPOKEN_ORDER = np.array(
-    [
-        *(coded.HELLO, coded.AFFIRM, coded.NEGATE, coded.ACK, coded.THANKYOU, coded.RESTART, coded.REPEAT, coded.HELP),
-        *(coded.REQMORE, coded.REQALTS, coded.DENY, coded.INFORM, coded.CONFIRM, coded.REQUEST, coded.BYE),
-    ]
-)
-
-
-class Grammar(NamedTuple):
-    """The wordings of one domain. The stage takes it as a plain tuple."""
-
-    choices: Array[Choice]
-    options: Array[Option]
-    pool: Ints
-    slots: Array[SlotWordings]
-    values: Array[ValueWordings]
-    general: Array[GeneralWordings]  # one record
+_WORDS_STREAM, _CALLER_STREAM = 2**31, 2**31 + 1  # far from a dialogue's other streams
 
 
 @stage
 def say(
     arrays: tuple[Any, ...],
-    rngs: Array[Rng],
+    scratch: Array[Turn],
+    own_rngs: Array[Rng],
+    teaching: bool,
+    written: bool,
     phase: Ints,
+    rngs: Array[Rng],
+    callers: Ints,
     prompts: Array[Prompt],
-    acts: Array[UserAct],
-    said: Array[CodedUtterance],
+    acts: Grid[UserAct],
+    said: Grid[CodedUtterance],
 ) -> None:
-    """Word each row's act, except in the rows that are skipped."""
-    grammar = Grammar(*arrays)
+    """Word each row's acts, as tokens if they are to be `written`, and else as the lexicon's words.
+
+    A row's acts share their random numbers, so that they read alike. After the first they end at a score of zero.
+    """
+    grammar, turn, rng = Grammar(*arrays), scratch[0], own_rngs[0]
     for row in range(len(phase)):
-        if phase[row] != SKIP:
-            _say_act(grammar, rngs[row], prompts[row], acts[row], said[row])
-
-
-@kernel
-def _say_act(grammar: Grammar, rng: Rng, prompt: Prompt, act: UserAct, said: CodedUtterance) -> None:
-    said.length, said.score = 0, 1.0
-    types, gives_value = 0, False
-    for index in range(act.count):
-        item = act.items[index]
-        types |= bit(item.type)
-        if item.type == coded.INFORM and item.value >= 0 and not grammar.slots[item.slot].is_flag:
-            gives_value = True
-    if not act.count:
-        _expand(grammar, rng, grammar.general[0].null, NO_SLOT, 0, False, said)
-    # "How about thai" asks for an alternative and gives a value at once.
-    instead = gives_value and has(types, coded.REQALTS) and not has(types, coded.DENY)
-    for place in range(len(_SPOKEN_ORDER)):
-        kind, follows = _SPOKEN_ORDER[place], False
-        if not has(types, kind) or (kind == coded.REQALTS and instead):
+        if phase[row] == SKIP:
             continue
-        for index in range(act.count):
-            item = act.items[index]
-            if item.type == kind:
-                asked = item.slot == sole_question(prompt)
-                bare = uniform(rng) < (_BARE_IF_ASKED if asked else _BARE_IF_CLEAR)
-                choice = _wordings_for(grammar, item, types, follows, instead, bare and asked and not follows)
-                if choice != NO_CHOICE:
-                    has_value = item.value >= 0 and not grammar.slots[item.slot].is_flag
-                    value = grammar.slots[item.slot].first_value + item.value if has_value else 0
-                    bare = bare and has_value and (asked or grammar.values[value].clear)
-                    _expand(grammar, rng, choice, item.slot, value, bare, said)
-                    follows = follows or has_value or kind == coded.REQUEST
+        turn.caller = scramble(callers[row], _CALLER_STREAM)
+        turn.style = min(int(fraction(turn.caller, 0) * ROUGH * (2 if teaching else 1)), ROUGH)
+        for rank in range(acts.shape[1]):
+            act, utterance = acts[row, rank], said[row, rank]
+            utterance.length, utterance.score = 0, act.score if written else 1.0
+            if rank == 0 or act.score > 0:
+                rng.state = scramble(rngs[row].state, _WORDS_STREAM)
+                plan(grammar, rng, prompts[row], act, turn)
+                _say_clauses(grammar, rng, own_rngs[1], turn)
+                _write(grammar, turn, written, utterance)
 
 
 @kernel
-def _wordings_for(grammar: Grammar, item: CodedItem, types: int, follows: bool, instead: bool, in_short: bool) -> int:
-    """The choice of wordings for an item. It `follows` another of its type, or can be said `in_short`, as an answer."""
-    general = grammar.general[0]
-    if item.value == DONTCARE and item.type == coded.INFORM and (in_short or item.slot == NO_SLOT):
-        return int(general.dontcare_asked)
-    if item.slot == NO_SLOT:
-        return int(general.markers[item.type])
-    slot = grammar.slots[item.slot]
-    if item.type == coded.REQUEST or (item.type == coded.CONFIRM and (slot.is_flag or item.value < 0)):
-        return int(slot.request_again if follows and item.type == coded.REQUEST else slot.request)
-    if item.value < 0:
-        return int(slot.dontcare) if item.value == DONTCARE and item.type == coded.INFORM else NO_CHOICE
-    if slot.is_flag:
-        return int(slot.has if (item.value == slot.yes) == (item.type == coded.INFORM) else slot.lacks)
-    if slot.first_value < 0:
-        return NO_CHOICE
-    if item.type != coded.INFORM:
-        return int(slot.deny if item.type == coded.DENY else slot.confirm)
-    if follows:
-        return int(slot.inform_again)
-    return int(slot.instead if instead else slot.correction if has(types, coded.DENY) else slot.inform)
-
-
-@kernel
-def _expand(grammar: Grammar, rng: Rng, choice: int, slot: int, value: int, bare: bool, said: CodedUtterance) -> None:
-    """Draw one of the choice's wordings, and so on for each choice within it."""
-    stack, depth = grammar.general[0].stack, 1
-    stack[0] = FIRST_CHOICE - choice
-    while depth:
-        depth -= 1
-        part = int(stack[depth])
-        if part >= 0:
-            append_word(said, part)
-            continue
-        if part == THE_VALUE or (part == THE_PHRASE and bare):
-            choice = int(grammar.values[value].choice)
-        elif part == THE_PHRASE or part == THE_SLOT:
-            choice = int(grammar.slots[slot].phrase if part == THE_PHRASE else grammar.slots[slot].name)
+def _write(grammar: Grammar, turn: Turn, written: bool, utterance: CodedUtterance) -> None:
+    for at in range(turn.length):
+        if written:
+            append_word(utterance, turn.tokens[at])
         else:
-            choice = FIRST_CHOICE - part
-        option = draw_option(grammar.choices[choice], grammar.options, rng)
-        for at in range(min(option.end, option.start + len(stack) - depth) - 1, option.start - 1, -1):
-            stack[depth] = grammar.pool[at]
-            depth += 1
+            token = grammar.tokens[turn.tokens[at]]
+            for word in range(token.start, token.end):
+                append_word(utterance, grammar.words[word])
+
+
+@kernel
+def _say_clauses(grammar: Grammar, rng: Rng, habits: Rng, turn: Turn) -> None:
+    """Where there would be more than two sentences, statements are joined in pairs."""
+    turn.length, joined, sentences = 0, False, 0
+    for index in range(turn.clause_count):
+        last = turn.tokens[turn.length - 1] if turn.length else tables.COMMA
+        is_crowded = sentences + turn.clause_count - index > 1 and turn.style != ROUGH
+        joined = last == tables.FULL_STOP and is_crowded and not joined
+        if joined:
+            turn.length -= 1
+            _put(grammar, turn, tables.COMMA)
+            _put(grammar, turn, tables.AND)
+        elif last == tables.FULL_STOP or last == tables.QUESTION_MARK:
+            sentences += 1
+        _expand(grammar, rng, habits, turn, turn.clauses[index])
+
+
+@kernel
+def _expand(grammar: Grammar, rng: Rng, habits: Rng, turn: Turn, clause: Clause) -> None:
+    """Draw a line of the clause's rule, and so on for each rule within it."""
+    frames, turn.depth = grammar.frames[0], 0
+    _push(turn, clause.part, lowest(clause.members) if clause.members else NO_ITEM)
+    link, begins_modifier = -1, False
+    while turn.depth:
+        turn.depth -= 1
+        part, item, rule = int(turn.parts[turn.depth]), int(turn.about[turn.depth]), NO_RULE
+        if part >= 0:
+            if begins_modifier and part != tables.COMMA:  # "with a pool with parking" becomes "with a pool and parking"
+                repeats = part == link and tables.FIRST_LINK <= part <= tables.LAST_LINK
+                link, part, begins_modifier = part, tables.AND if repeats else part, False
+            _put(grammar, turn, part)
+        elif part <= FIRST_RULE:
+            rule = FIRST_RULE - part
+        elif part <= FIRST_ROLE:
+            rule = int(grammar.forms[turn.form[item]].roles[FIRST_ROLE - part])
+            begins_modifier |= part == tables.POST
+        elif part == tables.VALUE:
+            rule = int(turn.value[item])
+        elif part == tables.FRAME:
+            rule = clause.frame
+        elif part == tables.WANTED:
+            rule = int(frames.counted if clause.head != NO_ITEM or frames.thing != NO_RULE else frames.uncounted)
+        elif part == tables.HEAD:
+            _push(turn, FIRST_RULE - frames.thing if clause.head == NO_ITEM else tables.NOUN, clause.head)
+        else:
+            _push_list(grammar, turn, clause, part)
+        if rule != NO_RULE:
+            option = _draw(grammar, rng, habits, turn, rule)
+            for at in range(option.end - 1, option.start - 1, -1):
+                _push(turn, grammar.pool[at], item)
+
+
+@kernel
+def _draw(grammar: Grammar, rng: Rng, habits: Rng, turn: Turn, rule: int) -> Option:
+    choice = grammar.choices[grammar.rules[rule].choices[turn.style]]
+    if not grammar.rules[rule].is_habit:
+        return draw_option(choice, grammar.options, rng)
+    habits.state = scramble(turn.caller, rule + 1)
+    return draw_option(choice, grammar.options, habits)
+
+
+@kernel
+def _push_list(grammar: Grammar, turn: Turn, clause: Clause, part: int) -> None:
+    """The clause's items in one role. Modifiers simply follow one another, and all else goes "x, y and z"."""
+    members, role = clause.members, tables.THE_SLOT
+    if part == tables.PRES:
+        members, role = clause.before, tables.PRE
+    elif part == tables.POSTS:
+        members, role = members & ~clause.before & ~(0 if clause.head == NO_ITEM else bit(clause.head)), tables.POST
+    elif part != tables.TOPIC_LIST:
+        role = tables.PRED if part == tables.PREDS else tables.SHORT if part == tables.SHORTS else tables.SLOT
+    count = left = size(members)
+    for place in range(turn.count - 1, -1, -1):
+        if has(members, place):
+            goes_on = role == tables.POST and place > 0 and has(members, place - 1) and _is_next(grammar, turn, place)
+            _push(turn, tables.NEXT if goes_on else role, place)
+            if left > 1 and role != tables.PRE and role != tables.POST:
+                _push(turn, tables.AND if left == count and role != tables.SHORT else tables.COMMA, place)
+            left -= 1
+
+
+@kernel
+def _is_next(grammar: Grammar, turn: Turn, place: int) -> bool:
+    """Whether the item runs on from the one before, as the month does in "the 5th of may"."""
+    form, before = grammar.forms[turn.form[place]], grammar.forms[turn.form[place - 1]]
+    return bool(form.rank == before.rank + 1 and form.roles[FIRST_ROLE - tables.NEXT] != NO_RULE)
+
+
+@kernel
+def _push(turn: Turn, part: int, item: int) -> None:
+    if turn.depth < len(turn.parts):
+        turn.parts[turn.depth], turn.about[turn.depth] = part, item
+        turn.depth += 1
+
+
+@kernel
+def _put(grammar: Grammar, turn: Turn, number: int) -> None:
+    """Add a token, with "an" before a vowel, and no word twice where a wording meets a value: "second class class"."""
+    token = grammar.tokens[number]
+    if turn.length:
+        previous = turn.tokens[turn.length - 1]
+        if grammar.tokens[previous].last == number:
+            return
+        if previous == token.first or (previous == tables.COMMA and number in (tables.FULL_STOP, tables.QUESTION_MARK)):
+            turn.length -= 1
+        elif previous == tables.A and token.takes_an:
+            turn.tokens[turn.length - 1] = tables.AN
+    if turn.length < len(turn.tokens) and (turn.length or number != tables.COMMA):
+        turn.tokens[turn.length] = number
+        turn.length += 1
