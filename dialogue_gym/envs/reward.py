@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.coded import SystemAct, UserAct
-from dialogue_gym.acts.transcript import SUCCESS_BONUS
 from dialogue_gym.compiled.jit import START, TALK
 from dialogue_gym.compiled.records import Array, Bools, Floats, Ints
 from dialogue_gym.domains.coded.database import Database
@@ -55,8 +54,9 @@ class RewardTurn(PlainTurn):
 
     @cached_property
     def classic_score(self) -> Floats:
-        """So far: 20 for success, less one for each turn."""
-        return float(SUCCESS_BONUS) * self.success - self.number
+        """So far: the score without its charges."""
+        users, rows = self._users, self._rows
+        return np.rint(users.results["score"][rows] + users.verdicts["charges"][rows])
 
     @cached_property
     def lapse(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The user side alone, for any dialogue manager."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Calendar, Goal, NBest, Outcome, Transcript
@@ -9,12 +9,15 @@ from dialogue_gym.channel.turns import ErrorRate
 from dialogue_gym.compiled.jit import START, TALK
 from dialogue_gym.domains.coded.calendar import decode_calendar
 from dialogue_gym.domains.coded.codec import store
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.envs.episodes.log import Log, NoTranscript
+from dialogue_gym.envs.several.acts import lane_booking, store_system_act, user_act
+from dialogue_gym.envs.several.log import RoutedLog
+from dialogue_gym.envs.several.users import RoutedUsers
 from dialogue_gym.envs.user_side import UserSide
 from dialogue_gym.errors import NotRunning
 from dialogue_gym.tasks.desk import try_booking
-from dialogue_gym.tasks.task import decode_goal, decode_outcome
 
 
 class Reply(NamedTuple):
@@ -29,12 +32,16 @@ class SimulatedUser:
     """The user side alone, for testing a dialogue system of your own.
 
     It takes the environments' options, and with the same seed and system acts it gives the same dialogue as they do.
-    Each reply has the true `act`, the `nbest` list that was heard, and `done`.
+    Each reply has the true `act`, the `nbest` list that was heard, and `done`. With several domains, slots
+    are written as `hotel-area`, except in the list, and a system turn covers one domain or is `request(domain)`.
     """
 
     def __init__(self, domain: Any = "towninfo", user: Any = Options.user, **options: Any) -> None:
-        self._users = UserSide(Options.of(domain=domain, user=user, **options), 1)
-        self._log, self.domain = Log(self._users), self._users.domain
+        chosen = Options.of(domain=domain, user=user, **options)
+        self.domain = chosen.load_domains()
+        self._routed = RoutedUsers(chosen, self.domain, 1) if isinstance(self.domain, DomainSet) else None
+        self._users = cast(UserSide, self._routed) or UserSide(chosen, 1)
+        self._log = RoutedLog(self._routed) if self._routed else Log(self._users)
         self._started = self._running = False
         self._first_day = 0
 
@@ -62,7 +69,8 @@ class SimulatedUser:
     def book(self, name: str, details: Mapping[str, str]) -> str | None:
         """Try a booking with this dialogue's booking service. Returns the reference, or None if it is not free."""
         self._require_start()
-        return try_booking(self._users.codec, self._users.calendars, name, details)
+        codec, details = lane_booking(self._routed, details) if self._routed else (self._users.codec, details)
+        return try_booking(codec, self._users.calendars, name, details)
 
     def cancel(self, reference: str) -> None:
         """A simulated booking holds nothing that others could want, so it can always be cancelled."""
@@ -71,7 +79,7 @@ class SimulatedUser:
     def goal(self) -> Goal:
         """What the user wants now."""
         self._require_start()
-        return decode_goal(self._users.codec, self._users.minds[0]["goal"], self._first_day)
+        return self._log.goal(0)
 
     @property
     def reward(self) -> float:
@@ -90,7 +98,7 @@ class SimulatedUser:
     @property
     def outcome(self) -> Outcome | None:
         """The dialogue's `success`, `score`, `turns` and `reason` for failing, or None until it ends."""
-        return decode_outcome(self._users.verdicts[0], self._users.results[0], self._users.scoring)
+        return self._log.outcome(0)
 
     @property
     def system_calendar(self) -> Calendar | None:
@@ -106,13 +114,15 @@ class SimulatedUser:
 
     def _exchange(self, system_act: str | Act) -> Reply:
         users, codec, day = self._users, self._users.codec, self._first_day
-        store(codec.encode(system_act, False, day), users.system_acts[0])
+        if self._routed:
+            store_system_act(self._routed, system_act)
+        else:
+            store(codec.encode(system_act, False, day), users.system_acts[0])
         users.respond()
         self._log.note()
         self._running = not users.results["done"][0]
-        return Reply(
-            codec.decode(users.acts[0], True, day), codec.decode_nbest(users.channel.nbest[0], day), not self._running
-        )
+        act = user_act(self._routed) if self._routed else codec.decode(users.acts[0], True, day)
+        return Reply(act, codec.decode_nbest(users.channel.nbest[0], day), not self._running)
 
     def _require_start(self) -> None:
         if not self._started:

@@ -175,7 +175,8 @@ class Keeper:
 
     def _copy(self, original: Any, seed: int | None = None) -> Any:
         """A deep copy that shares the domain. With a seed, the NumPy generators in it begin anew."""
-        copies: dict[int, Any] = {id(self._batch.domain): self._batch.domain}
+        domain = self._batch.domain
+        copies: dict[int, Any] = {id(one): one for one in (domain, *getattr(domain, "domains", {}).values())}
         copy = deepcopy(original, copies)
         if seed is not None:
             generators = [part for part in copies.values() if isinstance(part, np.random.BitGenerator)]

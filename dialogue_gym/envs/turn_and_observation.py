@@ -10,7 +10,8 @@ from dialogue_gym.compiled.records import Bools
 from dialogue_gym.envs.dialogues import Dialogues
 from dialogue_gym.envs.recycling import Recycler
 from dialogue_gym.system.observations.compiled import CompiledObservation
-from dialogue_gym.system.routing.side import RoutedObservation
+from dialogue_gym.system.routing.observations import RoutedObservation
+from dialogue_gym.system.side import arrays_in
 
 
 class ObservedTurns:
@@ -73,4 +74,4 @@ class ObservedTurns:
 
 
 def _arrays(observations: Any, masks: Bools) -> list[np.ndarray]:
-    return [*observations.values(), masks] if type(observations) is dict else [observations, masks]
+    return [*arrays_in(observations), masks]

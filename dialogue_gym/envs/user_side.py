@@ -54,23 +54,32 @@ class Callers:
         most_offered = min(domain.max_turns + 1, int(self.db.ontology["entity_count"]))
         self.facts = allocate(Facts, size, most_offered)
         self.replies = allocate(CodedReply, 0 if isinstance(self.simulator, OwnUser) else size)
-        self.acts, self._goals = allocate(UserAct, size), allocate(GivenGoal, size)
+        self.acts = allocate(UserAct, size)
 
     @property
     def lane_state(self) -> tuple[Any, ...]:
         """All that is remembered of the dialogues in this domain."""
         return self.minds, self.verdicts, self.facts, self.acts, self.results, *self.simulator.state
 
-    def hearer(self, seeds: Ints, system_acts: Array[SystemAct]) -> Step:
-        """A step that draws the goals of new dialogues, and hears and checks these acts."""
-        given = self.phase, seeds, self._goals
+    def hearer(self, seeds: Ints, goals: Array[GivenGoal], system_acts: Array[SystemAct]) -> Step:
+        """A step that gives new dialogues their goals, and hears and checks these acts."""
+        given = self.phase, seeds, goals
         return bind(take_system_turn, tuple(self.db), self.rules, *given, *self._task_state, system_acts, self.acts)
 
-    def replier(self) -> Step:
-        """A step that fills `acts`, unless an own user has, and `results`."""
-        simulator, said = self.simulator, (self.replies, self.acts, self.results)
-        steps = [] if isinstance(simulator, OwnUser) else [simulator.responder(self.phase, self.minds, self.replies)]
-        return Chain(*steps, bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said))
+    def replier(self, system_acts: Array[SystemAct]) -> Step:
+        """A step that fills `acts` and `results`, once those acts have been heard."""
+        user, said = self.simulator, (self.replies, self.acts, self.results)
+        if isinstance(user, OwnUser):
+            known = self.calendars, self.minds, self.verdicts
+            reply: Step = partial(user.speak, self.phase, *known, system_acts, self.acts)
+        else:
+            reply = user.responder(self.phase, self.minds, self.replies)
+        return Chain(reply, bind(take_user_turn, tuple(self.db), self.rules, self.phase, *self._task_state, *said))
+
+    def guarded(self, turn: Step, state: tuple[Any, ...]) -> Step:
+        """An own user may raise, and the turn is then taken back in the arrays of `state`."""
+        arrays = [member for member in state if isinstance(member, np.ndarray)]
+        return partial(_whole_or_not_at_all, turn, arrays) if isinstance(self.simulator, OwnUser) else turn
 
     @property
     def _task_state(self) -> tuple[np.ndarray, ...]:
@@ -83,7 +92,7 @@ class UserSide(Callers):
     def __init__(self, options: Options, size: int) -> None:
         super().__init__(options, domain := options.load_domain(), allocate(CodedCalendar, size))
         self.channel = Channel(domain, options.load_error_model(), options.error_rate, options.n_best, size)
-        self.seeds, self.system_acts = Seeds(size), allocate(SystemAct, size)
+        self.seeds, self.system_acts, self._goals = Seeds(size), allocate(SystemAct, size), allocate(GivenGoal, size)
         shown = UserState(self.db, self.phase, self.acts, self.minds, self.verdicts, self.results)
         self.reward = OwnReward(options.reward, domain, shown) if callable(options.reward) else None
 
@@ -103,8 +112,8 @@ class UserSide(Callers):
     @cached_property
     def respond(self) -> Step:
         """Hear `system_acts`, and fill `acts`, `channel.nbest` and `results`."""
-        user, first = self.simulator, self._take_system_turn
-        steps = [partial(self._let_own_user_speak, user) if isinstance(user, OwnUser) else first, self.replier()]
+        turn = Chain(self.hearer(self.seeds.dialogue, self._goals, self.system_acts), self.replier(self.system_acts))
+        steps = [self.guarded(turn, self._task_state)]
         steps.append(self.channel.hearer(self.phase, self.seeds.dialogue, self.system_acts, self.acts))
         if self.reward:
             steps.append(partial(self.reward.pay, self.system_acts))
@@ -114,17 +123,13 @@ class UserSide(Callers):
         """Each row's `true_goal` and `true_act`."""
         return truth(self.db, self.minds, self.acts)
 
-    @cached_property
-    def _take_system_turn(self) -> Step:
-        return self.hearer(self.seeds.dialogue, self.system_acts)
 
-    def _let_own_user_speak(self, user: OwnUser) -> None:
-        """The caller's code may raise, and the turn is then taken back."""
-        saved = [array.copy() for array in self._task_state]
-        self._take_system_turn()
-        try:
-            user.speak(self.phase, self.calendars, self.minds, self.verdicts, self.system_acts, self.acts)
-        except BaseException:
-            for array, before in zip(self._task_state, saved, strict=True):
-                array[:] = before
-            raise
+def _whole_or_not_at_all(turn: Step, arrays: list[np.ndarray]) -> None:
+    as_bytes = [array.view(np.uint8) for array in arrays]  # NumPy copies records field by field
+    saved = [array.copy() for array in as_bytes]
+    try:
+        turn()
+    except BaseException:
+        for array, before in zip(as_bytes, saved, strict=True):
+            array[:] = before
+        raise

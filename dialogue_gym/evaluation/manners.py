@@ -18,13 +18,10 @@ class Manners(Record):
 
 
 @kernel
-def note_manners(mind: Mind, tally: Manners) -> None:
-    """Take in one exchange."""
-    if mind.turn == 0:
-        tally.lull, tally.lulls, tally.switches, tally.repeats = False, 0, 0, 0
+def note_lull(mind: Mind, tally: Manners) -> None:
+    """Take in one exchange, but for its being a repeat."""
     tally.lulls += tally.lull
     tally.switches += tally.lull and mind.new_entity
-    tally.repeats += mind.same_act
     last = mind.last
     content = last.types & ~_ASKING_NOTHING | last.inform | last.deny | last.request | last.confirm
     tally.lull = mind.entity >= 0 and not content

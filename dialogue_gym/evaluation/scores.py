@@ -11,7 +11,7 @@ from dialogue_gym.acts.transcript import SUCCESS_BONUS, Goal, Transcript
 from dialogue_gym.compiled.records import Bools, Floats, Ints
 from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
-from dialogue_gym.evaluation.corrections import Corrections
+from dialogue_gym.evaluation.corrections import HABITS, Corrections
 from dialogue_gym.evaluation.intervals import mean_interval, share_interval
 from dialogue_gym.policies.loading import load_policy
 from dialogue_gym.policies.playing import play
@@ -20,12 +20,11 @@ from dialogue_gym.tasks.goals.given import listed_goals
 from dialogue_gym.tasks.state import REASONS
 
 DEFAULT_DIALOGUES = 10_000
-_HABITS = ("confirmations", "corrected", "uncorrected", "lulls", "switches", "repeats")
 _BY_DOMAIN = ("wanted", "succeeded", "books", "booked")
 
 
 class NotCounted(InputError, AttributeError):
-    """A figure belongs to one domain and there are several, or the other way round."""
+    """A figure belongs to several domains, and there is one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ class Evaluation:
     lengths: Ints = field(repr=False)
     reasons: Ints = field(repr=False)  # indexes into REASONS
     lapse_counts: Ints = field(repr=False)  # by dialogue and kind, in the order of LAPSES
-    tallies: dict[str, np.ndarray] = field(repr=False)  # by dialogue: `_HABITS` or, with several domains, `_BY_DOMAIN`
+    tallies: dict[str, np.ndarray] = field(repr=False)  # by dialogue: HABITS and, with several domains, `_BY_DOMAIN`
     domains: tuple[str, ...] = ()  # where there are several
 
     @property
@@ -85,7 +84,7 @@ class Evaluation:
 
     def _tally(self, name: str) -> np.ndarray:
         if name not in self.tallies:
-            raise NotCounted(f"that is counted only with {'one domain' if self.domains else 'several domains'}")
+            raise NotCounted("that is counted only with several domains")
         return self.tallies[name]
 
     @property
@@ -182,11 +181,9 @@ class Evaluation:
         """The summary figures, without the arrays by dialogue."""
         names = ("success", "score", "turns")
         others: tuple[str, ...] = ("scoring", "classic_score", "lapses", "failures")
-        if self.domains:
-            others += "success_by_domain", "booking_rate"
-        else:
-            others += "confirmation_rate", "errors_corrected", "errors_uncorrected"
-            others += "switch_rate", "repeat_rate", "dialogues_with_repeat"
+        others += "confirmation_rate", "errors_corrected", "errors_uncorrected"
+        others += "switch_rate", "repeat_rate", "dialogues_with_repeat"
+        others += ("success_by_domain", "booking_rate") if self.domains else ()
         return {name: getattr(self, name) for name in ("dialogues", *names, *(f"{n}_interval" for n in names), *others)}
 
     def _repr_html_(self) -> str:
@@ -237,18 +234,14 @@ def evaluate(
     found, parts = chosen.load_domains(), []
     domains = tuple(found.domains) if isinstance(found, DomainSet) else ()
     corrections = Corrections()
-    for batch, used in play(loaded, chosen, dialogues, seed, watch=None if domains else corrections, goals=listed):
+    for batch, used in play(loaded, chosen, dialogues, seed, watch=corrections, goals=listed):
         results, verdicts = batch.results, batch.users.verdicts
         columns = [results["success"], results["score"], verdicts["turns"], verdicts["reason"]]
-        columns.append(verdicts["conduct"]["lapses"])
-        if batch.routed:
-            columns += batch.routed.by_domain()
-        else:
-            counts = corrections.finish(batch)
-            columns += [counts[name] for name in _HABITS[:3]] + [counts["manners"][name] for name in _HABITS[3:]]
+        columns += verdicts["conduct"]["lapses"], *corrections.finish(batch).values()
+        columns += batch.routed.by_domain() if batch.routed else ()
         parts.append([column[:used].copy() for column in columns])
         if progress:
             progress(used)
     successes, scores, lengths, reasons, lapses, *rest = map(np.concatenate, zip(*parts, strict=True))
-    tallies = dict(zip(_BY_DOMAIN if domains else _HABITS, rest, strict=True))
+    tallies = dict(zip(HABITS + _BY_DOMAIN * bool(domains), rest, strict=True))
     return Evaluation(chosen.scoring, successes, scores, lengths, reasons, lapses, tallies, domains)

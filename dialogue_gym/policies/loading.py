@@ -46,8 +46,7 @@ def load_policy(policy: Any, env_id: Any = None, **given: Any) -> tuple[Policy, 
     if policy == "handcrafted":
         return _handcrafted(options := replace(options, actions="summary")), options
     if policy == "wizard":
-        options.load_domain()  # which refuses several
-        return WizardPolicy(), replace(options, actions="summary")
+        return WizardPolicy().in_domain(options), replace(options, actions="summary")
     if policy == "random":
         return RandomPolicy(), replace(options, actions="summary") if options.actions == "text" else options
     if callable(policy):

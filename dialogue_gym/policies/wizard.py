@@ -9,7 +9,10 @@ from dialogue_gym.compiled.jit import SKIP, kernel, stage
 from dialogue_gym.compiled.records import Array, Grid, Ints
 from dialogue_gym.compiled.rng import fraction, scramble
 from dialogue_gym.domains.coded.database import NO_ENTITY, Ontology
+from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.envs.configuration.options import Options
 from dialogue_gym.errors import InputError
+from dialogue_gym.policies.handcrafted.routed import RoutedPolicy
 from dialogue_gym.policies.policy import Policy
 from dialogue_gym.system import acting
 from dialogue_gym.system.observations.register import ABSENT, THRESHOLD, level
@@ -29,6 +32,11 @@ class WizardPolicy(Policy):
         if not (0 <= threshold < 1 and 0 <= mixed <= 1):
             raise InputError(f"the wizard needs 0 <= threshold < 1 and 0 <= mixed <= 1, not {threshold} and {mixed}")
         self.threshold, self.mixed = float(threshold), float(mixed)
+
+    def in_domain(self, options: Options) -> Policy:
+        """With several domains, it plays in each."""
+        found = options.load_domains()
+        return RoutedPolicy([self] * len(found.domains)) if isinstance(found, DomainSet) else self
 
     def act(self, system: SystemSide) -> Ints:
         assert isinstance(system.actions, SummaryActions)

@@ -28,7 +28,8 @@ from dialogue_gym.system.trackers.compiled import compiled_tracker
 from dialogue_gym.system.trackers.own import OwnTracker
 from dialogue_gym.system.turn import SystemArrays
 
-OBSERVATIONS = ("belief", "nbest", "register", "acts")
+FLAT_OBSERVATIONS = ("belief", "nbest")
+OBSERVATIONS = (*FLAT_OBSERVATIONS, "register", "acts")
 ACTIONS = ("summary", "full")
 Observer = ActsObservation | RegisterObservation | FlatObservation | OwnObservation
 
@@ -65,6 +66,16 @@ class Actor:
         """Make these checked actions the ones that `expand` reads."""
         if actions is not self.chosen:
             self.chosen[:] = actions
+
+    def act(self, actions: Ints) -> None:
+        """Turn checked actions into `acts`."""
+        self.choose(actions)
+        self.expand()
+
+    @cached_property
+    def expand(self) -> Step:
+        """Turn the chosen actions into `acts`."""
+        raise NotImplementedError
 
     @cached_property
     def chosen(self) -> Ints:
@@ -134,11 +145,6 @@ class SystemSide(SystemArrays, Actor):
             return RegisterObservation(domain, ontology)
         return FlatObservation(domain, self.db, n_best, observation == "belief", self.interface > 1)
 
-    def act(self, actions: Ints) -> None:
-        """Turn checked actions into `acts`."""
-        self.choose(actions)
-        self.expand()
-
     @cached_property
     def expand(self) -> Step:
         """Turn the chosen actions into `acts`."""
@@ -155,9 +161,12 @@ class SystemSide(SystemArrays, Actor):
     def reporter(self, observations: Any, masks: Bools) -> Step:
         """A step that does the work of `observe` and `masks`, for a compiled observation and built-in actions."""
         assert isinstance(self.observation, CompiledObservation)
-        state = self.calendars, self.systems, self.slots, self.acts, self.nbest
         masking = self.actions.masking(self.phase, self.systems, self.slots, masks)
-        return Chain(bind(*self.observation.call(self.phase, *state, observations)), bind(*masking))
+        return Chain(self.writer(self.observation, observations), bind(*masking))
+
+    def writer(self, view: CompiledObservation, out: Any) -> Step:
+        """A step that does the work of `observe`."""
+        return bind(*view.call(self.phase, self.calendars, self.systems, self.slots, self.acts, self.nbest, out))
 
     def observe(self, out: Any = None, view: Observer | None = None, phase: Ints | None = None) -> Any:
         """Fill the rows that are not skipped, of `out` or of new arrays."""
@@ -182,6 +191,11 @@ class SystemSide(SystemArrays, Actor):
             stage, *arguments = self.actions.masking(self.phase, self.systems, self.slots, out)
             stage(*arguments)
         return out
+
+
+def arrays_in(observations: Any) -> list[np.ndarray]:
+    """Whether they are one array or a dict of them."""
+    return list(observations.values()) if type(observations) is dict else [observations]
 
 
 @stage

@@ -63,10 +63,11 @@ class SummaryActions:
         return bind(_expand, self._db, self.table, self._command, phase, calendars, systems, slots, actions, acts)
 
     def masking(
-        self, phase: Ints, systems: Array[SystemState], slots: Grid[SlotState], masks: Bools
+        self, phase: Ints, systems: Array[SystemState], slots: Grid[SlotState], masks: Bools, places: Ints | None = None
     ) -> tuple[Any, ...]:
-        """The stage that fills `masks`, followed by its arguments."""
-        return _write_masks, self._ontology, self.numbers, phase, systems, slots, masks
+        """The stage that fills `masks`, followed by its arguments. In wider masks, `places` has each action's."""
+        numbers = self.numbers if places is None else np.where(self.numbers < 0, -1, places[self.numbers])
+        return _write_masks, self._ontology, numbers, phase, systems, slots, masks
 
 
 @stage

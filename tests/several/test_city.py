@@ -288,9 +288,17 @@ def test_an_evaluation_agrees_with_its_transcripts(noisy):
     result = dg.evaluate("handcrafted", CITY, len(noisy))
     for name, share in result.success_by_domain.items():
         assert share == np.mean([one.outcome.by_domain[name] for one in noisy if name in one.goal.domains])
-    assert result.success < result.booking_rate < 1 and "switch_rate" not in json.dumps(result.to_dict())
-    with pytest.raises(InputError, match="only with one domain"):
-        _ = result.switch_rate
+    assert result.success < result.booking_rate < 1 and "switch_rate" in json.dumps(result.to_dict())
+    assert result.confirmations.tolist() == [sum("confirm" in t.system.types for t in one.turns) for one in noisy]
+    assert result.repeats.tolist() == [sum(a.system == b.system for a, b in pairwise(one.turns)) for one in noisy]
+    assert result.errors_corrected > 0 and result.errors_uncorrected > 0 and result.lulls.any()
+    assert not dg.evaluate("handcrafted", CITY, 100, **CLEAN).uncorrected.any()
+    with pytest.raises(InputError, match="only with several domains"):
+        _ = dg.evaluate("handcrafted", "TownInfo-Agenda-v2", 1).booking_rate
+
+
+def test_the_wizard_plays_in_each_domain():
+    assert dg.evaluate("wizard", CITY, 200, **CLEAN).success > 0.9
 
 
 def test_a_simulated_corpus_reads_back(tmp_path):
@@ -324,12 +332,10 @@ def test_a_run_is_stored_with_its_set_and_fits_no_other(tmp_path):
 @pytest.mark.parametrize(
     "attempt",
     [
-        lambda: dg.SimulatedUser("city"),
         lambda: dg.train(CITY, algo="gp_sarsa"),
-        lambda: dg.evaluate("wizard", CITY, 1),
-        lambda: gym.make(CITY, actions="full"),
-        lambda: gym.make(CITY, reward=lambda turn: turn.reward),
-        lambda: gym.make(CITY).reset(options={"goal": dg.Goal({"hotel-area": "north"})}),
+        lambda: dg.train(CITY, algo="raw_ppo"),
+        lambda: dg.evaluate(dg.FullActionPolicy(lambda seen, masks: 0), CITY, 1, actions="full"),
+        lambda: gym.make(CITY, scenario="S1"),
     ],
 )
 def test_what_takes_one_domain_says_so(attempt):

@@ -10,9 +10,9 @@ from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
 
-from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE
+from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, SystemAct, add
 from dialogue_gym.acts.kinds import MAX_SLOTS, Count, Index, Probability, SlotNumber, SlotSet
-from dialogue_gym.compiled.bits import has, mask_of
+from dialogue_gym.compiled.bits import bit, has, lowest, mask_of
 from dialogue_gym.compiled.jit import SKIP, kernel
 from dialogue_gym.compiled.records import Array, Int16, Int32, Ints, Record, allocate
 from dialogue_gym.domains.coded.database import Wanted
@@ -104,6 +104,13 @@ def encode_set(domains: DomainSet) -> tuple[Domain, Crossings]:
     return shared, Crossings(lanes, links, *(np.array(table, np.int32) for table in (to_shared, to_own, carried)))
 
 
+def link_names(domains: DomainSet) -> list[tuple[str, str]]:
+    """For each of `Crossings.links`, its slot and its source, as goals write them."""
+    slots = [[qualified(name, slot) for slot in domain.slot_names] for name, domain in domains.domains.items()]
+    ends = encode_set(domains)[1].links[["lane", "slot", "source_lane", "source_slot"]].tolist()
+    return [(slots[lane][slot], slots[source_lane][source]) for lane, slot, source_lane, source in ends]
+
+
 def by_lane(parts: Sequence[T]) -> tuple[T, ...]:
     """One for each lane, filled up to MAX_DOMAINS, so that no number of domains needs a compile of its own."""
     return (*parts, *[parts[0]] * (MAX_DOMAINS - len(parts)))
@@ -128,6 +135,31 @@ def shared_value(crossings: Crossings, lane: Lane, slot: int, value: int) -> int
     if value < 0:
         return value
     return int(crossings.to_shared[lane.first_value[slot] + value]) if has(lane.constraints, slot) else 0
+
+
+@kernel
+def shared_slots(lane: Lane, slots: int) -> int:
+    """A set of the lane's slots, as one of shared slots."""
+    shared = 0
+    while slots:
+        shared |= bit(lane.shared_slot[lowest(slots)])
+        slots ^= bit(lowest(slots))
+    return shared
+
+
+@kernel
+def share_act(crossings: Crossings, topic: int, act: SystemAct, shared: SystemAct) -> int:
+    """Write the act of the lane `topic` in the shared vocabulary, and return its types."""
+    types = shared.count = 0
+    for index in range(act.count):
+        item = act.items[index]
+        types |= bit(item.type)
+        if item.slot == NO_SLOT or topic == WHICH_LANE:
+            add(shared, item.type, item.slot, item.value)
+        else:
+            lane = crossings.lanes[topic]
+            add(shared, item.type, lane.shared_slot[item.slot], shared_value(crossings, lane, item.slot, item.value))
+    return types
 
 
 @kernel

@@ -46,12 +46,6 @@ _CHOICES: dict[str, tuple[str | None, ...]] = {
     "scenario": (None, *_SCENARIOS),
     "render_mode": (None, *RENDER_MODES),
 }
-_WITH_SEVERAL: dict[str, tuple[Any, ...]] = {
-    "observation": ("belief", "nbest", "text"),
-    "actions": ("summary", "text"),
-    "scenario": (None,),
-    "reveal": (False,),
-}
 _BUILT_IN_MODELS = {"user": USERS, "error_model": BUILT_IN_ERROR_MODELS, "tracker": TRACKERS}
 
 
@@ -130,17 +124,13 @@ class Options:
         return _playable(source, isinstance(self.domain, Domain), self.max_turns, points, self.scenario)
 
     def load_domains(self) -> Domain | DomainSet:
-        """The same for those who can also take several. Options that work with only one are then refused."""
+        """The same for those who can also take several."""
         is_given = isinstance(self.domain, Domain | DomainSet)
         source = self.domain if is_given else domains_of(self.domain)
         if isinstance(source, Domain):
             return self.load_domain()
-        for name, allowed in _WITH_SEVERAL.items():
-            if (value := getattr(self, name)) not in allowed:
-                advice = " or ".join(map(repr, allowed))
-                raise InputError(f"{source.name!r} has several domains, so {name} must be {advice}, not {value!r}")
-        if own := [name for name in ("user", "error_model", "tracker", "reward") if callable(getattr(self, name))]:
-            raise InputError(f"{source.name!r} has several domains, and your own {own[0]} works with only one")
+        if self.scenario:
+            raise InputError(f"{source.name!r} has several domains, and scenarios belong to a single query task")
         points = None if isinstance(self.patience, str) else self.patience
         return _playable_set(source, is_given, self.max_turns, points)
 

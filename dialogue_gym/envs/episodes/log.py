@@ -9,7 +9,7 @@ import numpy as np
 
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.coded import SystemAct, UserAct, copy_items
-from dialogue_gym.acts.transcript import Transcript, Turn
+from dialogue_gym.acts.transcript import Goal, Outcome, Transcript, Turn
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import SKIP, START, TALK, stage
@@ -55,6 +55,14 @@ class TurnLog(ABC):
     @abstractmethod
     def transcript(self, row: int) -> Transcript:
         """The row's dialogue as plain objects."""
+
+    @abstractmethod
+    def goal(self, row: int, first: bool = False) -> Goal:
+        """What the row's user wants now, or wanted at first."""
+
+    def outcome(self, row: int) -> Outcome | None:
+        """None until the row's dialogue ends."""
+        return decode_outcome(self._users.verdicts[row], self._users.results[row], self._users.scoring)
 
     def save(self) -> tuple[Ints, ...]:
         """Copies of the turns so far, by row."""
@@ -117,18 +125,22 @@ class Log(TurnLog):
 
     def transcript(self, row: int) -> Transcript:
         users, codec = self._users, self._users.codec
-        start, verdict = int(users.calendars["start"][row]), users.verdicts[row]
+        start = int(users.calendars["start"][row])
         turns = self._turns(row, codec.decode_all(self._system[self._logged(row)], False, start), start)
         return Transcript(
             turns,
-            decode_goal(codec, users.minds[row]["goal"], start),
-            decode_goal(codec, users.minds[row]["goal"], start, first=True),
-            decode_outcome(verdict, users.results[row], users.scoring),
+            self.goal(row),
+            self.goal(row, first=True),
+            self.outcome(row),
             decode_calendar(start, users.calendars["free"][row]) if start else None,
             bookings=bookings_in(codec, users.calendars[row : row + 1], turns)
             if users.domain.booking.details
             else None,
         )
+
+    def goal(self, row: int, first: bool = False) -> Goal:
+        users = self._users
+        return decode_goal(users.codec, users.minds[row]["goal"], int(users.calendars["start"][row]), first)
 
 
 def _as_bytes(array: np.ndarray) -> Ints:

@@ -6,20 +6,21 @@ from functools import cached_property
 import numpy as np
 
 from dialogue_gym.acts.act import Act
-from dialogue_gym.acts.transcript import Booking, Goal, Transcript
+from dialogue_gym.acts.transcript import Booking, Goal, Outcome, Transcript
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import members_of
 from dialogue_gym.compiled.chain import Chain, Step
 from dialogue_gym.compiled.jit import SKIP, stage
 from dialogue_gym.compiled.records import Array, Ints
 from dialogue_gym.domains.sets.acts import under
+from dialogue_gym.domains.sets.coded import link_names
 from dialogue_gym.domains.sets.model import qualified
 from dialogue_gym.envs.episodes.log import TurnLog
 from dialogue_gym.envs.several.users import RoutedUsers
 from dialogue_gym.tasks.desk import bookings_in
-from dialogue_gym.tasks.journeys.state import UNUSED, Journey
+from dialogue_gym.tasks.journeys.state import CARRIED, Journey
 from dialogue_gym.tasks.state import Verdict
-from dialogue_gym.tasks.task import decode_goal, decode_outcome
+from dialogue_gym.tasks.task import decode_goal
 
 
 class RoutedLog(TurnLog):
@@ -28,7 +29,7 @@ class RoutedLog(TurnLog):
     def __init__(self, users: RoutedUsers) -> None:
         super().__init__(users)
         self._users: RoutedUsers = users
-        self._names = list(users.domain.domains)
+        self._names, self._links = list(users.domain.domains), link_names(users.domain)
         self._lanes = np.zeros((*self._lapses.shape, 2), np.int8)  # the system's, and the user's
         self._by_turn.append(self._lanes)
 
@@ -61,16 +62,17 @@ class RoutedLog(TurnLog):
                 (t for t, at in zip(plain, topics, strict=True) if at == number),
             )
         )
-        goal, outcome = self._goal(row, False), decode_outcome(users.verdicts[row], users.results[row], users.scoring)
-        if outcome:
-            succeeded = [names[lane] for lane in members_of(users.journeys["succeeded"][row])]
-            outcome = replace(outcome, by_domain={name: name in succeeded for name in goal.domains})
-        return Transcript(turns, goal, self._goal(row, True), outcome, bookings=bookings)
+        return Transcript(turns, self.goal(row), self.goal(row, True), self.outcome(row), bookings=bookings)
+
+    def outcome(self, row: int) -> Outcome | None:
+        journey, outcome = self._users.journeys[row], super().outcome(row)
+        route, succeeded = journey["route"][: journey["length"]].tolist(), members_of(journey["succeeded"])
+        return outcome and replace(outcome, by_domain={self._names[lane]: lane in succeeded for lane in route})
 
     def _under(self, lane: int, act: Act) -> Act:
         return under(self._names[lane], act) if lane >= 0 else act
 
-    def _goal(self, row: int, first: bool) -> Goal:
+    def goal(self, row: int, first: bool = False) -> Goal:
         users, names, journey = self._users, self._names, self._users.journeys[row]
         route = journey["route"][: journey["length"]].tolist()
         parts = {
@@ -78,19 +80,11 @@ class RoutedLog(TurnLog):
             for lane in route
             if lane in members_of(journey["opened"])
         }
-
-        def slot_name(lane: int, slot: int) -> str:
-            return qualified(names[lane], users.lanes[lane].domain.slots[slot].name)
-
         return Goal(
             {qualified(name, slot): value for name, part in parts.items() for slot, value in part.constraints.items()},
             tuple(qualified(name, slot) for name, part in parts.items() for slot in part.requests),
             domains=tuple(names[lane] for lane in route),
-            links={
-                slot_name(link["lane"], link["slot"]): slot_name(link["source_lane"], link["source_slot"])
-                for link, use in zip(users.crossings.links, users.uses[row], strict=False)
-                if use != UNUSED
-            },
+            links=dict(pair for pair, use in zip(self._links, users.uses[row], strict=False) if use >= CARRIED),
         )
 
 

@@ -1,20 +1,14 @@
 """The observation `text`: a few labelled lines on the latest exchange."""
 
-from typing import Any
-
 import numpy as np
 
-from dialogue_gym.acts.coded import SystemAct
-from dialogue_gym.compiled.jit import SKIP, stage
-from dialogue_gym.compiled.records import Array, Ints, allocate
+from dialogue_gym.compiled.records import Array, Ints
 from dialogue_gym.domains.sets.acts import domains_in
-from dialogue_gym.domains.sets.coded import Crossings, encode_set
 from dialogue_gym.envs.text.hearing import HeardWords
 from dialogue_gym.envs.text.lookups import Lookups, RoutedLookups
 from dialogue_gym.envs.text.spaces import Text, one_line, shown_characters
 from dialogue_gym.system.routing.side import RoutedSystem
 from dialogue_gym.system.side import SystemSide
-from dialogue_gym.tasks.journeys.stages import share_act
 from dialogue_gym.tasks.state import TurnResult
 
 MAX_LINE_LENGTH = 1000
@@ -45,9 +39,9 @@ class TextObservation:
     def note_reply(self) -> None:
         """Call once the system has listened."""
         side, acts = self._side, self._side.acts
-        if isinstance(side, RoutedSystem):
-            acts = allocate(SystemAct, side.size)
-            _share_acts(tuple(encode_set(side.domain)[1]), side.phase, side.topics, side.acts, acts)
+        if isinstance(side, RoutedSystem):  # users' words are in the shared vocabulary, and so must be what they answer
+            side.reflect()
+            acts = side.mirror.acts
         self._words.listen(side.phase, self._turns, acts)
 
     def resume(self) -> None:
@@ -77,14 +71,3 @@ class TextObservation:
     @property
     def _turns(self) -> Ints:
         return (self._side.routers if isinstance(self._side, RoutedSystem) else self._side.systems)["turn"]
-
-
-@stage
-def _share_acts(
-    tables: tuple[Any, ...], phase: Ints, topics: Ints, acts: Array[SystemAct], shared: Array[SystemAct]
-) -> None:
-    """Users' words are in the shared vocabulary, and so must be the acts that they answer."""
-    crossings = Crossings(*tables)
-    for row in range(len(phase)):
-        if phase[row] != SKIP:
-            share_act(crossings, int(topics[row]), acts[row], shared[row])

@@ -1,4 +1,4 @@
-"""The handcrafted policy for several domains."""
+"""A policy of rules for several domains."""
 
 import numpy as np
 

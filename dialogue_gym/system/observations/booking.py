@@ -22,7 +22,6 @@ class _BookingFeatures(Record):
 
 _booking_at = overlay(_BookingFeatures)
 BOOKING_NAMES = _BookingFeatures.field_names
-BOOKING_WIDTH = len(BOOKING_NAMES)
 
 
 @kernel

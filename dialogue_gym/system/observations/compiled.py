@@ -12,6 +12,9 @@ from dialogue_gym.system.state import SlotState, SystemState
 class CompiledObservation(ABC):
     """A subclass also sets `names` and `space`."""
 
+    names: list[str]
+    space: Any
+
     @abstractmethod
     def empty(self, count: int) -> Any:
         """Room for `count` observations: an array, or a dict of arrays."""

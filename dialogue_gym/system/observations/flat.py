@@ -1,5 +1,7 @@
 """The two flat observations: `nbest`, and `belief`, which adds the tracker's summary to it."""
 
+from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,11 @@ from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead, is_comi
 from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, overlay
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
-from dialogue_gym.domains.domain import Domain
-from dialogue_gym.system.observations.booking import BOOKING_NAMES, BOOKING_WIDTH, write_booking
+from dialogue_gym.domains.domain import Domain, Slot
+from dialogue_gym.system.observations.booking import BOOKING_NAMES, write_booking
 from dialogue_gym.system.observations.compiled import CompiledObservation
-from dialogue_gym.system.observations.risks import risk_names, write_risks
+from dialogue_gym.system.observations.layout import Group, Layout, lay_out
+from dialogue_gym.system.observations.risks import RISK_NAMES, SLOT_RISK_NAMES, write_risks
 from dialogue_gym.system.state import COUNTED_MATCHES, SlotState, SystemState
 
 
@@ -85,30 +88,23 @@ _SLOT_BELIEF = _BeliefFeatures.field_names
 _PROGRESS = [
     name.replace("_is_", "=").replace("_over_", ">").replace("_to_", "-") for name in _ProgressFeatures.field_names
 ]
-_MENTION_WIDTH, _SYSTEM_SLOT_WIDTH, _BELIEF_WIDTH = map(len, (_MENTION, _SYSTEM_SLOT, _SLOT_BELIEF))
-_PROGRESS_WIDTH = len(_PROGRESS)
 
 
 class FlatObservation(CompiledObservation):
     """A `Box` of features in [0, 1], which `names` lists."""
 
     def __init__(self, domain: Domain, db: Database, n_best: int, with_belief: bool, with_risks: bool) -> None:
-        constraints = [slot.name for slot in domain.slots if slot.constraint]
-        requestable = [slot.name for slot in domain.slots if slot.requestable]
-        hypothesis = ["score", *TYPE_NAMES, *(f"{slot}.{feature}" for slot in constraints for feature in _MENTION)]
-        hypothesis += [f"{slot}.requested" for slot in requestable]
-        self.names = [f"nbest{rank}.{feature}" for rank in range(n_best) for feature in hypothesis]
-        self.names += [f"system.{feature}" for feature in (*TYPE_NAMES, "no_match")]
-        self.names += [f"system.{slot}.{feature}" for slot in domain.slot_names for feature in _SYSTEM_SLOT]
-        if with_belief:
-            self.names += [f"belief.{slot}.{feature}" for slot in constraints for feature in _SLOT_BELIEF]
-            self.names += [f"belief.{slot}.pending" for slot in domain.slot_names[1:]]
-            self.names += _PROGRESS
-            self.names += [f"calendar.{half_day}" for half_day in range(HALF_DAYS * domain.traits.has_calendar)]
-            self.names += BOOKING_NAMES if domain.traits.has_details else []
-            self.names += risk_names(constraints) if with_risks else []
+        self._groups = _heard_groups(domain, n_best) + (_belief_groups(domain, with_risks) if with_belief else [])
+        self.names = [name for _, _, names in self._groups for name in names]
         self.space = spaces.Box(0.0, 1.0, (len(self.names),), np.float32)
         self._parameters, self._width = (tuple(db), with_belief, with_risks), len(self.names)
+        self._layout = lay_out(self._groups, self.names)
+
+    def among(self, names: list[str]) -> "FlatObservation":
+        """The same, written into rows that have all these features. Those that it lacks are zero."""
+        wider = copy(self)
+        wider._layout = lay_out(self._groups, names)
+        return wider
 
     def empty(self, count: int) -> Floats:
         """Room for `count` observations."""
@@ -124,11 +120,46 @@ class FlatObservation(CompiledObservation):
         nbest: Grid[UserAct],
         out: Floats,
     ) -> tuple[Any, ...]:
-        return _write, *self._parameters, phase, calendars, systems, slots, nbest, out
+        return _write, self._layout, *self._parameters, phase, calendars, systems, slots, nbest, out
+
+
+def _heard_groups(domain: Domain, n_best: int) -> list[Group]:
+    groups: list[Group] = []
+    for rank in range(n_best):
+        groups.append(("hypothesis", (rank,), [f"nbest{rank}.{feature}" for feature in ("score", *TYPE_NAMES)]))
+        groups += _by_slot(domain, "mention", f"nbest{rank}", _MENTION, lambda slot: slot.constraint, rank)
+        groups += _by_slot(domain, "requested", f"nbest{rank}", ["requested"], lambda slot: slot.requestable, rank)
+    groups.append(("system", (), [f"system.{feature}" for feature in (*TYPE_NAMES, "no_match")]))
+    return groups + _by_slot(domain, "system_slot", "system", _SYSTEM_SLOT, lambda slot: True)
+
+
+def _belief_groups(domain: Domain, with_risks: bool) -> list[Group]:
+    groups = _by_slot(domain, "belief", "belief", _SLOT_BELIEF, lambda slot: slot.constraint)
+    groups += _by_slot(domain, "pending", "belief", ["pending"], lambda slot: True)[1:]  # the name has no such feature
+    groups.append(("progress", (), _PROGRESS))
+    if domain.traits.has_calendar:
+        groups.append(("calendar", (), [f"calendar.{half_day}" for half_day in range(HALF_DAYS)]))
+    if domain.traits.has_details:
+        groups.append(("booking", (), list(BOOKING_NAMES)))
+    if with_risks:
+        groups += _by_slot(domain, "slot_risks", "belief", SLOT_RISK_NAMES, lambda slot: slot.constraint)
+        groups.append(("risks", (), list(RISK_NAMES)))
+    return groups
+
+
+def _by_slot(
+    domain: Domain, field: str, prefix: str, features: Sequence[str], has_them: Callable[[Slot], bool], *rank: int
+) -> list[Group]:
+    return [
+        (field, (*rank, number), [f"{prefix}.{slot.name}.{feature}" for feature in features])
+        for number, slot in enumerate(domain.slots)
+        if has_them(slot)
+    ]
 
 
 @stage
 def _write(
+    box: Array[Layout],
     arrays: tuple[Any, ...],
     with_belief: bool,
     with_risks: bool,
@@ -141,9 +172,8 @@ def _write(
 ) -> None:
     """Write each hypothesis, the system's last act, and then the belief."""
     db = Database(*arrays)
-    ontology = db.ontology
+    ontology, layout = db.ontology, box[0]
     half_days = HALF_DAYS if ontology.traits.has_calendar else 0
-    width = 1 + TYPE_COUNT + _MENTION_WIDTH * size(ontology.constraints) + size(ontology.requestable)
     for row in range(len(phase)):
         if is_coming(phase, row):
             fetch_bytes_ahead(out, row, ROW_BYTES)
@@ -154,38 +184,40 @@ def _write(
             features[at] = 0
         for rank in range(nbest.shape[1]):
             if nbest[row, rank].score > 0:
-                _hypothesis(ontology, system, states, nbest[row, rank], features, rank * width)
-        at = _system_act(ontology, system.said, features, nbest.shape[1] * width)
+                _hypothesis(ontology, layout, system, states, nbest[row, rank], rank, features)
+        _system_act(layout, system.said, features)
         if with_belief:
-            at = _belief(ontology, system, states, features, at)
+            _belief(ontology, layout, system, states, features)
             for half_day in range(half_days):
-                features[at + half_day] = has(calendars[row].free, half_day)
+                features[layout.calendar + half_day] = has(calendars[row].free, half_day)
             if ontology.details:
-                write_booking(ontology, system, states[lowest(ontology.booking)].requested, features, at)
-                at += BOOKING_WIDTH
+                write_booking(ontology, system, states[lowest(ontology.booking)].requested, features, layout.booking)
             if with_risks:
-                write_risks(db, calendars[row], system, states, features, at + half_days)
+                write_risks(db, layout, calendars[row], system, states, features)
 
 
 @kernel
 def _hypothesis(
-    ontology: Ontology, system: SystemState, slots: Array[SlotState], act: UserAct, features: Floats, at: int
+    ontology: Ontology,
+    layout: Layout,
+    system: SystemState,
+    slots: Array[SlotState],
+    act: UserAct,
+    rank: int,
+    features: Floats,
 ) -> None:
-    features[at] = act.score
-    types, said = at + 1, system.said
-    mentions = types + TYPE_COUNT
-    requests = mentions + _MENTION_WIDTH * size(ontology.constraints)
+    features[layout.hypothesis[rank]] = act.score
+    types, said = layout.hypothesis[rank] + 1, system.said
     for index in range(act.count):
         item = act.items[index]
         features[types + item.type] = 1
         if item.slot == coded.NO_SLOT or item.slot == NAME:
             continue
-        earlier = bit(item.slot) - 1
         if item.type == coded.REQUEST or item.type == coded.CONFIRM:
             if has(ontology.requestable, item.slot):
-                features[requests + size(ontology.requestable & earlier)] = 1
+                features[layout.requested[rank, item.slot]] = 1
         elif has(ontology.constraints, item.slot):
-            mention = _mention_at(features, mentions + _MENTION_WIDTH * size(ontology.constraints & earlier))
+            mention = _mention_at(features, layout.mention[rank, item.slot])
             if item.type == coded.DENY:
                 mention.denied = 1
                 continue
@@ -197,32 +229,29 @@ def _hypothesis(
 
 
 @kernel
-def _system_act(ontology: Ontology, said: Digest, features: Floats, at: int) -> int:
-    types, questioned = said.types, said.asked | said.checked | said.checked_requests
+def _system_act(layout: Layout, said: Digest, features: Floats) -> None:
+    at, types, questioned = layout.system, said.types, said.asked | said.checked | said.checked_requests
     while types:
         features[at + lowest(types)] = 1
         types ^= bit(lowest(types))
     features[at + TYPE_COUNT] = said.name == NONE
-    at += TYPE_COUNT + 1
     rest = questioned | said.stated
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
-        about = _system_slot_at(features, at + _SYSTEM_SLOT_WIDTH * slot)
+        about = _system_slot_at(features, layout.system_slot[slot])
         about.asked, about.stated = has(questioned, slot), has(said.stated, slot)
-    return at + _SYSTEM_SLOT_WIDTH * ontology.slot_count
 
 
 @kernel
-def _belief(ontology: Ontology, system: SystemState, slots: Array[SlotState], features: Floats, at: int) -> int:
-    pending = at + _BELIEF_WIDTH * size(ontology.constraints) - 1  # the name has no such feature
-    progress = _progress_at(features, pending + len(slots))
+def _belief(ontology: Ontology, layout: Layout, system: SystemState, slots: Array[SlotState], features: Floats) -> None:
+    progress = _progress_at(features, layout.progress)
     least_sure = least_unshown = 1.0
     settled, rest = 0, (system.known | system.questioned | system.useful) & ontology.constraints
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
-        belief = _slot_belief_at(features, at + _BELIEF_WIDTH * size(ontology.constraints & bit(slot) - 1))
+        belief = _slot_belief_at(features, layout.belief[slot])
         belief.useful = has(system.useful, slot)
         if has(system.known | system.questioned, slot):
             top = _slot_belief(system, slots[slot], slot, belief)
@@ -234,12 +263,11 @@ def _belief(ontology: Ontology, system: SystemState, slots: Array[SlotState], fe
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
-        features[pending + slot] = slots[slot].requested
+        features[layout.pending[slot]] = slots[slot].requested
         top_request = max(top_request, slots[slot].requested)
     progress.least_sure, progress.least_sure_unshown, progress.top_request = least_sure, least_unshown, top_request
     progress.settled_slots = min(1.0, settled / 5)
     _progress(ontology, system, progress)
-    return pending + len(slots) + _PROGRESS_WIDTH
 
 
 @kernel

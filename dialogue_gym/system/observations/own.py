@@ -99,10 +99,7 @@ class ObservationTurn(SystemTurn):
     @cached_property
     def matches(self) -> Bools:
         """By entity, whether it has all the wanted values."""
-        side, entities = self._side, int(self._side.db.ontology["entity_count"])
-        matches = np.zeros((len(self._rows), entities), np.bool_)
-        _write_matches(tuple(side.db), self._rows, side.calendars, side.systems, np.empty(entities, np.int32), matches)
-        return matches
+        return matching(self._side, self._rows)
 
     @cached_property
     def match_count(self) -> Ints:
@@ -133,6 +130,14 @@ class ObservationTurn(SystemTurn):
 
     def _flags(self, slot_sets: np.ndarray) -> Bools:
         return slot_flags(slot_sets[self._rows], self.domain)
+
+
+def matching(side: SystemArrays, rows: Ints) -> Bools:
+    """For each of these rows and each entity, whether it has all the wanted values."""
+    entities = int(side.db.ontology["entity_count"])
+    matches = np.zeros((len(rows), entities), np.bool_)
+    _write_matches(tuple(side.db), rows, side.calendars, side.systems, np.empty(entities, np.int32), matches)
+    return matches
 
 
 class OwnObservation:
@@ -171,7 +176,7 @@ class OwnObservation:
         assert systems is self._side.systems, "it reads the side that made it: see `SystemSide.observer`"
         if not len(rows := np.flatnonzero(phase)):
             return
-        returned = self._own.code(ObservationTurn(self._side, self._beliefs, self._codes, rows))
+        returned = self._own.code(self._turn(rows))
         if None in self._parts:
             returned, out = {None: returned}, {None: out}
         elif not isinstance(returned, dict) or returned.keys() != self._parts.keys():
@@ -179,6 +184,9 @@ class OwnObservation:
         for name, part in self._parts.items():
             values = self._checked(name or "the observations", returned[name], part, len(rows))
             out[name][... if len(rows) == len(phase) else rows] = values
+
+    def _turn(self, rows: Ints) -> ObservationTurn:
+        return ObservationTurn(self._side, self._beliefs, self._codes, rows)
 
     def _checked(self, what: str, returned: Any, part: Any, count: int) -> np.ndarray:
         whole = part.dtype.kind != "f"  # checked before it is narrowed
@@ -196,7 +204,7 @@ class OwnObservation:
 
     def _found_space(self) -> Any:
         with np.errstate(all="ignore"):
-            returned = self._own.code(ObservationTurn(self._side, self._beliefs, self._codes, np.zeros(1, np.int64)))
+            returned = self._own.code(self._turn(np.zeros(1, np.int64)))
 
         def box(values: Any) -> Any:
             if not isinstance(values, np.ndarray) or values.ndim < 2 or len(values) != 1 or not values.size:

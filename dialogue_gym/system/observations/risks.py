@@ -2,12 +2,13 @@
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NONE
-from dialogue_gym.compiled.bits import bit, has, lowest, size
+from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Array, Float32, Floats, Record, overlay
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology, holds
 from dialogue_gym.system.booking import stage_reached
+from dialogue_gym.system.observations.layout import Layout
 from dialogue_gym.system.state import KEPT_VALUES, SlotState, SystemState
 
 
@@ -34,30 +35,27 @@ class _Risks(Record):
 
 
 _slot_risks_at, _risks_at = overlay(_SlotRisks), overlay(_Risks)
-_SLOT_WIDTH = len(_SlotRisks.field_names)
-
-
-def risk_names(constraints: list[str]) -> list[str]:
-    """In the order in which `write_risks` writes them."""
-    return [*(f"belief.{slot}.{name}" for slot in constraints for name in _SlotRisks.field_names), *_Risks.field_names]
+SLOT_RISK_NAMES, RISK_NAMES = _SlotRisks.field_names, _Risks.field_names
 
 
 @kernel
 def write_risks(
-    db: Database, calendar: CodedCalendar, system: SystemState, slots: Array[SlotState], features: Floats, at: int
+    db: Database,
+    layout: Layout,
+    calendar: CodedCalendar,
+    system: SystemState,
+    slots: Array[SlotState],
+    features: Floats,
 ) -> None:
     """The features are zero to begin with."""
     said, constraints = system.said, db.ontology.constraints
-    risks = _risks_at(features, at + _SLOT_WIDTH * size(constraints))
+    risks = _risks_at(features, layout.risks)
     next_offer = system.offered if system.offer_fits else system.matches[0] if system.match_count else NO_ENTITY
     right, any_wish, rest = 1.0, 0.0, (system.known | system.asked_once | system.checked_once) & constraints
     while rest:
         slot = lowest(rest)
         rest ^= bit(slot)
-        about, belief = (
-            _slot_risks_at(features, at + _SLOT_WIDTH * size(constraints & bit(slot) - 1)),
-            slots[slot].belief,
-        )
+        about, belief = _slot_risks_at(features, layout.slot_risks[slot]), slots[slot].belief
         about.asked_twice, about.checked_twice = has(system.asked_twice, slot), has(system.checked_twice, slot)
         about.request_repeats = said.types == bit(coded.REQUEST) and has(said.asked, slot)
         checked = said.types == bit(coded.CONFIRM) and has(said.checked, slot)

@@ -7,8 +7,8 @@ from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, CodedItem, SystemAct, Use
 from dialogue_gym.acts.kinds import Count, Flag, Index, Probability
 from dialogue_gym.compiled.bits import bit, has, size
 from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
-from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead
-from dialogue_gym.compiled.records import Array, Bools, Float32, Floats, Grid, Ints, Record, overlay
+from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, overlay
+from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE
 from dialogue_gym.domains.sets.coded import (
     DOMAIN,
     FIRST_REFERENCE,
@@ -61,23 +61,30 @@ _router_at, _ROUTER_WIDTH = overlay(_RouterFeatures), len(ROUTER_NAMES)
 
 
 @stage
-def hand_over(
-    own_actions: Ints,
+def turn_to(
+    count: int,
+    column: int,
     phase: Ints,
+    codes: Ints,
     routers: Array[Router],
-    actions: Ints,
     phases: tuple[Ints, ...],
-    lane_actions: tuple[Ints, ...],
+    lane_acts: tuple[Array[SystemAct], ...],
+    lane_lists: tuple[Grid[UserAct], ...],
 ) -> None:
-    """Give each action to the lane in focus. One that the lane lacks becomes `request(domain)`."""
+    """Put the lane with that code in focus. If it has not been there before, it is to start, having heard nothing."""
     for row in range(len(phase)):
-        skip_lanes(len(own_actions), phases, row)
-        router = routers[row]
-        if phase[row] == TALK:
-            action = own_actions[router.focus, actions[row]]
-            router.speaker = WHICH_LANE if action < 0 else router.focus
-            if action >= 0:
-                phases[router.focus][row], lane_actions[router.focus][row] = TALK, action
+        skip_lanes(count, phases, row)
+        router, focus = routers[row], codes[row, column] - FIRST_VALUE_CODE
+        if phase[row] != TALK or focus < 0 or focus == router.focus:
+            continue
+        router.focus = focus
+        for lane in range(count):
+            router.belief[lane] = lane == focus
+        if not has(router.started, focus):
+            router.started |= bit(focus)
+            phases[focus][row] = START
+            greet(lane_acts[focus][row])
+            _hear_nothing(lane_lists[focus][row])
 
 
 @stage
@@ -136,8 +143,7 @@ def route(
         _track(crossings, scratch[0], router, nbest[row])
         focus, speaker = router.focus, router.speaker
         if speaker >= 0 and speaker != focus:
-            for unheard in lane_lists[speaker][row]:
-                unheard.count, unheard.score = 0, 0.0
+            _hear_nothing(lane_lists[speaker][row])
         phases[focus][row] = TALK if has(router.started, focus) else START
         if not has(router.started, focus):
             greet(lane_acts[focus][row])
@@ -175,30 +181,13 @@ def show_focus(count: int, phase: Ints, routers: Array[Router], phases: tuple[In
 
 
 @stage
-def gather_report(
-    columns: Ints,
-    own_actions: Ints,
-    max_turns: int,
-    phase: Ints,
-    routers: Array[Router],
-    lane_features: tuple[Floats, ...],
-    lane_masks: tuple[Bools, ...],
-    out: Floats,
-    masks: Bools,
-) -> None:
-    """Put the features and the mask of the lane in focus where their names stand, and add the router's own."""
-    count = len(columns)
+def write_router(count: int, max_turns: int, phase: Ints, routers: Array[Router], out: Floats) -> None:
+    """Write the router's own features, which come last and are zero to begin with."""
+    first = out.shape[1] - _ROUTER_WIDTH - 2 * count
     for row in range(len(phase)):
-        fetch_bytes_ahead(out, row, ROW_BYTES)
         if phase[row] == SKIP:
             continue
         router, features = routers[row], out[row]
-        own, places, own_mask = lane_features[router.focus][row], columns[router.focus], lane_masks[router.focus][row]
-        for at in range(len(features)):
-            features[at] = 0
-        for at in range(len(own)):
-            features[places[at]] = own[at]
-        first = len(features) - _ROUTER_WIDTH - 2 * count
         for lane in range(count):
             features[first + lane] = min(1.0, router.belief[lane])
         features[first + count + router.focus] = 1
@@ -207,10 +196,12 @@ def gather_report(
         about.domain_moved, about.domain_asked = router.has_moved, router.speaker == WHICH_LANE
         about.domain_misfit, about.domains_met = min(1.0, router.misfit), min(1.0, size(router.started) / _MOST_MET)
         about.dialogue_turn = min(1.0, router.turn / max_turns)
-        numbers = own_actions[router.focus]
-        for action in range(len(numbers)):
-            masks[row, action] = numbers[action] >= 0 and own_mask[numbers[action]]
-        masks[row, len(numbers) - 1] = True
+
+
+@kernel
+def _hear_nothing(nbest: Array[UserAct]) -> None:
+    for act in nbest:
+        act.count, act.score = 0, 0.0
 
 
 @kernel
@@ -241,7 +232,9 @@ def _track(crossings: Crossings, scratch: Scratch, router: Router, nbest: Array[
             for lane in range(count):
                 fit = (1 - _UNNAMED_MOVE) * belief[lane] + _UNNAMED_MOVE / count
                 for index in range(act.count):
-                    fit *= _MISFIT if _own_value(crossings, crossings.lanes[lane], act.items[index]) == FOREIGN else 1.0
+                    item, own = act.items[index], crossings.lanes[lane]
+                    value = _own_value(crossings, own, item.slot, item.value, _places_for(own, item))
+                    fit *= _MISFIT if value == FOREIGN else 1.0
                 scratch.fit[lane] = fit
                 total += fit
             for lane in range(count):
@@ -274,14 +267,27 @@ def _named_lane(act: UserAct) -> int:
 
 
 @kernel
-def _own_value(crossings: Crossings, lane: Lane, item: CodedItem) -> int:
-    """The item's value as the lane numbers it, a reference, or FOREIGN if the item has no place there."""
-    if item.slot == NO_SLOT:
-        return int(item.value)
-    slot = lane.own_slot[item.slot]
-    if slot == NO_SLOT or not has(lane.requestable if item.type == coded.REQUEST else lane.constraints, slot):
+def _places_for(lane: Lane, item: CodedItem) -> int:
+    return lane.requestable if item.type == coded.REQUEST else lane.constraints
+
+
+@kernel
+def _own_value(crossings: Crossings, lane: Lane, slot: int, value: int, places: int) -> int:
+    """A shared value as the lane numbers it, a reference, or FOREIGN if it has no place among those of its slots."""
+    if slot == NO_SLOT:
+        return value
+    if lane.own_slot[slot] == NO_SLOT or not has(places, lane.own_slot[slot]):
         return FOREIGN
-    return int(item.value if item.value < 0 else crossings.to_own[lane.first_shared_value[item.slot] + item.value])
+    return value if value < 0 else int(crossings.to_own[lane.first_shared_value[slot] + value])
+
+
+@kernel
+def meant_value(crossings: Crossings, lane: Lane, settled: Ints, slot: int, value: int, places: int) -> int:
+    """The same, but a reference gives what the system has settled, or FOREIGN where it has not."""
+    own = _own_value(crossings, lane, slot, value, places)
+    if own > FIRST_REFERENCE:
+        return own
+    return int(settled[FIRST_REFERENCE - own]) if settled[FIRST_REFERENCE - own] >= 0 else FOREIGN
 
 
 @kernel
@@ -291,9 +297,7 @@ def _translate(crossings: Crossings, focus: int, settled: Ints, heard: UserAct, 
     own.count, own.score = 0, heard.score
     for index in range(heard.count if heard.score > 0 and (named == NO_LANE or named == focus) else 0):
         item = heard.items[index]
-        value = _own_value(crossings, lane, item)
-        if value <= FIRST_REFERENCE:
-            value = settled[FIRST_REFERENCE - value] if settled[FIRST_REFERENCE - value] >= 0 else FOREIGN
+        value = meant_value(crossings, lane, settled, item.slot, item.value, _places_for(lane, item))
         if value != FOREIGN:
             add(own, item.type, NO_SLOT if item.slot == NO_SLOT else lane.own_slot[item.slot], value)
     return own.count + (named == focus) == heard.count

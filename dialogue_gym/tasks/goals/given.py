@@ -1,6 +1,7 @@
 """Goals that are given and not drawn: by the caller for a new dialogue, or by a corpus that is replayed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -70,13 +71,18 @@ def listed_goals(goals: Iterable[Goal | Transcript]) -> list[Goal]:
 def playable_goals(codec: Codec, goals: Sequence[Goal | None]) -> Array[GivenGoal]:
     """Goals that a simulated user can pursue, or an error. None stands for a goal that is to be drawn."""
     encoded = allocate(GivenGoal, len(goals))
-    for number, (goal, given) in enumerate(zip(goals, encoded, strict=True)):
+    encode_each(goals, encoded, partial(encode_playable, codec))
+    return encoded
+
+
+def encode_each(goals: Sequence[Goal | None], records: Array[Any], encode: Callable[[Any, Any], None]) -> None:
+    """An error says which goal it is about."""
+    for number, (goal, given) in enumerate(zip(goals, records, strict=True)):
         try:
             if goal is not None:
-                _encode_playable(codec, goal, given)
+                encode(goal, given)
         except InputError as error:
             raise InputError(f"goal {number}: {error}" if len(goals) > 1 else f"goal: {error}") from None
-    return encoded
 
 
 @kernel
@@ -123,14 +129,20 @@ def _goal_of(given: Any) -> Any:
     return goal
 
 
-def _encode_playable(codec: Codec, goal: Any, given: GivenGoal) -> None:
-    domain = codec.domain
+def check_form(goal: Any) -> None:
+    """That it is a `Goal` of text, whatever the domain."""
     if not isinstance(goal, Goal) or not isinstance(goal.constraints, Mapping) or isinstance(goal.requests, str):
         raise InputError(f'a goal is written as Goal({{"slot": "value"}}, ("slot",)), not {goal!r}')
     if strange := [
         x for x in (*goal.constraints, *goal.constraints.values(), *goal.requests) if not isinstance(x, str)
     ]:
         raise InputError(f"slots and values are text, and {strange[0]!r} is not")
+
+
+def encode_playable(codec: Codec, goal: Any, given: GivenGoal) -> None:
+    """One goal that a simulated user can pursue, or an error."""
+    domain = codec.domain
+    check_form(goal)
     for name in goal.constraints:
         if not domain.slots[codec.wish_slot(name)].constraint:
             raise unknown("constraint slot", name, (slot.name for slot in domain.slots if slot.constraint))

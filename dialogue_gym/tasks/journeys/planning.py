@@ -12,7 +12,7 @@ from dialogue_gym.domains.coded.database import Database, find
 from dialogue_gym.domains.sets.coded import NO_LANE, Crossings
 from dialogue_gym.domains.sets.model import MAX_DOMAINS, MOST_DRAWN
 from dialogue_gym.domains.sets.vocabulary import ANYWHERE
-from dialogue_gym.tasks.journeys.state import CARRIED, TO_BE_REFERRED_TO, Journey, JourneyRules
+from dialogue_gym.tasks.journeys.state import CALLED_FOR, CARRIED, TO_BE_REFERRED_TO, Journey, JourneyRules
 from dialogue_gym.tasks.state import Mind
 
 _FIRST_LANE_STREAM = 16  # past those of compiled/rng.py
@@ -48,7 +48,7 @@ def next_lane(crossings: Crossings, journey: Journey, settled: Ints) -> int:
     for at in range(journey.length):
         lane = int(journey.route[at])
         if not has(journey.closed, lane) and (
-            has(journey.opened, lane) or _has_ends(crossings, journey, lane, settled)
+            has(journey.opened | journey.given, lane) or _has_ends(crossings, journey, lane, settled)
         ):
             return lane
     return NO_LANE
@@ -83,7 +83,8 @@ def carry_over(
         link = crossings.links[number]
         is_open = link.lane == journey.lane and has(goal.wanted.slots & ~taken, link.slot) and settled[number] >= 0
         in_place = link.position == ANYWHERE or journey.route[link.position] == link.source_lane
-        if not (is_open and in_place and fraction(key, 2 * number) < link.chance):
+        is_drawn = in_place and fraction(key, 2 * number) < link.chance
+        if not (is_open and (uses[number] == CALLED_FOR if has(journey.given, journey.lane) else is_drawn)):
             continue
         drawn, goal.wanted.value[link.slot] = goal.wanted.value[link.slot], settled[number]
         if has(db.ontology.details, link.slot) or find(db, calendar, goal.wanted, 0, mind.found[:1]):

@@ -20,13 +20,17 @@ from dialogue_gym.domains.sets.coded import (
     WHICH_LANE,
     Crossings,
     note_settled,
+    share_act,
+    shared_slots,
     shared_value,
     skip_lanes,
 )
 from dialogue_gym.tasks import state
 from dialogue_gym.tasks.conduct import EARLY_OFFER, NO_LAPSE, REPEAT, note_reply, open_conduct
+from dialogue_gym.tasks.goals.given import GivenGoal
 from dialogue_gym.tasks.journeys.planning import ask_one_more, carry_over, draw_route, lane_seed, next_lane
 from dialogue_gym.tasks.journeys.state import (
+    CALLED_FOR,
     CARRIED,
     ENDS,
     GOES_ON,
@@ -35,6 +39,7 @@ from dialogue_gym.tasks.journeys.state import (
     RETURNS,
     TO_BE_REFERRED_TO,
     UNUSED,
+    GivenJourney,
     Journey,
     JourneyRules,
 )
@@ -101,7 +106,9 @@ def move_on(
     verdicts: Array[Verdict],
     settled: Ints,
     uses: Ints,
+    given: Array[GivenJourney],
     lane_seeds: Ints,
+    lane_goals: Array[GivenGoal],
     returning: Ints,
     phases: tuple[Ints, ...],
     minds: tuple[Array[Mind], ...],
@@ -124,6 +131,9 @@ def move_on(
             journey.listener = NO_LANE
             for link in range(settled.shape[1]):
                 settled[row, link], uses[row, link] = NO_VALUE, UNUSED
+            journey.given = 0
+            if given[row].given:
+                _adopt_route(given[row], journey, uses[row])
         else:
             for lane in range(len(crossings.lanes)):
                 if phases[lane][row] != SKIP:
@@ -137,6 +147,7 @@ def move_on(
             else:
                 own = lane_verdicts[journey.listener][row]
                 verdict.conduct.lapse, verdict.charge, verdict.conduct.last_act = own.conduct.lapse, own.charge, Hash(0)
+                verdict.patience = own.patience
             verdict.charges += verdict.charge
             if verdict.conduct.lapse != NO_LAPSE:
                 verdict.conduct.lapses[verdict.conduct.lapse] += 1
@@ -158,6 +169,9 @@ def move_on(
             journey.move, journey.lane = OPENS, lane
             journey.opened |= bit(lane)
             phases[lane][row], lane_seeds[row] = START, lane_seed(seeds[row], lane)
+            for at in range(journey.length if has(journey.given, lane) else 0):
+                if journey.route[at] == lane:
+                    lane_goals[row] = given[row].goals[at]
         journey.is_understood = journey.move == ENDS
 
 
@@ -234,19 +248,46 @@ def voice(
         pay(boxed_rules[0], max_turns, journey.length, verdict, result)
 
 
-@kernel
-def share_act(crossings: Crossings, topic: int, act: SystemAct, shared: SystemAct) -> int:
-    """Write a lane's act in the shared vocabulary, and return its types."""
-    types = shared.count = 0
-    for index in range(act.count):
-        item = act.items[index]
-        types |= bit(item.type)
-        if item.slot == NO_SLOT or topic == WHICH_LANE:
-            add(shared, item.type, item.slot, item.value)
+@stage
+def reflect_minds(
+    tables: tuple[Any, ...],
+    slot_count: int,
+    topics: Ints,
+    journeys: Array[Journey],
+    minds: tuple[Array[Mind], ...],
+    shown: Array[Mind],
+) -> None:
+    """For `reveal` and an own reward: the user's mind in its present domain, in the shared vocabulary."""
+    crossings = Crossings(*tables)
+    for row in range(len(journeys)):
+        journey, mirror = journeys[row], shown[row]
+        lane, mind = crossings.lanes[journey.lane], minds[journey.lane][row]
+        for slot in range(slot_count):
+            own = lane.own_slot[slot]
+            is_wish = own != NO_SLOT and has(lane.constraints, own)
+            value = shared_value(crossings, lane, own, mind.goal.wanted.value[own]) if is_wish else NO_VALUE
+            mirror.goal.wanted.value[slot] = journey.lane if slot == DOMAIN else value
+        mirror.goal.requests, mirror.answered = (
+            shared_slots(lane, mind.goal.requests),
+            shared_slots(lane, mind.answered),
+        )
+        mirror.told = shared_slots(lane, mind.told) | bit(DOMAIN)
+        if journey.listener != NO_LANE:
+            mirror.situation = minds[journey.listener][row].situation
         else:
-            lane = crossings.lanes[topic]
-            add(shared, item.type, lane.shared_slot[item.slot], shared_value(crossings, lane, item.slot, item.value))
-    return types
+            mirror.situation = state.ASKED_AGAIN if topics[row] == WHICH_LANE else state.MISHEARD
+
+
+@kernel
+def _adopt_route(given: GivenJourney, journey: Journey, uses: Ints) -> None:
+    """In place of the one that has just been drawn."""
+    given.given, journey.length, journey.will_return = False, given.length, False
+    for at in range(len(given.route)):
+        journey.route[at] = given.route[at]
+        if given.goals[at].given:
+            journey.given |= bit(given.route[at])
+    for at in range(given.link_count):
+        uses[given.links[at]] = CALLED_FOR
 
 
 @kernel
