@@ -24,6 +24,7 @@ _OUTCOMES = {
     "classic_score": ("classic score", ".2f"),
     "total_lapses": ("lapses", ".2f"),
 }
+_OF_SEVERAL = {"pooled_f_score": "pooled F-score of slots", "turn_accuracy": "turn accuracy of slots"}
 _ERRORS = {
     "turn_error_rate": "wrong top hypotheses",
     "missed_first": "value missed when first said",
@@ -66,6 +67,7 @@ def realism(
     The default user is agenda, and the other options are those of the -v1 ids.
     """
     from dialogue_gym.corpus.memory import read_whole
+    from dialogue_gym.domains.sets.model import DomainSet
     from dialogue_gym.domains.tables.table import tidy
     from dialogue_gym.envs.configuration.options import Options
     from dialogue_gym.evaluation import realism as measures
@@ -93,23 +95,23 @@ def realism(
         options["error_model"] = chosen.load_error_model()
     staged = None if policy is None else Restaging.of(real, policy, seed, **options)
     seen = train if user == "bigram" or policy is None else None
-    replayed = real.one_domain, with_progress(real)
+    replayed = real.domain, with_progress(real)
     turns = measures.realism(
         replayed, model, train=seen, samples=samples, seed=seed, attention=options.get("attention", "fitted")
     )
     figures, whole = {"corpus": real.name, "user": user, **turns.to_dict()}, None
     figures["seen_in_fit"] = seen.resolve() == corpus.resolve() if seen else _was_fitted_on(model, real)
     if staged:
-        domain, played = staged.options.load_domain(), with_progress(staged.play(dialogues, seed))
+        domain, played = staged.options.load_domains(), with_progress(staged.play(dialogues, seed))
         sample = partial(measures.DialogueSample.of, scoring=staged.options.scoring)
-        whole = sample(real.one_domain, real), sample(domain, played)
+        whole = sample(real.domain, real), sample(domain, played)
         setting = {"policy": policy, "domain": domain.name, "goals": "the corpus's" if staged.goals else "drawn"}
         figures["whole_dialogues"] = setting | measures.compare_dialogues(*whole, seed)
         if by or train or policy == CLONE:
             figures["parts"] = compare_parts(
                 read_whole(train) if train else real, by or None, dialogues, seed, **options
             )
-    if (staged or names_errors) and has_lists(real):
+    if (staged or names_errors) and has_lists(real) and not (staged and isinstance(real.domain, DomainSet)):
         figures["errors"] = compare_errors(real, options.get("error_model", "speech"), options.get("error_rate"), seed)
     title = tidy(f"{user} against {real.name}: {turns.dialogues:,} dialogues, {turns.user_turns:,} user turns")
     if plot:
@@ -163,6 +165,7 @@ def _was_fitted_on(user: Any, corpus: "Corpus") -> bool:
     """Going by the corpora's names. An imported split named `all` holds every other split."""
     from pydantic import RootModel
 
+    from dialogue_gym.domains.sets.acts import domains_in
     from dialogue_gym.fitted import Fitted, load_fitted
     from dialogue_gym.users.loading import default_corpus, shipped_file
 
@@ -170,7 +173,8 @@ def _was_fitted_on(user: Any, corpus: "Corpus") -> bool:
         if user not in ("agenda", "bn", "mlp", "mixed", "crowd"):
             return False
         kind: Any = "agenda" if user in ("mixed", "crowd") else user
-        user = load_fitted(shipped_file(kind, default_corpus(corpus.one_domain)), kind, RootModel[Any])
+        members = domains_in(corpus.domain)
+        user = load_fitted(shipped_file(kind, default_corpus(members[0], len(members) > 1)), kind, RootModel[Any])
     if (seen := user.corpus) is None:
         return False
     return seen.name in (corpus.name, corpus.name.rpartition("-")[0] + "-all")
@@ -190,6 +194,7 @@ def _print_turns(figures: dict[str, Any]) -> None:
         ["  KL dissimilarity", _ranged(figures, "kl")],
         ["  turns it can produce", _ranged(figures, "coverage", ".1%")],
     ]
+    rows += [[f"  {label}", _ranged(figures, key)] for key, label in _OF_SEVERAL.items() if key in figures]
     print_table(["Next turn (95% intervals)", "sampled", "most likely"], rows, 3)
 
 
@@ -197,6 +202,14 @@ def _print_dialogues(figures: dict[str, Any]) -> None:
     real, simulated = both = figures["real"], figures["simulated"]
     outcomes = _OUTCOMES | {"score": (f"score, with scoring {figures['scoring']}", ".2f")}
     rows = [[f"  {label}", *(_ranged(side, key, style) for side in both)] for key, (label, style) in outcomes.items()]
+    lengths = [side.get("length_by_domains", {}) for side in both]
+    rows[1:1] = [
+        [
+            f"    with {size} domain{'s' * (size != '1')}",
+            *(f"{own[size]:.2f}" if size in own else "-" for own in lengths),
+        ]
+        for size in sorted(lengths[0] | lengths[1])
+    ]
     for kind in real["acts"] | simulated["acts"]:
         rows.append([f"  turns with {kind}", *(f"{side['acts'].get(kind, 0):.1%}" for side in both)])
     rows += [

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from dialogue_gym.acts.transcript import Transcript
 from dialogue_gym.compiled.records import Bools, Floats, Ints
 from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
 from dialogue_gym.evaluation.realism.items import act_types, user_items
 from dialogue_gym.evaluation.realism.measures import RESAMPLES, interval
@@ -33,17 +34,22 @@ class DialogueSample:
     acts: dict[str, float]  # the share of user turns that hold each act type
     lapses: dict[str, float]  # the mean number of each kind
     scoring: str
+    by_domains: dict[str, float] = field(default_factory=dict)  # mean lengths, by the number of domains in the goal
 
     @classmethod
-    def of(cls, domain: Domain, transcripts: Iterable[Transcript], scoring: str = "caller") -> "DialogueSample":
+    def of(
+        cls, domain: Domain | DomainSet, transcripts: Iterable[Transcript], scoring: str = "caller"
+    ) -> "DialogueSample":
         """Score and count these dialogues."""
         scorer, totals, rows = ActScorer(domain, scoring), ScoreTotals(), []
+        sizes = []
         acts: Counter[str] = Counter()
         for transcript in transcripts:
             said = [act_types(user_items(turn.user.items)) for turn in transcript.turns if turn.user is not None]
             acts.update(kind for kinds in said for kind in sorted(kinds) or ["null"])
             outcome = scorer.score(transcript)
             totals.add(outcome)
+            sizes.append(len((transcript.goal and transcript.goal.domains) or outcome.by_domain or ()))
             wrong, lapses = outcome.reason == REASONS[WRONG_ENTITY], sum((outcome.lapses or {}).values())
             rows.append((len(said), outcome.success, outcome.score, wrong, outcome.classic_score, lapses))
         if not acts:
@@ -51,8 +57,18 @@ class DialogueSample:
         lengths, successes, scores, wrong_entities, classic, counts = np.array(rows, float).T
         shares = {kind: n / float(lengths.sum()) for kind, n in acts.most_common()}
         scores = scores.round(6)  # so that equal sums of prices tie
+        by_domains = {str(size): float(lengths[np.equal(sizes, size)].mean()) for size in sorted({*sizes} - {0})}
         return cls(
-            lengths, successes, scores, wrong_entities, classic, counts, shares, totals.means()["lapses"], scoring
+            lengths,
+            successes,
+            scores,
+            wrong_entities,
+            classic,
+            counts,
+            shares,
+            totals.means()["lapses"],
+            scoring,
+            by_domains,
         )
 
 
@@ -84,6 +100,8 @@ def compare_dialogues(real: DialogueSample, simulated: DialogueSample, seed: int
         "real": {"dialogues": sizes[0], "acts": real.acts, "lapses": real.lapses},
         "simulated": {"dialogues": sizes[1], "acts": simulated.acts, "lapses": simulated.lapses},
     }
+    for name, side in ("real", real), ("simulated", simulated):
+        result[name] |= {"length_by_domains": side.by_domains} if side.by_domains else {}
     for key, estimate in figures(..., ...).items():
         place, name = result[key[0]] if key[1:] else result, key[-1]
         least = -np.inf if name.endswith("score") else 0.0
