@@ -18,6 +18,13 @@ CHANGING = (
 ASKING = "hello() > inform(food=thai)", "inform(name=siam,food=thai) > request(phone)"
 
 
+def test_a_user_need_not_ask_for_what_it_was_told_and_had_no_wish_about():
+    opening = "hello() > inform(food=thai)", "request(area) > inform(area=dontcare)"
+    for facts, success in ("food=thai,area=north", True), ("food=thai", False):
+        call = dialogue(*opening, f"inform(name=siam,{facts}) > bye()")
+        assert ActScorer(WITH_DATABASE).score(call).success == success
+
+
 def test_changes_of_mind_are_followed():
     goal = GoalInference(ONTOLOGY_ONLY).infer(dialogue(*CHANGING))
     assert goal.first == Goal({"food": "italian"}, ("phone",))

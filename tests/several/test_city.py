@@ -131,16 +131,13 @@ def test_the_system_can_get_the_domain_wrong_and_is_told(noisy):
 
 
 def test_a_success_is_one_by_its_acts_alone(noisy):
-    """Unless the acts do not show the goal: the user was told all without asking, or said yes to a wrong value."""
+    """Unless the acts do not show the goal: the user said yes to a wrong value."""
     scorer = dg.ActScorer(dg.load_domain("city"))
     for one in filter(lambda one: one.outcome.success, noisy):
         checks = [item for turn in one.turns if "affirm" in (turn.user or turn.system).types for item in turn.system]
         if any(item.type == "confirm" and one.goal.constraints.get(item.slot) != item.value for item in checks):
             continue
-        requests = dg.Act(item for turn in one.turns for item in turn.user or () if item.type == "request")
-        outcome = scorer.score(one)
-        failed = {name for name, success in outcome.by_domain.items() if not success}
-        assert outcome.success or (outcome.reason == "unanswered request" and not failed & domains_of(requests))
+        assert scorer.score(one).success
 
 
 def test_the_score_is_the_sum_of_the_turns(noisy):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dialogue_gym.acts.act import MISSING_TEXT, NONE_TEXT
+from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT
 from dialogue_gym.acts.transcript import SUCCESS_BONUS, YES_LABELLED, Calendar, Outcome, Transcript
 from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.sets.model import DomainSet
@@ -130,7 +130,9 @@ class _Judge:
         requests, answered = self._facts.intersection(goal.last.requests), offers.answers[name].keys()
         # A user who asked for nothing, where every goal has a request, was cut off or gave up.
         expects_request = self.domain.goals.requests[0] > 0 and not (traits.has_calendar or details or offers.booked)
-        unasked = expects_request and not requests and not (answered & self._facts) - goal.held[-1].keys()
+        # It need not ask for what it is told anyway, which may be a slot that it had no wish about.
+        wished = {slot for slot, value in goal.held[-1].items() if value != DONTCARE_TEXT}
+        unasked = expects_request and not requests and not (answered & self._facts) - wished
         if unasked or requests - answered:
             return state.UNANSWERED
         if requests & offers.misanswered[name]:
