@@ -150,6 +150,8 @@ def test_the_validation_set_has_the_known_shape(real_data):
     assert Counter(len(call.goal.domains) for call in calls) == {1: 204, 2: 646, 3: 149}
     assert all(call.goal.domains[2:] in ((), ("taxi",)) for call in calls)
     assert sum(bool(call.goal.links) for call in calls) == pytest.approx(370, abs=20)
+    # Its instructions begin "should have a star of 4 and should be in the east", and its goal begins with the area.
+    assert list(calls[0].first_goal.constraints)[:4] == ["hotel-stars", "hotel-area", "hotel-internet", "hotel-parking"]
     scorer = dg.ActScorer(domains)
     assert sum(scorer.score(call).success for call in calls[:300]) > 0.65 * 300
 

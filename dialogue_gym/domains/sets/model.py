@@ -51,7 +51,7 @@ class SetGoals(Section):
     weights: dict[str, _Weight] = Field(default_factory=dict)  # by domain; 1 for the others
     taxi: Share = 0.437  # of the goals that begin with two places
     by_reference: Share = 0.5  # of the values that carry over
-    returns: Share = 0.194  # of the goals with several domains
+    returns: Share = 0.195  # of the goals with several domains
 
     @field_validator("sizes")
     @classmethod

@@ -86,14 +86,15 @@ def _clone_of_several(
     for name, domain in domains.domains.items():
         if name in wanted:
             legs = [call.legs[name] for call in calls if name in call.legs]
-            managers.append(StatisticalPolicy(learn(read_examples(domain, legs), seed=seed), domain, drawing=True))
+            model = learn(read_examples(domain, legs, in_set=True), seed=seed)
+            managers.append(StatisticalPolicy(model, domain, drawing=True, in_set=True))
         else:
             weights[name] = 0.0
             managers.append(load_policy("handcrafted", CLASSIC_ID, domain=domain)[0])
     played = replace(domains, goals=domains.goals.model_copy(update={"weights": weights}))
     quiet = {} if given.keys() & {"error_rate", "error_model"} or has_lists(corpus) else {"error_rate": 0.0}
     return RoutedPolicy(managers), Options.of(
-        CLASSIC_ID, **given | quiet | {"domain": played, "actions": "summary", "interface": 1}
+        CLASSIC_ID, **given | quiet | {"domain": played, "actions": "summary", "interface": 2}
     )
 
 

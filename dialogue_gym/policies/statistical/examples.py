@@ -49,6 +49,7 @@ class Examples:
     actions: Ints  # the summary action of each, or -1
     dialogues: Ints
     notes: Ints  # what `read_examples` was asked to note
+    in_set: bool = False
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -60,12 +61,18 @@ class Examples:
 
 
 def read_examples(
-    domain: Domain, transcripts: Iterable[Transcript], note: Callable[[SystemSide], np.ndarray] | None = None
+    domain: Domain,
+    transcripts: Iterable[Transcript],
+    note: Callable[[SystemSide], np.ndarray] | None = None,
+    in_set: bool = False,
 ) -> Examples:
-    """A turn without an n-best list is heard right, for sure. `note(system)` gives a row to keep with each example."""
+    """A turn without an n-best list is heard right, for sure. `note(system)` gives a row to keep with each example.
+
+    In a domain of a set, answers are also classed as `describe` and `answer_ask`.
+    """
     answers: dict[Answer, int] = {}
     parts = []
-    for system, numbers, labels in _decisions(domain, transcripts):
+    for system, numbers, labels in _decisions(domain, transcripts, in_set):
         assert isinstance(system.actions, SummaryActions)
         actions, names, count = np.zeros(len(numbers), np.int64), [*system.actions.names, None], len(numbers)
         said = allocate(Digest, 1)
@@ -78,17 +85,29 @@ def read_examples(
         parts.append((situations_of(system)[:count].copy(), np.array(classes), actions, numbers, notes))
     if not parts:
         raise InputError("the corpus has no system turn after a greeting, so there is no answer to learn")
-    situations, *columns = map(np.concatenate, zip(*parts, strict=True))
-    return Examples(domain, list(answers), as_records(situations, Situation), *columns)
+    situations, classes_met, actions, numbers, notes = map(np.concatenate, zip(*parts, strict=True))
+    return Examples(
+        domain, list(answers), as_records(situations, Situation), classes_met, actions, numbers, notes, in_set
+    )
 
 
-def _decisions(domain: Domain, transcripts: Iterable[Transcript]) -> Iterator[tuple[SystemSide, np.ndarray, list[Any]]]:
+def _decisions(
+    domain: Domain, transcripts: Iterable[Transcript], in_set: bool
+) -> Iterator[tuple[SystemSide, np.ndarray, list[Any]]]:
     """The system side, whose first rows have just chosen `acts`; each row's dialogue number; the acts' labels."""
     codec, remaining, done = Codec(domain, strict=False), iter(transcripts), 0
     while part := list(islice(remaining, _DIALOGUES_AT_ONCE)):
         exchanges, size = Exchanges(codec, part, MAX_HYPOTHESES, truth=True), len(part)
         shared = np.zeros(size, np.int8), allocate(CodedCalendar, size), allocate(UserAct, size, MAX_HYPOTHESES)
-        system = SystemSide(domain, *shared, observation="register", actions="summary", tracker=TRACKER)
+        system = SystemSide(
+            domain,
+            *shared,
+            observation="register",
+            actions="summary",
+            tracker=TRACKER,
+            interface=1 + in_set,
+            in_set=in_set,
+        )
         for turn, step in enumerate(exchanges.steps()):
             count = step.stop - step.start
             system.phase[:count], system.phase[count:] = TALK if turn else START, SKIP
@@ -113,7 +132,24 @@ def _recognise(
     for row in range(len(actions)):
         digest(acts[row], False, said[0])
         kind, slot = _action_of(ontology, systems[row], said[0])
+        if kind == acting.OFFER or kind == acting.ANSWER:
+            kind, slot = _fuller_action(ontology, numbers, systems[row], said[0], kind)
         actions[row] = -1 if kind == _NO_KIND else numbers[kind, max(slot, 0)]
+
+
+@kernel
+def _fuller_action(ontology: Ontology, numbers: Ints, system: SystemState, said: Digest, kind: int) -> tuple[int, int]:
+    """For an offer or answer that also asks, or tells more than was wanted, where there is an action for that.
+
+    There, `answer` can also offer, so it stands for any turn that informs while a request is open: labels miss facts.
+    """
+    if numbers[acting.DESCRIBE, 0] < 0:
+        return kind, NO_SLOT
+    asked = said.asked & ontology.constraints & ~system.settled if has(said.types, coded.REQUEST) else 0
+    if asked and numbers[acting.ANSWER_ASK, lowest(asked)] >= 0:
+        return acting.ANSWER_ASK, lowest(asked)
+    attributes = said.shown & ontology.constraints & ~ontology.details & ~system.wanted.slots & ~system.pending
+    return acting.DESCRIBE if attributes else acting.ANSWER if system.pending & ~ontology.booking else kind, NO_SLOT
 
 
 @kernel

@@ -106,7 +106,7 @@ def _with_doubts(examples: Examples) -> Examples:
     """A corpus without scores shows no doubt, so copy each confirmation with its item marked as unsure."""
     if (examples.situations["value_unsure"] | examples.situations["request_unsure"]).any():
         return examples
-    table = SummaryActions(examples.domain, encode_domain(examples.domain)).table
+    table = SummaryActions(examples.domain, encode_domain(examples.domain), 1 + examples.in_set, examples.in_set).table
     kinds, slots = table["kind"][examples.actions], table["slot"][examples.actions]
     confirming = np.flatnonzero((examples.actions >= 0) & np.isin(kinds, [CONFIRM, MIXED, CONFIRM_REQUEST]))
     extended = examples.where(np.concatenate([np.arange(len(examples)), confirming]))

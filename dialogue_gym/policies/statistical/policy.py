@@ -9,7 +9,7 @@ from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.jit import SKIP, stage
 from dialogue_gym.compiled.records import Array, Bools, Ints
 from dialogue_gym.compiled.rng import POLICY_STREAM, fraction, scramble
-from dialogue_gym.domains.coded.database import Ontology, encode_domain
+from dialogue_gym.domains.coded.database import OPTION, Ontology, encode_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.fitted import load_fitted
 from dialogue_gym.policies.policy import Policy
@@ -18,6 +18,7 @@ from dialogue_gym.policies.statistical.model import Manager
 from dialogue_gym.policies.statistical.situations import Situation, situations_of
 from dialogue_gym.policies.wizard import wants_to_end
 from dialogue_gym.system import acting
+from dialogue_gym.system.booking import stage_reached
 from dialogue_gym.system.observations.register import THRESHOLD
 from dialogue_gym.system.side import SystemSide
 from dialogue_gym.system.state import SystemState
@@ -32,10 +33,12 @@ class StatisticalPolicy(Policy):
     After `act`, `situations` and `probabilities` hold what each row saw and how likely it found each class.
     """
 
-    def __init__(self, model: Manager | str | os.PathLike[str], domain: Domain, drawing: bool = False) -> None:
+    def __init__(
+        self, model: Manager | str | os.PathLike[str], domain: Domain, drawing: bool = False, in_set: bool = False
+    ) -> None:
         self.model = model if isinstance(model, Manager) else load_fitted(model, "manager", Manager).parameters
         self.classifier = Classifier(self.model, domain)
-        self._actions = SummaryActions(domain, encode_domain(domain))
+        self._actions = SummaryActions(domain, encode_domain(domain), 1 + in_set, in_set)
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(self._actions.names)}
         self.class_actions = np.array([numbers.get(name, -1) for name in self.model.actions], np.int64)
         self._fallback, self._drawing = numbers["repeat"], drawing
@@ -72,7 +75,10 @@ def _narrow(
     situations: Array[Situation],
     masks: Bools,
 ) -> None:
-    """Also rule out closing unasked, confirming what was just affirmed, and a query that lacks a required value."""
+    """Also rule out closing unasked, confirming what was just affirmed, and a query that lacks a required value.
+
+    People book in one turn, and the task first proposes. So `book` may come before any offer, and must follow a yes.
+    """
     for row in range(len(phase)):
         if phase[row] == SKIP:
             continue
@@ -80,9 +86,14 @@ def _narrow(
         missing = ontology.required & system.applicable & ~system.wanted.slots
         lacking = missing != 0 and ontology.traits.answers_carry_constraints != 0
         affirmed = system.said.checked & situation.value_sure if has(situation.user_sure, coded.AFFIRM) else 0
+        can_book = ontology.details != 0 and not ontology.details & ~system.wanted.slots and not system.declined
+        says_yes = (situation.user_sure & coded.AGREEING) != 0 and not system.pending & ~ontology.booking
+        must_book = can_book and says_yes and stage_reached(ontology, system, system.wanted) == OPTION
         for number in range(len(table)):
             kind = table[number].kind
-            if kind == acting.BYE:
+            if must_book or (can_book and kind == acting.BOOK):
+                masks[row, number] = kind == acting.BOOK
+            elif kind == acting.BYE:
                 masks[row, number] &= wants_to_end(THRESHOLD, system)
             elif kind == acting.CONFIRM or kind == acting.MIXED:
                 masks[row, number] &= not has(affirmed, table[number].slot)
