@@ -76,10 +76,11 @@ class Item(NamedTuple):
 class Act:
     """One turn: a short list of items. Turns with the same set of items are equal; `null()` has none."""
 
-    __slots__ = ("items",)
+    __slots__ = ("_types", "items")
 
     def __init__(self, items: Iterable[Item] = ()) -> None:
         self.items = tuple(dict.fromkeys(_printable([item for item in items if item.type != "null"])))
+        self._types: tuple[str, ...] | None = None
         for item in self.items:
             if item.type not in ACT_TYPES:
                 raise unknown("act type", item.type, ACT_TYPES)
@@ -105,13 +106,17 @@ class Act:
     @property
     def types(self) -> tuple[str, ...]:
         """The act types that it holds, each once and in order."""
-        return tuple(dict.fromkeys(item.type for item in self.items))
+        if self._types is None:
+            self._types = tuple(dict.fromkeys(item.type for item in self.items))
+        return self._types
 
     def __iter__(self) -> Iterator[Item]:
         return iter(self.items)
 
     def __eq__(self, other: object) -> bool:
-        return set(self.items) == set(other.items) if isinstance(other, Act) else NotImplemented
+        if not isinstance(other, Act):
+            return NotImplemented
+        return self.items == other.items or set(self.items) == set(other.items)
 
     def __hash__(self) -> int:
         return hash(frozenset(self.items))

@@ -1,20 +1,22 @@
 """The scores of a list of guesses that comes from outside."""
 
 from collections.abc import Iterable, Sequence
-from math import isfinite
+from math import inf
 from numbers import Real
 from typing import Any
 
 from dialogue_gym.errors import InputError
 
 MAX_TEXT_LENGTH = 1000
+_NUMBERS = (float, Real)  # the first is the quicker to tell
 _SLACK = 1.02  # scores printed to two places can add up to a little over one
 
 
 def checked_total(scores: Sequence[Any], whose: str, limited: bool = True) -> float:
     """The sum of scores that must be probabilities. Unless it is `limited`, it may be above one."""
-    if not all(isinstance(score, Real) and isfinite(score) and float(score) >= 0 for score in scores):
-        raise InputError(f"the scores of {whose} must be probabilities, from 0 to 1")
+    for score in scores:
+        if not (isinstance(score, _NUMBERS) and 0 <= score < inf):  # type: ignore[operator]
+            raise InputError(f"the scores of {whose} must be probabilities, from 0 to 1")
     if (total := sum(scores)) > _SLACK and limited:
         raise InputError(f"the scores of {whose} must add up to at most 1, and these add up to {total:g}")
     return total

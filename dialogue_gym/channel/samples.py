@@ -112,7 +112,7 @@ def _uncoded(turn: Turn) -> _Uncoded:
 
 def _coded(turn: _Uncoded, codec: Codec) -> Sample:
     scores: dict[Items, float] = {}
-    for act, score in codec.encode_nbest(zip(turn.acts, turn.scores, strict=True)):
+    for act, score in codec.encode_nbest([*zip(turn.acts, turn.scores, strict=True)]):
         if len(scores) < MAX_HYPOTHESES:
             scores.setdefault(act, score)
     return Sample(

@@ -68,7 +68,10 @@ def about_domain(domain: Domain) -> str:
 
 def offer_in(act: Act) -> str | None:
     """The name of the entity that a system act is about, "none" if it says that there is none, or else None."""
-    return next((item.value for item in act if (item.type, item.slot, item.equal) == ("inform", NAME_SLOT, True)), None)
+    for item in act.items:
+        if item.slot == NAME_SLOT and item.type == "inform" and item.equal:
+            return item.value
+    return None
 
 
 class Voice:

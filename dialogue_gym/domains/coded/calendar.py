@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import Annotated
 
 from dialogue_gym.acts.kinds import HalfDaySet, Hash
@@ -74,10 +75,11 @@ def half_day_name(start: int, half_day: int) -> str:
     return f"{date.fromordinal(start + half_day // 2)} {_TIMES[half_day % 2]}"
 
 
+@lru_cache(4096)
 def half_day_of(start: int, name: str) -> int:
     """The inverse of `half_day_name`. A name outside the calendar is refused."""
     with suppress(ValueError):
-        day, time = str(name).lower().split()
+        day, time = name.lower().split()
         half_day = 2 * (date.fromisoformat(day).toordinal() - start) + _TIMES.index(time)
         if 0 <= half_day < HALF_DAYS:
             return half_day
@@ -95,4 +97,4 @@ def encode_calendar(calendar: Calendar) -> tuple[int, int]:
     if not isinstance(calendar, Calendar) or not isinstance(calendar.start, date):
         raise InputError('a calendar is written as Calendar(datetime.date(2027, 1, 4), ("2027-01-05 am", ...))')
     start = calendar.start.toordinal()
-    return start, mask_of(half_day_of(start, name) for name in calendar.free)
+    return start, mask_of(half_day_of(start, str(name)) for name in calendar.free)

@@ -1,6 +1,9 @@
 """Between acts as text and acts as integers, for one domain."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from operator import itemgetter
+from struct import Struct
 
 import numpy as np
 
@@ -21,6 +24,9 @@ Items = tuple[tuple[int, int, int], ...]  # (type, slot, value)
 _SPECIAL_TEXT = {UNKNOWN: MISSING_TEXT, NO_VALUE: None, DONTCARE: DONTCARE_TEXT, NONE: NONE_TEXT}
 _CARRIERS = (coded.DENY, coded.NEGATE, coded.AFFIRM, coded.REQALTS, coded.HELLO)
 _SPOKEN_ORDER = {coded.DENY: 1, coded.INFORM: 2, coded.CONFIRM: 3, coded.REQUEST: 4, coded.BYE: 5}
+_NO_HYPOTHESIS = (0, 0.0, b"")
+_COUNT, _ITEM_SIZE = Struct(UserAct.dtype["count"].char), coded.CodedItem.dtype.itemsize  # an act begins with its count
+_SCORE = itemgetter(1)
 _MAX_REMEMBERED = 50_000
 
 
@@ -34,7 +40,7 @@ class Codec:
         self.domain, self.strict = domain, strict
         self._slots = _numbered(domain.slot_names)
         self._values: dict[int, dict[str, int]] = {}
-        self._encoded: dict[tuple[str | Act, bool, int], Items] = {}
+        self._encoded: dict[tuple[object, bool, int], Items] = {}
         self._decoded: dict[tuple[bytes, bool, int], Act] = {}
 
     def slot_number(self, name: str) -> int:
@@ -87,7 +93,7 @@ class Codec:
 
     def encode(self, act: str | Act, by_user: bool, start: int = 0) -> Items:
         """A user's items are sorted, as the error model's are, so that their order says nothing."""
-        key = (act if isinstance(act, str) else Act.parse(act), by_user, start)
+        key = (act.items if type(act) is Act else act if isinstance(act, str) else Act.parse(act), by_user, start)
         if (items := self._encoded.get(key)) is None:
             parts = dict.fromkeys(part for item in Act.parse(act) for part in self._split(item, start))
             if by_user:
@@ -107,20 +113,22 @@ class Codec:
                 self._encoded[key] = items
         return items
 
-    def encode_nbest(self, nbest: Iterable[tuple[str | Act, float]], start: int = 0) -> list[tuple[Items, float]]:
+    def encode_nbest(self, nbest: Sequence[tuple[str | Act, float]], start: int = 0) -> list[tuple[Items, float]]:
         """Best first, without the hypotheses that score zero."""
-        try:
-            pairs = [(act, score) for act, score in nbest]
-        except (TypeError, ValueError):
-            raise InputError('an n-best list is a list of (act, score) pairs, as in [("affirm()", 0.8)]') from None
-        total = checked_total([score for _, score in pairs], "an n-best list", self.strict)
+        total = checked_total([*map(_SCORE, nbest)], "an n-best list", self.strict)
         scale = 1.0 if total <= 1 + 1e-9 else 1 / total
-        hypotheses = [(self.encode(act, True, start), float(score) * scale) for act, score in pairs if score > 0]
-        return sorted(hypotheses, key=lambda hypothesis: -hypothesis[1])
+        encoded = [(self.encode(act, True, start), float(score) * scale) for act, score in nbest if score > 0]
+        encoded.sort(key=_SCORE, reverse=True)
+        return encoded
 
     def decode(self, act: AnyAct, by_user: bool, start: int = 0) -> Act:
         """The `Act` for one coded record. `start` is the first day of the dialogue's calendar, if it has one."""
         return self._decode(act["items"][: act["count"]].tobytes(), by_user, start)
+
+    def decode_first(self, acts: np.ndarray, by_user: bool, start: int = 0) -> Act:
+        """The same for the first of an array, and quicker."""
+        raw, first = acts.tobytes(), acts.dtype.fields["items"][1]  # type: ignore[index]
+        return self._decode(raw[first : first + _COUNT.unpack_from(raw)[0] * _ITEM_SIZE], by_user, start)
 
     def decode_all(self, acts: np.ndarray, by_user: bool, start: int = 0) -> list[Act]:
         """An array of acts, flattened. Slicing its bytes costs a fraction of what indexing its records does."""
@@ -207,10 +215,23 @@ def store(items: Items, act: AnyAct) -> None:
 
 def store_nbest(hypotheses: list[tuple[Items, float]], nbest: Array[UserAct]) -> None:
     """Put an encoded n-best list into an array of act records; what does not fit is cut off."""
-    nbest["score"], nbest["count"] = 0, 0
-    for (items, score), act in zip(hypotheses, nbest, strict=False):
-        store(items, act)
-        act["score"] = score
+    size, listed = len(nbest), list[object]()
+    for items, score in hypotheses[:size]:
+        listed += len(items), score, _packed(items)
+    _layout(size).pack_into(nbest, 0, *listed, *_NO_HYPOTHESIS * (size - len(hypotheses)))  # type: ignore[arg-type]
+
+
+@cache
+def _layout(size: int) -> Struct:
+    """That of so many `UserAct` records. NumPy takes ten times as long to fill them field by field."""
+    assert UserAct.dtype.names == ("count", "score", "items")
+    count, score, items = (UserAct.dtype[name] for name in UserAct.dtype.names)
+    return Struct(f"{count.char}{score.char}{items.itemsize}s" * size)
+
+
+@lru_cache(_MAX_REMEMBERED)
+def _packed(items: Items) -> bytes:
+    return np.array(list(items), coded.CodedItem).tobytes()
 
 
 def _refuse_stray_missing(items: Items, by_user: bool) -> None:

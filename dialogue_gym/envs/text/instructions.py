@@ -113,7 +113,9 @@ def _several(domains: DomainSet) -> str:
 
 def _slots(domain: Domain, for_tools: bool, of_details: str) -> Iterator[str]:
     for slot in domain.slots:
-        if slot.constraint:
+        if slot.name == NAMED_SLOT and domain.goals.named:
+            yield f"- {NAMED_SLOT}: the name of any of them"
+        elif slot.constraint:
             yield f"- {argument(slot.name)}{_notes(slot)}: {_values(slot, for_tools)}"
     if details := [argument(slot.name) for slot in domain.slots if slot.requestable]:
         yield of_details.format(", ".join(details))

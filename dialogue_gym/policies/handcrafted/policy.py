@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.records import Ints, allocate
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
@@ -27,6 +28,7 @@ class HandcraftedPolicy(Policy):
 
     def __init__(self, thresholds: dict[str, Any], open_slots: bool = False) -> None:
         self._open_slots = open_slots
+        self._system: SystemSide | None = None  # that the rules are bound to
         self._limits = allocate(Thresholds, 1)
         for name, value in thresholds.items():
             self._limits[name] = value
@@ -40,10 +42,14 @@ class HandcraftedPolicy(Policy):
 
     def act(self, system: SystemSide) -> Ints:
         """Summary actions."""
-        assert isinstance(system.actions, SummaryActions)
-        actions, numbers = np.zeros(system.size, np.int64), system.actions.numbers
-        choose_actions(system.db, self._limits, numbers, system.phase, system.systems, system.slots, actions)
-        return actions
+        if system is not self._system:
+            assert isinstance(system.actions, SummaryActions)
+            self._system, self._actions = system, np.zeros(system.size, np.int64)
+            state = system.phase, system.systems, system.slots
+            self._choose = bind(choose_actions, system.db, self._limits, system.actions.numbers, *state, self._actions)
+        self._actions.fill(0)
+        self._choose()
+        return self._actions.copy()
 
 
 def searched_thresholds(options: Options) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """All that a manager does in one domain. What no policy is trained on is answered here."""
 
+from functools import lru_cache
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import NONE_TEXT, Act, Item
 from dialogue_gym.acts.transcript import Booking, NBest
 from dialogue_gym.compiled.bits import has
-from dialogue_gym.domains.coded.codec import Codec
+from dialogue_gym.domains.coded.codec import Codec, Items
 from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT
 from dialogue_gym.domains.sentences import sentence, unknown_notice
 from dialogue_gym.domains.sets.acts import WHICH_DOMAIN
@@ -54,8 +56,8 @@ class Clerk:
         """The next act, which is `request(domain)` if the policy of a set asks that."""
         hypotheses, unavailable, is_guess = self._encode(nbest)
         top, self._notices, self._strange = hypotheses[0][0] if hypotheses else (), [], None
-        kinds = {kind for kind, _, _ in top}
-        has_content = bool(unavailable) or any(slot != coded.NO_SLOT for _, slot, _ in top)
+        kinds, has_slots = _outline(top)
+        has_content = has_slots or bool(unavailable)
         if coded.RESTART in kinds and _surely(coded.RESTART, hypotheses):
             self.start_over()
             self._line.greet()
@@ -194,7 +196,7 @@ class Clerk:
     def _ask_policy(self, hypotheses: Hypotheses) -> Act:
         if not self._line.ask(hypotheses):
             return WHICH_DOMAIN
-        act = self._codec.decode(self._side.acts[0], False, self._first_day)
+        act = self._codec.decode_first(self._side.acts, False, self._first_day)
         if not self._has_bounds:
             return act
         if other := self._bounds.within_ranges(act, self._side.systems[0]["wanted"], self.talk.offers):
@@ -218,6 +220,12 @@ class Clerk:
         self.said = act
         self.talk.note(act)
         return act
+
+
+@lru_cache(4096)
+def _outline(items: Items) -> tuple[frozenset[int], bool]:
+    """The types of act, and whether any item has a slot."""
+    return frozenset(kind for kind, _, _ in items), any(slot != coded.NO_SLOT for _, slot, _ in items)
 
 
 def _surely(kind: int, hypotheses: Hypotheses) -> bool:

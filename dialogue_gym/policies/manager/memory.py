@@ -1,5 +1,7 @@
 """What a manager remembers of a dialogue beyond the belief, and the replies that need no policy."""
 
+from functools import lru_cache
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import DONTCARE_TEXT, NONE_TEXT, Act, Item
 from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE
@@ -18,7 +20,7 @@ _LIKELY = 0.5  # the score that a refusal or a yes needs
 _ASKING = (coded.REQUEST, coded.CONFIRM)
 _AFFIRM = (coded.AFFIRM, NO_SLOT, NO_VALUE)
 _DONT_MIND = (coded.INFORM, NO_SLOT, coded.DONTCARE)  # with no question to answer, this only agrees
-_REPEAT, _REQMORE = Act.parse("repeat()"), Act.parse("reqmore()")
+_HELLO, _REPEAT, _REQMORE = map(Act.parse, ("hello()", "repeat()", "reqmore()"))
 _QUESTIONS = frozenset(("request", "confirm", "confreq", "select"))
 _CONTENT = frozenset((coded.THANKYOU, coded.ACK, coded.AFFIRM, coded.HELLO))  # these ask nothing of an offer
 _LIFTS = {DAY_OF_MONTH: (WEEK, DAY_OF_WEEK, MONTH), DAY_OF_WEEK: (DAY_OF_MONTH,), WEEK: (DAY_OF_MONTH, MONTH)}
@@ -30,13 +32,12 @@ class Talk:
     def __init__(self, codec: Codec, directory: Directory, cells: Ints, first_day: int) -> None:
         self._codec, self._directory, self._cells, self._first_day = codec, directory, cells, first_day
         self._domain = codec.domain
-        self.question = Act.parse("hello()")  # the last system act that moved the dialogue on
+        self.question = _HELLO  # the last system act that moved the dialogue on
         self.offer: str | None = None  # the name in the latest act that had one, which may be "none"
         self.earlier_offer: str | None = None  # the same before the latest act
         self.offers: list[str] = []  # the entities that have been offered, in order
-        self.latest_entity: int | None = None  # the one that was named last
+        self._latest: str | None = None  # the one that was named last
         self._offering: Act | None = None  # the act that made the offer, booked it, or said that nothing matches
-        self._refused: set[str | None] = set()  # names that the system has looked beyond, and found no other
         self._named: int | None = None  # the entity that the user has asked about, while the talk is of it
         self._wishes: dict[int, tuple[int, int, int]] = {}  # by slot, the latest item that gave it a value
         self._unwanted: set[tuple[int, int]] = set()  # slots and values that the user has ruled out
@@ -46,6 +47,11 @@ class Talk:
         """The latest item that gave each slot a value."""
         return tuple(self._wishes.values())
 
+    @property
+    def latest_entity(self) -> int | None:
+        """The row of the entity that was named last."""
+        return self._entity(self._latest)
+
     def note(self, system_act: Act) -> None:
         """Take in what the system says."""
         if system_act.types != ("repeat",):
@@ -53,18 +59,16 @@ class Talk:
         name = offer_in(system_act)
         if name and (name != self.offer or name == NONE_TEXT or self._booking(system_act) is not None):
             self._offering = system_act
-            self._refused = {item.value for item in system_act if item.slot == NAME_SLOT and not item.equal}
-        if name and name != NONE_TEXT and name not in self.offers:
-            self.offers.append(name)
         if name and name != NONE_TEXT:
-            self.latest_entity = self._entity(name)
+            self._latest = name
+            self.offers += [name] * (name not in self.offers)
         self.earlier_offer, self.offer = self.offer, name or self.offer
 
     def note_wishes(self, items: Items) -> None:
         """A new wish after "nothing matches" begins a new search, in which nothing has been said to match or not."""
-        self._wishes |= {item[1]: item for item in items if item[0] == coded.INFORM and item[1] > NAME}
-        if self.offer == NONE_TEXT and any(kind == coded.INFORM and slot > NAME for kind, slot, _ in items):
-            self.offer = None
+        for item in items:
+            if item[0] == coded.INFORM and item[1] > NAME:
+                self._wishes[item[1]], self.offer = item, None if self.offer == NONE_TEXT else self.offer
 
     def no_match(self, unavailable: list[Item]) -> Act:
         """The reply to constraints that want values which the domain lacks."""
@@ -80,7 +84,7 @@ class Talk:
 
     def about_entity(self, items: Items) -> Act | None:
         """The reply to a turn that names an entity, goes on about a named one, or asks to hear more of the offer."""
-        if self._domain.traits.has_calendar:
+        if self._domain.traits.has_calendar or (self._named is None and not _may_be_about_one(items)):
             return None
         kinds, asked = {kind for kind, _, _ in items}, [slot for kind, slot, _ in items if kind in _ASKING]
         named = [value for kind, slot, value in items if slot == NAME and value >= 0 and kind != coded.DENY]
@@ -202,7 +206,7 @@ class Talk:
         says_no = kinds - {coded.THANKYOU} == {coded.NEGATE}
         if says_no and "reqmore" in self.question.types:
             return Act.parse("bye()")
-        if says_no and name in self._refused:
+        if says_no and Item("inform", NAME_SLOT, name, False) in (self._offering or ()):  # there is no other
             return _REQMORE
         if not kinds <= _CONTENT:
             return None
@@ -287,6 +291,11 @@ class Talk:
         if (entity := self._entity(name)) is None:
             return set()
         return {(slot, entity if slot == NAME else value) for slot, value in enumerate(self._cells[entity].tolist())}
+
+
+@lru_cache(4096)
+def _may_be_about_one(items: Items) -> bool:
+    return any(slot == NAME or kind == coded.REQMORE for kind, slot, _ in items)
 
 
 def _is_plain_yes(items: Items) -> bool:
