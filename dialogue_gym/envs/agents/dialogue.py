@@ -62,8 +62,8 @@ class ToolDialogue:
         assert batch.text
         self._text: TextObservation = batch.text.observation
         self.domain: Domain | DomainSet = batch.domain
-        self._names = list(self.domain.domains) if isinstance(self.domain, DomainSet) else []
-        self.lanes = []
+        self._names: list[str] = list(self.domain.domains) if isinstance(self.domain, DomainSet) else []
+        self.lanes: list[Lane] = []
         for side in batch.text.lanes if self._names else [batch.system]:
             writer = ActWriter(Codec(side.domain), batch.users.calendars)
             self.lanes.append(Lane(writer, Search(writer, side.db), side))
