@@ -9,6 +9,7 @@ import typer
 
 from dialogue_gym.cli.options import EnvId, Json, Overwrite, PolicyName, Seed, with_env_options
 from dialogue_gym.cli.output import conditions, describe, print_lapses, print_table, progress_bar
+from dialogue_gym.errors import InputError
 from dialogue_gym.files import note_input, refuse_file
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def simulate(
     seed: Seed = 0,
     reference: Annotated[Path | None, typer.Option(help="A corpus to look the dialogues up in, for CD.")] = None,
     form: Annotated[Format, typer.Option("--format", help="Acts, chat for SFT, or for offline RL.")] = Format.corpus,
+    sentences: Annotated[bool, typer.Option("--sentences", help="Add each system act's sentence to a corpus.")] = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
     *,
@@ -48,9 +50,12 @@ def simulate(
     """Write dialogues between a policy and a simulated user. `evaluate` never meets the same ones."""
     from dialogue_gym.corpus import Corpus, write_corpus
     from dialogue_gym.datasets.simulation import SimulationMeasures, origin, simulated
+    from dialogue_gym.domains.sentences import Voice
     from dialogue_gym.policies.loading import load_policy
     from dialogue_gym.tasks.inference.totals import ScoreTotals
 
+    if sentences and form != Format.corpus:
+        raise InputError(f"--sentences is for a corpus, and not for --format {form}")
     note_input(reference, "reference")
     if form != Format.minari:
         refuse_file(out, overwrite)
@@ -77,6 +82,7 @@ def simulate(
             write_messages(out, loaded, chosen, dialogues, seed, overwrite=overwrite, on_dialogue=note)
         else:
             stream = map(note, simulated(loaded, chosen, dialogues, seed))
+            stream = map(Voice(chosen.load_domains()).speak, stream) if sentences else stream
             write_corpus(out, chosen.load_domains(), stream, overwrite=overwrite, source=origin(policy, chosen, seed))
     figures = measures.to_dict() | totals.means()
     if as_json:

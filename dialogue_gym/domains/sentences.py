@@ -3,11 +3,12 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from string import Template
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
-from dialogue_gym.acts.transcript import Booking
+from dialogue_gym.acts.transcript import Booking, Transcript
 from dialogue_gym.domains.bounds.scale import wished_values
 from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain, Slot
 from dialogue_gym.domains.language.clauses import Clause, clause_for, says_none
@@ -91,6 +92,10 @@ class Voice:
         if "hello" in act.types:
             self._offers, self._topic = {}, None
         return said
+
+    def speak(self, transcript: Transcript) -> Transcript:
+        """A whole dialogue, with each system act's sentence as its `system_words`."""
+        return replace(transcript, turns=[replace(turn, system_words=self(turn.system)) for turn in transcript.turns])
 
 
 def _among_several(act: Act, domains: DomainSet, offer: str | None, topic: str | None) -> Iterator[str]:

@@ -147,3 +147,21 @@ def test_a_bad_act_is_refused_and_changes_nothing(talk):
 def test_the_callbacks_are_checked():
     with pytest.raises(dg.InputError, match="give book="):
         dg.DialogueManager(domain="city")
+
+
+def test_a_run_folder_and_its_exported_file_serve_a_simulated_user_alike(tmp_path, monkeypatch):
+    monkeypatch.setattr("dialogue_gym.policies.learning.runs.curve.CURVE_DIALOGUES", 5)
+    options = {"domain": OUTING, "user": "agenda", "error_rate": 0}
+    config = {"imitation_dialogues": 300, "steps": 1}
+    dg.train(config=config, warm_start="handcrafted", out=tmp_path / "run", progress=lambda *_: None, **options)
+    dg.export(tmp_path / "run", tmp_path / "policy.onnx")
+    user, played = dg.SimulatedUser(**options), []
+    for policy in (tmp_path / "run", tmp_path / "policy.onnx", "handcrafted"):
+        manager = dg.DialogueManager(policy, OUTING, book=user.book, cancel=user.cancel)
+        played.append([])
+        for seed in range(20):
+            reply, _ = user.start(seed), manager.start()
+            while not reply.done:
+                reply = user.respond(manager.respond(reply.nbest))
+            played[-1].append(user.transcript)
+    assert played[0] == played[1] and sum(one.outcome.success for one in played[2]) >= 18

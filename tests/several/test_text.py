@@ -9,8 +9,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
+from typer.testing import CliRunner
 
 import dialogue_gym as dg
+from dialogue_gym.cli.main import app
 from dialogue_gym.domains.sentences import Voice
 from dialogue_gym.envs.text.lookups import argument
 
@@ -170,3 +172,16 @@ def test_a_sentence_names_its_domain_when_that_changes():
     assert dg.sentence(
         "inform(hotel-name=Alba,hotel-type=hotel,hotel-area=west,hotel-parking=no)", city, topic="hotel"
     ) == ("How about Alba? It is a hotel in the west of town and has no parking.")
+
+
+def test_simulate_and_demo_give_both_sides_words(tmp_path):
+    file, words = tmp_path / "city.jsonl", ["--sentences", "--error-model", "words"]
+    CliRunner().invoke(app, ["simulate", CITY, "--dialogues", "3", "--out", str(file), *words])
+    dialogues = list(dg.Corpus(file))
+    assert len(dialogues) == 3
+    for one in dialogues:
+        assert one.turns[0].words and [turn.system_words for turn in one.turns] == [
+            *map(Voice(dg.load_domain("city")), (turn.system for turn in one.turns))
+        ]
+    shown = CliRunner().invoke(app, ["demo", CITY, "--labels", *words]).stdout
+    assert "Say> Now, the " in shown and "Wrd> " in shown
