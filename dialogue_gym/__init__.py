@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from dialogue_gym.evaluation.scores import evaluate as evaluate
     from dialogue_gym.fitted import Fitted as Fitted
     from dialogue_gym.fitted import save_fitted as save_fitted
+    from dialogue_gym.policies.convlab.policy import convlab_policy as convlab_policy
     from dialogue_gym.policies.deployment.exporting import export as export
     from dialogue_gym.policies.full_actions import FullActionPolicy as FullActionPolicy
     from dialogue_gym.policies.learning.algorithms import Budget as Budget
@@ -100,6 +101,7 @@ _PUBLIC = {
     "evaluation.scores": ["evaluate"],
     "fitted": ["Fitted", "save_fitted"],
     "estimation.kinds": ["fit"],
+    "policies.convlab.policy": ["convlab_policy"],
     "policies.deployment.exporting": ["export"],
     "policies.learning.algorithms": ["Budget"],
     "policies.learning.models.imitation": ["imitate"],

@@ -111,7 +111,7 @@ domains:
       address: {requestable: true}
       phone: {requestable: true}
       postcode: {requestable: true}
-    goals: {constraints: 1, no_match: 0, changes: 0}
+    goals: {constraints: [0, 1], no_match: 0, changes: 0}
   police:
     entities: police_db.json
     slots:

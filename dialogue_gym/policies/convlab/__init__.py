@@ -1,0 +1,1 @@
+"""Playing a policy in ConvLab, which is never imported."""
