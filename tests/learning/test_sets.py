@@ -23,12 +23,12 @@ def test_a_warm_start_begins_near_its_teacher(training_seed):
     assert learnt.success > taught.success - 0.15 > 0.5
 
 
-def test_a_teacher_by_name_suits_any_observation_and_a_trained_one_only_its_own():
+def test_a_teacher_needs_the_learner_s_actions_but_not_its_observation():
     short = {"config": {"imitation_dialogues": 32, "steps": 1}, "progress": quiet, **OUTING}
     teacher = dg.train(warm_start="handcrafted", observation="nbest", **short).policy
-    assert dg.train(warm_start=teacher, observation="nbest", **short).warm_start
-    with pytest.raises(InputError, match="needs its teacher's observation, which is 'nbest'"):
-        dg.train(warm_start=teacher, **short)
+    assert dg.train(warm_start=teacher, **short).options.observation == "belief"
+    with pytest.raises(InputError, match="only with its own actions"):
+        dg.train(warm_start="handcrafted", actions="full", **short)
 
 
 def test_a_slot_s_weights_for_one_domain_count_only_while_that_is_in_focus():

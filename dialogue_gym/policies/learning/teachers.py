@@ -24,17 +24,12 @@ def load_teacher(teacher: Any, options: Options) -> Teacher:
     given = dict(vars(options))
     brings_its_own = bool(teacher.trained) if isinstance(teacher, Policy) else not callable(teacher)
     if brings_its_own:
+        del given["observation"]
         if teacher not in POLICIES:
-            del given["observation"], given["interface"]
-        elif not options.has_several_domains:  # they read none, so in a set they go along with the learner's
-            del given["observation"]
+            del given["interface"]
         if teacher != "random" and not isinstance(getattr(teacher, "action_space", None), spaces.MultiDiscrete):
             del given["actions"]
     policy, own = load_policy(teacher, **given)
-    if options.has_several_domains:
-        for name in ("observation", "actions", "interface"):
-            if (theirs := getattr(own, name)) != getattr(options, name):
-                raise InputError(f"with several domains, the learner needs its teacher's {name}, which is {theirs!r}")
     if (own.actions, own.interface) == (options.actions, options.interface):
         return Teacher(policy, replace(own, render_mode=None))
     if own.actions == "full" and options.actions != "full":
