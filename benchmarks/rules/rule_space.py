@@ -25,22 +25,29 @@ class RuleSpace:
         domain, self.actions = system.domain, system.actions.names
         self.inputs = input_names(system)
         # No other summary action answers a request, or books, so a policy without this one never succeeds.
-        self.finisher = self.actions.index("book" if domain.traits.books else "answer")
-        general = np.array([_is_general(name, domain.slot_names[1:]) for name in self.inputs])
-        sample = _sample_inputs(options, self.finisher, seed)
-        self.conditions = _distinct_conditions(sample, np.argsort(~general, kind="stable"))
+        # In a set, only a goal that books in every domain can do without an answer.
+        several = options.has_several_domains
+        self.finisher = self.actions.index("book" if not several and domain.traits.books else "answer")
+        slots = {name for lane in getattr(system, "lanes", [system]) for name in lane.domain.slot_names[1:]}
+        general = np.array([_is_general(name, slots) for name in self.inputs])
+        # A set has too many inputs and actions to try them all, and those of a slot mean nothing in most domains.
+        columns = np.flatnonzero(general) if several else np.argsort(~general, kind="stable")
+        self.conditions = _distinct_conditions(_sample_inputs(options, self.finisher, seed), columns)
         self._all = np.arange(len(self.conditions))
         self._general = self._all[general[self.conditions["column"]]]
         self._general_actions = [number for number, name in enumerate(self.actions) if "(" not in name]
+        self._tried = np.array(self._general_actions if several else range(len(self.actions)))
+        # There, hanging up at once beats any two rules, and would leave no start for three that do better.
+        self._first_tried = self._tried[self._tried != self.actions.index("bye")] if several else self._tried
 
     def size(self):
         """How many policies there are with the finisher among their actions, counting each opposite test once."""
-        triples = self._triples(range(len(self.actions)))
+        triples = self._triples(self._tried)
         return len(triples) * len(self._all) ** 2 // 2
 
     def two_rules(self):
         """All policies of one or two rules."""
-        return _tidy([_product(self._all, np.arange(len(self.actions)), 0, self.finisher, self.finisher)])
+        return _tidy([_product(self._all, self._first_tried, 0, self.finisher, self.finisher)])
 
     def general(self):
         """All that name no slot, and look at no hypothesis but the first."""
@@ -49,7 +56,7 @@ class RuleSpace:
 
     def extensions(self, condition, then, otherwise):
         """All that add one rule, in any place, to "`then` if `condition`, else `otherwise`"."""
-        actions = np.arange(len(self.actions)) if self.finisher in (then, otherwise) else self.finisher
+        actions = self._tried if self.finisher in (then, otherwise) else self.finisher
         families = [
             _product(self._all, actions, condition, then, otherwise),
             _product(condition, then, self._all, actions, otherwise),
@@ -64,7 +71,7 @@ class RuleSpace:
     def with_tests(self, one, other):
         """All with these two conditions or their opposites, in either order, and any actions."""
         orders = [([one, one ^ 1], other), ([other, other ^ 1], one)]
-        actions = np.arange(len(self.actions))
+        actions = self._tried
         policies = _tidy([_product(first, actions, second, actions, actions) for first, second in orders])
         return policies[np.any([policies[part] == self.finisher for part in ("then", "or_then", "otherwise")], 0)]
 

@@ -24,6 +24,7 @@ class Search:
 
     def __init__(self, options, seed=1):
         self._judging_seed = 1000 * seed
+        self._is_wide = not options.has_several_domains  # the two largest families take too long in a set
         self.space = RuleSpace(options, self._judging_seed)
         self.arena = Arena(options, self.space.conditions)
         self.raced, self.scores = {}, {}  # the size of each family, and the mean score of each finalist
@@ -34,7 +35,8 @@ class Search:
         self._race(space.two_rules)
         for policy in self._leaders(FIRST_BASES):
             self._extend(policy)
-        self._race(space.general)
+        if self._is_wide:
+            self._race(space.general)
         families = 0
         while families < len(self.raced):
             families = len(self.raced)
@@ -42,7 +44,8 @@ class Search:
                 self._extend(policy)
             first, then, second, or_then, otherwise = self._leaders(1)[0]
             self._race(space.with_tests, *sorted((first & ~1, second & ~1)))
-            self._race(space.with_actions, then, *sorted((or_then, otherwise)))
+            if self._is_wide:
+                self._race(space.with_actions, then, *sorted((or_then, otherwise)))
         return space.rules(self._leaders(1)[0])
 
     def _leaders(self, count):
