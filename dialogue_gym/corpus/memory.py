@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.acts.act import Act
+from dialogue_gym.acts.transcript import Transcript, Turn
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.domains.sets.vocabulary import shared_vocabulary
 from dialogue_gym.errors import InputError
 from dialogue_gym.files import user_path
 
@@ -43,6 +46,25 @@ def read_whole(path: str | os.PathLike[str]) -> MemoryCorpus:
     held = MemoryCorpus(domain, transcripts, corpus.name, corpus.source)
     held.path = corpus.path
     return held
+
+
+def as_heard(corpus: Corpus) -> Corpus:
+    """One of several domains in their shared vocabulary, whose slots name no domain. Any other stays as it is."""
+    if not isinstance(corpus.domain, DomainSet):
+        return corpus
+    shared, numbers = shared_vocabulary(corpus.domain)
+    names = {name: shared.slots[number].name for name, number in numbers.items()}
+
+    def heard(act: Act) -> Act:
+        return Act(list(dict.fromkeys(item._replace(slot=names.get(item.slot or "", item.slot)) for item in act)))
+
+    def turns(transcript: Transcript) -> list[Turn]:
+        return [
+            replace(turn, system=heard(turn.system), user=None if turn.user is None else heard(turn.user))
+            for turn in transcript.turns
+        ]
+
+    return MemoryCorpus(shared, (replace(each, turns=turns(each)) for each in corpus), corpus.name, corpus.source)
 
 
 def open_corpus(source: CorpusSource) -> Corpus:

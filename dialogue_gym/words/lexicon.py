@@ -94,7 +94,7 @@ class Lexicon:
         yield from (*self._term_words, *english().familiar, *FIGURES, *FIGURES.values(), *model.decoder.known_words)
         yield from speech().words
         said = [*terms.slot_words, *(forms for values in terms.value_words for forms in values)]
-        learned = [map(split_wording, texts) for texts in model.wordings.values()]
+        learned = [map(split_wording, texts) for texts in (*model.wordings.values(), *model.turn_wordings.values())]
         for phrases in (*said, *terms.wordings.values(), *learned, *english().families):
             yield from (word for phrase in phrases for word in phrase if not is_placeholder(word))
 

@@ -11,6 +11,7 @@ from dialogue_gym.errors import InputError
 from dialogue_gym.fitted import Fitted, Probability, Strict, load_fitted
 from dialogue_gym.words.coded import FEATURE_BITS, HEARD_HYPOTHESES, MAX_FEATURES, OUTPUTS
 from dialogue_gym.words.english import BUILT_IN_FOLDER
+from dialogue_gym.words.whole_turns import check_turn_wordings
 
 NAME = "words"  # of the kind of fitted file, and of the shipped model
 SHIPPED = BUILT_IN_FOLDER / "dstc2.json"
@@ -84,6 +85,7 @@ class WordsModel(Strict):
     """The parameters of a file of kind `words`. `wordings` has a corpus's own, with their counts."""
 
     wordings: dict[str, dict[Text, Count]] = Field(default={})
+    turn_wordings: dict[Text, dict[Text, Count]] = Field(default={})  # see whole_turns.py
     confusions: Confusions
     decoder: DecoderModel
 
@@ -91,6 +93,8 @@ class WordsModel(Strict):
     def _check_wordings(self) -> Self:
         for key, texts in self.wordings.items():
             check_wording(key, texts)
+        for key, texts in self.turn_wordings.items():
+            check_turn_wordings(key, texts)
         return self
 
 

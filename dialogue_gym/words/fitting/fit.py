@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.transcript import Transcript
+from dialogue_gym.corpus.memory import as_heard
 from dialogue_gym.corpus.reading import Corpus
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError, whole_number
 from dialogue_gym.fitted import CorpusNote, Fitted
 from dialogue_gym.words.fitting.confusions import calibrate, fit_confusions
 from dialogue_gym.words.fitting.invented import invent, teaching_domains
-from dialogue_gym.words.fitting.phrases import fit_terms, fit_wordings
+from dialogue_gym.words.fitting.phrases import fit_terms
 from dialogue_gym.words.fitting.training import Lesson, train
+from dialogue_gym.words.fitting.wordings import Wordings, fit_wordings
 from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.measures import NO_WORDS, decoding_figures
 from dialogue_gym.words.mishearing.mishearer import Mishearer
@@ -44,6 +46,7 @@ def fit_words(
     Where no turn has both a transcript and a list of words, the confusions are the shipped ones.
     """
     rng = np.random.default_rng(whole_number("seed", seed, 0))
+    corpus, held_out = as_heard(corpus), held_out and as_heard(held_out)
     transcripts = list(corpus)
     turns = [turn for transcript in transcripts for turn in transcript.turns if turn.user is not None]
     _check_has_words(corpus.name, transcripts)
@@ -60,17 +63,18 @@ def fit_words(
     )
     if own_confusions:
         calibrate(corpus.one_domain, model, transcripts, rng)
-    wordings = {}
+    wordings = Wordings({}, {})
     if not general:
         progress("Gathering terms and wordings")
         decoder = Decoder(Lexicon(corpus.one_domain, model, with_names=True))
         spoken = spoken_turns(decoder.lexicon, transcripts)
-        wordings, model.decoder.terms = fit_wordings(decoder, spoken), fit_terms(decoder, spoken)
+        wordings, model.decoder.terms = fit_wordings(decoder.lexicon, transcripts), fit_terms(decoder, spoken)
     progress("Training the decoder")
     lessons = _corpus_lessons(corpus.one_domain, model, transcripts, rng)
     for domain in teaching_domains():
         lessons += _invented_lessons(domain, model, 1.0 if general else _INVENTED_IMPORTANCE, rng)
-    model.decoder.outputs, model.wordings = train(lessons, rng), wordings
+    model.decoder.outputs = train(lessons, rng)
+    model.wordings, model.turn_wordings = wordings
     progress("Measuring")
     return Fitted(
         kind="words",

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from dialogue_gym.acts.act import DONTCARE_TEXT
-from dialogue_gym.acts.coded import TYPE_NAMES
+from dialogue_gym.acts.coded import MAX_USER_ITEMS, NO_SLOT, NO_VALUE, TYPE_NAMES, UNKNOWN, UserAct
 from dialogue_gym.compiled.records import Array, allocate
+from dialogue_gym.domains.coded.codec import Codec, store
 from dialogue_gym.domains.language.clauses import article_for, trait_of
 from dialogue_gym.domains.language.comparisons import is_plural
 from dialogue_gym.domains.language.wordings import PLAIN, split_key
@@ -20,12 +21,15 @@ from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.speaking import tables
 from dialogue_gym.words.speaking.kinds import kind_of, plain_name, possible_kinds, thing_of
 from dialogue_gym.words.speaking.own import as_sentence, role_of_phrase
+from dialogue_gym.words.speaking.planning import sign
 from dialogue_gym.words.speaking.rules import shipped_rules
 from dialogue_gym.words.speaking.tables import NO_RULE, ROLES, TOPICS, Grammar
 from dialogue_gym.words.text import VALUE, Phrase, split_words
+from dialogue_gym.words.whole_turns import FIRST, KeyItem, placeholders, read_key, shapes_its_sentence
 
 # The shares of the three sources of wordings, among those that have any for an item.
 _SHIPPED, _OWN, _LEARNED = 1.0, 0.6, 4.0
+_ENOUGH_WORDINGS = 6
 _OWN_ROLES = {"inform": ("opener", "wish", "answer"), "confirm": ("check",), "deny": ("denial",)}
 _OWN_ROLES |= {"request": ("ask",), "dontcare": ("indifferent",)}
 _TAKES_AN = re.compile(r"(?!eu|uni|us[aeu]|uk|one\b|once)[aeiou]|8|1[18]\b|hour|honest|(?:hp|lg|suv|rv|xl|mp3)\b")
@@ -51,24 +55,27 @@ class Builder:
 
     def grammar(self) -> Grammar:
         """Call it once."""
-        slots, values = [], [(0, NO_RULE)]
+        slots, values = [], [(0, NO_RULE, False)]
         for number in range(len(self._domain.slots)):
             form, entries = self._slot(number)
             slots.append((form, len(values) if entries else -1))
             values += entries
-        frames, (tokens, words) = self._frames(), self._tokens()
+        slot_table, value_table = _table(tables.SlotEntry, slots), _table(tables.ValueEntry, values)
+        whole_turns, frames = self._whole_turns(slot_table, value_table), self._frames()
+        tokens, words = self._tokens()
         return Grammar(
             *self.rules.choices.arrays(),
             _table(tables.Rule, self.rules.rules),
             tokens,
             words,
             _table(tables.Form, self._forms),
-            _table(tables.SlotEntry, slots),
-            _table(tables.ValueEntry, values),
+            slot_table,
+            value_table,
+            whole_turns,
             frames,
         )
 
-    def _slot(self, number: int) -> tuple[int, list[tuple[int, int]]]:
+    def _slot(self, number: int) -> tuple[int, list[tuple[int, int, bool]]]:
         """The slot's own form, and the form and the rule of each value."""
         terms, slot, shipped = self._terms, self._domain.slots[number], speech().kinds
         if not terms.slot_words[number]:
@@ -78,7 +85,7 @@ class Builder:
                 shipped["has" if value == terms.flags[number][0] else "lacks"] for value in range(len(slot.values))
             ]
             nothing = self.rules.written("")
-            return self._form(number, shipped["has"]), [(self._form(number, kind), nothing) for kind in kinds]
+            return self._form(number, shipped["has"]), [(self._form(number, kind), nothing, True) for kind in kinds]
         # Of two columns that share values, only one can be told by the words of its kind.
         values = {value.casefold() for value in slot.values} if slot.constraint and not slot.bound else set()
         kinds = possible_kinds(self._domain, slot)
@@ -90,7 +97,7 @@ class Builder:
             self._taken[kind.name].add(text.casefold())
             form = self._form(number, kind, text == "1", bool(article_for(text)), is_reference)
             lines = [[self._value_token(text, spelling, kind)] for spelling in _preferred(spellings)]
-            entries.append((form, self.rules.either(lines, is_habit=True)))
+            entries.append((form, self.rules.either(lines, is_habit=True), shapes_its_sentence(slot, text)))
         return self._form(number, usual), entries
 
     def _value_token(self, text: str, spelling: Phrase, kind: Kind) -> int:
@@ -199,7 +206,7 @@ class Builder:
 
     def _blend(self, shipped: int, own: dict[str, float], learned: dict[str, float]) -> int:
         rules, shares = self.rules, [(shipped, _SHIPPED)]
-        for texts, share in ((own, _OWN), (learned, _LEARNED)):
+        for texts, share in ((own, _OWN), (learned, _learned_share(learned))):
             if texts:
                 shares.append((rules.add([(rules.line(as_sentence(text)), n) for text, n in texts.items()]), share))
         return rules.blend(*shares) if shares[1:] else shipped
@@ -230,6 +237,29 @@ class Builder:
         frames["thing"] = rules.written(thing) if thing else NO_RULE
         return frames
 
+    def _whole_turns(self, slots: Array[tables.SlotEntry], values: Array[tables.ValueEntry]) -> Array[tables.WholeTurn]:
+        """Those of a corpus's whose slots and values this domain has."""
+        codec, rows, opens, acts = Codec(self._domain, strict=False), [], [], []
+        for key, texts in self._lexicon.model.turn_wordings.items():
+            parts = read_key(key)
+            items = [_coded(codec, part) for part in parts if part.type != FIRST]
+            if None in items or len(items) > MAX_USER_ITEMS or not texts:
+                continue
+            named = {
+                name: tables.FIRST_SLOT - codec.slot_number(str(part.slot))
+                for name, part in placeholders(parts).items()
+            }
+            rule = self.rules.add([(self.rules.line(as_sentence(text), named), n) for text, n in texts.items()])
+            rows.append((0, (share := _learned_share(texts)) / (share + _SHIPPED), rule))
+            opens.append(len(items) < len(parts))
+            acts.append(tuple(filter(None, items)))
+        turns, stored = _table(tables.WholeTurn, rows), allocate(UserAct, len(rows))
+        for act, record in zip(acts, stored, strict=True):
+            store(act, record)
+        if rows:
+            sign(slots, values, np.array(opens), stored, turns)
+        return turns[np.argsort(turns["signature"])]
+
     def _tokens(self) -> tuple[Array[tables.Token], np.ndarray]:
         rules, rows = self.rules, []
         words: list[int] = []
@@ -240,6 +270,19 @@ class Builder:
             edges = single.get(pieces[0], -1), single.get(pieces[-1], -1)
             rows.append((start, len(words), *edges, bool(_TAKES_AN.match(text))))
         return _table(tables.Token, rows), np.array(words, np.int32)
+
+
+def _coded(codec: Codec, part: KeyItem) -> tuple[int, int, int] | None:
+    slot = NO_SLOT if part.slot is None else codec.slot_number(part.slot)
+    if part.slot is not None and slot == NO_SLOT:
+        return None
+    value = NO_VALUE if part.value is None or slot == NO_SLOT else codec.value_number(slot, part.value)
+    return None if value == UNKNOWN else (TYPE_NAMES.index(part.type), slot, value)
+
+
+def _learned_share(texts: dict[str, float]) -> float:
+    """Less where a corpus has few wordings, which would else be all that anyone says."""
+    return _LEARNED * min(len(texts) / _ENOUGH_WORDINGS, 1.0)
 
 
 def _table(record: Any, rows: list[Any]) -> Any:

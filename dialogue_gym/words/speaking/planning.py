@@ -1,20 +1,35 @@
 """Dividing an act among clauses: which items are said together, and in what kind of sentence."""
 
+import numpy as np
+
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NO_SLOT, UserAct
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, size
-from dialogue_gym.compiled.jit import kernel
-from dialogue_gym.compiled.rng import Rng, uniform
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.records import Array, Bools
+from dialogue_gym.compiled.rng import Rng, scramble, uniform
 from dialogue_gym.words import prompts
 from dialogue_gym.words.prompts import Prompt, sole_question
 from dialogue_gym.words.speaking import tables
-from dialogue_gym.words.speaking.tables import FIRST_ROLE, FIRST_RULE, NO_ITEM, NO_RULE, ROUGH, Grammar, Turn
+from dialogue_gym.words.speaking.tables import (
+    FIRST_ROLE,
+    FIRST_RULE,
+    NO_ITEM,
+    NO_RULE,
+    ROUGH,
+    Grammar,
+    SlotEntry,
+    Turn,
+    ValueEntry,
+    WholeTurn,
+)
 
 _MARKERS = (
     *(coded.HELLO, coded.AFFIRM, coded.NEGATE, coded.ACK, coded.THANKYOU),
     *(coded.RESTART, coded.REPEAT, coded.HELP, coded.REQMORE, coded.REQALTS),
 )
 _BEFORE_THE_NOUN, _SHORT_INDIFFERENCE = 0.8, 0.6  # chances
+_HEADROOM = np.uint64(5)  # so that a sum of hashes cannot overflow
 _MOST_BEFORE, _MOST_AFTER = 2, 3  # modifiers of one noun
 
 
@@ -23,6 +38,11 @@ def plan(grammar: Grammar, rng: Rng, prompt: Prompt, act: UserAct, turn: Turn) -
     """Fill the turn's clauses."""
     frames = grammar.frames[0]
     _sort_items(grammar, act, turn)
+    turn.clause_count = 0
+    learned = _learned_rule(grammar, rng, prompt, act) if len(grammar.whole_turns) else NO_RULE
+    if learned != NO_RULE:
+        _add_rule(turn, learned, 0)
+        return
     types = wishes = open_slots = denied = checked = requested = flags = asked = 0
     shrugs = False
     for index in range(act.count):
@@ -37,7 +57,6 @@ def plan(grammar: Grammar, rng: Rng, prompt: Prompt, act: UserAct, turn: Turn) -
         requested |= bit_if(item.type == coded.REQUEST or (item.type == coded.CONFIRM and not has_value), place)
         flags |= bit_if(grammar.forms[turn.form[place]].is_flag, place)
         asked |= bit_if(has(prompt.questioned, item.slot), place)
-    turn.clause_count = 0
     if not act.count:
         _add_rule(turn, frames.null, 0)
     # "How about thai" asks for an alternative and gives a value at once.
@@ -75,6 +94,43 @@ def plan(grammar: Grammar, rng: Rng, prompt: Prompt, act: UserAct, turn: Turn) -
 
 
 @kernel
+def _learned_rule(grammar: Grammar, rng: Rng, prompt: Prompt, act: UserAct) -> int:
+    """That of a corpus's wordings for just these items, if it has any and they are drawn."""
+    signature = _signature(grammar.slots, grammar.values, prompt.kind == prompts.OPEN, act)
+    low, high = 0, len(grammar.whole_turns) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if grammar.whole_turns[middle].signature < signature:
+            low = middle + 1
+        else:
+            high = middle
+    found = grammar.whole_turns[low]
+    return int(found.rule) if found.signature == signature and uniform(rng) < found.share else NO_RULE
+
+
+@stage
+def sign(
+    slots: Array[SlotEntry], values: Array[ValueEntry], opens: Bools, acts: Array[UserAct], turns: Array[WholeTurn]
+) -> None:
+    """Give each whole turn the signature of its act."""
+    for row in range(len(acts)):
+        turns[row].signature = _signature(slots, values, opens[row], acts[row])
+
+
+@kernel
+def _signature(slots: Array[SlotEntry], values: Array[ValueEntry], opens: bool, act: UserAct) -> np.uint64:
+    """A hash of the items in any order, without the values that a wording leaves open."""
+    signature = np.uint64(1 if opens else 0)
+    for index in range(act.count):
+        item = act.items[index]
+        key, first = coded.item_key(item), -1 if item.slot == NO_SLOT else slots[item.slot].first_value
+        if item.type == coded.INFORM and item.value >= 0 and first >= 0 and not values[first + item.value].is_fixed:
+            key += coded.NO_VALUE - item.value
+        signature += scramble(np.uint64(0), key) >> _HEADROOM
+    return signature
+
+
+@kernel
 def _sort_items(grammar: Grammar, act: UserAct, turn: Turn) -> None:
     """Those that have a slot, by rank."""
     turn.count = 0
@@ -89,9 +145,10 @@ def _sort_items(grammar: Grammar, act: UserAct, turn: Turn) -> None:
             form, rule = int(value.form), int(value.rule)
         while place and grammar.forms[turn.form[place - 1]].rank > grammar.forms[form].rank:
             turn.order[place], turn.form[place] = turn.order[place - 1], turn.form[place - 1]
-            turn.value[place] = turn.value[place - 1]
+            turn.slot[place], turn.value[place] = turn.slot[place - 1], turn.value[place - 1]
             place -= 1
         turn.order[place], turn.form[place], turn.value[place] = index, form, rule
+        turn.slot[place] = item.slot
         turn.count += 1
 
 

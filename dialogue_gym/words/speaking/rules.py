@@ -69,13 +69,14 @@ class Rules:
         self.rules.append(([*self.rules[rule][0][:ROUGH], self.rules[rough][0][ROUGH]], False))
         return len(self.rules) - 1
 
-    def line(self, text: str) -> list[int]:
+    def line(self, text: str, own_parts: dict[str, int] | None = None) -> list[int]:
         """Text with placeholders, but no choices."""
         parts: list[int] = []
         position, text = 0, text.casefold()
         for found in Template.pattern.finditer(text):
             if name := found["named"] or found["braced"]:
-                parts += (*self._literal(text[position : found.start()]), self._part(name))
+                parts += self._literal(text[position : found.start()])
+                parts.append(own_parts[name] if own_parts else self._part(name))
                 position = found.end()
         return parts + self._literal(text[position:])
 

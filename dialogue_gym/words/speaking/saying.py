@@ -95,6 +95,10 @@ def _expand(grammar: Grammar, rng: Rng, habits: Rng, turn: Turn, clause: Clause)
             _put(grammar, turn, part)
         elif part <= FIRST_RULE:
             rule = FIRST_RULE - part
+        elif part <= tables.FIRST_SLOT:
+            for place in range(turn.count):
+                if turn.slot[place] == tables.FIRST_SLOT - part and turn.value[place] != NO_RULE:
+                    rule = int(turn.value[place])
         elif part <= FIRST_ROLE:
             rule = int(grammar.forms[turn.form[item]].roles[FIRST_ROLE - part])
             begins_modifier |= part == tables.POST

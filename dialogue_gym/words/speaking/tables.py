@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from dialogue_gym.acts.coded import MAX_USER_ITEMS, TYPE_COUNT
+from dialogue_gym.acts.kinds import MAX_SLOTS
 from dialogue_gym.compiled.records import Array, Int32, Ints, Record
 from dialogue_gym.words.choices import Choice, Option
 
@@ -16,7 +17,7 @@ SEARCH, JOURNEY, RIDE, DETAIL = range(len(TOPICS))
 NO_RULE = NO_ITEM = -1
 
 # In a line of a rule, a number from 0 up is a token. Below zero come, in this order: what a clause is made of, the
-# roles in which an item can be said, and the rules.
+# roles in which an item can be said, the value of each slot, and the rules.
 PARTS = ("value", "frame", "wanted", "head", "pres", "posts", "preds", "shorts", "slots", "topics")
 VALUE, FRAME, WANTED, HEAD, PRES, POSTS, PREDS, SHORTS, SLOTS, TOPIC_LIST = range(-1, -1 - len(PARTS), -1)
 ROLES = (
@@ -27,7 +28,8 @@ ROLES = (
 ROLE_COUNT, FIRST_ROLE = len(ROLES), -1 - len(PARTS)
 NOUN, PRE, POST, PRED, SHORT, SLOT, THE_SLOT = range(FIRST_ROLE, FIRST_ROLE - 7, -1)
 OPENER, WISH, ANSWER, FURTHER, CHECK, DENIAL, ASK, INDIFFERENT, NEXT = range(FIRST_ROLE - 7, FIRST_ROLE - 16, -1)
-FIRST_RULE = FIRST_ROLE - ROLE_COUNT
+FIRST_SLOT = FIRST_ROLE - ROLE_COUNT
+FIRST_RULE = FIRST_SLOT - MAX_SLOTS
 
 # The tokens that the stage itself puts in or looks for
 FIXED_TOKENS = ("a", "an", "and", ",", ".", "?", "with", "that", "serving", "where")
@@ -64,6 +66,14 @@ class SlotEntry(Record):
 
 class ValueEntry(Record):
     form: Int32
+    rule: Int32
+    is_fixed: bool  # in the key of a whole turn
+
+
+# A corpus's wordings for one kind of turn, in the order of their signatures
+class WholeTurn(Record):
+    signature: np.uint64
+    share: float
     rule: Int32
 
 
@@ -111,6 +121,7 @@ class Turn(Record):
     style: int
     count: int
     order: Annotated[Array[Int32], MAX_USER_ITEMS]  # the act's items, in the order in which they are said
+    slot: Annotated[Array[Int32], MAX_USER_ITEMS]
     form: Annotated[Array[Int32], MAX_USER_ITEMS]
     value: Annotated[Array[Int32], MAX_USER_ITEMS]  # rules
     clause_count: int
@@ -134,4 +145,5 @@ class Grammar(NamedTuple):
     forms: Array[Form]
     slots: Array[SlotEntry]
     values: Array[ValueEntry]
+    whole_turns: Array[WholeTurn]
     frames: Array[Frames]  # one record
