@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from dialogue_gym.acts.act import Act, Item
-from dialogue_gym.domains.sets.model import DOMAIN_SLOT, TAXI, DomainSet
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, TAXI, DomainSet, split_slot
 from dialogue_gym.errors import InputError
 from dialogue_gym.policies.convlab.translation import GENERAL, Row, Translator
 from dialogue_gym.policies.loading import load_policy
@@ -65,9 +65,9 @@ class ConvLabPolicy:
         self._knows.add(domain)
         return self._translator.spoken(self._said)
 
-    def _book(self, name: str, details: dict[str, str], domain: str) -> str:
+    def _book(self, name: str, details: dict[str, str]) -> str:
         """Everything is free. The reference is the entity's row, and that of a taxi a phone number."""
-        own = self._domains[domain]
+        own = self._domains[split_slot(next(iter(details)))[0]]
         return own.slots[-2].values[own.slots[0].values.index(name)]
 
 
