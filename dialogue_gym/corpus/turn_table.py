@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Outcome, Transcript
@@ -12,7 +13,7 @@ from dialogue_gym.corpus.messages import Message, paired
 from dialogue_gym.corpus.ontology import gather_domain
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.loading import load_domain
-from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, split_slot
 from dialogue_gym.domains.tables.files import TEXT, read_table
 from dialogue_gym.domains.tables.notes import quoted, rows_called, some
 from dialogue_gym.domains.tables.table import Layout, Table, cell_text, means_nothing, spelling_key, tidy
@@ -23,7 +24,7 @@ from dialogue_gym.reading.text import guess_encoding
 
 _REQUIRED = ("dialogue_id", "speaker", "act")
 _VERDICTS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
-_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+|,\d\d?)?")
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+|,\d\d?)?(?:[eE][+-]?\d\d?)?")
 _CURLY_VALUE = re.compile(r"(?<==)\s*[\u201c\u201e\u2018]([^\"]*?)[\u201c\u201d\u2019](?=\s*[,)])")
 _ADVICE_FOR_DOMAINS = re.compile(r" (?:To|If|For|Unmerge) [^.]*(?:\.\S[^.]*)*\.$")
 _EVENTS = {
@@ -67,7 +68,21 @@ def read_turns(
     notes += [_EVENTS[event].format(rows_called(rows)) for event, rows in reader.events.items() if rows]
     if not any(row.message.act.items for rows in dialogues.values() for row in rows):
         raise InputError(f"{file}: no row has an act; label the turns with acts such as inform(food=thai)")
-    return stated or gather_domain(file.stem, transcripts), transcripts
+    found = stated or gather_domain(file.stem, transcripts)
+    if isinstance(found, Domain) and len(names := _domains_named(transcripts)) > 1:
+        notes.append(
+            f"Every slot begins like one of several domains ({some(names)}), but they were read as slots of one. "
+            "To keep them apart, give --domain a file that lists those domains."
+        )
+    return found, transcripts
+
+
+def _domains_named(transcripts: list[Transcript]) -> list[str]:
+    """What stands before the hyphen of each slot, if all have one."""
+    acts = (act for transcript in transcripts for turn in transcript.turns for act in (turn.system, turn.user or ()))
+    parts = [split_slot(slot.casefold()) for slot in {item.slot for act in acts for item in act} if slot]
+    parts = [part for part in parts if part != (DOMAIN_SLOT, "")]
+    return sorted({name for name, _ in parts}) if all(slot for _, slot in parts) else []
 
 
 def _read(file: Path, table: str | None, encoding: str | None, notes: list[str]) -> Table:
@@ -139,7 +154,7 @@ class _Reader:
         return headers
 
     def _row(self, number: int, cells: dict[str, str]) -> _Row:
-        speaker = squeezed(cells["speaker"])
+        speaker = squeezed(normalize("NFKC", cells["speaker"]))
         if speaker not in USERS + SYSTEMS:
             given = f"unknown speaker {quoted(cells['speaker'])}" if speaker else "it has no speaker"
             raise InputError(f"{given}; write user or system")
@@ -183,6 +198,6 @@ class _Reader:
 
 
 def _number(column: str, text: str) -> float:
-    if not _NUMBER.fullmatch(text):
+    if not _NUMBER.fullmatch(plain := normalize("NFKC", text)):
         raise InputError(f"its {column} is {quoted(text) if text else 'empty'}; write a number")
-    return float(text.replace(",", "."))
+    return float(plain.replace(",", "."))

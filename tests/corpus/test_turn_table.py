@@ -82,6 +82,17 @@ def test_one_speakers_rows_are_joined_and_an_empty_act_is_reported(read):
     assert "empty act in row 4" in notes and "Joined row 3" in notes
 
 
+def test_numbers_and_speakers_as_a_spreadsheet_or_a_wide_keyboard_writes_them(read):
+    (call,), _ = read("dialogue_id,turn,speaker,act,rating\na,\uff11,\uff55\uff53\uff45\uff52,hello(),4.5E+00\n")
+    assert (str(call.turns[0].user), call.notes) == ("hello()", {"rating": 4.5})
+
+
+def test_slots_of_several_domains_are_not_silently_read_as_those_of_one(read):
+    rows = "dialogue_id,speaker,act\na,user,inform(hotel-area=north)\na,system,request({})\n"
+    assert "several domains (hotel, taxi)" in read(rows.format("taxi-time"))[1]
+    assert not read(rows.format("time"))[1]
+
+
 def test_a_dialogue_has_one_rating_and_one_verdict(read):
     table = 'call,who,act,rating,success\n1,s,hello(),,no\n1,u,bye(),"4,5",no\n'
     (call,), _ = read(table)

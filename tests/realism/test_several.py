@@ -73,6 +73,11 @@ def test_a_call_is_cut_into_legs():
     assert legs["park"].first_goal == Goal({"area": "South"}, ("gate",))
 
 
+def test_a_domain_may_be_written_in_any_case():
+    shouted = [exchange.replace("cafe-", "CAFE-") for exchange in EXCHANGES]
+    assert dg.ActScorer(OUTING).score(call(*shouted)).by_domain == {"cafe": True, "park": True}
+
+
 def test_the_simulator_finds_the_next_domain_itself():
     result = measured(call())
     assert (result.user_turns, result.pooled_f_score, result.turn_accuracy) == (5, 1, 1)

@@ -106,7 +106,7 @@ def test_a_workbook_with_a_sheet_for_each_domain(tmp_path):
     book = workbook(tmp_path / "town.xlsx", Cafes=("food", "cake", "soup"), Guest_houses=("view", "sea", "hills"))
     printed = CliRunner().invoke(app, ["init", book, "--out", str(tmp_path / "town.yaml")], catch_exceptions=False)
     found = dg.load_domain(tmp_path / "town.yaml")
-    assert "draft with --table" in printed.output
+    assert "draft with --table" in printed.output and "guest_houses: a valid search domain" in printed.output
     assert [link.same for link in found.links] == [("cafes-area", "guest_houses-area")]
     assert found.domains["guest_houses"].slot_names == ["name", "area", "view", "phone"]
     clean = {"error_rate": 0, "attention": "perfect", "patience": None}

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -24,7 +25,7 @@ def draft_set(file: Path, out: Path, sheets: SeveralTables) -> tuple[str, Domain
         raise sheets
     try:
         drafts = {name: draft_domain(file, out, sheet) for name, sheet in zip(names, sheets.names, strict=True)}
-        members = {name: draft.domain for name, draft in drafts.items()}
+        members = {name: replace(draft.domain, name=name) for name, draft in drafts.items()}
         if len({frozenset(domain.slot_names) for domain in members.values()}) < len(members):
             raise InputError("two have the same columns")
         domains = DomainSet(out.stem, members, _links(members))

@@ -28,6 +28,7 @@ class SetInference:
     def __init__(self, domains: DomainSet) -> None:
         self.domain = domains
         self.members = {name: GoalInference(domain) for name, domain in domains.domains.items()}
+        self._folded = {name.casefold(): name for name in self.members}
         self._references = {
             reference_to(qualified(name, slot)): (name, slot)
             for name, domain in domains.domains.items()
@@ -90,6 +91,7 @@ class SetInference:
         by_domain: dict[str, list[Item]] = {}
         for item in act:
             name, slot = split_slot(item.slot or "")
+            name = name if name in self.members else self._folded.get(name.casefold(), name)
             if name in self.members:
                 source = self._references.get(item.value or "")
                 value = self._settled(*source, parts) if source else item.value
