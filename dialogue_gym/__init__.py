@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from dialogue_gym.tasks.inference.goals import GoalInference as GoalInference
     from dialogue_gym.tasks.inference.scorer import ActScorer as ActScorer
     from dialogue_gym.users.bn.network import load_network as load_network
+    from dialogue_gym.words.typed.reader import TextReader as TextReader
 
 # By module. No submodule may share one of these names, as importing it would replace the name.
 _PUBLIC = {
@@ -114,6 +115,7 @@ _PUBLIC = {
     "tasks.inference.goals": ["GoalInference"],
     "tasks.inference.scorer": ["ActScorer"],
     "users.bn.network": ["load_network"],
+    "words.typed.reader": ["TextReader"],
 }
 _PLACES = {name: f"{__name__}.{module}:{name}" for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_PLACES)

@@ -16,6 +16,7 @@ from dialogue_gym.cli import (
     benchmark,
     chat,
     corpus,
+    decode,
     domain,
     export,
     fit,
@@ -42,6 +43,7 @@ app = typer.Typer(
 app.command("list")(policies.list_names)
 app.command()(policies.demo)
 app.command()(chat.chat)
+app.command("decode")(decode.decode_text)
 app.command()(train.train)
 app.command()(policies.evaluate)
 app.command()(export.export)

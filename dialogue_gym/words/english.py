@@ -28,6 +28,10 @@ class English:
     questions: dict[Phrase, list[Phrase]]
     other_words: dict[Phrase, list[Phrase]]  # for a value
     families: list[list[Phrase]]
+    negations: frozenset[str]
+    qualifiers: frozenset[str]
+    roles: dict[str, list[Phrase]]
+    comparatives: dict[str, list[Phrase]]
 
 
 @cache
@@ -63,6 +67,10 @@ def english() -> English:
         {split_words(slot): _groups(asked)[0] for slot, asked in lists["questions"].items()},
         {phrase: group for group in _groups(lists["value_synonyms"]) for phrase in group},
         _groups(lists["families"]),
+        frozenset(lists["negations"].split()),
+        frozenset(lists["qualifiers"].split()),
+        {role: _groups(names)[0] for role, names in lists["roles"].items()},
+        {kind: _groups(phrases)[0] for kind, phrases in lists["comparatives"].items()},
     )
 
 

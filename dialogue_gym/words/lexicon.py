@@ -67,8 +67,12 @@ class Lexicon:
         """The word under which terms are looked up: "2" for "two", "cheap" for "cheaper", "bikes" for "bike"."""
         if word in FIGURES or word in self._term_words or word in english().plain:
             return FIGURES.get(word, word)
-        stems = [word.removesuffix(ending) for ending in _ENDINGS] + [word + "s"]
-        return next((stem for stem in stems if len(stem) >= _SHORTEST_STEM and stem in self._term_words), word)
+        return next(self.stems(word), word)
+
+    def stems(self, word: str) -> Iterator[str]:
+        """The other words of the domain's terms that this one is a form of."""
+        stems = [word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)] + [word + "s"]
+        return (stem for stem in stems if len(stem) >= _SHORTEST_STEM and stem in self._term_words)
 
     def _remembered_guess(self, word: str) -> int:
         if word not in self._guesses:

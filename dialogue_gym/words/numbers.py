@@ -15,7 +15,8 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_HOURS = {
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+PARTS_OF_THE_DAY = {
     "am": range(1, 12),
     "pm": range(12, 24),
     "morning": range(5, 12),
@@ -44,7 +45,7 @@ _SMALL = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_ONES})\b"
 _SPELT = re.compile(
     rf"\b(?:(?:{_SMALL}|a|\d+) (?:hundred|thousand|million)\b(?: (?:and )?(?=(?:{_SMALL})))?)+(?:{_SMALL})?|\b{_SMALL}"
 )
-_PRONOUN = re.compile(r"(?:\b(?:the|that|this|another|which|an? \w+|want|need|like|have|there|find|me)|er) $")
+_ONE_AS_A_NUMBER = re.compile(r"(?:past|quarter to|point) one\b|\bone (?:hour|and a half|point|fifteen|thirty|forty)")
 _HOURS_AND_MORE = re.compile(
     r"\b(?:(\d+)|an)(?: and a half hours| ?(?:hours?|h) (?:and a half|(?:and )?(\d\d?)\b(?![:.]\d)(?: min\w*)?))"
 )
@@ -55,8 +56,8 @@ def with_figures(text: str) -> str:
     """Lower-case text with "two hundred and five" as 205, and "half past ten" and "ten thirty" as 10:30."""
 
     def number(found: re.Match[str]) -> str:
-        if found[0] == "one" and _PRONOUN.search(text[: found.start()]) and not text.startswith(" star", found.end()):
-            return found[0]
+        if found[0] == "one" and not _ONE_AS_A_NUMBER.search(text, max(found.start() - 11, 0), found.end() + 11):
+            return found[0]  # it may be the pronoun
         total = part = 0
         for word in re.findall(r"\w+", found[0]):
             if word in ("thousand", "million"):
@@ -96,7 +97,7 @@ def spoken_forms(value: str) -> list[str]:
     """Ways to say a value that is a number, a date or a time. None for any other."""
     if value.isascii() and value.isdecimal() and len(value) <= 2:
         return [value, _cardinal(int(value))]
-    if day := _date(value):
+    if day := iso_date(value):
         month = _MONTHS[day.month - 1]
         return [f"{ordinal(day.day)} of {month} {day.year}", f"{month} {ordinal(day.day)} {day.year}"]
     if time := _time(value):
@@ -106,7 +107,7 @@ def spoken_forms(value: str) -> list[str]:
 
 def further_forms(value: str) -> list[str]:
     """Other ways in which people refer to such a value, or to a part of the day by the clock."""
-    if day := _date(value):
+    if day := iso_date(value):
         months = _MONTHS[day.month - 1], _MONTHS[day.month - 1][:3]
         days = str(day.day), *ordinal_forms(day.day)
         orders = "{0} {1}", "{0} of {1}", "{1} {0}", "{1} the {0}"
@@ -116,7 +117,7 @@ def further_forms(value: str) -> list[str]:
         return _clock_forms(*time)
     if _DECIMAL.fullmatch(value):
         return [value.rstrip("0").removesuffix("."), value.replace(".", " point ")]
-    hours = _HOURS.get(value.casefold(), ())
+    hours = PARTS_OF_THE_DAY.get(value.casefold(), ())
     forms = [form for hour in hours for minute in (0, 15, 30, 45) for form in _clock_forms(hour, minute)]
     return forms + [f"at {hour % 12 or 12}" for hour in hours if hour in BUSINESS_HOURS]
 
@@ -125,7 +126,8 @@ def _cardinal(number: int) -> str:
     return _CARDINAL.get(number) or f"{_CARDINAL[number - number % 10]} {_CARDINAL[number % 10]}"
 
 
-def _date(value: str) -> date | None:
+def iso_date(value: str) -> date | None:
+    """None for any other text."""
     if _ISO_DATE.fullmatch(value):
         with suppress(ValueError):
             return date.fromisoformat(value)

@@ -5,9 +5,10 @@ from functools import cache
 import pytest
 
 import dialogue_gym as dg
+from dialogue_gym.acts.scores import MAX_TEXT_LENGTH
 from dialogue_gym.words.numbers import further_forms, spoken_forms
 from dialogue_gym.words.text import split_words
-from dialogue_gym.words.typed.reader import MAX_TEXT_LENGTH, TextReader
+from dialogue_gym.words.typed.reader import TextReader
 
 WEDNESDAY = date(2027, 1, 6).toordinal()
 

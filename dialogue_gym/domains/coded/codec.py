@@ -22,7 +22,7 @@ from dialogue_gym.errors import InputError, unknown
 Items = tuple[tuple[int, int, int], ...]  # (type, slot, value)
 
 _SPECIAL_TEXT = {UNKNOWN: MISSING_TEXT, NO_VALUE: None, DONTCARE: DONTCARE_TEXT, NONE: NONE_TEXT}
-_CARRIERS = (coded.DENY, coded.NEGATE, coded.AFFIRM, coded.REQALTS, coded.HELLO)
+CARRIERS = (coded.DENY, coded.NEGATE, coded.AFFIRM, coded.REQALTS, coded.HELLO)
 _SPOKEN_ORDER = {coded.DENY: 1, coded.INFORM: 2, coded.CONFIRM: 3, coded.REQUEST: 4, coded.BYE: 5}
 _NO_HYPOTHESIS = (0, 0.0, b"")
 _COUNT, _ITEM_SIZE = Struct(UserAct.dtype["count"].char), coded.CodedItem.dtype.itemsize  # an act begins with its count
@@ -84,6 +84,10 @@ class Codec:
         if number == UNKNOWN and is_strict and (folded != MISSING_TEXT or slot == NAME):
             raise unknown(f"value for {self.domain.slots[slot].name}:", text, self.domain.slots[slot].values)
         return number
+
+    def is_unknown(self, item: Item) -> bool:
+        """Whether an item of one of the domain's slots has a value that the slot lacks. The codec must be lenient."""
+        return self.value_number(self.slot_number(str(item.slot)), item.value) == UNKNOWN
 
     def value_text(self, slot: int, value: int, start: int = 0) -> str | None:
         """The inverse of `value_number`, in the domain's own spelling."""
@@ -190,7 +194,7 @@ class Codec:
         kinds = {kind for kind, _, _ in items}
         renamed = {}
         if by_user and any(kind == coded.INFORM and slot != NO_SLOT for kind, slot, _ in items):
-            renamed[coded.INFORM] = next((kind for kind in _CARRIERS if kind in kinds), coded.INFORM)
+            renamed[coded.INFORM] = next((kind for kind in CARRIERS if kind in kinds), coded.INFORM)
         elif not by_user:
             renamed = {
                 coded.DENY: coded.INFORM,

@@ -112,7 +112,8 @@ class DialogueManager:
         if self._own_decoder:
             nbest, read = self._own_decoder.read(text, question), None
         else:
-            self._reader.note(talk.question, self._first_day, talk.offers, talk.latest_entity)
+            wishes, focus = self._clerk.wishes, front.topic if isinstance(front, Reception) else None
+            self._reader.note(question, self._first_day, talk.offers, talk.latest_entity, wishes=wishes, focus=focus)
             nbest, read = self._reader.read(text, self.options.n_best), self._reader.best_text
         return [(front.as_meant(act, read), score) for act, score in nbest]
 
@@ -158,8 +159,7 @@ class DialogueManager:
 
         errors = self.options.load_error_model()
         own = errors if getattr(errors, "kind", None) == "words" else None
-        heard = encode_set(self.domain)[0] if isinstance(self.domain, DomainSet) else self.domain
-        return TextReader(heard, own if self._decoder is None else self._decoder)
+        return TextReader(self.domain, own if self._decoder is None else self._decoder)
 
     @property
     def _clerk(self) -> Clerk:

@@ -9,6 +9,36 @@ negatives: >-
   instead isnt neither never no non none nor not nothing nowhere other out rather shouldnt tied tired too unavailable
   vacation without wont working wouldnt wrong
 
+# A typed wish that stands beside one of these is in doubt, unless the reading explains the word.
+negations: >-
+  apart arent avoid besides cannot cant couldnt didnt doesnt dont except hate isnt mustnt neither never no non none nor not
+  nothing nowhere shouldnt unless wasnt without wont wouldnt
+
+# Such a word of a slot's name does not name the slot in typed text.
+qualifiers: allowed available friendly included free accessible permitted welcome required provided from to on at by
+
+# The part that a slot plays in a sentence, by its name. domains/bounds/meanings.py has further names.
+roles:
+  start: origin, from, source, pickup, pick up, check in, checkin, outbound, opens, opening
+  end: destination, dest, to, dropoff, drop off, check out, checkout, return, closes, closing
+  party: people, persons, guests, adults, passengers, travellers, travelers, tickets, seats, diners, party, group, covers, of us
+  length: nights, stay, days
+  price: budget
+  place: area, district, neighbourhood, neighborhood, location, region, zone, near, city, town, quarter
+
+# By the kind of amount and the side. A doubled sign is for the utmost. "Cheapest" and the like follow from "cheaper".
+comparatives:
+  any <: less, fewer, lower, too many, too high
+  any >: more, higher, greater, too few, too low
+  times <: earlier, sooner, too late
+  times >: later, too early
+  times <<: first
+  times >>: last
+  prices <: less expensive, more affordable, too expensive, too dear, too pricey, too much
+  prices >: more expensive
+  prices <<: least expensive, most affordable, best price
+  prices >>: most expensive
+
 # A value or a name that has only such words counts only beside a word for its slot, or in answer to a question.
 plain: >-
   a about after again all also am an and another any anything are as ask at away back be been before best better both
@@ -49,31 +79,34 @@ slot_synonyms: |
   phone, phone number, telephone, telephone number, contact number, number
   postcode, post code, postal code, zip, zip code
   price range, price, prices, pricing, cost, budget, price bracket, price level, fare
-  area, part of town, side of town, part of the city, district, neighbourhood, neighborhood, location, region
+  area, part of town, section of town, side of town, part of the city, district, neighbourhood, neighborhood, location, region
   food, cuisine, cooking
   stars, star rating, rating
   website, web site, url, homepage, web page
   email, e mail, email address
   colour, color
   brand, manufacturer, maker
-  duration, length, running time, runtime
+  duration, length, running time, runtime, travel time, journey time
   opening hours, opening times, hours
   wifi, wi fi, internet
   parking, car park
   description, introduction
+  name, id
+  reference, reference number, confirmation number, booking number, booking reference, reference code, confirmation code
+  fee, entrance fee, entry fee, admission, admission fee, cost, price
 
 # Questions that ask for a slot without naming it.
 questions:
   address: where is it, wheres it, where is that, wheres that, where are they, where is, where exactly, how do i get there, where can i find it, tell me where, what street, which street, whereabouts
   phone: how can i call, how do i call, how can i contact, how do i contact, how can i reach, call them, ring them
-  price: how much is, how much does, how much do, how much will, how much would, how much are, how expensive, how pricey, how cheap
+  price: how much, how much is, how much does, how much do, how much will, how much would, how much are, how expensive, how pricey, how cheap
   name: whats it called, what is it called, what was it called, which one is it, which one was it
   duration: how long
   weight: how heavy
 
 # A value that is one of a line's words answers to them all, unless its slot has them as values of their own.
 value_synonyms: |
-  cheap, inexpensive, affordable, low cost, low price, low priced, budget, not expensive, not too expensive, not too pricey, nothing expensive, nothing too expensive, nothing too pricey, nothing fancy, on a budget
+  cheap, inexpensive, affordable, low cost, low price, low priced, budget, on a budget
   moderate, mid range, midrange, mid priced, medium, medium priced, reasonable, reasonably priced, average
   expensive, pricey, upmarket, upscale, high end, posh, luxury, luxurious, fine dining, costly
   centre, center, central, downtown, middle of town
@@ -82,8 +115,13 @@ value_synonyms: |
   pm, afternoon, after lunch
   bar, pub, somewhere to drink, place to drink, somewhere for a drink, place for a drink, go for a drink
   cafe, cafeteria, coffee shop, buffet car
-  hotel, accommodation, place to stay, somewhere to stay, place to sleep, somewhere to sleep, a room
-  restaurant, place to eat, somewhere to eat, something to eat, can i eat, can we eat, eatery, dinner, lunch
+  hotel, accommodation, lodging, place to stay, somewhere to stay, place to sleep, somewhere to sleep, a room
+  restaurant, place to eat, somewhere to eat, something to eat, can i eat, can we eat, eatery, dinner, lunch, place to dine, places to eat
+  guesthouse, guest house, bed and breakfast
+  attraction, place to go, places to go, things to do, something to do, place to visit, places to visit, sights, sightseeing
+  taxi, cab
+  train, rail
+  today, as soon as possible, asap, right now, right away, straight away
   vegetarian, veggie
   indian, curry
   seafood, fish
@@ -118,7 +156,7 @@ value_synonyms: |
 
 # Where a slot has two of a line's values, someone who types another of them means that slot.
 families: |
-  african, american, arabic, argentinian, asian, australian, austrian, belgian, brazilian, british, cantonese, caribbean, chinese, cuban, danish, dutch, egyptian, ethiopian, european, filipino, french, german, greek, hungarian, indian, indonesian, irish, italian, jamaican, japanese, korean, lebanese, malaysian, mediterranean, mexican, moroccan, nepalese, norwegian, pakistani, persian, peruvian, polish, portuguese, russian, scottish, spanish, swedish, swiss, thai, turkish, vietnamese, welsh, vegan, halal, kosher, sushi, pizza, tapas, burgers, steak
+  african, american, arabic, argentinian, asian, australian, austrian, belgian, brazilian, british, cantonese, caribbean, chinese, cuban, danish, dutch, egyptian, ethiopian, european, filipino, french, german, greek, hungarian, indian, indonesian, irish, italian, jamaican, japanese, korean, lebanese, malaysian, mediterranean, mexican, middle eastern, north african, north american, south american, south indian, west african, west indian, eastern european, moroccan, nepalese, norwegian, pakistani, persian, peruvian, polish, portuguese, russian, scottish, spanish, swedish, swiss, thai, turkish, vietnamese, welsh, vegan, halal, kosher, sushi, pizza, tapas, burgers, steak
   north, south, east, west, northeast, northwest, southeast, southwest
   black, white, red, green, blue, yellow, orange, purple, pink, brown, grey, silver, gold
   monday, tuesday, wednesday, thursday, friday, saturday, sunday

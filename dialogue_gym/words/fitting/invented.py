@@ -11,7 +11,9 @@ from dialogue_gym.compiled.records import Array, allocate
 from dialogue_gym.corpus.ontology import no_rows
 from dialogue_gym.domains.coded.codec import store
 from dialogue_gym.domains.domain import NAME_SLOT, Domain, Slot
-from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_one_domain
+from dialogue_gym.domains.loading import BUILT_IN_DOMAINS, load_domain, load_one_domain
+from dialogue_gym.domains.sets.model import DomainSet
+from dialogue_gym.domains.sets.vocabulary import shared_vocabulary
 from dialogue_gym.words.coded import UNKNOWN_WORD, CodedUtterance, store_words
 from dialogue_gym.words.english import english
 from dialogue_gym.words.lexicon import Lexicon
@@ -40,13 +42,16 @@ _STRAY_WORDS = 0.35  # the share of turns that get words which mean nothing, as 
 
 
 def teaching_domains() -> list[Domain]:
-    """The built-in ones, and one with no wordings of its own and with slots that say yes or no."""
+    """The built-in ones, what can be heard in City, and one with no wordings and with slots that say yes or no."""
     values = {"genre": ("zydeco", "fado", "calypso"), "finish": ("matte", "satin"), "shelves": ("2", "3", "4")}
     values |= {"drawers": ("2", "3", "4"), "has_wheels": ("true", "false"), "foldable": ("yes", "no")}
     values |= {"stackable": ("yes", "no")}
     slots = [Slot(NAME_SLOT), *(Slot(name, listed, True, True) for name, listed in values.items())]
     slots += [Slot(name, requestable=True) for name in ("phone", "address", "barcode")]
-    return [Domain("furniture", "search", tuple(slots), no_rows(slots)), *map(load_one_domain, BUILT_IN_DOMAINS)]
+    city = load_domain("city")
+    assert isinstance(city, DomainSet)
+    furniture = Domain("furniture", "search", tuple(slots), no_rows(slots))
+    return [furniture, *map(load_one_domain, BUILT_IN_DOMAINS), shared_vocabulary(city)[0]]
 
 
 def invent(lexicon: Lexicon, count: int, rng: np.random.Generator) -> Samples:

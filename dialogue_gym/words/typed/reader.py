@@ -1,166 +1,154 @@
 """Reading what one person types, or what a speech recogniser heard, in the course of a dialogue."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import Any
 
 from dialogue_gym.acts.act import Act, Item
-from dialogue_gym.acts.coded import MAX_HYPOTHESES, NAME, NO_SLOT, SystemAct
-from dialogue_gym.acts.scores import checked_total
-from dialogue_gym.acts.transcript import NBest, WordNBest
-from dialogue_gym.compiled.bits import members_of
-from dialogue_gym.compiled.records import allocate
-from dialogue_gym.domains.coded.codec import Codec, store
-from dialogue_gym.domains.domain import NAME_SLOT, Domain
-from dialogue_gym.errors import InputError
-from dialogue_gym.words.coded import A_VALUE, MAX_WORDS, CodedUtterance, store_words
-from dialogue_gym.words.english import english
-from dialogue_gym.words.lexicon import Lexicon
+from dialogue_gym.acts.coded import MAX_HYPOTHESES
+from dialogue_gym.acts.scores import checked_texts
+from dialogue_gym.acts.transcript import NBest
+from dialogue_gym.domains.domain import NAME_SLOT, NAMED_SLOT, Domain
+from dialogue_gym.domains.loading import load_domain
+from dialogue_gym.domains.sets.acts import by_domain
+from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet, qualified
+from dialogue_gym.domains.sets.vocabulary import own_vocabulary, shared_vocabulary
+from dialogue_gym.errors import InputError, unknown, whole_number
 from dialogue_gym.words.model import WordsSource, load_words_model
-from dialogue_gym.words.prompts import ASKING, Prompt, note_prompts
-from dialogue_gym.words.text import Phrase
-from dialogue_gym.words.typed.comparisons import Comparisons, Reading
-from dialogue_gym.words.typed.idioms import Idioms
-from dialogue_gym.words.typed.unknown_values import Mention, StrangerFinder
-from dialogue_gym.words.understanding.decoder import Decoder
+from dialogue_gym.words.typed.network import Network, load_network
+from dialogue_gym.words.typed.one_domain import DomainReader
 
-MAX_TEXT_LENGTH = 1000
-# The decoder sees no punctuation, so these tell "oh no, Thai" from "but no Thai".
-_LONE_NO = re.compile(r"\bno(?=[,.!;]\s+[^\W\d])", re.IGNORECASE)
-_RULING_OUT = (("but", "no"), ("and", "no"), ("with", "no"))
-_REFUSING = frozenset(("not", "no", "neither", "except"))
-_BESIDE_A_BOUND = frozenset(("affirm", "negate", "restart"))
-_OPEN_PROMPTS = (("hello",), ("reqmore",))
+_NAMED = 0.4  # the mean score, over the domains' readings, from which a domain counts as named
+_MARGIN = 0.35  # items by which another domain's reading must say more than that of the domain in focus
+_OF_A_GUESS = 0.4  # items that a value counts for which the domain lacks
+_LEAST_SCORE = 0.002
+
+Texts = str | Iterable[tuple[str, float]]
 
 
 class TextReader:
-    """Turns text into scored acts. Tell it each system act, as the same words mean different things after each."""
+    """Turns English text into scored acts, for a domain or a set of them. `decoder` is a file from `fit words`.
 
-    def __init__(self, domain: Domain, model: WordsSource = None) -> None:
-        self._lexicon = Lexicon(domain, load_words_model(model), with_names=True)
-        self._decoder, self._strangers = Decoder(self._lexicon), StrangerFinder(self._lexicon)
-        self._codec = Codec(domain, strict=False)
-        self._system_acts, self._prompts = allocate(SystemAct, 1), allocate(Prompt, 1)
-        self._word_lists = allocate(CodedUtterance, 1, MAX_HYPOTHESES)
+    With a set, acts come as the system hears them: `inform(domain=hotel,area=north)`.
+    """
+
+    def __init__(self, domain: Any = "towninfo", decoder: WordsSource = None, *, network: Network | None = None) -> None:
+        self.domain = domain if isinstance(domain, Domain | DomainSet) else load_domain(domain)
         self.best_text = ""  # of those that were read last
-        self._idioms, self._asks_openly = Idioms(domain), False
-        self._comparisons = Comparisons(self._lexicon.terms)
+        self._focus: str | None = None
+        self._heard_as: dict[str, str] = {}
+        if isinstance(self.domain, DomainSet):
+            members = {name: own_vocabulary(self.domain, name) for name in self.domain.domains}
+            shared, numbers = shared_vocabulary(self.domain)
+            self._heard_as = {slot: shared.slots[number].name for slot, number in numbers.items()}
+        else:
+            members = {"": self.domain}
+        model, network = load_words_model(decoder), network or load_network()
+        self._readers = {name: DomainReader(member, model, network) for name, member in members.items()}
+
+    def understand(
+        self, text: Texts, after: Act | str = "hello()", *, today: date | None = None, focus: str | None = None
+    ) -> NBest:
+        """The likeliest acts, as (act, score) pairs, for a reply to the system act `after`.
+
+        `text` may be a recogniser's (text, score) pairs. `today` is for words such as "tomorrow". In a set, `focus` is
+        the domain that the dialogue is about, unless `after` shows it.
+        """
+        if today is not None and not isinstance(today, date):
+            raise InputError(f"today must be a datetime.date, not {type(today).__name__}")
+        self._check_slots(Act.parse(after))
+        self.note("hello()")
+        has_calendar = isinstance(self.domain, Domain) and self.domain.traits.has_calendar
+        self.note(after, (today or date.today()).toordinal() if today or has_calendar else 0, focus=focus)
+        return self.read(text)
+
+    __call__ = understand
 
     def note(
-        self, system_act: Act | str, first_day: int = 0, offers: Sequence[str] = (), offer: int | None = None
+        self,
+        system_act: Act | str,
+        first_day: int = 0,
+        offers: Sequence[str] = (),
+        offer: int | None = None,
+        *,
+        wishes: Act | None = None,
+        focus: str | None = None,
     ) -> None:
         """Take in what the system has said, the names that it has offered so far, and the row of the latest offer.
 
-        `first_day` is the ordinal of a calendar's start, which counts as today.
+        `first_day` is the ordinal of today's date, and `wishes` what the person wants so far.
         """
-        self._idioms.first_day, self._idioms.offers = first_day, offers
-        self._comparisons.offer = offer
-        self._asks_openly = Act.parse(system_act).types in _OPEN_PROMPTS
-        store(self._codec.encode(system_act, False, first_day), self._system_acts[0])
-        note_prompts(self._lexicon.booking_slot, self._system_acts, self._prompts)
+        parts: dict[str | None, Act] = {None: Act.parse(system_act)}
+        if isinstance(self.domain, DomainSet):
+            if focus is not None and focus not in self._readers:
+                raise unknown("domain", focus, self._readers)
+            parts = self._by_domain(parts[None])
+            self._focus = focus or next(filter(None, reversed(parts)), None)
+        for name, reader in self._readers.items():
+            act = Act([*parts.get(name, ()), *parts.get(None, ())])
+            is_meant = not name or name == self._focus
+            context = reader.prompter.context(act if is_meant or act.items else "reqmore()", first_day)
+            if is_meant:
+                context = context._replace(offers=tuple(offers), offer=offer, wishes=wishes or Act())
+            reader.context = context
 
-    def read(self, texts: str | Iterable[tuple[str, float]], n_best: int = MAX_HYPOTHESES) -> NBest:
-        """The likeliest acts for one text, or for (text, score) pairs. They may hold values that the domain lacks."""
-        scored = _checked([(texts, 1.0)] if isinstance(texts, str) else texts)
-        asked = None if self._asked() == NO_SLOT else self._lexicon.domain.slots[self._asked()].name
-        parts = [(*self._comparisons.split(text, asked), score) for text, score in scored[:MAX_HYPOTHESES]]
-        if not any(readings[0] for _, readings, _ in parts):
-            return self._decode(scored, asked, n_best)
-        total, chances = sum(score for _, _, score in parts), defaultdict[Act, float](float)
-        for act, p in self._decode([(rest, score) for rest, _, score in parts], None, n_best):
-            for _, readings, score in parts:
-                for reading in readings:
-                    chances[_with_bounds(act, reading)] += p * score / total / len(readings)
-        return sorted(chances.items(), key=lambda pair: -pair[1])[:n_best]
+    def read(self, texts: Texts, n_best: int = MAX_HYPOTHESES) -> NBest:
+        """As `understand`, after the act that `note` was given. The acts may hold values that the domain lacks."""
+        scored = checked_texts(texts)[:MAX_HYPOTHESES]
+        total, scores = max(sum(score for _, score in scored), 1.0), defaultdict[Act, float](float)
+        for text, score in scored:
+            for act, p in self._read_in_a_set(text) if self._heard_as else self._readers[""].read(text):
+                scores[act] += p * score / total
+        self.best_text = scored[0][0] if scored else self.best_text
+        ranked = sorted(scores.items(), key=lambda pair: -pair[1])[: whole_number("n_best", n_best, 1)]
+        return [(act, min(score, 1.0)) for rank, (act, score) in enumerate(ranked) if score >= _LEAST_SCORE or not rank]
 
-    def _decode(self, scored: WordNBest, asked: str | None, n_best: int) -> NBest:
-        total, hypotheses = sum(score for _, score in scored), self._word_lists[0]
-        hypotheses["score"] = 0
-        stand_ins: dict[str, str] = {}
-        unknown_names: list[Item] = []
-        for rank, (text, score) in enumerate(scored[:MAX_HYPOTHESES]):
-            store_words(self._numbers(text, stand_ins, unknown_names if rank == 0 else []), hypotheses[rank])
-            hypotheses[rank]["score"] = score / total
-        if not scored:
-            return []
-        self.best_text = scored[0][0]
-        nbest = self._codec.decode_nbest(self._decoder.decode(self._prompts, self._word_lists, n_best)[0])
-        nbest = [(_restored(act, stand_ins, unknown_names), p * min(total, 1.0)) for act, p in nbest]
-        if nbest and (act := self._idioms.meaning(scored[0][0], nbest[0][0], asked, self._asks_openly)):
-            return [(act, scored[0][1] / max(total, 1.0))]
-        return nbest
+    def _check_slots(self, act: Act) -> None:
+        names = [*self._heard_as, *(slot for reader in self._readers.values() for slot in reader.domain.slot_names)]
+        for item in act:
+            if item.slot and item.slot.casefold() not in (*map(str.casefold, names), "count"):
+                raise unknown("slot", item.slot, names)
 
-    def _numbers(self, text: str, stand_ins: dict[str, str], unknown_names: list[Item]) -> list[int]:
-        """A value that the domain lacks is replaced by one that it has, so that the decoder can tell what is meant."""
-        lexicon, text = self._lexicon, _LONE_NO.sub("nope", self._idioms.spelt_out(text))
-        words = lexicon.split(text)
-        if len(words) > MAX_WORDS:
-            raise InputError(f"a text may have at most {MAX_WORDS} words, and this one has {len(words)}")
-        numbers, utterances = list(map(lexicon.number, words)), allocate(CodedUtterance, 1)
-        store_words(numbers, utterances[0])
-        mentions = self._decoder.mentions(self._prompts, utterances)
-        mentioned = {(sense["slot"], sense["value"]) for _, _, sense in mentions if sense["kind"] == A_VALUE}
-        for at in _ruling_out(words, mentions, self._asks_openly):
-            numbers[at] = lexicon.number("not")
-        for start, end, slot in reversed(list(self._strangers.find(words, mentions, self._asked()))):
-            as_typed = re.search(r"\W+".join(map(re.escape, words[start:end])), text, re.IGNORECASE)
-            strange = as_typed[0] if as_typed else " ".join(words[start:end])
-            if slot == NAME:
-                unknown_names.append(Item("inform", NAME_SLOT, strange))
-                continue
-            for value, name in enumerate(lexicon.domain.slots[slot].values):
-                if (slot, value) not in mentioned and stand_ins.setdefault(name, strange) == strange:
-                    numbers[start:end] = lexicon.numbers(lexicon.terms.value_words[slot][value][0])
-                    break
-        return numbers
+    def _by_domain(self, act: Act) -> dict[str | None, Act]:
+        """A slot that is written without its domain belongs to any domain that has it."""
+        assert isinstance(self.domain, DomainSet)
+        is_bare = {item: item.slot not in self._heard_as for item in act}
+        parts = by_domain(self.domain, Act(item for item in act if not is_bare[item]))
+        return {None: Act(item for item in act if is_bare[item]), **{name: own for name, own in parts.items() if name}}
 
-    def _asked(self) -> int:
-        slots = members_of(self._prompts["questioned"][0])
-        return slots[0] if len(slots) == 1 and self._prompts["kind"][0] == ASKING else NO_SLOT
+    def _read_in_a_set(self, text: str) -> NBest:
+        """Each domain reads the text. The one that it names counts, or else the one that makes most of it."""
+        lists = {name: reader.read(text) for name, reader in self._readers.items()}
+        votes: Counter[str] = Counter()
+        for act, score in (pair for nbest in lists.values() for pair in nbest):
+            for item in act:
+                if item.slot == DOMAIN_SLOT and item.value in lists and item.equal:
+                    votes[item.value] += score / len(lists) / sum(p for _, p in lists[item.value])  # type: ignore[assignment]
+        said = {name: self._items_said(name, nbest) for name, nbest in lists.items()}
+        named = [name for name, share in votes.items() if share >= _NAMED]
+        best = max(named or said, key=lambda name: said[name] + _MARGIN * (name == self._focus))
+        is_alone = all(said[best] > count + _MARGIN for name, count in said.items() if name != best)
+        is_told = bool(named) or (is_alone and best != self._focus)
+        return [(Act(self._as_heard(act, best, is_told)), score) for act, score in lists[best]]
 
+    def _items_said(self, name: str, nbest: NBest) -> float:
+        codec = self._readers[name].prompter.codec
+        return sum(
+            score * (_OF_A_GUESS if codec.is_unknown(item) else 1)
+            for act, score in nbest
+            for item in act
+            if item.slot and item.slot != DOMAIN_SLOT
+        )
 
-def _ruling_out(words: Phrase, mentions: list[Mention], asks_openly: bool) -> Iterator[int]:
-    """The places of words that stand for "not": the "no" of "but no Thai", and the "or" of "not Monday or Tuesday".
-
-    A bare "no Thai" may well mean "no, Thai", unless the system has said nothing that could be wrong.
-    """
-    values = [(start, end) for start, end, sense in mentions if sense["kind"] == A_VALUE and start]
-    goes_on = {end + 1 for _, end in values if words[end : end + 1] in (("or",), ("nor",))}
-    goes_on &= {start for start, _ in values}
-    refused = -1  # where the next value of a list that is ruled out would start
-    for start, end in values:
-        is_no = words[start - 1] in ("no", "neither") and (asks_openly or end + 1 in goes_on)
-        if is_no or start == refused or words[max(start - 2, 0) : start] in _RULING_OUT:
-            yield start - 1
-        before = [word for word in words[:start] if word not in english().fillers]
-        if end + 1 in goes_on and (start == refused or not _REFUSING.isdisjoint(before[-1:])):
-            refused = end + 1
-
-
-def _with_bounds(act: Act, bounds: Reading) -> Act:
-    """`act` is what the rest of the text says. Scraps such as "is there anything" say nothing beside a bound."""
-    slots = {item.slot for item in bounds}
-    kept = (item for item in act if item.type in _BESIDE_A_BOUND or (item.slot and item.type != "help"))
-    return (
-        Act([*(item for item in kept if item.slot not in slots or item.type == "request"), *bounds]) if bounds else act
-    )
-
-
-def _restored(act: Act, stand_ins: dict[str, str], unknown_names: list[Item]) -> Act:
-    """Strange words are taken for a name only in a turn that says nothing else, or only asks."""
-    items = [item._replace(value=stand_ins.get(item.value or "", item.value)) for item in act]
-    return Act(items + unknown_names[:1] * (set(act.types) <= {"request", "hello", "reqmore", "reqalts"}))
-
-
-def _checked(texts: Iterable[tuple[str, float]]) -> WordNBest:
-    """Best first, without the texts that score zero."""
-    try:
-        scored = [(text, score) for text, score in texts]
-    except (TypeError, ValueError):
-        scored = [(None, 0.0)]  # type: ignore[list-item]
-    if not all(isinstance(text, str) for text, _ in scored):
-        raise InputError('give a text, or a list of (text, score) pairs such as [("thai food", 0.8)]')
-    checked_total([score for _, score in scored], "texts")
-    if (longest := max((len(text) for text, _ in scored), default=0)) > MAX_TEXT_LENGTH:
-        raise InputError(f"a text may have at most {MAX_TEXT_LENGTH:,} characters, and this one has {longest:,}")
-    return sorted(((text, float(score)) for text, score in scored if score > 0), key=lambda pair: -pair[1])
+    def _as_heard(self, act: Act, name: str, is_told: bool) -> Iterator[Item]:
+        """Other domains that the text names are left out, as a turn covers one. So no marker carries a value."""
+        carriers = [item.type for item in act if item.value and item.equal and item.type not in ("confirm", "inform")]
+        yield from (Item(kind) for kind in carriers[:1] if kind != "deny")
+        if is_told or any(item.slot in (NAME_SLOT, NAMED_SLOT) and item.value for item in act):
+            yield Item("inform", DOMAIN_SLOT, name)
+        for item in (item._replace(type="inform") if item.type in carriers and item.equal else item for item in act):
+            if item.slot == NAMED_SLOT:
+                yield item._replace(slot=NAME_SLOT)
+            elif item.slot != DOMAIN_SLOT:
+                yield item._replace(slot=item.slot and self._heard_as[qualified(name, item.slot)])

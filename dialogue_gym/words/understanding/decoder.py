@@ -92,12 +92,12 @@ def _word_table(lexicon: Lexicon) -> Array[WordFacts]:
     table["filler"][list(lexicon.numbers(english().fillers))] = True
     table["negative"][list(lexicon.numbers(english().negatives))] = True
     table["negates"][lexicon.number("not")] = table["pronoun"][lexicon.number("one")] = True
-    for side, slot, words in _cues(lexicon.terms):
+    for side, slot, words in cue_words(lexicon.terms):
         table[side][list(lexicon.numbers(map(lexicon.reading, words)))] |= bit(slot)
     return table
 
 
-def _cues(terms: Terms) -> Iterator[tuple[str, int, Sequence[str]]]:
+def cue_words(terms: Terms) -> Iterator[tuple[str, int, Sequence[str]]]:
     """The words that come before a slot's values, and after them."""
     plain = english().plain
     yield "before", NAME, ("called", "named")
@@ -150,7 +150,7 @@ def _slot_tables(lexicon: Lexicon) -> tuple[Array[SlotFacts], Array[Pattern], In
     heaviest = max(slot.weight for slot in slots) or 1.0
     for number, slot in enumerate(slots):
         first = len(patterns)
-        for around, item_type, value, before, after in sorted(_patterns(terms, number), key=_length, reverse=True):
+        for around, item_type, value, before, after in sorted(patterns_of(terms, number), key=_length, reverse=True):
             start = len(words)
             words += lexicon.numbers(map(lexicon.reading, before + after))
             patterns.append((around, item_type, value, start, start + len(before), len(words)))
@@ -163,7 +163,7 @@ def _slot_tables(lexicon: Lexicon) -> tuple[Array[SlotFacts], Array[Pattern], In
     return facts, table, np.array(words, np.int32)
 
 
-def _patterns(terms: Terms, slot: int) -> Iterator[tuple[int, int, int, Phrase, Phrase]]:
+def patterns_of(terms: Terms, slot: int) -> Iterator[tuple[int, int, int, Phrase, Phrase]]:
     """The domain's wordings for a slot, each as what it stands around, its item's type and value, and its two sides."""
     for (kind, own_slot), wordings in terms.wordings.items():
         for wording in wordings if own_slot in (slot, None) and terms.slot_words[slot] else ():
