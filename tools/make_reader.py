@@ -20,7 +20,10 @@ if __name__ == "__main__":
     sources, schooling = read_sources(data_file(), download("dstc2")), Schooling()
     lessons = [schooling.real(source.domain, source.turns, source.is_complete) for source in sources]
     for name, count in SIMULATED.items():
-        calls, domain = dg.simulate(domain=name, dialogues=count, error_model="words", error_rate=0), dg.load_domain(name)
+        calls, domain = (
+            dg.simulate(domain=name, dialogues=count, error_model="words", error_rate=0),
+            dg.load_domain(name),
+        )
         lessons.append(schooling.real(domain, typed_turns(domain, calls), is_complete=True))
     note = {"corpora": "MultiWOZ 2.1's validation set, CamRest676 and DSTC2's training set"}
     schooling.finished(lessons, note).save(SHIPPED, overwrite=True)

@@ -20,7 +20,9 @@ COLUMNS = {
 
 
 def cells(figures):
-    return {column: "-" if figures[key] is None else format(figures[key], form) for column, (key, form) in COLUMNS.items()}
+    return {
+        column: "-" if figures[key] is None else format(figures[key], form) for column, (key, form) in COLUMNS.items()
+    }
 
 
 def measure(invented=INVENTED_TURNS, calls=None):
@@ -34,7 +36,9 @@ def measure(invented=INVENTED_TURNS, calls=None):
         for source in (source for source in sources if source.subject == subject and not source.is_complete):
             counts = count_readings(judged(source.domain, source.halves[1], network=network))
             total += counts
-            yield {"Domain": f"{source.corpus}, {subject}", "Turns": f"{counts['turns']:,}"} | cells(figures_from(counts))
+            yield {"Domain": f"{source.corpus}, {subject}", "Turns": f"{counts['turns']:,}"} | cells(
+                figures_from(counts)
+            )
     yield {"Domain": "All", "Turns": f"{total['turns']:,}"} | cells(figures_from(total))
     yield "shipped"
     figures = command("corpus", "decode", corpus("dstc2-dev", calls))

@@ -63,7 +63,7 @@ def speech() -> Speech:
             pattern(given["names"]),
             pattern(given["values"]),
             *(given[key] for key in _SETTINGS[3:]),  # type: ignore[arg-type]
-            roles={role: lines for role, lines in given.items() if role not in _SETTINGS},  # type: ignore[misc]
+            roles={role: lines for role, lines in given.items() if role not in _SETTINGS},
         )
         for name, given in fields.items()
     }

@@ -9,7 +9,6 @@ import numpy as np
 from dialogue_gym.acts.act import Act
 from dialogue_gym.acts.transcript import Booking, Calendar, NBest
 from dialogue_gym.domains.coded.calendar import encode_calendar, fill_all_dates
-from dialogue_gym.domains.sets.coded import encode_set
 from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.envs.system_side import system_side
 from dialogue_gym.errors import InputError, NotRunning, whole_number

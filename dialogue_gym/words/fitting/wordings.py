@@ -56,7 +56,7 @@ def fit_wordings(lexicon: Lexicon, transcripts: Iterable[Transcript]) -> Wording
     """The turns that say their act and nothing else, with placeholders for the values."""
     said = list(_Finder(lexicon).turns(transcripts))
     calls: dict[Phrase, set[int]] = defaultdict(set)
-    uses: dict[str | KeyItem, Counter[int]] = defaultdict(Counter)
+    uses: dict[object, Counter[int]] = defaultdict(Counter)
     for turn in said:
         for run in _runs(turn.pieces):
             calls[run].add(turn.call)
@@ -74,7 +74,11 @@ def fit_wordings(lexicon: Lexicon, transcripts: Iterable[Transcript]) -> Wording
                 found[0][key][text.replace("$value1", VALUE)] += 1
             else:
                 found[1]["|".join(map(str, turn.key))][text] += 1
-    return Wordings(*({key: dict(texts.most_common()) for key, texts in sorted(part.items())} for part in found))
+    return Wordings(*map(_commonest_first, found))
+
+
+def _commonest_first(counts: dict[str, Counter[str]]) -> dict[str, dict[str, float]]:
+    return {key: dict(texts.most_common()) for key, texts in sorted(counts.items())}
 
 
 def _runs(pieces: Phrase) -> Iterator[Phrase]:

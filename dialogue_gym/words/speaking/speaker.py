@@ -1,13 +1,14 @@
 """Saying users' acts, as a recogniser would hear them or as they would be written."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
 from dialogue_gym.acts.coded import UserAct
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.jit import TALK
-from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
+from dialogue_gym.compiled.records import Array, Grid, Ints, R, allocate
 from dialogue_gym.compiled.rng import Rng
 from dialogue_gym.words.coded import CodedUtterance, words_of
 from dialogue_gym.words.lexicon import Lexicon
@@ -82,8 +83,8 @@ def _is_attached(text: str) -> bool:
     return text in _MARKS or (text[:1] in "-'" and text[1:].isalpha())
 
 
-def _column(rows: np.ndarray) -> np.ndarray:
-    return rows.reshape(len(rows), 1)
+def _column(rows: Array[R]) -> Grid[R]:
+    return cast("Grid[R]", rows.reshape(len(rows), 1))
 
 
 def _or_new(callers: Ints | None, rngs: Array[Rng]) -> Ints:

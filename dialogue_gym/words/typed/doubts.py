@@ -10,7 +10,12 @@ from dialogue_gym.words.typed.tokens import CLAUSE_ENDS, ENTITY, QUANTITY, STRAN
 _STRANGE_BESIDE_A_VALUE, _STRANGE_ELSEWHERE = 0.85, 0.95
 _UNUSED_VALUE = 0.88
 _UNUSED_NEGATION = 0.8
-_LOOSE_FITS = {"either": 0.8, "partial": 0.85, "slip": 0.95, "unlisted": 0.85}  # the first is an hour that may be of either half of the day
+_LOOSE_FITS = {
+    "either": 0.8,
+    "partial": 0.85,
+    "slip": 0.95,
+    "unlisted": 0.85,
+}  # the first is an hour that may be of either half of the day
 _GUESS, _GUESS_OF_A_NAME = 0.6, 0.8  # the second is spelt with a capital, or belongs to a family such as the cuisines
 _LEAST = 0.4
 

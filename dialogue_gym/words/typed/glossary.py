@@ -1,7 +1,7 @@
 """The phrases that have a meaning in one domain, and the look-up of a text's words among them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations
 
@@ -67,7 +67,9 @@ class Glossary:
             if at > start and words[at] in _SKIPPED:
                 has_comma |= words[at] == ","
                 continue
-            longer = [((*phrase, form), marks + mark) for phrase, marks in paths for form, mark in self._forms(words[at])]
+            longer = [
+                ((*phrase, form), marks + mark) for phrase, marks in paths for form, mark in self._forms(words[at])
+            ]
             if at == start + 1 and words[start] not in english().plain:  # "swimming pool" for swimmingpool
                 longer += [((joined,), mark) for joined, mark in self._all_forms(words[start] + words[at], False)]
             if not (paths := [path for path in longer if path[0] in self._beginnings]) and at > start:
@@ -118,7 +120,9 @@ class Glossary:
             self._options[phrase].append(Option(QUESTION, sense.slot))
         else:
             name = None if sense.slot == NO_SLOT else domain.slots[sense.slot].name
-            self._settled[phrase] = Item(TYPE_NAMES[sense.type], name, DONTCARE_TEXT if sense.value == DONTCARE else None)
+            self._settled[phrase] = Item(
+                TYPE_NAMES[sense.type], name, DONTCARE_TEXT if sense.value == DONTCARE else None
+            )
 
     def _value(self, profile: SlotProfile, value: str, marks: tuple[str, ...] = ()) -> Option:
         slot = (self._lexicon.domain.named_slot or NAME) if profile.form == "name" else profile.number
@@ -129,7 +133,9 @@ class Glossary:
         number, values = profile.number, profile.slot.values
         if profile.scale:
             self._add_comparatives(profile)
-        if profile.form == "weekday" and (days := [v for v, rank in profile.sizes.items() if rank >= len(WEEKDAYS) - 2]):
+        if profile.form == "weekday" and (
+            days := [v for v, rank in profile.sizes.items() if rank >= len(WEEKDAYS) - 2]
+        ):
             self._options["weekend",].append(Option(VALUE, number, tuple(((number, day),) for day in days)))
         if profile.form == "weekday" and (days := [v for v, rank in profile.sizes.items() if rank < len(WEEKDAYS) - 2]):
             self._options["weekdays",].append(Option(VALUE, number, tuple(((number, day),) for day in days)))
@@ -154,7 +160,7 @@ class Glossary:
         kinds = ["times"] if profile.form == "clock" else ["any", *["prices"] * (meaning is PRICE)]
         for sign, own in (("<", meaning.less if meaning else ""), (">", meaning.more if meaning else "")):
             phrases = [(word,) for word in own.split()] + [p for kind in kinds for p in lists[f"{kind} {sign}"]]
-            most = {phrase: sign for phrase in phrases}
+            most = dict.fromkeys(phrases, sign)
             most |= {(f"{word[:-1]}st",): 2 * sign for word, *rest in phrases if word.endswith("er") and not rest}
             most |= {phrase: 2 * sign for kind in kinds for phrase in lists.get(f"{kind} {2 * sign}", ())}
             self._comparatives[profile.number] |= most
@@ -177,7 +183,9 @@ class Glossary:
         for part, values in ends.items():
             is_telling = any(word.isalpha() and len(word) > 2 and word not in self._known for word in part)
             met = [option for phrase in (part, part[:1], part[-1:]) for option in self._options.get(phrase, ())]
-            is_free = all("partial" in option.marks for option in met) and english().plain.isdisjoint((part[0], part[-1]))
+            is_free = all("partial" in option.marks for option in met) and english().plain.isdisjoint(
+                (part[0], part[-1])
+            )
             if is_telling and is_free and uses[part] == len(values) <= most:
                 first = self._value(profile, values[0], ("partial",))
                 self._options[part].append(first._replace(readings=tuple(((first.slot, v),) for v in values)))

@@ -1,6 +1,6 @@
 """A corpus's typed turns, one domain at a time, and how well they are read.
 
-The labels of typed corpora have faults, chiefly omissions. So an item that is read but not labelled counts neither way if
+Such labels have faults, chiefly omissions. So an item that is read but not labelled counts neither way if
 - the dialogue's goal has it, or the wizard's form does at this turn or later;
 - it is a request that the next system turn answers;
 - it names an entity that the system has named, or waives a slot that the system has just asked for.
@@ -123,18 +123,22 @@ def view_of(domain: Domain | DomainSet, topic: str) -> Domain:
 def judged(
     domain: Domain | DomainSet, turns: Iterable[TypedTurn], model: WordsSource = None, network: Network | None = None
 ) -> Iterator[tuple[TypedTurn, set[Fact], dict[Fact, float]]]:
-    """Each turn with the items of its top act, and the score of each item. A reference stands for its labelled value."""
+    """Each turn with its top act's items, and the score of each item. A reference stands for its labelled value."""
     turns, readers = list(turns), dict[str, TextReader]()
     checks = any(fact.type == "confirm" for turn in turns for fact in turn.labelled)
     for turn in turns:
         if turn.topic not in readers:
             readers[turn.topic] = TextReader(view_of(domain, turn.topic), model, network=network)
         readers[turn.topic].note(turn.system, turn.today)
-        values = {fact.slot: fact for fact in (*sorted(turn.plausible, key=str), *turn.labelled) if fact.type == "inform"}
+        values = {
+            fact.slot: fact for fact in (*sorted(turn.plausible, key=str), *turn.labelled) if fact.type == "inform"
+        }
         scores: dict[Fact, float] = {}
         listed = []
         for act, score in readers[turn.topic].read(turn.text):
-            facts = {values.get(f.slot, f) if str(f.value).startswith(REFERENCE_LEAD) else f for f in facts_of(act, checks)}
+            facts = {
+                values.get(f.slot, f) if str(f.value).startswith(REFERENCE_LEAD) else f for f in facts_of(act, checks)
+            }
             listed.append(facts)
             scores |= {fact: scores.get(fact, 0.0) + score for fact in facts}
         yield turn, listed[0], scores

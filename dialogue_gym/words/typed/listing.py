@@ -62,7 +62,9 @@ class Lister:
             for place, stance in np.argwhere(own >= _LEAST).tolist():
                 option, p = token.options[place], float(own[place, stance])
                 if stance in (WANTS, CHECKS) and self._meanings.takes_a_relation(option):
-                    listed += [(Choice(option, stance, sign), p * q) for sign, q in zip(RELATIONS, relations, strict=True)]
+                    listed += [
+                        (Choice(option, stance, sign), p * q) for sign, q in zip(RELATIONS, relations, strict=True)
+                    ]
                 else:
                     listed.append((Choice(option, stance), p))
             listed = [(choice, float(p)) for choice, p in listed if p >= _LEAST] or listed[:1]
@@ -77,7 +79,7 @@ class Lister:
                 if choice.option.kind == COMPARATIVE:
                     (item,), *_ = self._meanings.ways(choice, context, said)
                     is_covered = any(other.slot == item.slot and other.value for other in said)
-                    said += (item,) * (not is_covered or len(str(choice.option.value)) > 1 and bool(item.value))
+                    said += (item,) * (not is_covered or (len(str(choice.option.value)) > 1 and bool(item.value)))
             refused = {item[1:3] for item in said if not item.equal}
             valued = {item.slot for item in said if item.type == "inform" and item.value != DONTCARE_TEXT}
             rivals: dict[object, dict[Item, None]] = defaultdict(dict)
@@ -97,7 +99,7 @@ class Lister:
         for name, values in refused.items():
             if None not in values and len(values) > 1 and not self._slots[name].bound:
                 left = list(islice((value for value in self._slots[name].values if value not in values), 2))
-                yield from [Item("inform", name, *left[:1])] * (len(left) == 1)
+                yield from (Item("inform", name, value) for value in left if len(left) == 1)
 
     def _act(self, items: Items, markers: set[str], context: Context) -> Act:
         """Markers lead and a goodbye comes last. A marker carries the values, as in `negate(food=Thai)`."""
@@ -105,7 +107,9 @@ class Lister:
         asked = [self._profiles[slot] for slot in context.questioned]
         if "indifferent" in markers:
             names = [None] if context.repeated or not asked else [profile.slot.name for profile in asked]
-            items += tuple(Item("inform", name, DONTCARE_TEXT) for name in names if name not in given and (name or not given))
+            items += tuple(
+                Item("inform", name, DONTCARE_TEXT) for name in names if name not in given and (name or not given)
+            )
         if {"affirm", "negate"} <= markers:
             markers -= {"affirm", "negate"}
         is_flag = context.kind == ASKING and len(asked) == 1 and asked[0].form == "flag"
@@ -122,7 +126,9 @@ class Lister:
         types = markers | {item.type for item in items}
         is_carried = any(item.type == "inform" and item.slot for item in items)
         carrier = next((kind for kind in _CARRIERS if kind in types and is_carried), "inform")
-        listed = [Item(marker) for marker in MARKERS if marker in markers and marker in TYPE_NAMES and marker != carrier]
+        listed = [
+            Item(marker) for marker in MARKERS if marker in markers and marker in TYPE_NAMES and marker != carrier
+        ]
         listed += [item._replace(type=carrier) if item.type == "inform" and item.slot else item for item in items]
         return Act(sorted(listed, key=lambda item: item.type == "bye")[: MAX_USER_ITEMS - 1])
 

@@ -53,7 +53,7 @@ class DomainReader:
         self._fitted_words -= set(load_words_model().decoder.known_words) if not model.decoder.names_terms else set()
 
     def read(self, text: str) -> NBest:
-        """A decoder that was fitted to the owner's callers takes over where it knows words that the network does not."""
+        """A decoder fitted to the owner's callers takes over where it knows words that the network does not."""
         if not (tokens := self._spotter.tokens(text, self.context)):
             return [(Act(), 1.0)]
         chances = self._network.chances(self._describer.inputs(tokens, self.context))

@@ -37,7 +37,9 @@ def quantity_at(words: Phrase, start: int, profiles: list[SlotProfile]) -> Token
     """The quantity that begins here. A unit after it stays a token of its own."""
     end = start + (words[start] in CURRENCIES and start + 1 < len(words))
     figures = _SPELT_OTHERWISE.get(words[end]) or FIGURES.get(words[end], words[end])
-    if not _FIGURES.fullmatch(figures) or (words[end] == "me" and words[start - 1 : start] not in (("just",), ("only",))):
+    if not _FIGURES.fullmatch(figures) or (
+        words[end] == "me" and words[start - 1 : start] not in (("just",), ("only",))
+    ):
         return None
     following = (*words[end + 1 :], "")
     next_word = following[0]
@@ -117,7 +119,11 @@ def _as_time(quantity: _Quantity, profile: SlotProfile) -> Iterator[Option]:
     """An hour without "am" or "pm" is the likelier of the two."""
     if (minutes := minutes_of(quantity.figures, quantity.half)) is None:
         return
-    known = profile.scale.amounts if profile.scale else sorted(profile.sizes.values()) or [0, MINUTES_A_DAY]
+    known = (
+        profile.scale.amounts
+        if profile.scale
+        else sorted(profile.sizes.values()) or [Decimal(0), Decimal(MINUTES_A_DAY)]
+    )
     is_plain = bool(quantity.half) or quantity.figures[0] == "0" or minutes >= _NOON
     marks = []
     if quantity.next_day or (is_plain and minutes + 60 < known[0] and minutes + MINUTES_A_DAY <= known[-1] + 120):
@@ -143,4 +149,6 @@ def _option(profile: SlotProfile, size: Decimal, text: str, marks: list[str], le
         listed = [value for value, own in profile.sizes.items() if own == size and value.startswith(lead)]
         text, marks = (listed[0], marks) if listed else (text, [*marks, "unlisted"])
     is_likely = min(known) / 2 <= size <= 2 * max(known)
-    return Option(QUANTITY, profile.number, (((profile.number, text),),), (*marks, *["unlikely"] * (not is_likely)), size)
+    return Option(
+        QUANTITY, profile.number, (((profile.number, text),),), (*marks, *["unlikely"] * (not is_likely)), size
+    )

@@ -33,7 +33,9 @@ class TextReader:
     With a set, acts come as the system hears them: `inform(domain=hotel,area=north)`.
     """
 
-    def __init__(self, domain: Any = "towninfo", decoder: WordsSource = None, *, network: Network | None = None) -> None:
+    def __init__(
+        self, domain: Any = "towninfo", decoder: WordsSource = None, *, network: Network | None = None
+    ) -> None:
         self.domain = domain if isinstance(domain, Domain | DomainSet) else load_domain(domain)
         self.best_text = ""  # of those that were read last
         self._focus: str | None = None

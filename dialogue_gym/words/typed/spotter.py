@@ -93,7 +93,10 @@ class Spotter:
                 return self._token_at((*words[:at], word, *words[at + 1 :]), at, context)
             token.words = (word,)
             if self._is_strange(word):
-                token.options, token.shapes = list(self._guesses(word, context)) * bool(_SAYABLE.search(word)), ("strange",)
+                token.options, token.shapes = (
+                    list(self._guesses(word, context)) * bool(_SAYABLE.search(word)),
+                    ("strange",),
+                )
         return token
 
     def _is_strange(self, word: str) -> bool:

@@ -1,4 +1,4 @@
-"""Lessons from real turns. Typed corpora leave much unlabelled, so a lesson says only what its labels can be trusted for."""
+"""Lessons from real turns. Typed corpora leave much unlabelled, so a lesson says only what the labels are sure of."""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +43,9 @@ def lesson_of(turn: TypedTurn, spotter: Spotter, prompter: Prompter, is_complete
         labels += [label._replace(stance=CHECKS, is_certain=False) for label in labels if label.value and may_ask]
         markers = {"repeat": 0.0, "restart": 0.0, "thankyou": float(any(word.startswith("thank") for word in words))}
         markers |= {"help": 0.0} if len(words) > 6 else {}
-        markers |= {"bye": 1.0} if "bye" in turn.user.types else {} if turn.is_last or not turn.labelled else {"bye": 0.0}
+        markers |= (
+            {"bye": 1.0} if "bye" in turn.user.types else {} if turn.is_last or not turn.labelled else {"bye": 0.0}
+        )
         markers |= {} if is_negative or not words.isdisjoint(_MAY_WAIVE) else {"indifferent": 0.0}
         markers |= {} if is_negative or words & {"nope", "nah"} else {"negate": 0.0}
     if not any(word.startswith(("book", "reserv")) for word in words) and turn.labelled:

@@ -66,7 +66,11 @@ class Schooling:
                 continue
             is_alone = isinstance(domain, DomainSet) and turn.topic != TAXI and rng.random() > _AMONG_OTHERS
             if (turn.topic, is_alone) not in views:
-                own = domain.domains[turn.topic] if is_alone and isinstance(domain, DomainSet) else view_of(domain, turn.topic)
+                own = (
+                    domain.domains[turn.topic]
+                    if is_alone and isinstance(domain, DomainSet)
+                    else view_of(domain, turn.topic)
+                )
                 spotter = Spotter(Lexicon(own, load_words_model(), with_names=True), self._known)
                 views[turn.topic, is_alone] = spotter, Describer(spotter, self._taught), Prompter(spotter.lexicon)
             spotter, describer, prompter = views[turn.topic, is_alone]
@@ -84,7 +88,12 @@ class Schooling:
         with torch.random.fork_rng():
             torch.manual_seed(self._seed)
             if examples:
-                train(network, [examples + rng.sample(self._invented, count) for _ in range(_LATER_EPOCHS)], _LATER_RATE, rng)
+                train(
+                    network,
+                    [examples + rng.sample(self._invented, count) for _ in range(_LATER_EPOCHS)],
+                    _LATER_RATE,
+                    rng,
+                )
         words = sum((real.words for real in corpora), Counter())
         common = {word for word, times in words.items() if times >= _LEAST_COUNT and word.isalpha()}
         common = common.difference(*(real.value_words for real in corpora))

@@ -15,7 +15,7 @@ UNKNOWN = -1
 
 
 class Label(NamedTuple):
-    """One thing that a turn says of a slot. A corpus gives its `value`, and an invented turn the words that `said` it."""
+    """One thing that a turn says of a slot. A corpus gives its `value`, an invented turn the words that `said` it."""
 
     slot: int
     stance: int
@@ -61,7 +61,9 @@ def example_of(lesson: Lesson, spotter: Spotter, describer: Describer) -> Exampl
         rows = [
             row
             for row, (at, option) in enumerate(owned)
-            if option.slot == label.slot and inputs.possible[row, label.stance] and _fits(label, said, tokens[at], option)
+            if option.slot == label.slot
+            and inputs.possible[row, label.stance]
+            and _fits(label, said, tokens[at], option)
         ]
         places = sorted({owned[row][0] for row in rows})
         if said and places:  # invented labels come in the order of their words, which may occur twice
@@ -76,7 +78,9 @@ def example_of(lesson: Lesson, spotter: Spotter, describer: Describer) -> Exampl
         if label.is_certain:
             may_be_idle[places if said else _surest(places, tokens)] = False
         if label.relation is not None:
-            relations[[at for row in rows for at, option in [owned[row]] if option.size is not None]] = RELATIONS.index(label.relation)
+            relations[[at for row in rows for at, option in [owned[row]] if option.size is not None]] = RELATIONS.index(
+                label.relation
+            )
     for row, (at, option) in enumerate(owned):
         if lesson.may_refuse and may_be_idle[at] and option.kind in (kinds.VALUE, kinds.ENTITY, kinds.FLAG):
             allowed[row, kinds.REFUSES] = inputs.possible[row, kinds.REFUSES]
@@ -90,7 +94,9 @@ def same_value(first: str, second: str) -> bool:
 
 
 def _fits(label: Label, said: tuple[str, ...], token: Token, option: Option) -> bool:
-    if (option.kind == kinds.REFERENCE) != label.is_reference or (option.readings and label.role not in (None, option.role or label.role)):
+    if (option.kind == kinds.REFERENCE) != label.is_reference or (
+        option.readings and label.role not in (None, option.role or label.role)
+    ):
         return False
     if said:
         own, words = f" {' '.join(token.words)} ", f" {' '.join(said)} "
@@ -98,7 +104,9 @@ def _fits(label: Label, said: tuple[str, ...], token: Token, option: Option) -> 
     if label.value is None:
         return label.is_reference or not option.readings
     if option.kind == kinds.STRANGER:
-        return str(option.value).casefold() in label.value.casefold().split() or same_value(str(option.value), label.value)
+        return str(option.value).casefold() in label.value.casefold().split() or same_value(
+            str(option.value), label.value
+        )
     return any(same_value(pairs[0][1], label.value) for pairs in option.readings)
 
 

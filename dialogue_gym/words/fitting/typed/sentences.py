@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from dialogue_gym.acts.coded import NAME, REQUEST
 from dialogue_gym.domains.bounds.amounts import CURRENCIES
@@ -30,7 +31,14 @@ _TURNS = {"open": (prompts.OPEN, 26), "asking": (prompts.ASKING, 22), "checking"
 _TURNS |= {"choosing": (prompts.CHOOSING, 2), "offering": (prompts.OFFERING, 21), "proposing": (prompts.PROPOSING, 8)}
 _TURNS |= {"no_match": (prompts.NO_MATCH, 5), "inviting": (prompts.INVITING, 9)}
 _NOT_WISHED = frozenset(("name", "topic", "fact", "reference"))
-_HOURS = {"morning": (8, 12), "am": (8, 12), "afternoon": (13, 18), "pm": (13, 18), "evening": (18, 22), "night": (22, 24)}
+_HOURS = {
+    "morning": (8, 12),
+    "am": (8, 12),
+    "afternoon": (13, 18),
+    "pm": (13, 18),
+    "evening": (18, 22),
+    "night": (22, 24),
+}
 _LACKING, _TRIES = 0.09, 5
 
 # A pattern is a list of words, of tags as one-item tuples, of calls as three-item tuples, and of lists of patterns.
@@ -99,7 +107,9 @@ class Writer:
         for phrase, senses in spotter.lexicon.terms.senses.items():
             for sense in (sense for sense in senses if sense.kind != AN_ITEM or sense.type == REQUEST):
                 kind = A_SLOT if sense.kind == A_FLAG else sense.kind
-                self._phrases.setdefault((kind, sense.slot, sense.value if kind == A_VALUE else 0), []).append(" ".join(phrase))
+                self._phrases.setdefault((kind, sense.slot, sense.value if kind == A_VALUE else 0), []).append(
+                    " ".join(phrase)
+                )
         self._words: list[str] = []
         self._labels: list[Label] = []
         self._markers: list[str] = []
@@ -129,7 +139,9 @@ class Writer:
 
     def _prompt(self, kind: int) -> None:
         rng = self._rng
-        shown = [self._in_hand(column) for column in rng.sample(self._wished, min(rng.randint(1, 3), len(self._wished)))]
+        shown = [
+            self._in_hand(column) for column in rng.sample(self._wished, min(rng.randint(1, 3), len(self._wished)))
+        ]
         is_question = kind in (prompts.ASKING, prompts.CHECKING, prompts.CHOOSING)
         self._asked, self._stated = shown[0], shown[0]
         stated = shown[kind == prompts.ASKING :] if kind not in (prompts.OPEN, prompts.INVITING) else []
@@ -154,7 +166,9 @@ class Writer:
             if len(word := words[at]) > 5 and word.isalpha():
                 cut = rng.randrange(1, len(word) - 1)
                 words[at] = word[:cut] + word[cut + 1 :]
-                self._labels = [label._replace(said=words[at]) if label.said == word else label for label in self._labels]
+                self._labels = [
+                    label._replace(said=words[at]) if label.said == word else label for label in self._labels
+                ]
         text = " ".join(words).strip(" ,.") + rng.choice(("", "", ".", ".", "!") if "?" not in words[-1:] else ("",))
         if re.match(r"(can|could|do|does|is|are|what|how|would|where|which) ", text) and rng.random() < 0.6:
             text = text.rstrip(".!?") + "?"
@@ -174,7 +188,7 @@ class Writer:
         self._choose(patterns, hand)
 
     def _choose(self, patterns: list[_Pattern], hand: _Hand) -> None:
-        lists = self._words, self._labels, self._markers, self._used
+        lists: list[list[Any]] = [self._words, self._labels, self._markers, self._used]
         lengths, relation = list(map(len, lists)), self._relation
         for _ in range(min(_TRIES, 2 * len(patterns) - 1)):
             try:
@@ -228,9 +242,15 @@ class Writer:
         if which == "fact":
             free = [c for c in free for _ in range(c.slot.requestable * (1 + ("fact" in c.styles)))]
         elif which == "linked":
-            free = [c._replace(styles=("linked", *c.styles)) for c in free if self._references(c) and "ride" not in c.styles]
+            free = [
+                c._replace(styles=("linked", *c.styles)) for c in free if self._references(c) and "ride" not in c.styles
+            ]
         elif which == "ordered":
-            free = [c for c in free if {"count", "day", "bounded"} & set(c.styles) and not {"detail", "part", "month"} & set(c.styles)]
+            free = [
+                c
+                for c in free
+                if {"count", "day", "bounded"} & set(c.styles) and not {"detail", "part", "month"} & set(c.styles)
+            ]
         elif which != "new":
             free = [self._led(c, which) for c in free if which in c.styles or ("led" in c.styles and "_time" in which)]
         if not free:
@@ -286,10 +306,14 @@ class Writer:
             return self._amount(hand, with_unit)
         if styles & {"count", "party", "length"}:
             return self._label(hand, rng.choice(spoken_forms(str(rng.randint(1, 8 if "party" in styles else 5)))))
-        if "date" in styles or ("day" in styles and styles.isdisjoint(("part", "month", "week")) and rng.random() < 0.08):
+        if "date" in styles or (
+            "day" in styles and styles.isdisjoint(("part", "month", "week")) and rng.random() < 0.08
+        ):
             return self._date(hand, "date" in styles)
         if "week" in styles:
-            return self._label(hand, rng.choice(("next week", "this week", "week 2", "week one", "the week after next")))
+            return self._label(
+                hand, rng.choice(("next week", "this week", "week 2", "week one", "the week after next"))
+            )
         if (column.lacking or "name" in styles) and rng.random() < _LACKING * (1 + 2 * ("name" in styles)):
             strange = rng.choice([*column.lacking, made_up_word(rng).title()])
             return self._label(hand, made_up_name(rng) if "name" in styles else strange)
@@ -417,6 +441,12 @@ class Writer:
         month, nth = f"{day:%B}", ordinal(day.day)
         forms = ["tomorrow", "tomorrow", "today"]
         if is_of_dates:
-            forms += [f"the {nth}", f"the {nth}", f"the {ordinal_forms(day.day)[1]}", f"{day.day} {month}", f"{month} {nth}"]
+            forms += [
+                f"the {nth}",
+                f"the {nth}",
+                f"the {ordinal_forms(day.day)[1]}",
+                f"{day.day} {month}",
+                f"{month} {nth}",
+            ]
             forms += [f"the {nth} of {month}", day.isoformat(), f"{day.day}/{day.month}", "the day after tomorrow"]
         return self._label(hand, rng.choice(forms))

@@ -29,7 +29,9 @@ def read_sources(folder: Path, dstc2: Path, calls: int | None = None) -> list[So
     assert isinstance(domains, DomainSet)
     first, second = (list(typed_turns(domains, dialogues[start:calls:2])) for start in (0, 1))
     sources = [
-        Source("MultiWOZ", name, domains, ([t for t in first if t.topic == name], [t for t in second if t.topic == name]))
+        Source(
+            "MultiWOZ", name, domains, ([t for t in first if t.topic == name], [t for t in second if t.topic == name])
+        )
         for name in domains.domains
     ]
     others = {"CamRest676": read_unified(folder / "unified" / "camrest.zip"), "DSTC2": read_dstc2(dstc2, "train")}

@@ -20,8 +20,8 @@ from dialogue_gym.words.typed.vectors import all_words
 
 TODAY = date(2027, 3, 3)
 _SHAPES = {"search": 5, "book": 3.5, "journey": 4.5, "calendar": 2.5, "ride": 1.2}
-_DESCRIBING = ("adj", "adj", "adj", "kind", "place", "place", "town", "extra", "extra", "maker", "flag", "flag", "flag")
-_DESCRIBING += ("allowed", "quality", "count", "count", "money", "money", "measure", "day", "date", "part", "clock")
+_DESCRIBING = ["adj", "adj", "adj", "kind", "place", "place", "town", "extra", "extra", "maker", "flag", "flag", "flag"]
+_DESCRIBING += ["allowed", "quality", "count", "count", "money", "money", "measure", "day", "date", "part", "clock"]
 _BROADER = {"allowed": "flag", "quality": "flag", "money": "amount", "measure": "amount", "count": "amount"}
 _BROADER |= dict.fromkeys(("date", "part", "relative", "month", "week"), "day")
 _OF_A_CALENDAR = ("week", "day", "date", "month", "part")
@@ -54,7 +54,10 @@ def _parts() -> dict[str, str]:
 
 def made_up_word(rng: Random) -> str:
     """Of two or three syllables."""
-    return "".join(rng.choice("bcdfghklmnprstvz") + rng.choice("aeiou") for _ in range(rng.randint(2, 3))) + "nrsl"[rng.randrange(4)]
+    return (
+        "".join(rng.choice("bcdfghklmnprstvz") + rng.choice("aeiou") for _ in range(rng.randint(2, 3)))
+        + "nrsl"[rng.randrange(4)]
+    )
 
 
 def made_up_name(rng: Random) -> str:
@@ -93,7 +96,9 @@ def invent_table(rng: Random) -> Table:
         columns = [_linked(column, topics[1:]) for column in columns]
         if rng.random() < _NAMESAKE and (kinds := [at for at, c in enumerate(columns) if c.styles[0] == "kind"]):
             slot = columns[kinds[0]].slot
-            columns[kinds[0]] = columns[kinds[0]]._replace(slot=replace(slot, values=tuple(dict.fromkeys((*slot.values[:2], topics[0])))))
+            columns[kinds[0]] = columns[kinds[0]]._replace(
+                slot=replace(slot, values=tuple(dict.fromkeys((*slot.values[:2], topics[0]))))
+            )
         columns.insert(0, Column(Slot(DOMAIN_SLOT, tuple(topics), constraint=True), ("topic",)))
     is_named = shape != "ride" and rng.random() < 0.3
     columns.insert(0, Column(Slot(NAME_SLOT, names if shape != "ride" else ("car 1",)), ("name",)))
@@ -128,7 +133,10 @@ def _column(style: str, rng: Random, name: str | None = None) -> Column:
     elif style == "date":
         values = [(TODAY + timedelta(days)).isoformat() for days in range(0, 40, 2)]
     elif style in ("money", "measure") or (style == "count" and rng.random() < 0.5):
-        unit, scale = None if style == "count" else rng.choice(values), 1 if style == "count" else rng.choice((2, 10, 90))
+        unit, scale = (
+            None if style == "count" else rng.choice(values),
+            1 if style == "count" else rng.choice((2, 10, 90)),
+        )
         side = {"money": "at_most", "count": "at_least"}.get(style) or rng.choice(("at_most", "at_least", "either"))
         return Column(_bounded(name, [scale * step for step in range(1, 7)], side, unit), _styles(style, "bounded"))
     elif style in ("adj", "kind", "place", "town", "extra", "maker") and len(values) > 5:
@@ -169,7 +177,9 @@ def _journey(rng: Random) -> list[Column]:
 
 def _ride(names: tuple[str, ...], places: list[str]) -> list[Column]:
     ends = names + tuple(reference_to(qualified(place, NAME_SLOT)) for place in places)
-    times = tuple(f"{lead} {hour:02}:{m}" for lead in ("leave at", "arrive by") for hour in range(24) for m in ("00", "30"))
+    times = tuple(
+        f"{lead} {hour:02}:{m}" for lead in ("leave at", "arrive by") for hour in range(24) for m in ("00", "30")
+    )
     return [
         Column(Slot("departure", ends, True), ("origin", "journey", "ride")),
         Column(Slot("destination", ends, True), ("destination", "journey", "ride")),
@@ -187,7 +197,12 @@ def _linked(column: Column, others: list[str]) -> Column:
 def _wordings(columns: list[Column], rng: Random) -> dict[str, tuple[str, ...]]:
     """Some domains say how their values are spoken of, and how their slots are asked for."""
     usual = {"origin": ("from $value",), "destination": ("to $value", "going to $value"), "place": ("in the $value",)}
-    usual |= {"extra": ("with $value",), "day": ("on $value",), "count": ("with $value $slot",), "adj": ("$value $slot",)}
+    usual |= {
+        "extra": ("with $value",),
+        "day": ("on $value",),
+        "count": ("with $value $slot",),
+        "adj": ("$value $slot",),
+    }
     wordings = {}
     for column in columns if rng.random() < 0.4 else ():
         if column.styles and column.styles[0] in usual and not column.slot.bound:

@@ -47,10 +47,14 @@ class TorchNetwork(nn.Module):
         """The logits of the stances, the relations and the markers, and each option's token within the batch."""
         inputs, length = [example.inputs for example in batch], len(batch[0].relations)
         words, rows, shapes, context = (torch.from_numpy(np.stack([each[at] for each in inputs])) for at in range(4))
-        owners = torch.from_numpy(np.concatenate([each.owners + row * length for row, each in enumerate(inputs)])).long()
+        owners = torch.from_numpy(
+            np.concatenate([each.owners + row * length for row, each in enumerate(inputs)])
+        ).long()
         options = torch.from_numpy(np.concatenate([each.options for each in inputs])).float()
         pooled = torch.zeros(len(batch) * length, OPTION_SIZE)
-        pooled = pooled.scatter_reduce(0, owners[:, None].expand_as(options), options, "amax").view(len(batch), length, -1)
+        pooled = pooled.scatter_reduce(0, owners[:, None].expand_as(options), options, "amax").view(
+            len(batch), length, -1
+        )
         if self.training:
             is_term, drawn = pooled[..., _TERMS].any(-1), torch.rand(words.shape)
             words = words.masked_fill(drawn < torch.where(is_term, _HIDDEN_TERMS, _HIDDEN_WORDS), UNTAUGHT)
@@ -68,12 +72,16 @@ class TorchNetwork(nn.Module):
         possible = torch.from_numpy(np.concatenate([example.inputs.possible for example in batch]))
         allowed, idle, signs = (torch.from_numpy(np.concatenate([each[at] for each in batch])) for at in (1, 2, 3))
         odds = stances.masked_fill(~possible, _IMPOSSIBLE).clamp(max=30).exp()
-        total, right = (torch.zeros(len(idle)).index_add(0, owners, (odds * kept).sum(1)) for kept in (possible, allowed))
+        total, right = (
+            torch.zeros(len(idle)).index_add(0, owners, (odds * kept).sum(1)) for kept in (possible, allowed)
+        )
         chance = (right + idle) / (total + 1)
         of_tokens = -torch.log((chance + _NOISE) / (1 + _NOISE)) - _STILL_PULLING * torch.log(chance + 1e-9)
         of_tokens = of_tokens + functional.cross_entropy(relations, signs, ignore_index=UNKNOWN, reduction="none")
         said = torch.from_numpy(np.stack([example.markers for example in batch]))
-        of_turns = functional.binary_cross_entropy_with_logits(markers, said.clamp(0), said != UNKNOWN, reduction="none")
+        of_turns = functional.binary_cross_entropy_with_logits(
+            markers, said.clamp(0), said != UNKNOWN, reduction="none"
+        )
         return of_tokens.view(len(batch), -1).sum(1) + of_turns.sum(1)
 
     def arrays(self) -> dict[str, Floats]:
@@ -85,7 +93,9 @@ class TorchNetwork(nn.Module):
         return functional.dropout1d(states.transpose(1, 2), _DROPOUT, self.training).transpose(1, 2)
 
 
-def train(network: TorchNetwork, epochs: Sequence[Sequence[Example]], rate: float, rng: Random, easy: float = 1) -> None:
+def train(
+    network: TorchNetwork, epochs: Sequence[Sequence[Example]], rate: float, rng: Random, easy: float = 1
+) -> None:
     """One pass over each list of examples, at a rate that rises briefly and then falls to nothing.
 
     An example that was right when it was last met is taken only with the chance `easy`.
