@@ -11,10 +11,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
-from dialogue_gym.compiled.jit import SKIP, kernel
 from dialogue_gym.compiled.records import CACHE_LINE
 
-_ROWS_AHEAD = 8
 # How much of a row to fetch: the busy start of some state, the first few items of a list, or a wide row
 FEW_BYTES, LIST_BYTES, ROW_BYTES = 128, 512, 3072
 _MOST_RECORDS = 16  # of a row
@@ -24,25 +22,19 @@ _PREFETCH = ir.FunctionType(ir.VoidType(), [_BYTES, _FLAG, _FLAG, _FLAG])
 _FOR_READING, _INTO_ALL_LEVELS, _AS_DATA = _FLAG(0), _FLAG(3), _FLAG(1)
 
 
-@kernel
-def is_coming(phase: np.ndarray, row: int) -> bool:
-    """Whether that later row is worth fetching. Where dialogues have several domains, a stage skips most rows."""
-    return phase[min(row + _ROWS_AHEAD, len(phase) - 1)] != SKIP
-
-
-def fetch_ahead(records: np.ndarray, row: int) -> None:
+def fetch(records: np.ndarray, row: int) -> None:
     """Fetch the busy parts of a later row's record or, if a row has many records, the beginning of each."""
 
 
-def fetch_bytes_ahead(array: np.ndarray, row: int, most: int) -> None:
+def fetch_bytes(array: np.ndarray, row: int, most: int) -> None:
     """Fetch a later row from its beginning, up to so many bytes."""
 
 
-type_callable(fetch_ahead)(lambda context: lambda records, row: types.none(records, types.int64))
-type_callable(fetch_bytes_ahead)(lambda context: lambda array, row, most: types.none(array, types.int64, types.int64))
+type_callable(fetch)(lambda context: lambda records, row: types.none(records, types.int64))
+type_callable(fetch_bytes)(lambda context: lambda array, row, most: types.none(array, types.int64, types.int64))
 
 
-@lower_builtin(fetch_ahead, types.Array, types.int64)
+@lower_builtin(fetch, types.Array, types.int64)
 def _emit_records(context: Any, code: Any, signature: Any, args: Any) -> Any:
     row, record = _Row(context, code, signature, args), signature.args[0].dtype.dtype
     if signature.args[0].ndim == 1:
@@ -53,19 +45,19 @@ def _emit_records(context: Any, code: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@lower_builtin(fetch_bytes_ahead, types.Array, types.int64, types.int64)
+@lower_builtin(fetch_bytes, types.Array, types.int64, types.int64)
 def _emit_bytes(context: Any, code: Any, signature: Any, args: Any) -> Any:
     _Row(context, code, signature, args).fetch_every(CACHE_LINE, args[2])
     return context.get_dummy_value()
 
 
 class _Row:
-    """Writes the instructions for the row ahead. It may lie past the end of the array, which does no harm."""
+    """Writes the instructions for one row. It may lie past the end of the array, which does no harm."""
 
     def __init__(self, context: Any, code: Any, signature: Any, args: Any) -> None:
         array = context.make_array(signature.args[0])(context, code, args[0])
         self._code, self._bytes = code, code.extract_value(array.strides, 0)
-        ahead = code.mul(code.add(args[1], _WORD(_ROWS_AHEAD)), self._bytes)
+        ahead = code.mul(args[1], self._bytes)
         self._start = code.add(code.ptrtoint(array.data, _WORD), ahead)
 
     def fetch(self, offset: Any) -> None:

@@ -9,9 +9,10 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_SLOT, NO_VALUE, SystemAct
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
-from dialogue_gym.compiled.prefetch import fetch_ahead
+from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
+from dialogue_gym.compiled.prefetch import fetch
 from dialogue_gym.compiled.records import Array, Bools, Grid, Ints, allocate
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE, code_of
@@ -76,12 +77,12 @@ def _expand(
     """Greet where a dialogue starts, and elsewhere carry out the action."""
     db = Database(*arrays)
     command = scratch[0]
-    for row in range(len(phase)):
-        fetch_ahead(systems, row)
-        fetch_ahead(acts, row)
+    for row, ahead in taking_part(phase):
+        fetch(systems, ahead)
+        fetch(acts, ahead)
         if phase[row] == START:
             greet(acts[row])
-        elif phase[row] == TALK:
+        else:
             _fill(db.ontology, kinds[actions[row, KIND]], actions[row], command)
             perform(db, calendars[row], systems[row], command, command.wanted, acts[row])
 

@@ -11,9 +11,10 @@ from dialogue_gym.acts.kinds import Code, SlotNumber
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import bit, has, lowest
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
-from dialogue_gym.compiled.prefetch import fetch_ahead, is_coming
+from dialogue_gym.compiled.jit import START, kernel, stage
+from dialogue_gym.compiled.prefetch import fetch
 from dialogue_gym.compiled.records import Array, Bools, Grid, Ints, Record, allocate
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.domain import Domain
@@ -85,14 +86,13 @@ def _expand(
     """Greet where a dialogue starts, and elsewhere carry out the action."""
     db = Database(*arrays)
     command = scratch[0]
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_ahead(systems, row)
-            fetch_ahead(acts, row)
-            fetch_ahead(slots, row)
+    for row, ahead in taking_part(phase):
+        fetch(systems, ahead)
+        fetch(acts, ahead)
+        fetch(slots, ahead)
         if phase[row] == START:
             greet(acts[row])
-        elif phase[row] == TALK:
+        else:
             system, action = systems[row], table[actions[row]]
             fill_command(db.ontology, system, slots[row], action, command)
             perform(db, calendars[row], system, command, system.wanted, acts[row])
@@ -139,9 +139,7 @@ def _write_masks(
     """An action is masked where it would fall back on another, or could not make sense yet."""
     ontology, actions = box[0], numbers.view(np.uint64)  # unsigned, so that numba does not test for a negative index
     traits, describes = ontology.traits, numbers[acting.DESCRIBE, 0] >= 0
-    for row in range(len(phase)):
-        if phase[row] == SKIP:
-            continue
+    for row, _ in taking_part(phase):
         system, mask = systems[row], masks[row]
         unshown, rest = system.wanted.slots & ~system.grounded, ontology.constraints
         while rest:

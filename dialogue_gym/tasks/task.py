@@ -6,10 +6,11 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import SystemAct, UserAct
 from dialogue_gym.acts.transcript import Goal, Outcome
 from dialogue_gym.compiled.bits import has, members_of
-from dialogue_gym.compiled.jit import SKIP, START, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_ahead, fetch_bytes_ahead, is_coming
+from dialogue_gym.compiled.jit import START, stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch, fetch_bytes
 from dialogue_gym.compiled.records import Array, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import BOOKING_STREAM, GOAL_STREAM, USER_STREAM, scramble
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.calendar import CodedCalendar, decode_calendar
 from dialogue_gym.domains.coded.codec import Codec
 from dialogue_gym.domains.coded.database import Database
@@ -67,14 +68,11 @@ def take_system_turn(
     """Draw the goal of a new dialogue, or take the one given; hear the system's act, and check it."""
     db = Database(*arrays)
     rules = boxed_rules[0]
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_ahead(minds, row)
-            fetch_ahead(verdicts, row)
-            fetch_bytes_ahead(facts, row, FEW_BYTES)
-            fetch_bytes_ahead(goals, row, 1)
-        if phase[row] == SKIP:
-            continue
+    for row, ahead in taking_part(phase):
+        fetch(minds, ahead)
+        fetch(verdicts, ahead)
+        fetch_bytes(facts, ahead, FEW_BYTES)
+        fetch_bytes(goals, ahead, 1)
         calendar, mind, verdict = calendars[row], minds[row], verdicts[row]
         if phase[row] == START:
             clear(db, mind)
@@ -115,11 +113,8 @@ def take_user_turn(
     """Voice each reply (none are passed where a simulator wrote `acts` itself), note it, and score the turn."""
     db = Database(*arrays)
     rules = boxed_rules[0]
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_ahead(acts, row)
-        if phase[row] == SKIP:
-            continue
+    for row, ahead in taking_part(phase):
+        fetch(acts, ahead)
         calendar, mind, verdict, act = calendars[row], minds[row], verdicts[row], acts[row]
         if verdict.system_ended or verdict.patience <= 0:
             act.count = 0

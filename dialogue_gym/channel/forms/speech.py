@@ -25,10 +25,11 @@ from dialogue_gym.channel.turns import Noise, Rates, begin_turn
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import has
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
-from dialogue_gym.compiled.prefetch import LIST_BYTES, fetch_bytes_ahead
+from dialogue_gym.compiled.jit import START, kernel, stage
+from dialogue_gym.compiled.prefetch import LIST_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, Record, allocate
 from dialogue_gym.compiled.rng import Rng, below, scramble, uniform
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.domain import Domain
 
 
@@ -87,11 +88,9 @@ def draw_speech(
 ) -> None:
     """Draw each row's list, given the system's question and what went wrong earlier in the dialogue."""
     speech = model[0]
-    for row in range(len(phase)):
-        fetch_bytes_ahead(calls, row, LIST_BYTES)
-        fetch_bytes_ahead(nbest, row, LIST_BYTES)
-        if phase[row] == SKIP:
-            continue
+    for row, ahead in taking_part(phase):
+        fetch_bytes(calls, ahead, LIST_BYTES)
+        fetch_bytes(nbest, ahead, LIST_BYTES)
         call, hypotheses, kind = calls[row], nbest[row], turn_kind(user_acts[row])
         tables, closing = lists[kind], kind == CLOSING
         begin_turn(tables.rng, noise[row], rates[row], phase[row], seeds[row])

@@ -6,8 +6,9 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import NO_SLOT
 from dialogue_gym.acts.digest import accepting
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest, mask_of, size
-from dialogue_gym.compiled.jit import SKIP, kernel, stage
+from dialogue_gym.compiled.jit import kernel, stage
 from dialogue_gym.compiled.records import Array, Grid, Ints, Record
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.database import Database, Ontology
 from dialogue_gym.policies.handcrafted.booking import asking_as_well, insisting, with_booking
 from dialogue_gym.system import acting
@@ -78,24 +79,23 @@ def choose_actions(
     actions: Ints,
 ) -> None:
     """Write the summary action of each row that is not skipped."""
-    for row in range(len(phase)):
-        if phase[row] != SKIP:
-            kind, slot = _choose(db.ontology, limits[0], systems[row], slots[row])
-            if db.ontology.details:
-                kind, slot = with_booking(db.ontology, systems[row], slots[row], _yes(systems[row]), kind, slot)
-            # A repeat costs points of patience, while asking the user to repeat does not.
-            if not limits[0].ask_again and _would_repeat(systems[row], kind, slot):
-                kind = acting.REPEAT
-            if numbers[acting.DESCRIBE, 0] >= 0 and _worth_describing(limits[0], systems[row], kind):
-                kind = acting.DESCRIBE
-            kind, slot = _without_lapse(db.ontology, limits[0], systems[row], slots[row], kind, slot)
-            if numbers[acting.DESCRIBE, 0] >= 0 and kind == acting.REPEAT and systems[row].clear:  # which is masked
-                kind, slot = _going_on(db.ontology, limits[0], systems[row], slots[row])
-            if db.ontology.details:
-                kind, slot = insisting(db.ontology, systems[row], slots[row], kind, slot)
-            if db.ontology.details and numbers[acting.ANSWER_ASK, lowest(db.ontology.details)] >= 0:
-                kind, slot = asking_as_well(db.ontology, systems[row], slots[row], kind, slot)
-            actions[row] = numbers[kind, max(slot, 0)]
+    for row, _ in taking_part(phase):
+        kind, slot = _choose(db.ontology, limits[0], systems[row], slots[row])
+        if db.ontology.details:
+            kind, slot = with_booking(db.ontology, systems[row], slots[row], _yes(systems[row]), kind, slot)
+        # A repeat costs points of patience, while asking the user to repeat does not.
+        if not limits[0].ask_again and _would_repeat(systems[row], kind, slot):
+            kind = acting.REPEAT
+        if numbers[acting.DESCRIBE, 0] >= 0 and _worth_describing(limits[0], systems[row], kind):
+            kind = acting.DESCRIBE
+        kind, slot = _without_lapse(db.ontology, limits[0], systems[row], slots[row], kind, slot)
+        if numbers[acting.DESCRIBE, 0] >= 0 and kind == acting.REPEAT and systems[row].clear:  # which is masked
+            kind, slot = _going_on(db.ontology, limits[0], systems[row], slots[row])
+        if db.ontology.details:
+            kind, slot = insisting(db.ontology, systems[row], slots[row], kind, slot)
+        if db.ontology.details and numbers[acting.ANSWER_ASK, lowest(db.ontology.details)] >= 0:
+            kind, slot = asking_as_well(db.ontology, systems[row], slots[row], kind, slot)
+        actions[row] = numbers[kind, max(slot, 0)]
 
 
 @kernel

@@ -11,9 +11,10 @@ from dialogue_gym.acts import coded
 from dialogue_gym.acts.coded import DONTCARE, NAME, NONE, TYPE_COUNT, TYPE_NAMES, SystemAct, UserAct
 from dialogue_gym.acts.digest import Digest
 from dialogue_gym.compiled.bits import bit, has, lowest, size
-from dialogue_gym.compiled.jit import SKIP, kernel, stage
-from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead, is_coming
+from dialogue_gym.compiled.jit import kernel, stage
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, overlay
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.calendar import HALF_DAYS, CodedCalendar
 from dialogue_gym.domains.coded.database import NO_ENTITY, Database, Ontology
 from dialogue_gym.domains.domain import Domain, Slot
@@ -174,11 +175,8 @@ def _write(
     db = Database(*arrays)
     ontology, layout = db.ontology, box[0]
     half_days = HALF_DAYS if ontology.traits.has_calendar else 0
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_bytes_ahead(out, row, ROW_BYTES)
-        if phase[row] == SKIP:
-            continue
+    for row, ahead in taking_part(phase):
+        fetch_bytes(out, ahead, ROW_BYTES)
         system, states, features = systems[row], slots[row], out[row]
         for at in range(len(features)):
             features[at] = 0

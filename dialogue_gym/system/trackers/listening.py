@@ -7,9 +7,10 @@ from dialogue_gym.acts.coded import NAME, NO_VALUE, NONE, SystemAct, UserAct
 from dialogue_gym.acts.digest import digest
 from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has, lowest
-from dialogue_gym.compiled.jit import SKIP, START, kernel, stage
-from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes_ahead, is_coming
+from dialogue_gym.compiled.jit import START, kernel, stage
+from dialogue_gym.compiled.prefetch import ROW_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Grid, Ints
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.booking import clear_reservation, note_reservation
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, NO_ENTITY, Database, Ontology
@@ -63,11 +64,8 @@ def _listen(
     nbest: Grid[UserAct],
 ) -> None:
     db = Database(*arrays)
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_bytes_ahead(slots, row, ROW_BYTES)
-        if phase[row] == SKIP:
-            continue
+    for row, ahead in taking_part(phase):
+        fetch_bytes(slots, ahead, ROW_BYTES)
         system, states, starting = systems[row], slots[row], phase[row] == START
         take_in(db.ontology, system, states, acts[row], nbest[row], starting)
         _track(db.ontology, tracker, system, states)

@@ -4,10 +4,11 @@ import numpy as np
 
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead, is_coming
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate, boxed
 from dialogue_gym.compiled.rng import scramble
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import duration, standing
 from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
@@ -77,23 +78,21 @@ def _respond(
 ) -> None:
     """Notice or overlook, leave or stay, and reply."""
     chooser = box[0]
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_bytes_ahead(agendas, row, FEW_BYTES)
-        if phase[row] != SKIP:
-            agenda, mind = agendas[row], minds[row]
-            if mind.flaw != NO_FLAW:
-                attend(callers[0], mind, noticing[mind.flaw])
-            lacking = standing(mind)
-            if lacking != STAYING and leaves(callers[0], mind, leaving[lacking, duration(mind)], replies[row]):
-                continue
-            plan(agenda, mind)
-            if len(styles):
-                take_on(chooser, habits, style_of(styles, mind), mind.situation)
-            chooser.rng.state, chooser.persona = mind.rng.state, agenda.persona
-            decide(chooser, agenda, mind)
-            mind.rng.state = chooser.rng.state
-            replies[row] = chooser.reply
+    for row, ahead in taking_part(phase):
+        fetch_bytes(agendas, ahead, FEW_BYTES)
+        agenda, mind = agendas[row], minds[row]
+        if mind.flaw != NO_FLAW:
+            attend(callers[0], mind, noticing[mind.flaw])
+        lacking = standing(mind)
+        if lacking != STAYING and leaves(callers[0], mind, leaving[lacking, duration(mind)], replies[row]):
+            continue
+        plan(agenda, mind)
+        if len(styles):
+            take_on(chooser, habits, style_of(styles, mind), mind.situation)
+        chooser.rng.state, chooser.persona = mind.rng.state, agenda.persona
+        decide(chooser, agenda, mind)
+        mind.rng.state = chooser.rng.state
+        replies[row] = chooser.reply
 
 
 @stage

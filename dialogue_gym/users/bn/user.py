@@ -5,10 +5,11 @@ import numpy as np
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.bits import lowest
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, stage
-from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes_ahead, is_coming
+from dialogue_gym.compiled.jit import stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate
 from dialogue_gym.compiled.rng import scramble, weighted_member
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import standing
 from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
@@ -87,21 +88,19 @@ def _respond(
 ) -> None:
     """Notice or overlook, leave or stay, and reply."""
     walker = boxed_walker[0]
-    for row in range(len(phase)):
-        if is_coming(phase, row):
-            fetch_bytes_ahead(knowledge, row, FEW_BYTES)
-        if phase[row] != SKIP:
-            mind = minds[row]
-            if mind.flaw != NO_FLAW:
-                attend(callers[0], mind, grounding_chance(walker, knowledge[row], mind))
-            lacking = standing(mind)
-            if lacking != STAYING and leaves(callers[0], mind, give_up_chance(walker, mind, lacking), replies[row]):
-                continue
-            walker.rng.state = mind.rng.state
-            update_knowledge(walker, knowledge[row], mind)
-            walk(walker, knowledge[row], mind)
-            mind.rng.state = walker.rng.state
-            replies[row] = walker.reply
+    for row, ahead in taking_part(phase):
+        fetch_bytes(knowledge, ahead, FEW_BYTES)
+        mind = minds[row]
+        if mind.flaw != NO_FLAW:
+            attend(callers[0], mind, grounding_chance(walker, knowledge[row], mind))
+        lacking = standing(mind)
+        if lacking != STAYING and leaves(callers[0], mind, give_up_chance(walker, mind, lacking), replies[row]):
+            continue
+        walker.rng.state = mind.rng.state
+        update_knowledge(walker, knowledge[row], mind)
+        walk(walker, knowledge[row], mind)
+        mind.rng.state = walker.rng.state
+        replies[row] = walker.reply
 
 
 @stage

@@ -4,9 +4,10 @@ import numpy as np
 
 from dialogue_gym.compiled.binding import bind
 from dialogue_gym.compiled.chain import Step
-from dialogue_gym.compiled.jit import SKIP, stage
+from dialogue_gym.compiled.jit import stage
 from dialogue_gym.compiled.records import Array, Floats, Grid, Ints, allocate, boxed
 from dialogue_gym.compiled.rng import Rng, scramble
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.attention import standing
 from dialogue_gym.tasks.state import NO_FLAW, STAYING, CodedReply, Mind
@@ -76,18 +77,17 @@ def _respond(
 ) -> None:
     """Notice or overlook, leave or stay, and reply."""
     net = box[0]
-    for row in range(len(phase)):
-        if phase[row] != SKIP:
-            mind = minds[row]
-            if mind.flaw != NO_FLAW:
-                attend(callers[0], mind, judge(judgement[0], cue_rows, mind, NOTICE))
-            may_leave = standing(mind) != STAYING
-            if may_leave and leaves(callers[0], mind, judge(judgement[0], cue_rows, mind, LEAVE), replies[row]):
-                continue
-            run_trunk(net, wide, mind)
-            open_draft(mind, net.draft)
-            decide(net, outputs, narrow, mind, mind.rng, True)
-            write_reply(net.draft, replies[row])
+    for row, _ in taking_part(phase):
+        mind = minds[row]
+        if mind.flaw != NO_FLAW:
+            attend(callers[0], mind, judge(judgement[0], cue_rows, mind, NOTICE))
+        may_leave = standing(mind) != STAYING
+        if may_leave and leaves(callers[0], mind, judge(judgement[0], cue_rows, mind, LEAVE), replies[row]):
+            continue
+        run_trunk(net, wide, mind)
+        open_draft(mind, net.draft)
+        decide(net, outputs, narrow, mind, mind.rng, True)
+        write_reply(net.draft, replies[row])
 
 
 @stage
