@@ -21,7 +21,7 @@ from dialogue_gym.compiled.jit import kernel, unlocked_stage
 from dialogue_gym.compiled.records import Array, Ints, Record
 from dialogue_gym.compiled.vectors import aligned
 
-_BLOCK = 128  # rows
+_BLOCK = 256  # rows
 _LEAST_SHARE = 128  # of rows for a thread; fewer take less time than waking it does
 _LEAST_BLOCKS = 8  # in a share, so that the threads end at nearly the same time
 _MOST_LOOKS = 50_000  # at whether the others have ended, before sleeping; that is about as long as a block takes

@@ -7,7 +7,7 @@ the stage, which saves much of the first run's wait.
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import types
+from numba.core import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
@@ -50,10 +50,19 @@ class _KernelLibrary(_StageLibrary):
 
 class _Lower(Lower):
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
+        if self._is_tuple_in_memory(array):  # numba would jump by the index, which the processor cannot guess
+            place = self.context.cast(self.builder, self.loadvar(index.name), self.typeof(index.name), types.intp)
+            return self.builder.load(self.builder.gep(self.getvar(array.name), [place.type(0), place]))
         return super().lower_getitem(result, expression, array, index, _counting_from_the_front(signature))
 
     def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
         return super().lower_setitem(array, index, value, _counting_from_the_front(signature))
+
+    def _is_tuple_in_memory(self, variable: Any) -> bool:
+        kind, is_stored = self.typeof(variable.name), variable.name in self.varmap.keys() - self._blk_local_varmap
+        return (
+            isinstance(kind, UniTuple) and isinstance(kind.dtype, types.Array) and is_stored and not config.BOUNDSCHECK
+        )
 
     def create_cpython_wrapper(self, release_gil: bool = False) -> None:
         super().create_cpython_wrapper(release_gil)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dialogue_gym.compiled.bits import bit, lowest, size
+from dialogue_gym.compiled.bits import bit, bit_if, lowest, size
 from dialogue_gym.compiled.jit import kernel
 from dialogue_gym.compiled.records import Floats, Record
 
@@ -62,11 +62,10 @@ def weighted_member(rng: Rng, mask: int, weights: Floats) -> int:
     while rest:
         total += weights[lowest(rest)]
         rest ^= bit(lowest(rest))
-    left, rest = uniform(rng) * total, mask
-    while rest:
+    left, rest, reached = uniform(rng) * total, mask, 0
+    while rest:  # to the end, as the processor could not guess where to stop
         member = lowest(rest)
         left -= weights[member]
-        if left < 0:
-            return member
+        reached |= bit_if(left < 0, member)
         rest ^= bit(member)
-    return lowest(mask)
+    return lowest(reached if reached else mask)

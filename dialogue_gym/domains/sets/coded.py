@@ -123,10 +123,12 @@ def _numbers_in(values: Sequence[str], texts: Sequence[str], missing: int) -> li
 
 
 @kernel
-def skip_lanes(count: int, phases: tuple[Ints, ...], row: int) -> None:
-    """Leave this dialogue out of every lane."""
+def skip_lanes(count: int, phases: tuple[Ints, ...]) -> None:
+    """Leave all dialogues out of every lane."""
     for lane in range(count):
-        phases[lane][row] = SKIP
+        phase = phases[lane]
+        for row in range(len(phase)):
+            phase[row] = SKIP
 
 
 @kernel

@@ -96,8 +96,8 @@ def _hand_over(
     lane_actions: tuple[Ints, ...],
 ) -> None:
     """Give each action to the lane in focus. One that the lane lacks becomes `request(domain)`."""
+    skip_lanes(len(own_actions), phases)
     for row in range(len(phase)):
-        skip_lanes(len(own_actions), phases, row)
         router = routers[row]
         if phase[row] == TALK:
             action = own_actions[router.focus, actions[row]]
@@ -131,8 +131,8 @@ def _hand_over_full(
 ) -> None:
     """A kind that the lane lacks, or a question about such a slot, becomes `request(domain)`. Such a value is none."""
     crossings, shared = Crossings(*tables), box[0]
+    skip_lanes(len(own_kinds), phases)
     for row in range(len(phase)):
-        skip_lanes(len(own_kinds), phases, row)
         if phase[row] != TALK:
             continue
         router, action = routers[row], actions[row]
@@ -161,4 +161,4 @@ def _own_code(crossings: Crossings, shared: Ontology, lane: Lane, settled: Ints,
     if code < FIRST_VALUE_CODE:
         return code
     value = (code - FIRST_VALUE_CODE) % max(1, shared.value_count[slot])
-    return code_of(meant_value(crossings, lane, settled, slot, value, lane.constraints))
+    return code_of(meant_value(crossings, lane, settled, slot, value))

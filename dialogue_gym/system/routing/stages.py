@@ -2,13 +2,18 @@
 
 from typing import Annotated, Any
 
+import numpy as np
+
 from dialogue_gym.acts import coded
-from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, CodedItem, SystemAct, UserAct, add, copy_items
+from dialogue_gym.acts.coded import NO_SLOT, NO_VALUE, SystemAct, UserAct, add, copy_items
 from dialogue_gym.acts.kinds import Count, Flag, Index, Probability
-from dialogue_gym.compiled.bits import bit, has, size
+from dialogue_gym.compiled.bits import bit, has, members_of, size
 from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
+from dialogue_gym.compiled.prefetch import LIST_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Float32, Floats, Grid, Ints, Record, overlay
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE
+from dialogue_gym.domains.domain import Domain
 from dialogue_gym.domains.sets.coded import (
     DOMAIN,
     FIRST_REFERENCE,
@@ -27,6 +32,8 @@ from dialogue_gym.system.state import SystemState
 # Two priors, under which one item that fits only another domain is taken for an error, and two for a move
 _UNNAMED_MOVE = 0.1  # the chance of a move to another domain whose name is not heard
 _MISFIT = 0.05  # how much less likely a hypothesis is in a domain, for each item that has no place there
+_FACTORS = np.array([_MISFIT, 1.0])
+_REQUESTED, _WITHOUT_VALUE, _FIRST_VALUE = range(3)  # the columns of `fitting_lanes`
 _MOST_MET = MOST_DRAWN + 1  # and a taxi
 
 
@@ -44,6 +51,7 @@ class Router(Record):
 class Scratch(Record):
     fit: Annotated[Array[float], MAX_DOMAINS]
     evidence: Annotated[Array[float], MAX_DOMAINS]
+    named: Annotated[Array[float], MAX_DOMAINS]
 
 
 class _RouterFeatures(Record):
@@ -60,6 +68,21 @@ ROUTER_NAMES = _RouterFeatures.field_names
 _router_at, _ROUTER_WIDTH = overlay(_RouterFeatures), len(ROUTER_NAMES)
 
 
+def fitting_lanes(vocabulary: Domain, crossings: Crossings) -> Ints:
+    """By shared slot, counted from 1 after none: the sets of lanes in which a request, no value and each value fit."""
+    counts = [len(slot.values) for slot in vocabulary.slots]
+    fitting = np.zeros((1 + len(counts), _FIRST_VALUE + max(counts)), np.uint8)
+    for number, lane in enumerate(crossings.lanes):
+        fits = np.zeros_like(fitting)
+        fits[0] = 1
+        fits[1 + lane["shared_slot"][members_of(lane["requestable"])], _REQUESTED] = 1
+        for slot in lane["shared_slot"][members_of(lane["constraints"])]:
+            own = crossings.to_own[lane["first_shared_value"][slot] :][: counts[slot]]
+            fits[1 + slot, _WITHOUT_VALUE : _FIRST_VALUE + len(own)] = [True, *(own != FOREIGN)]
+        fitting |= fits << number
+    return fitting
+
+
 @stage
 def turn_to(
     count: int,
@@ -72,8 +95,8 @@ def turn_to(
     lane_lists: tuple[Grid[UserAct], ...],
 ) -> None:
     """Put the lane with that code in focus. If it has not been there before, it is to start, having heard nothing."""
+    skip_lanes(count, phases)
     for row in range(len(phase)):
-        skip_lanes(count, phases, row)
         router, focus = routers[row], codes[row, column] - FIRST_VALUE_CODE
         if phase[row] != TALK or focus < 0 or focus == router.focus:
             continue
@@ -98,8 +121,8 @@ def speak(
     topics: Ints,
 ) -> None:
     """An act with a slot says which domain it is about, as "which area for the hotel?" does."""
+    skip_lanes(count, phases)
     for row in range(len(phase)):
-        skip_lanes(count, phases, row)
         if phase[row] == SKIP:
             continue
         if phase[row] == START:
@@ -122,6 +145,7 @@ def speak(
 @stage
 def route(
     tables: tuple[Any, ...],
+    fitting: Ints,
     scratch: Array[Scratch],
     phase: Ints,
     routers: Array[Router],
@@ -133,14 +157,13 @@ def route(
 ) -> None:
     """Work out the domain, and give its lane the list. The lane that spoke takes in its own act all the same."""
     crossings = Crossings(*tables)
-    for row in range(len(phase)):
-        if phase[row] == SKIP:
-            continue
+    for row, ahead in taking_part(phase):
+        fetch_bytes(lane_lists[routers[min(ahead, len(phase) - 1)].focus], ahead, LIST_BYTES)
         router = routers[row]
         if phase[row] == START:
             _forget(crossings, router, settled[row])
         router.turn += 1
-        _track(crossings, scratch[0], router, nbest[row])
+        _track(len(crossings.lanes), fitting, scratch[0], router, nbest[row])
         focus, speaker = router.focus, router.speaker
         if speaker >= 0 and speaker != focus:
             _hear_nothing(lane_lists[speaker][row])
@@ -175,8 +198,8 @@ def remember(
 @stage
 def show_focus(count: int, phase: Ints, routers: Array[Router], phases: tuple[Ints, ...]) -> None:
     """Leave each dialogue out of all lanes but that in focus."""
+    skip_lanes(count, phases)
     for row in range(len(phase)):
-        skip_lanes(count, phases, row)
         phases[routers[row].focus][row] = phase[row]
 
 
@@ -214,39 +237,45 @@ def _forget(crossings: Crossings, router: Router, settled: Ints) -> None:
 
 
 @kernel
-def _track(crossings: Crossings, scratch: Scratch, router: Router, nbest: Array[UserAct]) -> None:
+def _track(count: int, fitting: Ints, scratch: Scratch, router: Router, nbest: Array[UserAct]) -> None:
     """As the focus tracker does for a slot. A hypothesis names a domain, or favours those in which its items fit."""
-    count, belief, before = len(crossings.lanes), router.belief, router.focus
+    belief, before, kept = router.belief, router.focus, 1.0
     for lane in range(count):
-        scratch.evidence[lane] = 0
-    kept = 1.0
+        scratch.evidence[lane] = scratch.named[lane] = 0
     for act in nbest:
         if act.score <= 0:
             break
         named = _named_lane(act)
         if named != NO_LANE:
             scratch.evidence[named] += act.score
+            scratch.named[named] += act.score
             kept -= act.score
         elif _has_slot(act):
-            total = 0.0
-            for lane in range(count):
-                fit = (1 - _UNNAMED_MOVE) * belief[lane] + _UNNAMED_MOVE / count
-                for index in range(act.count):
-                    item, own = act.items[index], crossings.lanes[lane]
-                    value = _own_value(crossings, own, item.slot, item.value, _places_for(own, item))
-                    fit *= _MISFIT if value == FOREIGN else 1.0
-                scratch.fit[lane] = fit
-                total += fit
-            for lane in range(count):
-                scratch.evidence[lane] += act.score * scratch.fit[lane] / total
+            _share_out(count, fitting, scratch, belief, act)
             kept -= act.score
     for lane in range(count):
         belief[lane] = scratch.evidence[lane] + max(0.0, kept) * belief[lane]
     for lane in range(count):
         router.focus = lane if belief[lane] > belief[router.focus] else router.focus
-    router.has_moved, router.named = router.focus != before or router.turn == 0, 0.0
-    for act in nbest:
-        router.named += act.score if act.score > 0 and _named_lane(act) == router.focus else 0.0
+    router.has_moved, router.named = router.focus != before or router.turn == 0, scratch.named[router.focus]
+
+
+@kernel
+def _share_out(count: int, fitting: Ints, scratch: Scratch, belief: Floats, act: UserAct) -> None:
+    """Add the score of a hypothesis that names no domain to the evidence."""
+    fit, total = scratch.fit, 0.0
+    for lane in range(count):
+        fit[lane] = (1 - _UNNAMED_MOVE) * belief[lane] + _UNNAMED_MOVE / count
+    for index in range(act.count):
+        item = act.items[index]
+        column = _REQUESTED if item.type == coded.REQUEST else max(_WITHOUT_VALUE, _FIRST_VALUE + item.value)
+        lanes = fitting[1 + item.slot, column]
+        for lane in range(count):
+            fit[lane] *= _FACTORS[lanes >> lane & 1]
+    for lane in range(count):
+        total += fit[lane]
+    for lane in range(count):
+        scratch.evidence[lane] += act.score * fit[lane] / total
 
 
 @kernel
@@ -267,24 +296,11 @@ def _named_lane(act: UserAct) -> int:
 
 
 @kernel
-def _places_for(lane: Lane, item: CodedItem) -> int:
-    return lane.requestable if item.type == coded.REQUEST else lane.constraints
-
-
-@kernel
-def _own_value(crossings: Crossings, lane: Lane, slot: int, value: int, places: int) -> int:
-    """A shared value as the lane numbers it, a reference, or FOREIGN if it has no place among those of its slots."""
-    if slot == NO_SLOT:
-        return value
-    if lane.own_slot[slot] == NO_SLOT or not has(places, lane.own_slot[slot]):
+def meant_value(crossings: Crossings, lane: Lane, settled: Ints, slot: int, value: int) -> int:
+    """The lane's number for a shared value of a constraint, or for what a reference means, or else FOREIGN."""
+    if lane.own_slot[slot] == NO_SLOT or not has(lane.constraints, lane.own_slot[slot]):
         return FOREIGN
-    return value if value < 0 else int(crossings.to_own[lane.first_shared_value[slot] + value])
-
-
-@kernel
-def meant_value(crossings: Crossings, lane: Lane, settled: Ints, slot: int, value: int, places: int) -> int:
-    """The same, but a reference gives what the system has settled, or FOREIGN where it has not."""
-    own = _own_value(crossings, lane, slot, value, places)
+    own = value if value < 0 else int(crossings.to_own[lane.first_shared_value[slot] + value])
     if own > FIRST_REFERENCE:
         return own
     return int(settled[FIRST_REFERENCE - own]) if settled[FIRST_REFERENCE - own] >= 0 else FOREIGN
@@ -297,7 +313,14 @@ def _translate(crossings: Crossings, focus: int, settled: Ints, heard: UserAct, 
     own.count, own.score = 0, heard.score
     for index in range(heard.count if heard.score > 0 and (named == NO_LANE or named == focus) else 0):
         item = heard.items[index]
-        value = meant_value(crossings, lane, settled, item.slot, item.value, _places_for(lane, item))
+        if item.slot == NO_SLOT:
+            add(own, item.type, NO_SLOT, item.value)
+            continue
+        slot = lane.own_slot[item.slot]
+        if item.type == coded.REQUEST:
+            value = NO_VALUE if slot != NO_SLOT and has(lane.requestable, slot) else FOREIGN
+        else:
+            value = meant_value(crossings, lane, settled, item.slot, item.value)
         if value != FOREIGN:
-            add(own, item.type, NO_SLOT if item.slot == NO_SLOT else lane.own_slot[item.slot], value)
+            add(own, item.type, slot, value)
     return own.count + (named == focus) == heard.count

@@ -10,8 +10,10 @@ from dialogue_gym.acts.coded import NAME, NO_SLOT, NO_VALUE, SystemAct, UserAct,
 from dialogue_gym.acts.kinds import Hash
 from dialogue_gym.compiled.bits import bit, bit_if, has
 from dialogue_gym.compiled.jit import SKIP, START, TALK, kernel, stage
+from dialogue_gym.compiled.prefetch import FEW_BYTES, fetch_bytes
 from dialogue_gym.compiled.records import Array, Ints
 from dialogue_gym.compiled.rng import BOOKING_STREAM, USER_STREAM, scramble
+from dialogue_gym.compiled.taking_part import taking_part
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.database import FINAL, Database
 from dialogue_gym.domains.sets.coded import (
@@ -63,10 +65,10 @@ def direct(
 ) -> None:
     """Choose the lane that takes in the system's act, and write that act for the error model."""
     crossings = Crossings(*tables)
-    for row in range(len(phase)):
-        skip_lanes(len(crossings.lanes), phases, row)
-        if phase[row] == SKIP:
-            continue
+    skip_lanes(len(crossings.lanes), phases)
+    for row, ahead in taking_part(phase):
+        fetch_bytes(verdicts, ahead, FEW_BYTES)
+        fetch_bytes(shared_acts, ahead, 1)
         journey, verdict, act, topic = journeys[row], verdicts[row], acts[row], int(topics[row])
         types = share_act(crossings, topic, act, shared_acts[row])
         if phase[row] == START:
