@@ -12,6 +12,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.types.common import SimpleIteratorType
 from numba.core.types.containers import UniTuple
+from numba.core.types.misc import CPointer, EphemeralPointer
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 _RUN = 64  # rows, whose phases become the bits of one word
@@ -33,8 +34,8 @@ class _Rows(SimpleIteratorType):
 @register_model(_Rows)
 class _RowsModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        word = types.EphemeralPointer(types.int64)
-        fields = [("phases", types.CPointer(types.int8)), ("size", types.int64), ("end", word), ("left", word)]
+        word = EphemeralPointer(types.int64)
+        fields = [("phases", CPointer(types.int8)), ("size", types.int64), ("end", word), ("left", word)]
         super().__init__(manager, kind, fields)
 
 

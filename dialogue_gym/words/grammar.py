@@ -62,7 +62,7 @@ def speech() -> Speech:
             name,
             pattern(given["names"]),
             pattern(given["values"]),
-            *(given[key] for key in _SETTINGS[3:]),  # type: ignore[arg-type]
+            **{key: given[key] for key in _SETTINGS[3:]},
             roles={role: lines for role, lines in given.items() if role not in _SETTINGS},
         )
         for name, given in fields.items()

@@ -33,9 +33,9 @@ class Lanes:
     ) -> None:
         self.domain, self.phase, self.calendars, self.size = domains, phase, calendars, len(phase)
         self.nbest, self.acts, self.topics = nbest, acts, topics
-        self.vocabulary, crossings = encode_set(domains)
-        self.tables, self.routers = tuple(crossings), allocate(stages.Router, self.size)
-        self.settled = np.zeros((self.size, max(1, len(crossings.links))), np.int32)
+        self.vocabulary, self.crossings = encode_set(domains)
+        self.tables, self.routers = tuple(self.crossings), allocate(stages.Router, self.size)
+        self.settled = np.zeros((self.size, max(1, len(self.crossings.links))), np.int32)
         forms |= {"observation": "belief", "in_set": True}
         self.lanes = [
             SystemSide(domain, np.zeros_like(phase), calendars, np.zeros_like(nbest), **forms)

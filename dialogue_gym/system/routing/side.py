@@ -12,7 +12,6 @@ from dialogue_gym.compiled.jit import SKIP, TALK
 from dialogue_gym.compiled.records import Array, Bools, Grid, Ints, allocate
 from dialogue_gym.domains.coded.calendar import CodedCalendar
 from dialogue_gym.domains.coded.plain import FIRST_VALUE_CODE
-from dialogue_gym.domains.sets.coded import Crossings
 from dialogue_gym.domains.sets.model import DomainSet
 from dialogue_gym.errors import InputError
 from dialogue_gym.system.routing import stages
@@ -90,7 +89,7 @@ class RoutedSystem(Lanes, Actor):
     def route(self) -> Step:
         """The first half of `listen`: choose the focus, and give that lane its list."""
         by_row = self.phase, self.routers, self.settled, self.nbest, *map(self.of_lanes, ("phase", "acts", "nbest"))
-        fitting = stages.fitting_lanes(self.vocabulary, Crossings(*self.tables))
+        fitting = stages.fitting_lanes(self.vocabulary, self.crossings)
         return bind(stages.route, self.tables, fitting, allocate(stages.Scratch, 1), *by_row)
 
     @cached_property

@@ -98,8 +98,6 @@ def _dates(text: str, today: int) -> tuple[list[date], str] | None:
             day = parser.parse(text.replace(" the ", " "), default=now, dayfirst=day_first)
             is_long_past = not has_year and day < now - timedelta(DAYS)
             days.append((day.replace(year=day.year + 1) if is_long_past else day).date())
-    if today and any(within := [0 <= day.toordinal() - today < DAYS for day in days]):
-        days = [day for day, is_within in zip(days, within, strict=True) if is_within]
     return (list(dict.fromkeys(days)), "year" if has_year else "month") if days else None
 
 
