@@ -17,7 +17,7 @@ from dialogue_gym.domains.coded.codec import Codec, Items, store_nbest
 from dialogue_gym.domains.domain import Domain
 from dialogue_gym.errors import InputError
 from dialogue_gym.own_code import OwnCode
-from dialogue_gym.words.coded import HEARD_HYPOTHESES
+from dialogue_gym.words.coded import HEARD_HYPOTHESES, CodedUtterance
 from dialogue_gym.words.prompts import Prompt, note_prompt
 from dialogue_gym.words.typed.reader import TextReader
 
@@ -55,15 +55,19 @@ class TextRecogniser(WordRecogniser):
         self._own.begin(rows, phase[rows] == START)
         kept = self.prompts, self._times_said, self._rngs
         _begin(self.lexicon.booking_slot, phase, noise, rates, seeds, system_acts, user_acts, *kept)
-        self.speaker.run(self._rngs, phase, self.prompts, user_acts, self.said, seeds)
+        self.speaker.run(self._rngs, phase, self.prompts, user_acts, self.said, seeds, written=True)
         asked_anew = rows[~self.prompts["repeated"][rows]]
         self._questions[asked_anew] = system_acts[asked_anew]
-        sentences = self.speaker.sentences(self._rngs[rows], self.prompts[rows], user_acts[rows], seeds[rows])
+        sentences = [self.text(self.said[row]) for row in rows.tolist()]
         for row, heard in self._recognised(rows, sentences, noise).items():
             self.word_lists[row] = 0, b""
             self.word_lists[row, : len(heard)] = [(score, text.encode(errors="replace")) for text, score in heard]
             store_nbest(self._read(heard, self._questions[row]), nbest[row])
         self._own.finish(rows)
+
+    def text(self, utterance: CodedUtterance) -> str:
+        """The sentence just as the recogniser was given it."""
+        return self.speaker.text(utterance["words"][: utterance["length"]].tolist())
 
     def text_list(self, hypotheses: np.ndarray) -> WordNBest:
         """A list of texts, such as `word_lists[row]`, as (text, score) pairs."""

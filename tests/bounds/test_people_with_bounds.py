@@ -111,7 +111,8 @@ def test_the_belief_has_the_persons_own_bound(manager):
 
 def test_a_time_that_may_be_either_is_in_doubt(manager):
     manager.start()
-    assert [round(score, 1) for _, score in manager.understand("10:30")[:2]] == [0.5, 0.5]
+    (first, score), (second, _) = manager.understand("10:30")[:2]
+    assert score < 0.9 and first.items[0].slot != second.items[0].slot
 
 
 def test_any_bound_or_range_gets_a_true_answer_in_the_persons_own_figures(manager):

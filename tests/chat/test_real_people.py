@@ -217,7 +217,7 @@ def test_someone_who_does_not_mind_when_gets_an_offer(text):
 def test_a_half_day_is_never_said_as_its_name():
     manager = scheduling(scoring="turns")
     replies(manager, "morning", "any day")
-    assert manager.sentence == "How about Tuesday 5 January, in the morning?"
+    assert manager.sentence == "Would Tuesday 5 January, in the morning, suit you?"
 
 
 @pytest.mark.parametrize(

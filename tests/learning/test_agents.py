@@ -8,7 +8,7 @@ from dialogue_gym.cli.options import resolve_user
 from dialogue_gym.policies.learning.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
-NEED_OWN_INSTALLATION = {"tianshou_dqn", "rllib_ppo", "language_model"}  # .ci/run installs the first and the last
+NEED_OWN_INSTALLATION = {"tianshou_dqn", "rllib_ppo", "language_model", "speech"}  # .ci/run installs all but RLlib
 
 
 @pytest.mark.parametrize("script", sorted({file.stem for file in ROOT.glob("agents/*.py")} - NEED_OWN_INSTALLATION))

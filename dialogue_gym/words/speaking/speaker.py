@@ -41,9 +41,10 @@ class Speaker:
         acts: Array[UserAct],
         said: Array[CodedUtterance],
         callers: Ints | None = None,
+        written: bool = False,
     ) -> None:
-        """Fill `said` with the lexicon's words for `acts`, in each row that is not skipped."""
-        say(*self._fixed, False, phase, rngs, _or_new(callers, rngs), prompts, _column(acts), _column(said))
+        """Fill each unskipped row of `said` with the lexicon's words for `acts`, or with `written` tokens."""
+        say(*self._fixed, written, phase, rngs, _or_new(callers, rngs), prompts, _column(acts), _column(said))
 
     def word(
         self, rngs: Array[Rng], prompts: Array[Prompt], acts: Array[UserAct], callers: Ints | None = None
@@ -57,9 +58,9 @@ class Speaker:
         self, rngs: Array[Rng], prompts: Array[Prompt], acts: Array[UserAct], callers: Ints | None = None
     ) -> list[str]:
         """The same as text, with apostrophes and punctuation."""
-        written, phase = allocate(CodedUtterance, len(acts), 1), np.full(len(acts), TALK, np.int8)
-        say(*self._fixed, True, phase, rngs, _or_new(callers, rngs), prompts, _column(acts), written)
-        return list(map(self.text, words_of(written[:, 0])))
+        said = allocate(CodedUtterance, len(acts))
+        self.run(rngs, np.full(len(acts), TALK, np.int8), prompts, acts, said, callers, written=True)
+        return list(map(self.text, words_of(said)))
 
     def writer(
         self,

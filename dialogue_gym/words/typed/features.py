@@ -89,9 +89,9 @@ class Describer:
             found += ["sole"] * (len(tokens[at].options) == 1) + ["ordered"] * (option.size is not None)
             options[row, [*self._of_slots[option.slot], *map(_OPTION_COLUMNS.__getitem__, found)]] = 1
             if option.kind == kinds.STRANGER or "guessed" in option.marks:
-                options[row, -_LIKENESSES:-1] = self._spotter.likeness(tokens[at].words)[:, option.slot]
+                options[row, -_LIKENESSES:-1] = self._spotter.likeness[tokens[at].words][:, option.slot]
             elif option.kind in (kinds.QUANTITY, kinds.REFERENCE) and at + 1 < len(tokens):
-                options[row, -1] = self._spotter.likeness(tokens[at + 1].words)[2, option.slot]
+                options[row, -1] = self._spotter.likeness[tokens[at + 1].words][2, option.slot]
             possible[row, _stances(option, profile)] = True
         return Inputs(
             np.array([self._words.get(" ".join(token.words), UNTAUGHT) for token in tokens], np.int32),

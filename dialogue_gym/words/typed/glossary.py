@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import lru_cache
 from itertools import combinations
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, Item
@@ -14,6 +13,7 @@ from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.numbers import FIGURES, WEEKDAYS
 from dialogue_gym.words.terms import Sense, in_figures
 from dialogue_gym.words.text import Phrase, split_words
+from dialogue_gym.words.typed.memo import Memo
 from dialogue_gym.words.typed.slots import SlotProfile, lead_of
 from dialogue_gym.words.typed.tokens import (
     COMPARATIVE,
@@ -52,7 +52,7 @@ class Glossary:
         for profile in profiles:
             self._add_further(profile)
         self._options = {phrase: _without_namesakes(phrase, own) for phrase, own in self._options.items()}
-        self._forms = lru_cache(4096)(self._all_forms)
+        self._forms = Memo(self._all_forms)
         phrases = (*self._options, *self._settled)
         self._beginnings = {phrase[:length] for phrase in phrases for length in range(1, len(phrase) + 1)}
         self._words = {word for phrase in phrases for word in phrase}
@@ -68,7 +68,7 @@ class Glossary:
                 has_comma |= words[at] == ","
                 continue
             longer = [
-                ((*phrase, form), marks + mark) for phrase, marks in paths for form, mark in self._forms(words[at])
+                ((*phrase, form), marks + mark) for phrase, marks in paths for form, mark in self._forms[words[at]]
             ]
             if at == start + 1 and words[start] not in english().plain:  # "swimming pool" for swimmingpool
                 longer += [((joined,), mark) for joined, mark in self._all_forms(words[start] + words[at], False)]

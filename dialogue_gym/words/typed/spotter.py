@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from dialogue_gym.words.text import Phrase, split_words
 from dialogue_gym.words.typed import tokens as kinds
 from dialogue_gym.words.typed.dates import date_at, day_of_calendar, may_begin_a_date
 from dialogue_gym.words.typed.glossary import Glossary
+from dialogue_gym.words.typed.memo import Memo
 from dialogue_gym.words.typed.quantities import quantity_at
 from dialogue_gym.words.typed.slots import REFERENCE_LEAD, profiles_of
 from dialogue_gym.words.typed.tokens import Context, Option, Token, typed_words
@@ -53,7 +53,7 @@ class Spotter:
             for profile in profiles
             if profile.form == "text"
         }
-        self.likeness = lru_cache(4096)(self._likeness)
+        self.likeness = Memo(self._likeness)
 
     def tokens(self, text: str, context: Context) -> list[Token]:
         """Every word belongs to one."""
@@ -105,7 +105,7 @@ class Spotter:
 
     def _guesses(self, word: str, context: Context) -> Iterator[Option]:
         """It may be a value of a slot, an entity's name, or another word for a slot."""
-        nearest, _, named = self.likeness((word,))
+        nearest, _, named = self.likeness[word,]
         slots = sorted(self._values, key=lambda slot: -nearest[slot] - (slot in context.questioned) - named[slot] / 2)
         yield from (Option(kinds.STRANGER, slot) for slot in slots[:_MOST_GUESSED])
         if not self.domain.traits.has_calendar:

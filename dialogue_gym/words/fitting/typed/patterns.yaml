@@ -186,6 +186,8 @@ tail: |
   2* (,|.|because|, as|since|, so) $aside
   (.|,) (can you help|can you help me with that|do you have anything like that|any ideas|what do you recommend|is that possible|what have you got|any suggestions|is there one|can you do that|would that work) ?
 aside: |
+  2* (it's|it is|this is|) (for|with) (my|our|a|some|two) $v:0@adj (friend|friends|guest|guests|colleague|wife|husband|visitors|in-laws|client)
+  (my|our) (friend|wife|husband|guest|boss|mother) (is|happens to be) $v:0@adj
   (it's|this is|it will be) (my|our) (first|second|third|last) (time|trip|stay|day|try|attempt|holiday|booking|call) (here|in town|with you|)
   (i'm|we're) (new|visiting|just visiting|on holiday|on a trip|a tourist|in town|coming to town|planning a trip|not from around) (here|)
   (it's|it is) for (my|our|a) (birthday|anniversary|wedding|conference|mother|boss|friend|daughter|colleague|project|$junk)
@@ -315,6 +317,7 @@ wishes: |
 pair: |
   $s (:||) $v
 further: |
+  (for|with|to take) (my|our|some) ($v:0@adj|) (friend|friends|guest|guests|colleague|wife|husband|visitors|client)
   5* (,|and|||) $mod:+@new
   2* $mod:+@new (,|and|) $mod:+@new
   (, preferably|, ideally|, and preferably|, if possible|, but|, maybe) $mod:+@new
@@ -341,6 +344,7 @@ asking_for: |
   (i wouldn't mind|i would not say no to|i never say no to|you can't go wrong with|you can't beat|i can't get enough of|i'm not against|i don't object to|why not|why don't we try|don't you have|isn't there|can't you find|i can't wait to try|i can't resist|nothing beats|there's nothing like|i'm not sure but maybe|i want nothing but|it can only be|i've never tried it but i'd like|i don't want anything but|i have nothing against|don't forget i need)
   (let's (try|say|do|go with|have)|make it|i'll (take|have|go with)|just|only|maybe|perhaps|preferably|probably|definitely)
 want: |
+  (i'm|i am|we're|we are) (not|not at all|hardly|never) (opposed to|against|averse to|allergic to|tired of|bored of|sick of) $it
   8* $asking_for $np
   2* $asking_for $it
   2* $np
@@ -457,7 +461,9 @@ contrast: |
 second_thought: |
   6* ($want:0@other|$it:0@other|$asking_for $np:0@other) (,|.|...|-|) $oops (,|) ($it:+|$it:+|$amt:+|$mod:+) (instead|please|||)
   2* $want:0@other (,|.) $oops (,|.) $want:+
-  3* ($asking_for|) a $pre:0@other $head ($mod:+@new||) (,|.|-) $oops (,|) $v:+
+  2* ($asking_for|) a $pre:0@other $head ($mod:+@new||) (,|.|-) $oops (,|) $v:+
+  6* ($asking_for|) a $pre:0@other $v:+@kind ($mod:+@new||) (,|.|-|) $oops (,|) ($v:+|$it:+)
+  3* ($asking_for|) a $v:+@kind $mod:0@other (,|.|-) $oops (,|) ($it:+|$mod:+)
   (i said|i asked for|i told you|i typed|i wrote|i wanted|i was going to say|at first i wanted|i was thinking of|we had planned on|originally it was) $it:0@other (but|, but|. however ,|, but now) (i meant|i mean|i want|i'd prefer|it should be|let's do|make it|i really need) $it:+
   (did i say|sorry , did i say) $it:0@other ? (i meant|i mean|make that) $it:+
   (change|switch) (that|it|) from $v:0@other to $v:+
@@ -491,6 +497,7 @@ neither: |
   [is day] (i'm busy|i can't do|i'm away|i work|i am not free|i can't make) $on:- (and|or|, and also|,) ($on:-@other|$v:-@other)
   $it:- and $it:-@other (are both out|are no good|don't work|are not for me|won't do|are impossible)
 hearsay: |
+  [is place] (i|we) (live|work|am staying|are staying|am now|parked) $mod:0@other (,|) but (i want|we want|want|i need|i'd like) (something|one|to go|to be|a place) $mod:+
   (my friend|my wife|someone|a colleague|everyone) (suggested|recommended|wanted|likes|said|prefers) $it:0@other (,|) but (i want|i'd prefer|i'd rather have|i need|let's do) $it:+
   (last time|yesterday|last year|usually|normally) (i|we) (had|went for|took|chose|get|have) $it:0@other (,|.|, but|but) (this time|now|for a change) (i want|i'd like|let's try|make it|) $it:+
   (i|we) (like|love|don't mind) $it:0@other (,|) but (this time|now|right now) (i want|i need|it has to be|i'd prefer) $it:+
@@ -944,6 +951,7 @@ in: |
   (during the|for the|some time in the|early in the|late in the) $v
   $v
   4* (at|at|at|around|about|at about) $hour
+  2* ([<] (before|earlier than)|[<=] (by|no later than)|[>=] (after|not before)) $hour
 it.part: |
   3* $v
   2* the $v
@@ -1070,7 +1078,7 @@ travelling: |
 route: |
   8* from $v:+@origin (to|to|into|for|towards|over to|and going to|down to|heading to|, arriving in) $v:+@destination ($via|||||)
   3* to $v:+@destination (,|) (from|leaving from|out of|starting from|departing from|starting in|leaving|departing|coming from) $v:+@origin ($via||||)
-  4* $v:+@origin (to|to|-|-|->|>) $v:+@destination ($via|||||)
+  5* $v:+@origin (to|to|-|-|-|->|>|) $v:+@destination ($via|||||)
   2* (leaving|departing|out of|leaving from|departing from) $v:+@origin (for|to|and going to|and arriving in|bound for|heading for|and arriving at|towards) $v:+@destination
   between $v:+@origin and $v:+@destination
   from $v:+@origin $via to $v:+@destination

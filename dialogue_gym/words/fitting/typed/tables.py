@@ -76,7 +76,8 @@ def invent_table(rng: Random) -> Table:
         columns = [Column(slot, _styles(style)) for slot, style in zip(domain.slots[1:], _OF_A_CALENDAR, strict=False)]
         return Table(domain, [*columns, columns[1], columns[2]], "appointment")
     topics = rng.sample(_parts()["topics"].split(", "), 4) if shape == "ride" or rng.random() < _IN_A_SET else []
-    names = tuple({made_up_name(rng): None for _ in range(12)})
+    everyday = rng.sample(_parts()["everyday_names"].split(", "), rng.choice((0, 0, 2)))
+    names = tuple(dict.fromkeys([*(made_up_name(rng) for _ in range(12)), *everyday]))
     details: list[Column] = []
     if shape == "ride":
         topics[0], columns, details = rng.choice(_parts()["rides"].split(", ")), [], _ride(names, topics[1:])

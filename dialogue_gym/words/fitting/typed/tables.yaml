@@ -4,6 +4,7 @@
 nouns: >-
   studio cabin workshop course tour van bicycle laptop sofa wine gym salon clinic campsite ferry coach flight show concert
   garage shop flat cottage camera jacket lesson venue spa deli bakery gallery boat office phone desk film recipe plant
+everyday_names: The Place, The One, The Spot, Ask, Next, Somewhere, The Address, Good Place, Something Else, The Best, Yes, Fine
 adj: |
   cuisine, food, cooking: Greek, Korean, Peruvian, Turkish, Lebanese, Polish, Cuban, vegan, Nordic, Creole, Japanese, Mexican, Portuguese, Ethiopian, modern Irish, Swiss, Moroccan, Malaysian, fusion
   price range, budget, price, price level, cost: cheap, moderate, expensive
@@ -19,6 +20,8 @@ adj: |
   class, cabin, fare type: first, second, economy, business, standard, sleeper
   genre, category: horror, comedy, drama, thriller, western, documentary, romance, science fiction, fantasy
   order, position, turn: first, second, third, fourth, last
+  grade, band, energy class: A, B, C, D, E
+  plan, package: Go, One, More, Plus, Now, Home, Best
   flavour, taste: sweet, dry, spicy, mild, bitter, fruity, smoky, sour
 kind: |
   type, kind, category: hostel, cottage, villa, chalet, campsite, lodge, motel, apartment, bungalow, yurt
