@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from os import PathLike
 from string import Template
 
 from dialogue_gym.acts.act import DONTCARE_TEXT, MISSING_TEXT, NONE_TEXT, Act, Item
@@ -16,6 +17,7 @@ from dialogue_gym.domains.language.comparisons import is_plural, question_for, s
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.templates import TEMPLATES
+from dialogue_gym.domains.loading import load_domain
 from dialogue_gym.domains.sets.acts import WHICH_DOMAIN, by_domain
 from dialogue_gym.domains.sets.model import DOMAIN_SLOT, DomainSet
 from dialogue_gym.domains.tables.table import tidy
@@ -39,7 +41,10 @@ _STAGE_TEMPLATES = ("proposal", "reserved", "refused")
 
 
 def sentence(
-    act: Act | str, domain: Domain | DomainSet, offer: str | None = NONE_TEXT, topic: str | None = None
+    act: Act | str,
+    domain: Domain | DomainSet | str | PathLike[str],
+    offer: str | None = NONE_TEXT,
+    topic: str | None = None,
 ) -> str:
     """A system act in words. Items that no template covers, as a corpus may have, stay in act notation.
 
@@ -47,6 +52,8 @@ def sentence(
     offer, and `reqmore()` is then an open question about what the user wants. With several domains, the sentence
     says which it is about, unless that is the `topic` already.
     """
+    if not isinstance(domain, Domain | DomainSet):
+        domain = load_domain(domain)
     if isinstance(domain, DomainSet):
         return " ".join(_among_several(Act.parse(act), domain, offer, topic))
     return tidy(" ".join(map(_capitalised, _Speaker(domain, offer).sentences(Act.parse(act)))))

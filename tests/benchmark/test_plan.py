@@ -104,9 +104,10 @@ def test_behaviour_covers_rules_and_fits_but_not_the_report(tmp_path):
         "evaluation/scores.py": True,
         "tasks/scorer.py": True,
         "users/bn/fits/dstc2.json": True,
+        "words/builtin/reader.npz": True,
     }.items():
         before = behaviour(package)
-        (package / name).write_text((package / name).read_text() + "\n")
+        (package / name).write_bytes((package / name).read_bytes() + b"\n")
         assert (behaviour(package) != before) == counts, name
 
 

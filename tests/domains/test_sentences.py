@@ -79,6 +79,10 @@ def test_reqmore_before_any_offer_is_an_open_question():
     )
 
 
+def test_a_half_day_is_said_as_a_date_in_a_domain_given_by_name():
+    assert "Tuesday 5 January, in the morning" in sentence('inform(name="2027-01-05 am")', "appointment")
+
+
 def test_a_booking_names_its_day():
     act = 'inform(name="2010-01-18 pm",time=pm,booking=final)'
     assert sentence(act, load_domain("appointment")) == "I have booked Monday 18 January, in the afternoon."

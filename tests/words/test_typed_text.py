@@ -91,7 +91,9 @@ def test_a_reader_is_pickled():
 
 
 def test_the_command_reads_after_a_given_act():
-    result = CliRunner().invoke(app, ["decode", "Madrid", "--domain", "railway", "--after", "request(origin)", "--json"])
+    result = CliRunner().invoke(
+        app, ["decode", "Madrid", "--domain", "railway", "--after", "request(origin)", "--json"]
+    )
     assert json.loads(result.stdout)["nbest"][0][0] == "inform(origin=Madrid)"
 
 
@@ -113,7 +115,7 @@ def test_a_new_network_learns_in_torch_what_it_then_does_in_numpy():
     assert figures_from(count_readings(judged(domain, turns[600:], network=network)))["strict_typed_f_score"] > 0.7
 
 
-def test_real_turns_that_the_shipped_reader_never_met(real_data):
-    domain, calls = dg.read_dstc2(next(real_data.glob("dstc2*")), "dev")
+def test_real_turns_that_the_shipped_reader_never_met(dstc2):
+    domain, calls = dstc2("dev")
     figures = figures_from(count_readings(judged(domain, typed_turns(domain, calls[:200]))))
     assert figures["typed_f_score"] > 0.95 and figures["sure_but_wrong"] < 0.02

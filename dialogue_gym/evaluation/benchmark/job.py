@@ -127,6 +127,8 @@ def behaviour(package: Path) -> str:
         runs = not name.startswith(_IGNORED) or name.removeprefix("evaluation/") in _RUN_BY_CELLS
         if runs and file.suffix in (".py", ".json", ".yaml", ".csv"):
             files[name] = file.read_text(encoding="utf-8").encode()  # the same whatever the line endings
+        elif runs and file.suffix == ".npz":
+            files[name] = file.read_bytes()
     return digest(files)
 
 
