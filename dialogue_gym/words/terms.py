@@ -10,11 +10,12 @@ from dialogue_gym.acts.coded import DONTCARE, NAME, NO_VALUE
 from dialogue_gym.domains.bounds.scale import scale_of
 from dialogue_gym.domains.coded.calendar import DAY_OF_MONTH
 from dialogue_gym.domains.coded.codec import Codec
-from dialogue_gym.domains.domain import Domain
+from dialogue_gym.domains.domain import NAME_SLOT, Domain
 from dialogue_gym.domains.language.comparisons import without_unit
 from dialogue_gym.domains.language.details import usual_template
 from dialogue_gym.domains.language.naming import split_auxiliary, spoken_name, yes_and_no
 from dialogue_gym.domains.language.wordings import split_key
+from dialogue_gym.domains.sets.model import qualified
 from dialogue_gym.domains.sets.references import reference_forms
 from dialogue_gym.words.amounts import amount_forms, amount_phrases, time_questions
 from dialogue_gym.words.coded import A_FLAG, A_SLOT, A_VALUE, AN_ITEM, NO_TYPE
@@ -157,10 +158,17 @@ class Terms:
             named = [form for form in map(split_words, synonyms.get(text, ())) if add(form, value, _is_plain(form))]
             said[value] = list(dict.fromkeys([*(kept or said[value]), *named]))
         for value, text in enumerate(slot.values):
+            if reference_forms(text) and text.endswith(qualified("", NAME_SLOT)):
+                self._add_place_or_subject(in_figures(said[value][0]), Sense(A_VALUE, number, value))
+                continue
             without_the = [form[1:] for form in said[value] if len(form) > 1 and form[0] == "the"]
             for form in (*_further_value_words(text, spelt[value]), *without_the):
                 add(form, value, _is_plain(form) and len(form) == 1)
         return said
+
+    def _add_place_or_subject(self, phrase: Phrase, place: Sense) -> None:
+        """After a sign such as "from", "the hotel" is a place. Otherwise it means what "hotel" does."""
+        self.senses[phrase] |= self.senses.get(phrase[1:], {}) | {place: True}
 
     def _odd(self, text: str) -> str:
         self.odd_spellings.add(word := " ".join(text.casefold().split()))

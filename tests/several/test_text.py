@@ -155,7 +155,7 @@ def test_reading_text_changes_no_dialogue():
 def test_words_are_said_misheard_and_kept():
     played = list(dg.simulate("handcrafted", CITY, 60, error_model="words", **CLEAN))
     assert all(turn.words is not None for one in played for turn in one.turns if turn.user is not None)
-    assert np.mean([one.outcome.success for one in played]) > 0.8
+    assert np.mean([one.outcome.success for one in played]) > 0.93
 
 
 def test_a_sentence_names_its_domain_when_that_changes():
@@ -185,3 +185,15 @@ def test_simulate_and_demo_give_both_sides_words(tmp_path):
         ]
     shown = CliRunner().invoke(app, ["demo", CITY, "--labels", *words]).stdout
     assert "Say> Now, the " in shown and "Wrd> " in shown
+
+
+def test_the_hotel_is_a_place_only_after_from_or_to():
+    turns = [turn for one in dg.simulate("handcrafted", CITY, 150, error_model="words", **CLEAN) for turn in one.turns]
+
+    def read_as_a_place(start):
+        read = [
+            str(turn.nbest[0][0]) for turn in turns if re.search(start + " the (hotel|restaurant)", turn.words or "")
+        ]
+        return np.mean(['-name"' in act for act in read])
+
+    assert read_as_a_place("^(about|as for|regarding)") == 0 and read_as_a_place(r"\b(from|to)") > 0.9

@@ -27,8 +27,9 @@ from dialogue_gym.words.lexicon import Lexicon
 from dialogue_gym.words.model import DecoderModel
 from dialogue_gym.words.numbers import ordinal
 from dialogue_gym.words.prompts import Prompt
+from dialogue_gym.words.speaking.kinds import possible_kinds
 from dialogue_gym.words.terms import Sense, Terms, item_of_wording
-from dialogue_gym.words.text import SLOT, VALUE, Phrase, is_placeholder
+from dialogue_gym.words.text import SLOT, VALUE, Phrase, is_placeholder, split_wording
 from dialogue_gym.words.understanding.listing import understand
 from dialogue_gym.words.understanding.spotting import find_terms
 from dialogue_gym.words.understanding.tables import (
@@ -42,6 +43,7 @@ from dialogue_gym.words.understanding.tables import (
     key_of,
 )
 
+_ENDS_OF_A_JOURNEY = ("origin", "destination")  # kinds of column that only "from" and "to" tell apart
 _NAME_PRIOR, _NEEDED_PRIOR, _WEIGHT_PRIOR = -0.1, 0.04, 0.02
 
 
@@ -107,6 +109,10 @@ def cue_words(terms: Terms) -> Iterator[tuple[str, int, Sequence[str]]]:
             before, after = _sides(terms.filled(wording, slot), VALUE)
             yield "before", slot, [*(word for word in before if word not in plain), *before[-1:]]
             yield "after", slot, after[:1]
+    for slot, column in enumerate(terms.domain.slots):
+        for kind in possible_kinds(terms.domain, column) if ("phrase", slot) not in terms.wordings else ():
+            if kind.name in _ENDS_OF_A_JOURNEY:
+                yield "before", slot, _sides(split_wording(kind.roles["where"]), VALUE)[0]
     for slot, names in enumerate(terms.slot_words):
         telling = [word for name in names if len(name) > 1 and "of" not in name for word in name if word not in plain]
         yield "before", slot, telling
