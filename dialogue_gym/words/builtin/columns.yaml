@@ -327,7 +327,7 @@ kinds:
   author: {like: being, names: author|artist|writer|composer|designer|band, rank: 35, where: by $value, short: (something by|) $value}
   director: {like: author, names: director, where: directed by $value}
   colour: {like: adjective, names: colou?r, rank: 12, post: in $value}
-  material: {like: being, names: material|fabric, rank: 36, pre: $value, where: made of $value, short: $value}
+  material: {like: being, names: (.* )?(material|fabric), rank: 36, pre: $value, where: made of $value, short: $value}
   language: {like: being, names: language, where: in $value, short: $value}
   year: {like: being, names: year|release year|released, values: '\d{4}', where: from $value, short: $value}
   size: {like: adjective, names: size, values: (extra.)?(small|large)|big|tiny|compact|huge, rank: 11}
@@ -335,6 +335,7 @@ kinds:
   quality: {like: adjective, names: difficulty|condition|level|style|fuel|fuel type|transmission|gearbox, values: '[a-z-]+(ic|al|ed|ate|ern|y|ive)|new|hard|petrol|diesel|hybrid', rank: 13}
   genre: {like: being, names: genre|category|family|series|range|collection, values: '\D+', where: in the $value $slot, short: $value}
   range: {like: genre, names: .* (range|class|category|band), values: '\D+', short: the $value $slot}
+  sort: {like: genre, names: type|kind|sort, values: '[a-z]{3,}', rank: 37, pre: $value, where: of the $value $slot}
   amenity:
     like: having
     names: services|amenities|features|facilities|extras|equipment
