@@ -97,6 +97,7 @@ class Rules(Record):
     fewest_requests: Count
     most_requests: Count
     drop: Probability  # of each constraint that a goal can spare
+    easy_going: Probability  # that a goal drops them all
     no_match: Probability
     relax: Probability
     changes: Count

@@ -18,7 +18,7 @@ from dialogue_gym.domains.domain import Domain
 from dialogue_gym.tasks.conduct import lapses_by_name, note_reply
 from dialogue_gym.tasks.goals.dispatch import draw_goal
 from dialogue_gym.tasks.goals.given import GivenGoal, give_goal
-from dialogue_gym.tasks.goals.openness import chance_to_drop
+from dialogue_gym.tasks.goals.openness import EASY_GOING, chance_to_drop
 from dialogue_gym.tasks.hearing import clear, hear
 from dialogue_gym.tasks.patience import spend_patience
 from dialogue_gym.tasks.prices import SCORINGS
@@ -42,6 +42,7 @@ def encode_rules(
     rules["fallible"], rules["leaves"] = attention_fitted, patience_fitted
     rules["fewest_constraints"], rules["most_constraints"] = goals.constraints
     rules["drop"] = chance_to_drop(domain) if open_slots else 0
+    rules["easy_going"] = EASY_GOING if open_slots and goals.constraints[0] > 1 else 0
     rules["fewest_requests"], rules["most_requests"] = goals.requests
     for name in ("no_match", "relax", "changes", "default_holds", "user_free", "system_free", "named", "books"):
         rules[name] = getattr(goals, name)

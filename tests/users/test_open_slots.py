@@ -60,7 +60,7 @@ def test_a_slot_that_does_not_apply_is_not_counted_as_open():
     assert chance_to_drop(replace(domain, slots=tuple(slots), cells=cells)) == pytest.approx(OPEN_SHARE)
 
 
-@pytest.mark.parametrize("domain", [*DOMAINS, table(5, (3, 3)), table(1, (1, 1))], ids=[*DOMAINS, "wide", "one_slot"])
+@pytest.mark.parametrize("domain", [*DOMAINS, table(5, (1, 5)), table(1, (1, 1))], ids=[*DOMAINS, "wide", "one_slot"])
 def test_goals_that_are_open_enough_or_cannot_shrink_stay_the_same(domain):
     assert first_goals(domain, 100) == first_goals(domain, 100, open_slots=False)
 
@@ -74,3 +74,13 @@ def test_a_given_goal_is_left_whole():
     for seed in range(20):
         user.start(seed, goal=goal)
         assert user.transcript.first_goal == goal
+
+
+def test_some_callers_have_one_wish_where_goals_are_open_enough_but_never_that_small():
+    hotels = dg.load_domain("city").domains["hotel"]
+    hotels = replace(hotels, goals=replace(hotels.goals, named=0, books=0))
+
+    def share_with_one_wish(**options):
+        return np.mean([len(goal.constraints) == 1 for goal in first_goals(hotels, 2000, **options)])
+
+    assert share_with_one_wish() == pytest.approx(0.1, abs=0.03) and share_with_one_wish(open_slots=False) == 0

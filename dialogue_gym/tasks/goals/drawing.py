@@ -108,6 +108,8 @@ def draw_constraints(db: Database, rules: Rules, goal: CodedGoal, entity: int, a
     if rules.drop > 0:
         for _ in range(count if required else count - 1):  # a goal keeps one constraint
             count -= uniform(goal.rng) < rules.drop
+    elif rules.easy_going > 0 and uniform(goal.rng) < rules.easy_going:
+        count = min(count, 0 if required else 1)
     goal.constraints |= draw_slots(ontology, goal, others, count)
     goal.wanted.slots = rest = goal.constraints
     while rest:

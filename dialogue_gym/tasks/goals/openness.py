@@ -6,6 +6,8 @@ from dialogue_gym.domains.coded.database import goal_entities
 from dialogue_gym.domains.domain import Domain
 
 OPEN_SHARE = 0.385  # of the constraint slots, in the first goals of DSTC2's training calls
+# A prior. Without such callers, a policy learns to wait for a second wish, and never serves someone who has only one.
+EASY_GOING = 0.1
 
 
 def chance_to_drop(domain: Domain) -> float:
