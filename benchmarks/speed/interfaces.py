@@ -76,10 +76,18 @@ def ratios(interfaces, **options):
     return {name: f"{over_cartpole(INTERFACES[name](options)):.2f}" for name in interfaces}
 
 
-def measure(domains=DOMAINS, users=USERS, interfaces=tuple(INTERFACES), modes_in=("Laptops11",)):
+def measure(domains=DOMAINS, users=(*USERS, "crowd"), interfaces=tuple(INTERFACES), modes_in=("Laptops11",)):
     yield "interfaces"
     for name, user in itertools.product(domains, users):
         yield {"Domain": name, "User": user, **ratios(interfaces, domain=domain_named(name), user=user)}
+    yield "city"
+    for user in users:
+        batched = [name for name in interfaces if name not in ("SimulatedUser", "DialogueManager")]
+        yield {"User": user, **ratios(batched, domain="city", user=user)}
+    yield "text"
+    for name in *domains, "city":
+        env = gym.make(GENERAL_ID, domain=domain_named(name), observation="text")
+        yield {"Domain": name.title(), "single": f"{over_cartpole(single_steps(env, 1000)):.2f}"}
     yield "modes"
     for name, observation, actions in itertools.product(modes_in, OBSERVATIONS, ACTIONS):
         options = {"domain": domain_named(name), "user": "agenda", "observation": observation, "actions": actions}
