@@ -101,11 +101,12 @@ PRETRAINED_SFT = {
 }
 GRPO = ON_CPU | {
     "num_generations": 8,
+    "min_p": 0.1,  # else one rollout in eight ends in broken JSON, and that penalty drowns what the others teach
     "max_completion_length": 1000,  # of a whole dialogue, with what the tools return
     "generation_kwargs": {"max_new_tokens": LONGEST_REPLY},
     "save_steps": 10,
 }
-TINY_GRPO = {"learning_rate": 3e-4, "per_device_train_batch_size": 8, "gradient_accumulation_steps": 8}
+TINY_GRPO = {"learning_rate": 1.2e-4, "per_device_train_batch_size": 8, "gradient_accumulation_steps": 8}
 PRETRAINED_GRPO = {"learning_rate": 1e-5, "per_device_train_batch_size": 1, "gradient_accumulation_steps": 8}
 
 
@@ -267,7 +268,7 @@ if __name__ == "__main__":
     parser.add_argument("--error-rate", type=float, default=0.0)
     parser.add_argument("--teacher", default="handcrafted", help="a name from `dialogue-gym list`, or a run folder")
     parser.add_argument("--dialogues", type=int, default=4000, help="of the teacher, for SFT")
-    parser.add_argument("--steps", type=int, default=150, help="of GRPO")
+    parser.add_argument("--steps", type=int, default=350, help="of GRPO")
     parser.add_argument("--test-dialogues", type=int, default=100)
     args = parser.parse_args()
 

@@ -7,7 +7,7 @@ from benchmarks.language_models.stages import stages
 from benchmarks.recording import record
 
 
-def measure(teacher_dialogues=4000, steps=150, dialogues=1000, folder="runs/tiny"):
+def measure(teacher_dialogues=4000, steps=350, dialogues=1000, folder="runs/tiny"):
     yield "stages"
     yield from stages(folder, None, teacher_dialogues, steps, dialogues)
 
