@@ -110,9 +110,9 @@ def cue_words(terms: Terms) -> Iterator[tuple[str, int, Sequence[str]]]:
             yield "before", slot, [*(word for word in before if word not in plain), *before[-1:]]
             yield "after", slot, after[:1]
     for slot, column in enumerate(terms.domain.slots):
-        for kind in possible_kinds(terms.domain, column) if ("phrase", slot) not in terms.wordings else ():
-            if kind.name in _ENDS_OF_A_JOURNEY:
-                yield "before", slot, _sides(split_wording(kind.roles["where"]), VALUE)[0]
+        for suited in possible_kinds(terms.domain, column) if ("phrase", slot) not in terms.wordings else ():
+            if suited.name in _ENDS_OF_A_JOURNEY:
+                yield "before", slot, _sides(split_wording(suited.roles["where"]), VALUE)[0]
     for slot, names in enumerate(terms.slot_words):
         telling = [word for name in names if len(name) > 1 and "of" not in name for word in name if word not in plain]
         yield "before", slot, telling
