@@ -85,9 +85,9 @@ def measure(domains=DOMAINS, users=(*USERS, "crowd"), interfaces=tuple(INTERFACE
         batched = [name for name in interfaces if name not in ("SimulatedUser", "DialogueManager")]
         yield {"User": user, **ratios(batched, domain="city", user=user)}
     yield "text"
-    for name in *domains, "city":
+    for name in *domains, "City":
         env = gym.make(GENERAL_ID, domain=domain_named(name), observation="text")
-        yield {"Domain": name.title(), "single": f"{over_cartpole(single_steps(env, 1000)):.2f}"}
+        yield {"Domain": name, "single": f"{over_cartpole(single_steps(env, 1000)):.2f}"}
     yield "modes"
     for name, observation, actions in itertools.product(modes_in, OBSERVATIONS, ACTIONS):
         options = {"domain": domain_named(name), "user": "agenda", "observation": observation, "actions": actions}
