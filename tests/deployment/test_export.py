@@ -138,7 +138,9 @@ def test_a_manager_is_copied_and_pickled_with_its_memory_and_without_the_file(tm
     manager.start(), manager.respond("inform(type=bar)"), manager.understand("in the north")
     memories = []
     for one in (copy.deepcopy(manager), pickle.loads(pickle.dumps(manager)), manager):
-        memories.append((one.respond_text("in the north"), one.belief, one._policy._memory["memory.cell"].tolist()))
+        memories.append(
+            (one.respond_text("in the north"), one.belief, one._line._policy._memory["memory.cell"].tolist())
+        )
     assert memories[0] == memories[1] == memories[2]
 
 
