@@ -66,6 +66,17 @@ def test_a_date_that_can_be_read_two_ways_is():
     assert nbest[0][1] == pytest.approx(nbest[1][1])
 
 
+@pytest.mark.parametrize(
+    ("reply", "day"), [("February", "Monday 1 February"), ("January", "day 2 of the month, in January")]
+)
+def test_a_manager_asks_which_date_is_meant_and_keeps_the_whole_of_it(reply, day):
+    manager = dg.DialogueManager(domain="appointment")
+    manager.start(dg.Calendar(date(2027, 1, 25), ("2027-02-01 am", "2027-02-02 am")))
+    assert manager.respond_text("1/2").types[0] == "select"
+    manager.respond_text(reply)
+    assert day in manager.sentence
+
+
 def test_unexplained_words_lower_the_score():
     assert stances("towninfo", "Thai food")[1] > 0.9 > stances("towninfo", "blorpish Thai food")[1]
 

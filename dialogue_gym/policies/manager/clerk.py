@@ -1,6 +1,7 @@
 """All that a manager does in one domain. What no policy is trained on is answered here."""
 
 from functools import lru_cache
+from math import isclose
 
 from dialogue_gym.acts import coded
 from dialogue_gym.acts.act import NONE_TEXT, Act, Item
@@ -49,6 +50,7 @@ class Clerk:
         self.talk = Talk(self._codec, self._directory, cells, self._first_day)
         self.said, self._notices = HELLO, list[str]()
         self._strange: str | None = None  # the value that the help in `said` is given for
+        self._rivals: list[Items] = []  # the readings that `said` asks the person to choose between
         if self.desk:
             self.desk.drop_proposal()
 
@@ -80,7 +82,22 @@ class Clerk:
         if coded.BYE in kinds:  # no policy is trained past a goodbye
             self._line.listen(hypotheses)
             return self._say(Act([*self.talk.booked_by(hypotheses), *BYE]))
+        rivals, self._rivals = self._rivals, _rivals(hypotheses) if courteous else []
+        if self._rivals:
+            self._line.overrule([])
+            return self._say(self._choice())
+        chosen = [items for items in rivals if _values(items) & _values(top)]
+        if len(chosen) == 1:
+            rest = tuple(item for item in chosen[0] if item[1] not in {slot for _, slot, _ in top})
+            hypotheses = [((*top, *rest), hypotheses[0][1])]
         return self._reply(hypotheses, courteous)
+
+    def _choice(self) -> Act:
+        """Between the rivals' values of one slot, which settles the others."""
+        first, second = (dict(_values(items)) for items in self._rivals)
+        slot = max(slot for slot in first if first[slot] != second[slot])
+        name, text = self.domain.slot_names[slot], self._codec.value_text
+        return Act(Item("select", name, text(slot, values[slot])) for values in (first, second))
 
     def beg_pardon(self) -> Act:
         """For words that were not understood at all. They cost no turn."""
@@ -226,6 +243,23 @@ class Clerk:
 def _outline(items: Items) -> tuple[frozenset[int], bool]:
     """The types of act, and whether any item has a slot."""
     return frozenset(kind for kind, _, _ in items), any(slot != coded.NO_SLOT for _, slot, _ in items)
+
+
+def _values(items: Items) -> set[tuple[int, int]]:
+    return {(slot, value) for kind, slot, value in items if kind == coded.INFORM and value >= 0}
+
+
+def _rivals(hypotheses: Hypotheses) -> list[Items]:
+    """The two best readings, if they score alike and differ in several slots, as those of "5/4" do.
+
+    A policy asks about one slot at a time, and could end with half of each.
+    """
+    if len(hypotheses) < 2 or not isclose(hypotheses[0][1], hypotheses[1][1]):
+        return []
+    readings = [items for items, _ in hypotheses[:2]]
+    first, second = (dict(_values(items)) for items in readings)
+    differ = first.keys() == second.keys() and sum(first[slot] != second[slot] for slot in first) > 1
+    return readings if differ else []
 
 
 def _surely(kind: int, hypotheses: Hypotheses) -> bool:
